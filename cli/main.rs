@@ -1,0 +1,3 @@
+//! `lman`, the command line of the lambdaman toolchain.
+
+fn main() {}

@@ -1,0 +1,8 @@
+//! Generates the parsers from the `.lalrpop` grammars under `src`.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    lalrpop::Configuration::new()
+        .use_cargo_dir_conventions()
+        .emit_rerun_directives(true)
+        .process()
+}

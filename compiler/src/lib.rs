@@ -1,0 +1,7 @@
+//! Turns source text into code for the two processors of the ICFP 2014 contest.
+
+mod diagnostic;
+mod source;
+
+pub use diagnostic::Diagnostic;
+pub use source::{FileId, Loader, SourceFile, Sources, Span};

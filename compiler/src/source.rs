@@ -1,0 +1,100 @@
+//! The texts of one build, and places in them.
+
+use std::ops::Range;
+
+use codespan_reporting::files::{Files, SimpleFiles};
+
+/// A text and the name that messages give it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    /// A path, usually. Two files of one name are taken to be the same file.
+    pub name: String,
+    /// The decoded contents.
+    pub text: String,
+}
+
+/// Finds the files that a source imports or includes, since the compiler itself opens none.
+pub trait Loader {
+    /// Reads `path`, relative to the folder of the file named `beside`.
+    ///
+    /// Gives `None` if there is no such file, and the cause if there is one that cannot be read.
+    fn load(&self, beside: &str, path: &str) -> Result<Option<SourceFile>, String>;
+}
+
+/// Finds nothing, which leaves a source with the standard library alone.
+impl Loader for () {
+    fn load(&self, _: &str, _: &str) -> Result<Option<SourceFile>, String> {
+        Ok(None)
+    }
+}
+
+/// One of the files in a [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A run of bytes in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The given bytes of `file`.
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self {
+            file,
+            start: bytes.start as u32,
+            end: bytes.end as u32,
+        }
+    }
+
+    /// The file that holds the span.
+    pub fn file(self) -> FileId {
+        self.file
+    }
+
+    /// The byte offsets within the file.
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Every file that a build has read, kept so that spans can be shown.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub(crate) files: SimpleFiles<String, String>,
+}
+
+impl Sources {
+    /// Adds a file.
+    pub fn add(&mut self, file: SourceFile) -> FileId {
+        FileId(self.files.add(file.name, file.text) as u32)
+    }
+
+    /// The name of a file that was added here.
+    pub fn name(&self, file: FileId) -> &str {
+        self.files.get(file.index()).map_or("", |file| file.name())
+    }
+
+    /// The text of a file that was added here.
+    pub fn text(&self, file: FileId) -> &str {
+        self.files
+            .get(file.index())
+            .map_or("", |file| file.source())
+    }
+
+    /// The line and column at which a span starts, both counted from 1.
+    pub fn line_and_column(&self, span: Span) -> (usize, usize) {
+        self.files
+            .location(span.file.index(), span.bytes().start)
+            .map_or((1, 1), |place| (place.line_number, place.column_number))
+    }
+}
+
+impl FileId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}

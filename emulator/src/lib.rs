@@ -1,0 +1,4 @@
+//! The two processors of the ICFP 2014 contest, and the game that they play.
+
+pub mod gcc;
+pub mod ghc;
