@@ -1,0 +1,120 @@
+//! What an instruction can do.
+
+use super::{FunctionId, GlobalId};
+
+/// An instruction's action. Operands are listed in the order in which the machine pushes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    /// Its operand.
+    Copy,
+    Add,
+    Subtract,
+    Multiply,
+    /// Rounds towards minus infinity.
+    Divide,
+    Equal,
+    Greater,
+    GreaterOrEqual,
+    Atom,
+    Cons,
+    Car,
+    Cdr,
+    /// The function, with its first parameters bound to the operands.
+    Closure(FunctionId),
+    /// Calls the function on the operands.
+    Call(FunctionId),
+    /// `(arguments.., closure)`
+    Apply,
+    GetGlobal(GlobalId),
+    /// `(value)`
+    SetGlobal(GlobalId),
+    /// `(value)` makes the home of a mutable local.
+    NewCell,
+    /// `(cell)`
+    GetCell,
+    /// `(value, cell)`
+    SetCell,
+    /// `(length, items, fill)` makes a frame that can be indexed. Its slots take the elements of
+    /// the list `items`, then `fill` once that runs out.
+    NewTable(TableShape),
+    /// `(index, table)`
+    GetElement,
+    /// `(index, value, table)`
+    SetElement,
+    /// `(value)`
+    Trace,
+    /// Stops a debugger.
+    Breakpoint,
+}
+
+/// The constants of a table, the primitive under the library's arrays.
+///
+/// With a stride of 1 the slots are the elements, and an index outside `0..length` fails; `length`
+/// must not exceed `slots`. With a greater stride each slot is a table for that many indices, to
+/// which the access goes on; `slots` must then be a power of two, and `length` is ignored. Spare
+/// slots should hold a table of length 0, so that the one bounds check comes at the last level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct TableShape {
+    slots: u32,
+    stride: u32,
+}
+
+impl TableShape {
+    /// Each slot costs about 20 instructions of shared code.
+    const MAX_SLOTS: u32 = 4096;
+
+    /// Fails with the rule that the numbers break.
+    pub(crate) fn new(slots: i32, stride: i32) -> Result<Self, String> {
+        let (slots, stride) = (slots.max(0) as u32, stride.max(0) as u32);
+        if !(1..=Self::MAX_SLOTS).contains(&slots) {
+            Err(format!("a table has 1 to {} slots", Self::MAX_SLOTS))
+        } else if stride == 0 || u64::from(slots) * u64::from(stride) > 1 << 31 {
+            Err("a table's stride must be positive, and its indices fit in 32 bits".into())
+        } else if stride > 1 && !slots.is_power_of_two() {
+            Err("a table of tables needs a power of two of slots".into())
+        } else {
+            Ok(Self { slots, stride })
+        }
+    }
+
+    pub(crate) fn slots(self) -> u32 {
+        self.slots
+    }
+
+    pub(crate) fn stride(self) -> u32 {
+        self.stride
+    }
+}
+
+/// How freely something may be moved, repeated or dropped. Each level includes those before it.
+///
+/// Faults of the machine's own, such as `car` of a number, are no effect: optimising may lose them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effect {
+    /// Depends on its operands alone.
+    Pure,
+    /// Reads or allocates something mutable. It may be dropped, but not moved past a write.
+    Reads,
+    /// Writes, traces or may fail.
+    Writes,
+}
+
+impl Operation {
+    /// Whether the instruction leaves a result.
+    pub(crate) fn has_value(self) -> bool {
+        !matches!(
+            self,
+            Self::SetGlobal(_) | Self::SetCell | Self::SetElement | Self::Trace | Self::Breakpoint
+        )
+    }
+
+    /// The effect, assuming the worst of calls.
+    pub(crate) fn effect(self) -> Effect {
+        match self {
+            Self::GetGlobal(_) | Self::NewCell | Self::GetCell | Self::NewTable(_) => Effect::Reads,
+            Self::Call(_) | Self::Apply | Self::GetElement => Effect::Writes,
+            _ if self.has_value() => Effect::Pure,
+            _ => Effect::Writes,
+        }
+    }
+}
