@@ -1,5 +1,11 @@
 //! GHC, the 8-bit processor that runs a ghost.
 
+mod decode;
 mod instruction;
+mod processor;
+mod program;
+mod text;
 
 pub use instruction::{Argument, Comparison, Instruction, Operation, Register};
+pub use processor::{Ending, Processor};
+pub use program::{Program, ProgramError};

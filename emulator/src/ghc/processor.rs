@@ -1,0 +1,143 @@
+//! A ghost's processor. What its interrupts do is the game's business.
+
+use super::Program;
+use super::decode::{CELLS, CONSTANTS, Opcode, REGISTERS, destination};
+
+/// Why a run ended. Its stores and its request stand in every case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It reached `HLT`, or passed the program's end.
+    Halted,
+    /// It divided by zero.
+    DividedByZero,
+    /// It would have gone on after [`Processor::MOST_CYCLES`] instructions.
+    OutOfCycles,
+}
+
+/// One ghost's program, with the registers and data that it keeps for a whole game.
+#[derive(Clone, Debug)]
+pub struct Processor {
+    program: Program,
+    cells: [u8; CELLS],
+    address: u8,
+    cycles: u32,
+}
+
+impl Processor {
+    /// The most instructions in one run.
+    pub const MOST_CYCLES: u32 = 1024;
+
+    /// A processor whose registers and data are all 0.
+    pub fn new(program: &Program) -> Self {
+        let mut cells = [0; CELLS];
+        for (constant, cell) in (0..=u8::MAX).zip(&mut cells[CONSTANTS..]) {
+            *cell = constant;
+        }
+        Self {
+            program: program.clone(),
+            cells,
+            address: 0,
+            cycles: 0,
+        }
+    }
+
+    /// The program that it runs.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The registers `A` to `H`.
+    pub fn registers(&self) -> &[u8] {
+        &self.cells[REGISTERS..][..8]
+    }
+
+    /// The 256 bytes of data.
+    pub fn memory(&self) -> &[u8] {
+        &self.cells[..REGISTERS]
+    }
+
+    /// The data, to set a scene with.
+    pub fn memory_mut(&mut self) -> &mut [u8] {
+        &mut self.cells[..REGISTERS]
+    }
+
+    /// The address of the next instruction, or of the one at which the run ended.
+    pub fn address(&self) -> u8 {
+        self.address
+    }
+
+    /// The instructions begun in the present or the latest run.
+    pub fn cycles(&self) -> u32 {
+        self.cycles
+    }
+
+    /// Starts a run.
+    pub(crate) fn restart(&mut self) {
+        self.address = 0;
+        self.cycles = 0;
+    }
+
+    /// Carries on until the run ends, or else until it has used `until` cycles.
+    ///
+    /// `interrupt` is given the number of each interrupt, its address and the registers.
+    #[inline]
+    pub(crate) fn resume(
+        &mut self,
+        until: u32,
+        mut interrupt: impl FnMut(u8, u8, &mut [u8]),
+    ) -> Option<Ending> {
+        let (code, cells) = (&*self.program.code, &mut self.cells);
+        let until = until.clamp(self.cycles, Self::MOST_CYCLES);
+        let mut left = until - self.cycles;
+        let mut address = self.address;
+        let ending = loop {
+            let decoded = &code[usize::from(address)];
+            if left == 0 {
+                break match decoded.opcode {
+                    Opcode::End => Some(Ending::Halted),
+                    _ => (until == Self::MOST_CYCLES).then_some(Ending::OutOfCycles),
+                };
+            }
+            left -= 1;
+            let mut x = usize::from(decoded.x) % CELLS;
+            let mut y = cells[usize::from(decoded.y) % CELLS];
+            if decoded.indirect != [false; 2] {
+                std::hint::cold_path();
+                if decoded.indirect[0] {
+                    x = cells[x].into();
+                }
+                if decoded.indirect[1] {
+                    y = cells[usize::from(y)];
+                }
+            }
+            let mut next = address.wrapping_add(1);
+            match decoded.opcode {
+                Opcode::Mov => cells[x] = y,
+                Opcode::Add => cells[x] = cells[x].wrapping_add(y),
+                Opcode::Sub => cells[x] = cells[x].wrapping_sub(y),
+                Opcode::Mul => cells[x] = cells[x].wrapping_mul(y),
+                Opcode::Div if y == 0 => break Some(Ending::DividedByZero),
+                Opcode::Div => cells[x] /= y,
+                Opcode::And => cells[x] &= y,
+                Opcode::Or => cells[x] |= y,
+                Opcode::Xor => cells[x] ^= y,
+                Opcode::Jlt if cells[x] < y => next = decoded.constant,
+                Opcode::Jeq if cells[x] == y => next = decoded.constant,
+                Opcode::Jgt if cells[x] > y => next = decoded.constant,
+                Opcode::Jlt | Opcode::Jeq | Opcode::Jgt => {}
+                Opcode::Jump => next = destination(address, y),
+                Opcode::Int => interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]),
+                Opcode::Hlt => break Some(Ending::Halted),
+                Opcode::End => {
+                    left += 1;
+                    break Some(Ending::Halted);
+                }
+            }
+            address = next;
+        };
+        self.address = address;
+        self.cycles = until - left;
+        ending
+    }
+}
