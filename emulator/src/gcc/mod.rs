@@ -1,7 +1,24 @@
 //! GCC, the processor that runs Lambda-Man.
 
+mod fault;
+mod heap;
 mod instruction;
+mod interpreter;
+mod limits;
+mod machine;
+mod processor;
+mod program;
+mod run;
 mod text;
+mod value;
+mod view;
 
+pub use fault::{Cause, Fault, Kind};
 pub use instruction::{Address, Instruction};
+pub use limits::MAX_LIVE_CELLS;
+pub use machine::{Engine, Machine, Outcome};
+pub use program::{MAX_INSTRUCTIONS, Program, ProgramTooLarge};
+pub use run::{Report, run};
 pub use text::{InstructionError, read};
+pub use value::Value;
+pub use view::{ControlEntry, FrameView, ValueView};

@@ -1,0 +1,147 @@
+//! The record of stores into frames, which serves the collector and both kinds of undoing.
+
+use super::{FIRST_SLOT, Heap, Space, Word};
+
+/// A journal entry is the frame, the index of the word in it, and what that word held.
+const ENTRY_WORDS: usize = 3;
+
+pub(super) struct Stores {
+    /// This slice's stores into frames that are not fresh.
+    pub(super) journal: Space,
+    /// Words of old frames that may hold young pointers.
+    pub(super) remembered: Vec<*mut Word>,
+    /// The stores that [`Heap::undo`] takes back, oldest first.
+    pub(super) undo_log: Vec<Store>,
+    undoable: bool,
+    /// Some words that are in the undo log already, so that a busy slot is logged once.
+    pub(super) logged: Box<[usize; 1024]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Store {
+    pub(super) frame: Word,
+    index: usize,
+    pub(super) previous: Word,
+}
+
+impl Store {
+    fn from_entry(&[frame, index, previous]: &[Word; ENTRY_WORDS]) -> Self {
+        Self {
+            frame,
+            index: index.0 as usize,
+            previous,
+        }
+    }
+
+    fn place(self) -> *mut Word {
+        self.frame.target().wrapping_add(self.index)
+    }
+
+    fn take_back(self) {
+        // SAFETY: the store was made there, and collections keep `frame` up to date.
+        unsafe { *self.place() = self.previous };
+    }
+}
+
+impl Stores {
+    pub(super) fn new() -> Self {
+        Self {
+            journal: Space::with_capacity(0),
+            remembered: Vec::new(),
+            undo_log: Vec::new(),
+            undoable: false,
+            logged: Box::new([0; _]),
+        }
+    }
+}
+
+impl Heap {
+    /// # Safety
+    /// The frame must have a word of that index.
+    #[inline(always)]
+    pub(super) unsafe fn store(&mut self, frame: Word, index: usize, value: Word) {
+        // SAFETY: the caller's promise.
+        let previous = unsafe { frame.target().add(index).replace(value) };
+        if !(self.mark..self.nursery.top).contains(&frame.target()) {
+            self.stores
+                .journal
+                .extend(&[frame, Word(index as u64), previous]);
+        }
+    }
+
+    /// Begins a slice that makes at most that many stores.
+    pub(in crate::gcc) fn mark(&mut self, stores: usize) {
+        self.file_journal();
+        self.stores.journal.reserve(stores * ENTRY_WORDS);
+        self.mark = self.nursery.top;
+    }
+
+    /// Takes back the slice's stores and allocations.
+    #[cfg(feature = "native")]
+    pub(in crate::gcc) fn return_to_mark(&mut self) {
+        for entry in self.stores.journal.words().as_chunks().0.iter().rev() {
+            Store::from_entry(entry).take_back();
+        }
+        self.stores.journal.truncate(0);
+        self.nursery.top = self.mark;
+    }
+
+    /// Makes all stores so far final, and says whether later ones can be undone.
+    /// Only stores into old frames are logged, so the nursery must be empty if they can.
+    pub(in crate::gcc) fn commit(&mut self, undoable: bool) {
+        assert!(!undoable || self.nursery.len() == 0);
+        self.file_journal();
+        if !self.stores.undo_log.is_empty() {
+            self.stores.undo_log.clear();
+            self.stores.logged.fill(0);
+        }
+        self.stores.undoable = undoable;
+    }
+
+    /// Takes back the stores since the last commit.
+    pub(in crate::gcc) fn undo(&mut self) {
+        self.file_journal();
+        self.stores
+            .undo_log
+            .iter()
+            .rev()
+            .for_each(|store| store.take_back());
+        self.old_cells += std::mem::take(&mut self.uncounted_cells);
+        self.commit(false);
+    }
+
+    /// Empties the journal into the remembered set and the undo log.
+    pub(super) fn file_journal(&mut self) {
+        let stores = &mut self.stores;
+        let young = |word: Word| word.tag() != 0 && self.nursery.holds(word);
+        for store in stores
+            .journal
+            .words()
+            .as_chunks()
+            .0
+            .iter()
+            .map(Store::from_entry)
+        {
+            // A young pointer in an old frame was put there by a store that is filed already.
+            if young(store.frame) || young(store.previous) {
+                continue;
+            }
+            let place = store.place();
+            if store.index == 0 {
+                let slots = FIRST_SLOT..FIRST_SLOT + store.previous.as_header().0 as usize;
+                stores
+                    .remembered
+                    .extend(slots.map(|index| place.wrapping_add(index)));
+            // SAFETY: the store was made there, and nothing has moved since.
+            } else if young(unsafe { *place }) {
+                stores.remembered.push(place);
+            }
+            let logged = &mut stores.logged[place.addr() / Word::BYTES % stores.logged.len()];
+            if stores.undoable && *logged != place.addr() {
+                *logged = place.addr();
+                stores.undo_log.push(store);
+            }
+        }
+        stores.journal.truncate(0);
+    }
+}

@@ -1,0 +1,307 @@
+//! The processor as its users see it: load a program, build values, run, look inside.
+
+use super::heap::{FIRST_SLOT, Word};
+use super::interpreter::{Fallible, Pause};
+use super::limits::SLICE_CYCLES;
+use super::processor::{JOIN_FLAG, Processor, stop_address};
+use super::{Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Value, ValueView};
+
+/// Half a megabyte, which stays in a core's second-level cache.
+const NURSERY_WORDS: usize = 1 << 16;
+
+/// What executes a program. The choice changes only the speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Interprets, and compiles the code that proves hot.
+    #[default]
+    Auto,
+    /// Only interprets.
+    Interpreter,
+    /// Compiles everything on first sight. Without the `native` feature, or on a host that
+    /// Cranelift does not support, it interprets.
+    Native,
+}
+
+/// How a run ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The top of the data stack at the stop, if it had one, or the fault.
+    pub result: Result<Option<Value>, Fault>,
+    /// The cycles that the run took, a faulting instruction included.
+    pub cycles: u64,
+}
+
+/// A GCC processor with its program and heap.
+///
+/// [`run`](Self::run) and [`call`](Self::call) go to the end at once. A debugger instead uses
+/// [`start_run`](Self::start_run) or [`start_call`](Self::start_call), then
+/// [`advance`](Self::advance). After a fault the stacks and frames can be inspected until the
+/// next run starts.
+pub struct Machine {
+    program: Program,
+    processor: Processor,
+    /// Of all runs so far.
+    total_cycles: u64,
+    /// Of the present run.
+    cycles: u64,
+    cycle_limit: u64,
+    /// How the present run ended, once it has.
+    ending: Option<Result<(), Fault>>,
+}
+
+impl Machine {
+    /// A machine that has run nothing yet.
+    pub fn new(program: &Program, engine: Engine) -> Self {
+        Self::with_nursery(program, engine, NURSERY_WORDS)
+    }
+
+    pub(super) fn with_nursery(program: &Program, _engine: Engine, words: usize) -> Self {
+        Self {
+            program: program.clone(),
+            processor: Processor::new(words),
+            total_cycles: 0,
+            cycles: 0,
+            cycle_limit: 0,
+            ending: Some(Ok(())),
+        }
+    }
+
+    /// Runs from address 0 in a parentless frame of the arguments.
+    pub fn run(&mut self, arguments: &[Value], cycle_limit: Option<u64>) -> Outcome {
+        self.start_run(arguments, cycle_limit);
+        self.finish()
+    }
+
+    /// Calls a closure on empty stacks. Its stores stand unless [`undo`](Self::undo) follows.
+    pub fn call(
+        &mut self,
+        closure: &Value,
+        arguments: &[Value],
+        cycle_limit: Option<u64>,
+    ) -> Outcome {
+        self.start_call(closure, arguments, cycle_limit);
+        self.finish()
+    }
+
+    /// Takes back every store into a frame that the latest call made, and ends that call.
+    pub fn undo(&mut self) {
+        self.ending.get_or_insert(Ok(()));
+        self.processor.heap.undo();
+    }
+
+    /// Like [`run`](Self::run), but stops before the first instruction.
+    pub fn start_run(&mut self, arguments: &[Value], cycle_limit: Option<u64>) {
+        self.reset(arguments, cycle_limit);
+        self.enter(0, self.processor.heap.no_frame(), arguments);
+    }
+
+    /// Like [`call`](Self::call), but stops before the first instruction.
+    pub fn start_call(&mut self, closure: &Value, arguments: &[Value], cycle_limit: Option<u64>) {
+        self.reset(arguments, cycle_limit);
+        self.processor.heap.commit(true);
+        let closure = self.processor.handles.word(closure);
+        match self.processor.heap.closure(closure) {
+            Some((address, parent)) => self.enter(address, parent, arguments),
+            None => {
+                self.enter(0, self.processor.heap.no_frame(), arguments);
+                self.fail(*self.processor.wrong_kind(Kind::Closure, closure));
+            }
+        }
+    }
+
+    /// Runs that many more cycles, or fewer if the run ends, and then says how it ended.
+    pub fn advance(&mut self, cycles: u64) -> Option<Outcome> {
+        let goal = self.cycles.saturating_add(cycles);
+        while self.ending.is_none() && self.cycles < goal {
+            match self.run_slice(goal.min(self.cycle_limit) - self.cycles) {
+                Ok(Pause::Stopped) => self.ending = Some(Ok(())),
+                Ok(_) => {}
+                Err(cause) => self.fail(*cause),
+            }
+        }
+        let top = self.processor.data.words().last();
+        let ending = self.ending.clone()?;
+        let result = ending.map(|()| top.map(|&word| self.processor.handles.hold(word)));
+        Some(Outcome {
+            result,
+            cycles: self.cycles,
+        })
+    }
+
+    /// Runs to the end.
+    pub fn finish(&mut self) -> Outcome {
+        loop {
+            if let Some(outcome) = self.advance(u64::MAX) {
+                return outcome;
+            }
+        }
+    }
+
+    /// The values that `DBUG` has traced since the last time, printed.
+    pub fn take_traces(&mut self) -> Vec<String> {
+        self.processor
+            .traces
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
+    }
+
+    /// Makes `DBUG` drop its value from now on, which saves printing it.
+    pub fn discard_traces(&mut self) {
+        self.processor.traces = None;
+    }
+
+    fn reset(&mut self, arguments: &[Value], cycle_limit: Option<u64>) {
+        self.processor.clear();
+        self.processor.heap.commit(false);
+        self.processor.collect(false, FIRST_SLOT + arguments.len());
+        self.cycles = 0;
+        self.cycle_limit = cycle_limit.unwrap_or(u64::MAX);
+        self.ending = None;
+    }
+
+    fn enter(&mut self, address: Address, parent: Word, arguments: &[Value]) {
+        let processor = &mut self.processor;
+        let slots: Vec<_> = arguments
+            .iter()
+            .map(|value| processor.handles.word(value))
+            .collect();
+        processor.frame = processor.heap.new_frame(parent, &slots);
+        processor.counter = address;
+        processor.control.mark(2);
+        let stop = stop_address(self.program.instructions().len());
+        processor.push_control(processor.heap.no_frame(), stop);
+    }
+
+    fn fail(&mut self, cause: Cause) {
+        self.ending = Some(Err(Fault {
+            address: self.processor.counter,
+            cause,
+        }));
+    }
+
+    fn run_slice(&mut self, cycles_left: u64) -> Fallible<Pause> {
+        if cycles_left == 0 {
+            return Err(Cause::CycleLimit {
+                limit: self.cycle_limit,
+            }
+            .into());
+        }
+        let allowed = self.processor.check_memory(self.total_cycles)?;
+        let fuel = cycles_left.min(allowed).min(SLICE_CYCLES);
+        self.processor.begin_slice(fuel);
+        let pause = self
+            .processor
+            .interpret(self.program.instructions(), |_, _| false);
+        self.cycles += fuel - self.processor.fuel;
+        self.total_cycles += fuel - self.processor.fuel;
+        if let Ok(Pause::LargeDummy(size)) = pause {
+            self.processor.make_large_dummy(size)?;
+        }
+        pause
+    }
+}
+
+/// Building values and taking them apart.
+impl Machine {
+    /// The pair `(first, second)`.
+    pub fn pair(&mut self, first: &Value, second: &Value) -> Value {
+        self.prepend(std::slice::from_ref(first), second)
+    }
+
+    /// The items as right-nested pairs that end in 0.
+    pub fn list(&mut self, items: &[Value]) -> Value {
+        self.prepend(items, &Value::from(0))
+    }
+
+    /// The items as right-nested pairs that end in the last one. No items make 0.
+    pub fn tuple(&mut self, items: &[Value]) -> Value {
+        items
+            .split_last()
+            .map_or(Value::from(0), |(last, rest)| self.prepend(rest, last))
+    }
+
+    /// The items as right-nested pairs that end in `tail`.
+    pub fn prepend(&mut self, items: &[Value], tail: &Value) -> Value {
+        self.processor.reserve(2 * items.len());
+        let Processor { heap, handles, .. } = &mut self.processor;
+        let link = |rest, item| heap.new_pair(handles.word(item), rest);
+        let word = items.iter().rev().fold(handles.word(tail), link);
+        handles.hold(word)
+    }
+
+    /// The halves of a value, if it is a pair.
+    pub fn split(&mut self, value: &Value) -> Option<(Value, Value)> {
+        let Processor { heap, handles, .. } = &mut self.processor;
+        let (first, second) = heap.pair(handles.word(value))?;
+        Some((handles.hold(first), handles.hold(second)))
+    }
+
+    /// A view that can be printed or walked.
+    pub fn view(&self, value: &Value) -> ValueView<'_> {
+        self.processor.view(self.processor.handles.word(value))
+    }
+}
+
+/// Looking inside a run.
+impl Machine {
+    /// The program that it runs.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The address of the next instruction, or of the one that faulted.
+    pub fn address(&self) -> Address {
+        self.processor.counter
+    }
+
+    /// The cycles of the present run so far.
+    pub fn cycles(&self) -> u64 {
+        self.cycles
+    }
+
+    /// The current frame.
+    pub fn frame(&self) -> FrameView<'_> {
+        FrameView {
+            heap: &self.processor.heap,
+            word: self.processor.frame,
+        }
+    }
+
+    /// The data stack, top first.
+    pub fn data_stack(&self) -> impl ExactSizeIterator<Item = ValueView<'_>> {
+        self.processor
+            .data
+            .words()
+            .iter()
+            .rev()
+            .map(|&word| self.processor.view(word))
+    }
+
+    /// The control stack, top first.
+    pub fn control_stack(&self) -> impl ExactSizeIterator<Item = ControlEntry<'_>> {
+        let heap = &self.processor.heap;
+        let entries = self
+            .processor
+            .control
+            .words()
+            .as_chunks()
+            .0
+            .iter()
+            .skip(1)
+            .rev();
+        entries.map(move |&[word, code]| match code.as_code() {
+            address @ JOIN_FLAG.. => ControlEntry::Join(address - JOIN_FLAG),
+            address => ControlEntry::Return(address, FrameView { heap, word }),
+        })
+    }
+
+    /// Counts the cells that the stacks, the current frame and all [`Value`]s keep alive, in time
+    /// proportional to their number.
+    pub fn live_cells(&mut self) -> u64 {
+        self.processor.collect(true, 0);
+        self.processor.cells_at_most()
+    }
+}

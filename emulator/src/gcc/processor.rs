@@ -1,0 +1,94 @@
+//! The state that both engines work on.
+
+use super::heap::{Heap, Roots, Stack, Word};
+use super::value::Handles;
+use super::view::ValueView;
+use super::{Address, MAX_INSTRUCTIONS};
+
+/// A control entry is two words: a frame, then a code address. A join entry has 0 for its frame
+/// and this added to its address, which puts it past every return address.
+pub(super) const JOIN_FLAG: Address = 2 * MAX_INSTRUCTIONS as Address;
+
+pub(super) struct Processor {
+    pub(super) counter: Address,
+    pub(super) frame: Word,
+    /// How many more cycles the present slice may take.
+    pub(super) fuel: u64,
+    pub(super) data: Stack,
+    /// Its bottom entry is not the program's: it returns to [`stop_address`].
+    pub(super) control: Stack,
+    pub(super) heap: Heap,
+    pub(super) handles: Handles,
+    /// `None` if nobody wants them.
+    pub(super) traces: Option<Vec<String>>,
+}
+
+/// An address that no instruction of a program of that length can push on the control stack.
+pub(super) fn stop_address(instructions: usize) -> Address {
+    instructions as Address + 1
+}
+
+impl Processor {
+    pub(super) fn new(nursery_words: usize) -> Self {
+        let heap = Heap::new(nursery_words);
+        Self {
+            counter: 0,
+            frame: heap.no_frame(),
+            fuel: 0,
+            data: Stack::new(),
+            control: Stack::new(),
+            heap,
+            handles: Handles::new(),
+            traces: Some(Vec::new()),
+        }
+    }
+
+    pub(super) fn view(&self, word: Word) -> ValueView<'_> {
+        ValueView {
+            heap: &self.heap,
+            word,
+        }
+    }
+
+    /// Drops what the last run left behind.
+    pub(super) fn clear(&mut self) {
+        self.data.clear();
+        self.control.clear();
+        self.frame = self.heap.no_frame();
+    }
+
+    #[inline(always)]
+    pub(super) fn push_control(&mut self, frame: Word, address: Address) {
+        self.control.push(frame);
+        self.control.push(Word::code(address));
+    }
+
+    /// No fewer than the live cells, and exactly those after a full collection.
+    pub(super) fn cells_at_most(&self) -> u64 {
+        let entries = (self.control.words().len() / 2).saturating_sub(1);
+        self.heap.cells_at_most() + (self.data.words().len() / 2 + entries) as u64
+    }
+
+    /// Makes sure that this many words can be allocated.
+    pub(super) fn reserve(&mut self, words: usize) {
+        if self.heap.needs_collection(words) {
+            self.collect(false, words);
+        }
+    }
+
+    pub(super) fn collect(&mut self, full: bool, room: usize) {
+        let mut others = self.handles.live();
+        others.push(self.frame);
+        let stacks = [&mut self.data, &mut self.control];
+        self.heap.collect(
+            Roots {
+                stacks,
+                others: &mut others,
+            },
+            full,
+            room,
+        );
+        self.frame = others[others.len() - 1];
+        self.handles.update(&others);
+    }
+}
