@@ -14,6 +14,7 @@ macro_rules! embed {
 
 /// The name and text of each file in `library/`.
 const FILES: &[(&str, &str)] = embed! {
+    "ghost.gasm",
     "prelude.lm",
 };
 

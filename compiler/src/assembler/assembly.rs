@@ -1,0 +1,93 @@
+//! Assembled code, with the source of every address.
+
+use std::fmt::{self, Display, Write};
+use std::sync::Arc;
+
+use super::origin::Origin;
+use crate::diagnostic::Diagnostic;
+use crate::source::{Sources, Span};
+
+/// The instructions of either processor, and where each came from.
+///
+/// It displays as plain text that the organisers' parser accepts.
+#[derive(Clone, Debug)]
+pub struct Assembly<Instruction> {
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) origins: Vec<Origin>,
+    /// In the order of their addresses.
+    pub(super) labels: Vec<(Arc<str>, usize)>,
+    pub(super) warnings: Vec<Diagnostic>,
+}
+
+impl<Instruction: Display> Assembly<Instruction> {
+    /// The instructions, by address.
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.instructions
+    }
+
+    /// The source of the instruction at an address, if there is one.
+    pub fn origin(&self, address: usize) -> Option<&Origin> {
+        self.origins.get(address)
+    }
+
+    /// The labels and routines with their addresses, in order. A private name may occur many times.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.labels
+            .iter()
+            .map(|(name, address)| (&**name, *address))
+    }
+
+    /// Likely mistakes that did not stop the assembly.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// A table for people: each instruction's address, text and source line.
+    pub fn listing(&self, sources: &Sources) -> String {
+        let place = |span: Span| {
+            let file = sources.name(span.file()).rsplit(['/', '\\']).next();
+            format!(
+                "{}:{}",
+                file.unwrap_or_default(),
+                sources.line_and_column(span).0
+            )
+        };
+        let texts: Vec<String> = self.instructions.iter().map(ToString::to_string).collect();
+        let places: Vec<String> = self
+            .origins
+            .iter()
+            .map(|origin| place(origin.span))
+            .collect();
+        let widest = |column: &[String]| column.iter().map(|cell| cell.chars().count()).max();
+        let [text_width, place_width] = [&texts, &places].map(|column| widest(column).unwrap_or(0));
+
+        let mut listing = String::new();
+        let mut labels = self.labels().peekable();
+        for (address, origin) in self.origins.iter().enumerate() {
+            while let Some((name, _)) = labels.next_if(|(_, at)| *at == address) {
+                _ = writeln!(listing, "{name}:");
+            }
+            let (text, line) = (&texts[address], &places[address]);
+            let source = &sources.text(origin.span.file())[origin.span.bytes()];
+            _ = write!(
+                listing,
+                "{address:5}  {text:text_width$}  {line:place_width$}  {source}"
+            );
+            for expansion in origin.trail() {
+                if let Some(name) = expansion.macro_name() {
+                    _ = write!(listing, "  <- {name} at {}", place(expansion.span()));
+                }
+            }
+            listing.push('\n');
+        }
+        listing.extend(labels.map(|(name, _)| format!("{name}:\n")));
+        listing
+    }
+}
+
+impl<Instruction: Display> Display for Assembly<Instruction> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut instructions = self.instructions.iter();
+        instructions.try_for_each(|instruction| writeln!(out, "{instruction}"))
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds, reads and remembers the files of one assembly.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Processor;
+use super::parse::parse;
+use super::problem::Problem;
+use super::syntax::Statement;
+use crate::source::{FileId, Loader, SourceFile, Sources, Span};
+
+const LIBRARY: &str = "<library>/";
+
+pub(super) struct Files<'a> {
+    sources: &'a mut Sources,
+    loader: &'a dyn Loader,
+    pub(super) processor: Processor,
+    by_name: FxHashMap<String, FileId>,
+    /// What each path that a file includes has turned out to be.
+    by_path: FxHashMap<(FileId, String), FileId>,
+    parsed: FxHashMap<FileId, Rc<[Statement]>>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(
+        sources: &'a mut Sources,
+        loader: &'a dyn Loader,
+        processor: Processor,
+    ) -> Self {
+        Self {
+            sources,
+            loader,
+            processor,
+            by_name: FxHashMap::default(),
+            by_path: FxHashMap::default(),
+            parsed: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn is_library(&self, file: FileId) -> bool {
+        self.sources.name(file).starts_with(LIBRARY)
+    }
+
+    pub(super) fn is_parsed(&self, file: FileId) -> bool {
+        self.parsed.contains_key(&file)
+    }
+
+    pub(super) fn statements(&mut self, file: FileId) -> Result<Rc<[Statement]>, Vec<Problem>> {
+        if !self.is_parsed(file) {
+            self.by_name
+                .insert(self.sources.name(file).to_owned(), file);
+            let statements = parse(file, self.sources.text(file), self.processor)?;
+            self.parsed.insert(file, statements);
+        }
+        Ok(Rc::clone(&self.parsed[&file]))
+    }
+
+    /// Spells outside definitions as a file, so that their errors have a place like any other.
+    pub(super) fn of_definitions(&mut self, definitions: &[String]) -> FileId {
+        let line = |definition: &String| {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            format!(".const {name} = {value}\n")
+        };
+        self.sources.add(SourceFile {
+            name: "<command line>".to_owned(),
+            text: definitions.iter().map(line).collect(),
+        })
+    }
+
+    /// The file that the `.include` at `span` means.
+    pub(super) fn find(&mut self, path: &str, span: Span) -> Result<FileId, Problem> {
+        let key = (span.file(), path.to_owned());
+        if let Some(file) = self.by_path.get(&key) {
+            return Ok(*file);
+        }
+        let found = self.load(path, span)?;
+        let file =
+            *(self.by_name.entry(found.name.clone())).or_insert_with(|| self.sources.add(found));
+        self.by_path.insert(key, file);
+        Ok(file)
+    }
+
+    fn load(&self, path: &str, span: Span) -> Result<SourceFile, Problem> {
+        let beside = match self.is_library(span.file()) {
+            true => Ok(None),
+            false => self.loader.load(self.sources.name(span.file()), path),
+        };
+        let from_library = || {
+            let text = lambdaman_stdlib::file(path)?.to_owned();
+            let name = format!("{LIBRARY}{path}");
+            Some(SourceFile { name, text })
+        };
+        beside
+            .map_err(|cause| Problem::new(span, format!("cannot read `{path}`: {cause}")))?
+            .or_else(from_library)
+            .ok_or_else(|| {
+                let message = format!("there is no `{path}` beside this file or in the library");
+                Problem::new(span, message).suggesting(path, lambdaman_stdlib::names())
+            })
+    }
+}

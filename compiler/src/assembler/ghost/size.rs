@@ -1,0 +1,122 @@
+//! Says what takes the room in a ghost's 256 instructions and 256 bytes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use lambdaman_emulator::ghc::Program;
+use rustc_hash::FxHashSet;
+
+use super::{GhostAssembly, Routine, Variable};
+use crate::assembler::origin::{Expansion, Origin};
+
+pub(super) const DATA_BYTES: usize = 256;
+
+/// An error names this many of the largest parts.
+const PARTS_NAMED: usize = 5;
+
+#[derive(Default)]
+struct MacroSize {
+    /// With those of the macros that it uses.
+    instructions: usize,
+    uses: FxHashSet<*const Expansion>,
+}
+
+/// The macros that produced any code, largest first.
+fn macro_sizes<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<(&'a str, MacroSize)> {
+    let mut sizes = BTreeMap::<&str, MacroSize>::new();
+    for origin in origins {
+        let mut counted = Vec::new();
+        for expansion in origin.trail() {
+            let Some(name) = expansion
+                .macro_name()
+                .filter(|name| !counted.contains(name))
+            else {
+                continue;
+            };
+            let size = sizes.entry(name).or_default();
+            size.instructions += 1;
+            size.uses.insert(expansion);
+            counted.push(name);
+        }
+    }
+    let mut sizes = Vec::from_iter(sizes);
+    sizes.sort_by_key(|(_, size)| Reverse(size.instructions));
+    sizes
+}
+
+fn largest<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> String {
+    let mut parts: Vec<_> = parts.collect();
+    parts.sort_by_key(|(_, size)| Reverse(*size));
+    let named = parts
+        .iter()
+        .take(PARTS_NAMED)
+        .map(|(name, size)| format!("`{name}` {size}"));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn what_takes_the_code<'a>(
+    routines: &[Routine],
+    origins: impl Iterator<Item = &'a Origin>,
+) -> String {
+    let routines = largest(
+        routines
+            .iter()
+            .map(|routine| (routine.name(), routine.addresses.len())),
+    );
+    let macros = macro_sizes(origins);
+    match largest(macros.iter().map(|(name, size)| (*name, size.instructions))).as_str() {
+        "" => format!("the room goes to {routines}"),
+        macros => format!("the room goes to {routines}; by macro, to {macros}"),
+    }
+}
+
+pub(super) fn what_takes_the_data(variables: &[Variable]) -> String {
+    let sizes = variables
+        .iter()
+        .map(|variable| (variable.name(), variable.addresses.len()));
+    format!("the room goes to {}", largest(sizes))
+}
+
+impl GhostAssembly {
+    /// Tables for people: the size of each routine and macro, and where each variable is.
+    pub fn size_report(&self) -> String {
+        let routines = self.routines.iter();
+        let routines =
+            routines.map(|routine| (routine.name(), routine.addresses.len(), routine.bytes));
+        let macros = macro_sizes(self.code.origins.iter());
+        let macros = macros
+            .iter()
+            .map(|(name, size)| (*name, size.instructions, size.uses.len()));
+        let variables = self.variables.iter();
+        let variables = variables.map(|variable| {
+            (
+                variable.name(),
+                variable.addresses.start,
+                variable.addresses.len(),
+            )
+        });
+        let tables: [(_, Vec<_>); 3] = [
+            (["routine", "instructions", "bytes"], routines.collect()),
+            (["macro", "instructions", "uses"], macros.collect()),
+            (["variable", "address", "bytes"], variables.collect()),
+        ];
+
+        let (instructions, most) = (self.code.instructions.len(), Program::MOST_INSTRUCTIONS);
+        let bytes: usize = self.routines.iter().map(|routine| routine.bytes).sum();
+        let mut report =
+            format!("{instructions} of {most} instructions, {bytes} of {DATA_BYTES} bytes\n");
+        let names = tables
+            .iter()
+            .flat_map(|(_, rows)| rows)
+            .map(|(name, ..)| name.len());
+        let width = names.fold("variable".len(), usize::max);
+        for ([title, first, second], rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
+            _ = writeln!(report, "\n{title:width$}  {first:>12}  {second:>5}");
+            for (name, first, second) in rows {
+                _ = writeln!(report, "{name:width$}  {first:>12}  {second:>5}");
+            }
+        }
+        report
+    }
+}

@@ -1,0 +1,92 @@
+//! The macro assembler, for the ghosts' GHC and for Lambda-Man's GCC.
+//!
+//! ```text
+//! parse    text -> statements, a line at a time
+//! expand   includes, macros, repetitions, conditions -> a unit: flat sections, scoped names
+//! gcc      the unit's labels get addresses, and each step becomes one instruction
+//! ghost    steps are lowered, routines linked and jumps threaded before that
+//! ```
+//!
+//! An instruction's size never depends on an address, so nothing iterates to a fixed point.
+
+mod assembly;
+mod expand;
+mod files;
+mod gcc;
+mod ghost;
+mod origin;
+mod parse;
+mod problem;
+mod symbols;
+mod syntax;
+mod token;
+mod unit;
+mod value;
+
+pub use assembly::Assembly;
+pub use ghost::{GhostAssembly, Routine, Variable};
+pub use origin::{Expansion, Origin};
+
+use lambdaman_emulator::gcc::Instruction as GccInstruction;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Loader, Sources};
+use files::Files;
+use problem::{Errors, Stopped};
+
+/// How deep blocks may nest, and how deep expansions.
+const MAX_NESTING: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Processor {
+    Gcc,
+    Ghc,
+}
+
+/// Assembles a ghost from `.gasm` text, which every plain `.ghc` text is.
+///
+/// Included files are added to `sources`. Each of `definitions` is `NAME=VALUE`, or `NAME` for the
+/// value 1, and defines a constant that overrides the program's own.
+///
+/// ```
+/// use lambdaman_compiler::{SourceFile, Sources, assemble_ghost};
+///
+/// let mut sources = Sources::default();
+/// let file = sources.add(SourceFile {
+///     name: "left.gasm".into(),
+///     text: ".include \"ghost.gasm\"\n mov a, LEFT\n int SET_DIRECTION".into(),
+/// });
+/// let ghost = assemble_ghost(&mut sources, file, &(), &[]).unwrap();
+/// assert_eq!(ghost.program().to_string(), "mov a,3\nint 0\n");
+/// ```
+pub fn assemble_ghost(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    definitions: &[String],
+) -> Result<GhostAssembly, Vec<Diagnostic>> {
+    let files = Files::new(sources, loader, Processor::Ghc);
+    collecting_errors(|errors| {
+        ghost::assemble(expand::expand(files, file, definitions, errors)?, errors)
+    })
+}
+
+/// Assembles `.gcc` text with labels and directives. The arguments are [`assemble_ghost`]'s.
+pub fn assemble_gcc(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    definitions: &[String],
+) -> Result<Assembly<GccInstruction>, Vec<Diagnostic>> {
+    let files = Files::new(sources, loader, Processor::Gcc);
+    collecting_errors(|errors| {
+        gcc::assemble(expand::expand(files, file, definitions, errors)?, errors)
+    })
+}
+
+fn collecting_errors<T>(
+    assemble: impl FnOnce(&mut Errors) -> Result<T, Stopped>,
+) -> Result<T, Vec<Diagnostic>> {
+    let mut errors = Errors::default();
+    assemble(&mut errors).map_err(|Stopped| errors.into_diagnostics())
+}

@@ -1,0 +1,113 @@
+//! Where an instruction came from: its line, and the expansions that led there.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+/// A long trail is shown by this many steps from each of its ends.
+const STEPS_SHOWN: usize = 3;
+
+/// The source of one assembled instruction.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub(super) span: Span,
+    pub(super) trail: Trail,
+}
+
+/// One step of a trail: a use of a macro, an include or one round of a repetition.
+///
+/// It displays as words to put beside its [`span`](Self::span).
+#[derive(Debug)]
+pub struct Expansion {
+    cause: Cause,
+    span: Span,
+    outer: Trail,
+}
+
+#[derive(Debug)]
+pub(super) enum Cause {
+    Macro(Arc<str>),
+    Include,
+    /// The repetition's variable, and which round this is, counted from 1.
+    Repetition(Arc<str>, usize),
+}
+
+/// The expansions under way, innermost first. Trails share their outer steps.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail(Option<Arc<Expansion>>);
+
+impl Origin {
+    /// The statement that became the instruction.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The expansions that led to the statement, innermost first.
+    pub fn trail(&self) -> impl Iterator<Item = &Expansion> {
+        self.trail.steps()
+    }
+
+    /// A warning at the statement, with its trail.
+    pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
+        self.trail.shown_on(Diagnostic::warning(self.span, message))
+    }
+}
+
+impl Expansion {
+    /// The statement that was expanded.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The macro's name, if this is a use of one.
+    pub fn macro_name(&self) -> Option<&str> {
+        match &self.cause {
+            Cause::Macro(name) => Some(name),
+            Cause::Include | Cause::Repetition(..) => None,
+        }
+    }
+}
+
+impl fmt::Display for Expansion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.cause {
+            Cause::Macro(name) => write!(out, "in this use of `{name}`"),
+            Cause::Include => write!(out, "included here"),
+            Cause::Repetition(name, round) => write!(out, "in round {round} for `{name}`"),
+        }
+    }
+}
+
+impl Trail {
+    pub(super) fn extended(&self, cause: Cause, span: Span) -> Self {
+        let outer = self.clone();
+        Self(Some(Arc::new(Expansion { cause, span, outer })))
+    }
+
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Expansion> {
+        std::iter::successors(self.0.as_deref(), |step| step.outer.0.as_deref())
+    }
+
+    pub(super) fn at(&self, span: Span) -> Origin {
+        let trail = self.clone();
+        Origin { span, trail }
+    }
+
+    /// Marks the steps on a diagnostic, each place once however often a recursion passed it.
+    pub(super) fn shown_on(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let mut steps: Vec<&Expansion> = Vec::new();
+        for step in self.steps() {
+            if steps.iter().all(|shown| shown.span != step.span) {
+                steps.push(step);
+            }
+        }
+        if steps.len() > 2 * STEPS_SHOWN {
+            steps.drain(STEPS_SHOWN..steps.len() - STEPS_SHOWN);
+        }
+        steps.into_iter().fold(diagnostic, |diagnostic, step| {
+            diagnostic.with_related(step.span, step.to_string())
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! A program after expansion: flat runs of labels and steps, with their names resolvable.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::origin::Origin;
+use super::problem::Problem;
+use super::symbols::{Place, Scope, Scoped, Symbols};
+use super::syntax::{Expression, Name};
+use crate::diagnostic::Diagnostic;
+
+/// The position of the main code among a unit's sections.
+pub(super) const MAIN: usize = 0;
+
+pub(super) struct Unit {
+    pub(super) symbols: Symbols,
+    /// The main code, then the routines and tests in the order of their definitions.
+    pub(super) sections: Vec<Section>,
+    /// The constants that were defined from outside.
+    pub(super) overrides: Vec<Name>,
+}
+
+pub(super) struct Section {
+    pub(super) kind: SectionKind,
+    pub(super) name: Arc<str>,
+    pub(super) origin: Origin,
+    pub(super) items: Vec<Item>,
+    pub(super) storage: Vec<Storage>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SectionKind {
+    Main,
+    Routine,
+    Test,
+}
+
+pub(super) enum Item {
+    Label(Place, Arc<str>),
+    Step(Step),
+    /// A row of a test's map.
+    Row(String, Origin),
+}
+
+/// A statement for the back end: an instruction, a pseudo-instruction or a step of a test.
+pub(super) struct Step {
+    pub(super) mnemonic: Name,
+    pub(super) operands: Rc<[Rc<Expression>]>,
+    pub(super) scope: Scope,
+    pub(super) origin: Origin,
+}
+
+/// Bytes of data memory that want an address.
+pub(super) struct Storage {
+    pub(super) name: Arc<str>,
+    pub(super) place: Place,
+    pub(super) size: usize,
+    pub(super) origin: Origin,
+}
+
+impl Unit {
+    /// Warns of outside definitions that nothing has read, which are likely misspelt.
+    pub(super) fn unused_overrides(&self) -> Vec<Diagnostic> {
+        let is_unused = |name: &&Name| {
+            let symbol = self.symbols.find(&name.text, Scope::PROGRAM);
+            symbol.is_some_and(|symbol| !symbol.used.get())
+        };
+        let warning = |name: &Name| {
+            Diagnostic::warning(
+                name.span,
+                format!("the program does not use `{}`", name.text),
+            )
+        };
+        self.overrides
+            .iter()
+            .filter(is_unused)
+            .map(warning)
+            .collect()
+    }
+}
+
+impl Section {
+    pub(super) fn new(kind: SectionKind, name: Arc<str>, origin: Origin) -> Self {
+        Self {
+            kind,
+            name,
+            origin,
+            items: Vec::new(),
+            storage: Vec::new(),
+        }
+    }
+}
+
+impl Step {
+    pub(super) fn operands(&self) -> impl Iterator<Item = Scoped> {
+        self.operands
+            .iter()
+            .map(|operand| Scoped::new(operand, self.scope))
+    }
+
+    pub(super) fn exactly<const N: usize>(&self) -> Result<[Scoped; N], Problem> {
+        let operands: Vec<Scoped> = self.operands().collect();
+        operands.try_into().map_err(|_| self.miscounted(N))
+    }
+
+    pub(super) fn miscounted(&self, wanted: usize) -> Problem {
+        let (name, found) = (&self.mnemonic.text, self.operands.len());
+        let plural = if wanted == 1 { "" } else { "s" };
+        let message = format!("`{name}` takes {wanted} operand{plural}, not {found}");
+        Problem::new(self.origin.span, message)
+    }
+}

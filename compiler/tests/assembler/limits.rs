@@ -1,0 +1,85 @@
+//! Input that would exhaust the stack, the memory or the user's patience is refused.
+
+use crate::support::ghost;
+
+/// Definitions numbered from 1 to `count`, each in terms of the one before.
+fn chain(count: usize, link: impl Fn(usize, usize) -> String) -> String {
+    (1..=count)
+        .map(|number| link(number, number - 1) + "\n")
+        .collect()
+}
+
+#[track_caller]
+fn assert_refused(text: &str, cause: &str) {
+    let errors = ghost(text).expect_err("the program should be refused");
+    assert!(errors.contains(cause), "{errors:.2000}");
+}
+
+#[test]
+fn a_macro_that_doubles_is_refused_even_if_it_makes_no_code() {
+    let doubles = chain(60, |this, last| {
+        format!(".macro m{this}\nm{last}\nm{last}\n.endm")
+    });
+    assert_refused(
+        &format!(".macro m0\n.endm\n{doubles}m60"),
+        "more than 500000 tokens",
+    );
+}
+
+#[test]
+fn an_endless_repetition_is_refused() {
+    assert_refused(".for i in 0..1 << 62\n.endfor", "more than 500000 tokens");
+}
+
+#[test]
+fn a_condition_that_doubles_is_refused() {
+    let doubles = chain(60, |this, last| {
+        format!(".macro m{this} x\nm{last} x && x\n.endm")
+    });
+    let text = format!(".macro m0 x\nif x\nendif\n.endm\n{doubles}m60 a < b");
+    assert_refused(&text, "more than 10000 comparisons");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    assert_refused(
+        &format!("mov a, {}1", "(".repeat(200_000)),
+        "at most 1000 tokens",
+    );
+    assert_refused(
+        &format!("mov a, {}1", "-".repeat(990)),
+        "nests more than 300 deep",
+    );
+    assert_refused(
+        &format!("if {}a\nendif", "!".repeat(990)),
+        "nests more than 300 deep",
+    );
+    assert_refused(&".if 1\n".repeat(200_000), "blocks nest more than 100 deep");
+    let forwards = chain(5000, |this, last| format!(".const c{last} = c{this}"));
+    assert_refused(&forwards, "nests more than 300 deep");
+}
+
+#[test]
+fn long_chains_of_constants_and_routines_are_no_trouble() {
+    let constants = chain(5000, |this, last| {
+        format!(".const c{this} = c{last} | c{last}")
+    });
+    let routines = chain(5000, |this, last| {
+        format!(".routine r{last}\ncall r{this}\n.endroutine")
+    });
+    let text =
+        format!(".const c0 = 7\n{constants}{routines}.routine r5000\n.endroutine\nint c5000");
+    assert_eq!(ghost(&text).unwrap().program().to_string(), "int 7\n");
+}
+
+#[test]
+fn code_and_data_may_be_exactly_full() {
+    let full = ".var bytes[256]\n.for i in 0..256\ninc [bytes + i]\n.endfor\n";
+    assert_eq!(ghost(full).unwrap().program().instructions().len(), 256);
+    assert_refused(&format!("{full}hlt"), "has 257 instructions");
+    assert_refused(&format!("{full}.var more"), "takes 257 bytes");
+    assert_refused(
+        &format!("{}end:", full.replace("inc [bytes + i]", "jmp end")),
+        "256 does not fit",
+    );
+}
