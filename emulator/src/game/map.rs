@@ -61,9 +61,9 @@ pub struct Map {
 
 impl Map {
     /// The most rows, and the most columns.
-    pub const LONGEST_SIDE: usize = 256;
+    pub const MAX_SIDE: usize = 256;
     /// The most ghosts.
-    pub const MOST_GHOSTS: usize = 256;
+    pub const MAX_GHOSTS: usize = 256;
 
     /// The number of columns.
     pub fn width(&self) -> usize {
@@ -141,12 +141,12 @@ impl FromStr for Map {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
-        let rows: Vec<Piece> = text::lines(text).take(Self::LONGEST_SIDE + 1).collect();
+        let rows: Vec<Piece> = text::lines(text).take(Self::MAX_SIDE + 1).collect();
         let Some(&first) = rows.first() else {
             return Err(ReadError::new(0..0, "the map is empty"));
         };
-        if let Some(row) = rows.get(Self::LONGEST_SIDE) {
-            return Err(row.error(format!("a map has at most {} rows", Self::LONGEST_SIDE)));
+        if let Some(row) = rows.get(Self::MAX_SIDE) {
+            return Err(row.error(format!("a map has at most {} rows", Self::MAX_SIDE)));
         }
         let mut reader = Reader {
             width: first.text.chars().count(),
@@ -204,7 +204,7 @@ impl Reader {
 
     fn add(&mut self, cell: Cell, x: usize, y: usize, on_edge: bool) -> Result<(), String> {
         let (Ok(x), Ok(y)) = (u8::try_from(x), u8::try_from(y)) else {
-            return Err(format!("a map has at most {} columns", Map::LONGEST_SIDE));
+            return Err(format!("a map has at most {} columns", Map::MAX_SIDE));
         };
         let position = Position { x, y };
         let only = |place: &mut Option<Position>, what| match place.replace(position) {
@@ -216,8 +216,8 @@ impl Reader {
             _ if on_edge => return Err("the edge of a map must be wall (`#`)".into()),
             Cell::LambdaManStart => only(&mut self.lambda_man_start, START)?,
             Cell::Fruit => only(&mut self.fruit, FRUIT)?,
-            Cell::GhostStart if self.ghost_starts.len() == Map::MOST_GHOSTS => {
-                return Err(format!("a map has at most {} ghosts", Map::MOST_GHOSTS));
+            Cell::GhostStart if self.ghost_starts.len() == Map::MAX_GHOSTS => {
+                return Err(format!("a map has at most {} ghosts", Map::MAX_GHOSTS));
             }
             Cell::GhostStart => self.ghost_starts.push(position),
             Cell::Empty | Cell::Pill | Cell::PowerPill => {}

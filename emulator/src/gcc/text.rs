@@ -2,11 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Instruction};
+use super::{Address, Instruction, MAX_INSTRUCTIONS};
 use crate::text::{self, Piece, ReadError, count};
-
-/// The most instructions that a program may have.
-const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 /// Why a mnemonic and some operands make no instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -109,8 +106,8 @@ pub fn read(text: &str) -> Result<Vec<Instruction>, ReadError> {
         if statement.text.is_empty() {
             continue;
         }
-        if statements.len() == MOST_INSTRUCTIONS {
-            let cause = format!("a program has at most {MOST_INSTRUCTIONS} instructions");
+        if statements.len() == MAX_INSTRUCTIONS {
+            let cause = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
             return Err(statement.error(cause));
         }
         statements.push(statement);
@@ -230,7 +227,7 @@ mod tests {
 
     #[test]
     fn the_size_limit_is_exact() {
-        let text = "RTN\n".repeat(MOST_INSTRUCTIONS + 1);
+        let text = "RTN\n".repeat(MAX_INSTRUCTIONS + 1);
         assert_eq!(read(&text).unwrap_err().bytes().start, 4 << 20);
     }
 }

@@ -14,7 +14,7 @@ pub(super) const CONSTANTS: usize = 512;
 pub(super) const CELLS: usize = 1024;
 
 /// An entry for every address, so that fetching needs no bounds check either.
-pub(super) type Code = [Decoded; Program::MOST_INSTRUCTIONS];
+pub(super) type Code = [Decoded; Program::MAX_INSTRUCTIONS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Opcode {

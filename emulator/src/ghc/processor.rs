@@ -11,7 +11,7 @@ pub enum Ending {
     Halted,
     /// It divided by zero.
     DividedByZero,
-    /// It would have gone on after [`Processor::MOST_CYCLES`] instructions.
+    /// It would have gone on after [`Processor::MAX_CYCLES`] instructions.
     OutOfCycles,
 }
 
@@ -26,7 +26,7 @@ pub struct Processor {
 
 impl Processor {
     /// The most instructions in one run.
-    pub const MOST_CYCLES: u32 = 1024;
+    pub const MAX_CYCLES: u32 = 1024;
 
     /// A processor whose registers and data are all 0.
     pub fn new(program: &Program) -> Self {
@@ -88,7 +88,7 @@ impl Processor {
         mut interrupt: impl FnMut(u8, u8, &mut [u8]),
     ) -> Option<Ending> {
         let (code, cells) = (&*self.program.code, &mut self.cells);
-        let until = until.clamp(self.cycles, Self::MOST_CYCLES);
+        let until = until.clamp(self.cycles, Self::MAX_CYCLES);
         let mut left = until - self.cycles;
         let mut address = self.address;
         let ending = loop {
@@ -96,7 +96,7 @@ impl Processor {
             if left == 0 {
                 break match decoded.opcode {
                     Opcode::End => Some(Ending::Halted),
-                    _ => (until == Self::MOST_CYCLES).then_some(Ending::OutOfCycles),
+                    _ => (until == Self::MAX_CYCLES).then_some(Ending::OutOfCycles),
                 };
             }
             left -= 1;

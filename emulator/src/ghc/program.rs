@@ -35,7 +35,7 @@ pub enum ProgramError {
     #[error("an interrupt is a constant from 0 to 8")]
     UnknownInterrupt,
     /// There are too many instructions.
-    #[error("a ghost has at most {} instructions", Program::MOST_INSTRUCTIONS)]
+    #[error("a ghost has at most {} instructions", Program::MAX_INSTRUCTIONS)]
     TooLong,
 }
 
@@ -110,11 +110,11 @@ pub struct Program {
 
 impl Program {
     /// The most instructions that a program may have.
-    pub const MOST_INSTRUCTIONS: usize = 256;
+    pub const MAX_INSTRUCTIONS: usize = 256;
 
     /// Fails if there are too many instructions, or if one has an illegal argument.
     pub fn new(instructions: Vec<Instruction>) -> Result<Self, ProgramError> {
-        if instructions.len() > Self::MOST_INSTRUCTIONS {
+        if instructions.len() > Self::MAX_INSTRUCTIONS {
             return Err(ProgramError::TooLong);
         }
         instructions.iter().try_for_each(|each| each.check())?;

@@ -14,7 +14,7 @@ impl FromStr for Program {
     fn from_str(text: &str) -> Result<Self, ReadError> {
         let mut instructions = Vec::new();
         for statement in text::statements(text) {
-            if instructions.len() == Self::MOST_INSTRUCTIONS {
+            if instructions.len() == Self::MAX_INSTRUCTIONS {
                 return Err(statement.error(ProgramError::TooLong));
             }
             instructions.push(instruction(statement)?);

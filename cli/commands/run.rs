@@ -1,0 +1,106 @@
+//! `lman run`: one program, apart from any game.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lambdaman_emulator::gcc::{Machine, Outcome, Value};
+use serde_json::json;
+
+use crate::load::LambdaMan;
+use crate::options::EngineName;
+use crate::terminal::{self, counted};
+
+/// Traces are printed this often, so that a long run shows them as it goes and holds few.
+const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
+
+/// Run a program from its start, and print its traces and its result
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman run fibonacci.lm 25
+  lman run program.gcc 3 -4 --max-cycles 1000000 --json")]
+pub(crate) struct Arguments {
+    /// The program: .lm, .js or .gcc
+    file: PathBuf,
+    /// The arguments of `main`, or for machine code the slots of the first frame
+    #[arg(value_name = "INT", allow_negative_numbers = true)]
+    integers: Vec<i32>,
+    /// Fault after this many cycles [default: no limit]
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    /// What runs the program; only the speed differs
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+    /// Print the traces, result, fault and cycles as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let lambda_man = LambdaMan::load(&arguments.file)?;
+    let integers: Vec<_> = arguments.integers.into_iter().map(Value::from).collect();
+    let mut machine = Machine::new(&lambda_man.program, arguments.engine.into());
+    machine.start_run(&integers, arguments.max_cycles);
+
+    let outcome = if arguments.json {
+        run_as_json(&mut machine)?
+    } else {
+        run_as_text(&mut machine)?
+    };
+    Ok(match outcome.result {
+        Ok(_) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
+    })
+}
+
+fn run_as_text(machine: &mut Machine) -> Result<Outcome> {
+    let outcome = finish(machine, |out, trace| writeln!(out, "trace: {trace}"))?;
+    match &outcome.result {
+        Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
+        Ok(None) => terminal::note("no result: the data stack is empty"),
+        Err(fault) => terminal::note(format_args!("fault: {fault}")),
+    }
+    terminal::note(counted(outcome.cycles, "cycle"));
+    Ok(outcome)
+}
+
+fn run_as_json(machine: &mut Machine) -> Result<Outcome> {
+    terminal::print(r#"{"trace":["#)?;
+    let mut separator = "";
+    let outcome = finish(machine, |out, trace| {
+        write!(
+            out,
+            "{}{}",
+            std::mem::replace(&mut separator, ","),
+            json!(trace)
+        )
+    })?;
+    let value = outcome.result.as_ref().ok().and_then(Option::as_ref);
+    terminal::print(format_args!(
+        "],\"result\":{},\"fault\":{},\"cycles\":{}}}\n",
+        json!(value.map(|value| machine.view(value).to_string())),
+        json!(outcome.result.as_ref().err().map(ToString::to_string)),
+        outcome.cycles,
+    ))?;
+    Ok(outcome)
+}
+
+/// Runs to the end, printing each trace as `spell` writes it.
+fn finish(
+    machine: &mut Machine,
+    mut spell: impl FnMut(&mut String, &str) -> std::fmt::Result,
+) -> Result<Outcome> {
+    loop {
+        let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
+        let mut text = String::new();
+        for trace in machine.take_traces() {
+            spell(&mut text, &trace)?;
+        }
+        terminal::print(text)?;
+        if let Some(outcome) = outcome {
+            return Ok(outcome);
+        }
+    }
+}

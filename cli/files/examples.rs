@@ -1,0 +1,44 @@
+//! The files under `examples`, which are built into `lman`.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use lambdaman_compiler::SourceFile;
+
+use super::decode::decode;
+
+/// Marks a path as an example's.
+pub(super) const PREFIX: &str = "example:";
+
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+
+/// The example at exactly this path under `examples`.
+pub(super) fn at(path: &str) -> Option<SourceFile> {
+    let (path, bytes) = FILES.iter().find(|(each, _)| *each == path)?;
+    Some(SourceFile {
+        name: format!("{PREFIX}{path}"),
+        text: decode(bytes),
+    })
+}
+
+/// The example that a user means by `bots/wave.lm`, `wave.lm` or `wave`.
+pub(super) fn named(name: &str) -> Result<SourceFile> {
+    let is_meant = |path: &&str| {
+        let path = Path::new(path);
+        path.ends_with(name) || path.with_extension("").ends_with(name)
+    };
+    // A bot that exists in both languages goes by its bare name in Lisp.
+    let meant = programs_and_maps()
+        .filter(is_meant)
+        .min_by_key(|path| path.ends_with(".js"));
+    at(meant.unwrap_or(name)).ok_or_else(|| {
+        let names = programs_and_maps().collect::<Vec<_>>().join("\n  ");
+        anyhow!("there is no example `{name}`; these are built in:\n  {names}")
+    })
+}
+
+/// Files in deeper folders are parts of these.
+fn programs_and_maps() -> impl Iterator<Item = &'static str> {
+    let paths = FILES.iter().map(|(path, _)| *path);
+    paths.filter(|path| path.matches('/').count() == 1)
+}

@@ -1,0 +1,10 @@
+//! The one place that reads and writes files.
+
+mod decode;
+mod examples;
+mod input;
+mod output;
+
+pub(crate) use input::{Disk, read};
+#[allow(unused_imports)]
+pub(crate) use output::{Output, write};

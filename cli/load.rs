@@ -1,0 +1,115 @@
+//! Turns a file into a program or a map, whatever language it is in.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use lambdaman_compiler::{Diagnostic, FileId, Loader, SourceFile, Sources, Span};
+use lambdaman_emulator::game::Map;
+use lambdaman_emulator::{ReadError, gcc, ghc};
+
+use crate::files::{self, Disk};
+use crate::terminal::Rejected;
+
+/// What a file holds, going by its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Lisp,
+    JavaScript,
+    Gcc,
+    GhostAssembly,
+    Ghc,
+}
+
+impl Language {
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        let extension = Path::new(name).extension()?.to_str()?;
+        match extension.to_ascii_lowercase().as_str() {
+            "lm" => Some(Self::Lisp),
+            "js" => Some(Self::JavaScript),
+            "gcc" => Some(Self::Gcc),
+            "gasm" => Some(Self::GhostAssembly),
+            "ghc" => Some(Self::Ghc),
+            _ => None,
+        }
+    }
+}
+
+/// A program for Lambda-Man's processor.
+pub(crate) struct LambdaMan {
+    pub(crate) program: gcc::Program,
+}
+
+impl LambdaMan {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        Self::from_file(files::read(path)?, &Disk)
+    }
+
+    /// A file of no known extension is taken for machine code.
+    pub(crate) fn from_file(file: SourceFile, _loader: &dyn Loader) -> Result<Self> {
+        let instructions = match Language::of(&file.name).unwrap_or(Language::Gcc) {
+            Language::Gcc => read_with(file, gcc::read)?,
+            Language::Lisp | Language::JavaScript => bail!("{} needs a compiler", file.name),
+            Language::GhostAssembly | Language::Ghc => {
+                bail!("{} is a ghost, not a program for Lambda-Man", file.name)
+            }
+        };
+        Ok(Self {
+            program: gcc::Program::new(instructions)?,
+        })
+    }
+}
+
+/// A program for a ghost's processor.
+pub(crate) struct Ghost {
+    pub(crate) name: String,
+    pub(crate) program: ghc::Program,
+}
+
+impl Ghost {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        Self::from_file(files::read(path)?, &Disk)
+    }
+
+    /// A file of no known extension is taken for machine code.
+    pub(crate) fn from_file(file: SourceFile, _loader: &dyn Loader) -> Result<Self> {
+        let name = file.name.clone();
+        let program = match Language::of(&name).unwrap_or(Language::Ghc) {
+            Language::Ghc => read_with(file, str::parse)?,
+            Language::GhostAssembly => bail!("{name} needs an assembler"),
+            Language::Lisp | Language::JavaScript | Language::Gcc => {
+                bail!("{name} is a program for Lambda-Man, not a ghost")
+            }
+        };
+        Ok(Self { name, program })
+    }
+
+    /// Where an instruction came from, in words.
+    pub(crate) fn place(&self, address: u8) -> String {
+        format!("address {address}")
+    }
+}
+
+pub(crate) fn map(path: &Path) -> Result<Map> {
+    read_with(files::read(path)?, str::parse)
+}
+
+/// Runs one of the emulator's readers, and shows its error like the compiler's.
+fn read_with<T>(file: SourceFile, read: fn(&str) -> Result<T, ReadError>) -> Result<T> {
+    read(&file.text).map_err(|error| {
+        let mut sources = Sources::default();
+        let diagnostics = vec![diagnose(sources.add(file), &error)];
+        Rejected {
+            sources,
+            diagnostics,
+        }
+        .into()
+    })
+}
+
+fn diagnose(file: FileId, error: &ReadError) -> Diagnostic {
+    let diagnostic = Diagnostic::error(Span::new(file, error.bytes()), error.to_string());
+    match error.hint() {
+        Some(hint) => diagnostic.with_hint(hint),
+        None => diagnostic,
+    }
+}

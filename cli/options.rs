@@ -1,0 +1,119 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lambdaman_emulator::game::{Game, Map, Rules, Settings};
+use lambdaman_emulator::gcc::Engine;
+
+use crate::load::{self, Ghost, LambdaMan};
+use crate::terminal::usage_error;
+
+/// The contest's limit on the ghost programs of one entry.
+pub(crate) const MAX_GHOST_PROGRAMS: usize = 4;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum EngineName {
+    /// Interpret, and compile the code that proves hot
+    #[default]
+    Auto,
+    /// Only interpret
+    Interpreter,
+    /// Compile everything on first sight
+    Native,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Auto => Self::Auto,
+            EngineName::Interpreter => Self::Interpreter,
+            EngineName::Native => Self::Native,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum RulesName {
+    /// The contest's specification
+    #[default]
+    Spec,
+    /// The organisers' simulator, which contradicts it in three places
+    Reference,
+}
+
+impl From<RulesName> for Rules {
+    fn from(name: RulesName) -> Self {
+        match name {
+            RulesName::Spec => Self::Spec,
+            RulesName::Reference => Self::Reference,
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct SettingsOptions {
+    /// The rule set
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) rules: RulesName,
+    /// What runs Lambda-Man's program; only the speed differs
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) engine: EngineName,
+}
+
+impl From<SettingsOptions> for Settings {
+    fn from(options: SettingsOptions) -> Self {
+        let mut settings = Self::default();
+        settings.rules = options.rules.into();
+        settings.engine = options.engine.into();
+        settings
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct GameOptions {
+    /// The map
+    #[arg(long, value_name = "FILE", default_value = "example:default")]
+    pub(crate) map: PathBuf,
+    /// Lambda-Man's program: .lm, .js or .gcc
+    #[arg(long, value_name = "FILE", default_value = "example:wave")]
+    pub(crate) lambdaman: PathBuf,
+    /// A ghost's program: .gasm or .ghc. Give up to four, and the ghosts take turns over them
+    #[arg(long = "ghost", value_name = "FILE", default_value = "example:patrol")]
+    pub(crate) ghosts: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: SettingsOptions,
+}
+
+/// All that a game needs, loaded.
+pub(crate) struct Setup {
+    pub(crate) map: Map,
+    pub(crate) lambda_man: LambdaMan,
+    pub(crate) ghosts: Vec<Ghost>,
+    pub(crate) settings: Settings,
+}
+
+impl GameOptions {
+    pub(crate) fn load(&self) -> Result<Setup> {
+        if self.ghosts.len() > MAX_GHOST_PROGRAMS {
+            return Err(usage_error(format!(
+                "--ghost can be given at most {MAX_GHOST_PROGRAMS} times"
+            )));
+        }
+        let ghosts = self.ghosts.iter().map(|path| Ghost::load(path));
+        Ok(Setup {
+            map: load::map(&self.map)?,
+            lambda_man: LambdaMan::load(&self.lambdaman)?,
+            ghosts: ghosts.collect::<Result<_>>()?,
+            settings: self.settings.into(),
+        })
+    }
+}
+
+impl Setup {
+    /// A fresh game.
+    pub(crate) fn game(&self) -> Game {
+        let ghosts: Vec<_> = self.ghosts.iter().map(|g| g.program.clone()).collect();
+        Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings)
+    }
+}

@@ -1,0 +1,118 @@
+//! How the game calls Lambda-Man's program.
+
+use super::encoding::{self, WorldEncoder};
+use super::{Direction, Event, Failure, MAIN_CYCLES, MOVE_CYCLES, Position, Settings, World};
+use crate::gcc::{self, Machine, Value};
+use crate::ghc;
+
+/// Is handed the machine before a run's first instruction, and may take the run as far as it likes.
+pub(super) type Driver<'a> = &'a mut dyn FnMut(&mut Machine);
+
+pub(super) struct Player {
+    machine: Machine,
+    encoder: WorldEncoder,
+    /// The state and the step closure, once `main` has given them.
+    mind: Option<(Value, Value)>,
+}
+
+impl Player {
+    pub(super) fn new(program: &gcc::Program, world: &World, settings: Settings) -> Self {
+        let mut machine = Machine::new(program, settings.engine);
+        if !settings.traces {
+            machine.discard_traces();
+        }
+        Self {
+            encoder: WorldEncoder::new(&mut machine, world),
+            machine,
+            mind: None,
+        }
+    }
+
+    pub(super) fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    pub(super) fn run_main(
+        &mut self,
+        world: &World,
+        ghosts: &[ghc::Program],
+        driver: Driver,
+        events: &mut Vec<Event>,
+    ) {
+        let programs = encoding::ghost_programs(&mut self.machine, ghosts, world.ghosts().len());
+        let world = self.encoder.encode(&mut self.machine, world);
+        self.machine
+            .start_run(&[world, programs], Some(MAIN_CYCLES));
+        let closure = |machine: &Machine, value: Value| {
+            let is_closure = machine.view(&value).as_closure().is_some();
+            is_closure.then_some(value)
+        };
+        self.mind = self.complete(driver, events, closure, Failure::MainResult);
+    }
+
+    /// The direction that he asks for, unless the move fails.
+    pub(super) fn decide(
+        &mut self,
+        world: &World,
+        driver: Driver,
+        events: &mut Vec<Event>,
+    ) -> Option<Direction> {
+        let Some((state, step)) = self.mind.clone() else {
+            events.push(Event::LambdaManRan { cycles: 0 });
+            events.push(Event::LambdaManFailed(Failure::NoStep));
+            return None;
+        };
+        let world = self.encoder.encode(&mut self.machine, world);
+        self.machine
+            .start_call(&step, &[state, world], Some(MOVE_CYCLES));
+        let direction = |_: &Machine, value: Value| Direction::from_code(value.as_integer()?);
+        let Some((state, request)) = self.complete(driver, events, direction, Failure::MoveResult)
+        else {
+            self.machine.undo();
+            return None;
+        };
+        self.mind = Some((state, step));
+        Some(request)
+    }
+
+    /// Notes that a pill or a power pill has gone.
+    pub(super) fn clear(&mut self, position: Position) {
+        self.encoder.clear(&mut self.machine, position);
+    }
+
+    /// Finishes a run that must give a pair of a state and something that `accept` takes.
+    fn complete<T>(
+        &mut self,
+        driver: Driver,
+        events: &mut Vec<Event>,
+        accept: impl FnOnce(&Machine, Value) -> Option<T>,
+        wrong_result: fn(String) -> Failure,
+    ) -> Option<(Value, T)> {
+        let machine = &mut self.machine;
+        driver(machine);
+        let gcc::Outcome { result, cycles, .. } = machine.finish();
+        let traces = machine.take_traces().into_iter();
+        events.extend(traces.map(Event::LambdaManTraced));
+        events.push(Event::LambdaManRan { cycles });
+
+        let accepted = result.map_err(Failure::Fault).and_then(|value| {
+            let value = value.ok_or_else(|| wrong_result("nothing".into()))?;
+            machine
+                .split(&value)
+                .and_then(|(state, second)| Some((state, accept(machine, second)?)))
+                .ok_or_else(|| wrong_result(describe(machine, &value)))
+        });
+        accepted
+            .map_err(|failure| events.push(Event::LambdaManFailed(failure)))
+            .ok()
+    }
+}
+
+/// Prints a result briefly. The state is left out, since it would hide the half that is wrong.
+fn describe(machine: &Machine, result: &Value) -> String {
+    let result = machine.view(result);
+    match result.as_pair() {
+        Some((state, second)) if state.as_pair().is_some() => format!("(..., {second:.8})"),
+        _ => format!("{result:.8}"),
+    }
+}

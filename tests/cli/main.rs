@@ -1,0 +1,4 @@
+//! End-to-end tests of `lman`, in one binary so that they link once.
+
+mod conformance;
+mod support;
