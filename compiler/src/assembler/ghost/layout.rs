@@ -14,7 +14,7 @@ use crate::assembler::symbols::{Place, Symbols};
 use crate::assembler::unit::{MAIN, Unit};
 
 /// Tidying takes quadratic time, and cannot rescue code that is this far over the limit.
-const MOST_ENTRIES_TO_TIDY: usize = 16 * Program::MOST_INSTRUCTIONS;
+const MOST_ENTRIES_TO_TIDY: usize = 16 * Program::MAX_INSTRUCTIONS;
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -134,7 +134,7 @@ impl Layout {
     }
 
     fn check_room(&self, errors: &mut Errors) -> Result<(), Stopped> {
-        let most = Program::MOST_INSTRUCTIONS;
+        let most = Program::MAX_INSTRUCTIONS;
         if let Some(Draft { origin, .. }) = self.drafts.get(most) {
             let size = self.drafts.len();
             let message =

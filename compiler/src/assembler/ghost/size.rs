@@ -102,7 +102,7 @@ impl GhostAssembly {
             (["variable", "address", "bytes"], variables.collect()),
         ];
 
-        let (instructions, most) = (self.code.instructions.len(), Program::MOST_INSTRUCTIONS);
+        let (instructions, most) = (self.code.instructions.len(), Program::MAX_INSTRUCTIONS);
         let bytes: usize = self.routines.iter().map(|routine| routine.bytes).sum();
         let mut report =
             format!("{instructions} of {most} instructions, {bytes} of {DATA_BYTES} bytes\n");
