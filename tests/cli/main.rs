@@ -1,4 +1,7 @@
 //! End-to-end tests of `lman`, in one binary so that they link once.
 
 mod conformance;
+mod files;
+mod play;
+mod run;
 mod support;

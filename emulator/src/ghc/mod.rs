@@ -4,6 +4,8 @@ mod decode;
 mod instruction;
 mod processor;
 mod program;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use instruction::{Argument, Comparison, Instruction, Operation, Register};

@@ -1,0 +1,138 @@
+//! The decoded processor against a literal reading of the specification, on generated programs.
+
+use fastrand::Rng;
+
+use super::{Argument, Comparison, Ending, Instruction, Operation, Processor, Program, Register};
+
+struct Literal {
+    registers: [u8; 8],
+    memory: [u8; 256],
+    counter: u8,
+}
+
+impl Literal {
+    fn place(&mut self, argument: Argument) -> &mut u8 {
+        match argument {
+            Argument::Register(register) => &mut self.registers[register as usize],
+            Argument::ProgramCounter => &mut self.counter,
+            Argument::Indirect(register) => {
+                &mut self.memory[usize::from(self.registers[register as usize])]
+            }
+            Argument::Memory(address) => &mut self.memory[usize::from(address)],
+            Argument::Constant(_) => unreachable!("a constant is no place"),
+        }
+    }
+
+    fn read(&mut self, argument: Argument) -> u8 {
+        match argument {
+            Argument::Constant(constant) => constant,
+            _ => *self.place(argument),
+        }
+    }
+
+    /// Gives nothing after a division by zero.
+    fn execute(&mut self, instruction: Instruction) -> Option<()> {
+        match instruction {
+            Instruction::Mov(to, source) => *self.place(to) = self.read(source),
+            Instruction::Inc(to) => *self.place(to) = self.read(to).wrapping_add(1),
+            Instruction::Dec(to) => *self.place(to) = self.read(to).wrapping_sub(1),
+            Instruction::Arithmetic(operation, to, source) => {
+                let (x, y) = (i32::from(self.read(to)), i32::from(self.read(source)));
+                *self.place(to) = match operation {
+                    Operation::Add => x + y,
+                    Operation::Sub => x - y,
+                    Operation::Mul => x * y,
+                    Operation::Div => x.checked_div(y)?,
+                    Operation::And => x & y,
+                    Operation::Or => x | y,
+                    Operation::Xor => x ^ y,
+                } as u8;
+            }
+            Instruction::Jump(comparison, target, x, y) => {
+                let order = self.read(x).cmp(&self.read(y));
+                if match comparison {
+                    Comparison::Less => order.is_lt(),
+                    Comparison::Equal => order.is_eq(),
+                    Comparison::Greater => order.is_gt(),
+                } {
+                    self.counter = target;
+                }
+            }
+            Instruction::Int(service) => interrupt(service, self.counter, &mut self.registers),
+            Instruction::Hlt => {}
+        }
+        Some(())
+    }
+
+    fn run(&mut self, program: &Program) -> (Ending, u32) {
+        self.counter = 0;
+        let mut cycles = 0;
+        while let Some(&instruction) = program.instructions().get(usize::from(self.counter)) {
+            if cycles == 1024 {
+                return (Ending::OutOfCycles, cycles);
+            }
+            cycles += 1;
+            let before = self.counter;
+            if self.execute(instruction).is_none() {
+                return (Ending::DividedByZero, cycles);
+            } else if instruction == Instruction::Hlt {
+                break;
+            } else if self.counter == before {
+                self.counter = before.wrapping_add(1);
+            }
+        }
+        (Ending::Halted, cycles)
+    }
+}
+
+fn interrupt(service: u8, address: u8, registers: &mut [u8]) {
+    registers[1] = registers[0] ^ service ^ address;
+}
+
+fn random_program(random: &mut Rng) -> Program {
+    let mnemonics = "mov mov inc dec add sub mul div and or xor jlt jeq jgt jlt jeq jgt int hlt";
+    let mnemonics: Vec<_> = mnemonics.split(' ').collect();
+    let length = random.choice([3, 10, 40, 255, 256]).unwrap();
+    let instructions = std::iter::repeat_with(|| {
+        let arguments = [(); 3].map(|()| {
+            let (register, byte) = (Register::ALL[random.usize(..8)], random.usize(..=length));
+            match random.u8(..9) {
+                0 => Argument::ProgramCounter,
+                1 | 2 => Argument::Register(register),
+                3 => Argument::Indirect(register),
+                4 => Argument::Memory(byte as u8),
+                _ => Argument::Constant(byte as u8),
+            }
+        });
+        let mnemonic = random.choice(&mnemonics).unwrap();
+        Instruction::new(mnemonic, &arguments[..random.usize(..=3)]).ok()
+    });
+    Program::new(instructions.flatten().take(length).collect()).unwrap()
+}
+
+#[test]
+fn whole_runs_and_runs_in_pieces_follow_the_specification() {
+    let mut random = Rng::with_seed(2014);
+    for _ in 0..1000 {
+        let program = random_program(&mut random);
+        let mut processor = Processor::new(&program);
+        let mut literal = Literal {
+            registers: [0; 8],
+            memory: [0; 256],
+            counter: 0,
+        };
+        for stride in [1024, 1, 7, 1024] {
+            processor.restart();
+            let resume = |piece| processor.resume(piece * stride, interrupt);
+            let ending = (1..=1024).find_map(resume).unwrap();
+            assert_eq!(
+                (ending, processor.cycles()),
+                literal.run(&program),
+                "{program}"
+            );
+            assert_eq!(processor.address(), literal.counter, "{program}");
+            assert_eq!(processor.registers(), literal.registers, "{program}");
+            assert_eq!(processor.memory(), literal.memory, "{program}");
+        }
+    }
+}
