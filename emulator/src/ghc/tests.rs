@@ -123,7 +123,7 @@ fn whole_runs_and_runs_in_pieces_follow_the_specification() {
         };
         for stride in [1024, 1, 7, 1024] {
             processor.restart();
-            let resume = |piece| processor.resume(piece * stride, interrupt);
+            let resume = |piece: u32| processor.resume(piece * stride, interrupt);
             let ending = (1..=1024).find_map(resume).unwrap();
             assert_eq!(
                 (ending, processor.cycles()),
