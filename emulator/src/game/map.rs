@@ -141,6 +141,17 @@ impl FromStr for Map {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
+        Self::read(text, None)
+    }
+}
+
+impl Map {
+    /// Reads a scene for a test, which may do without a fruit cell.
+    pub fn read_scene(text: &str) -> Result<Self, ReadError> {
+        Self::read(text, Some(Position::default()))
+    }
+
+    fn read(text: &str, default_fruit: Option<Position>) -> Result<Self, ReadError> {
         let rows: Vec<Piece> = text::lines(text).take(Self::MAX_SIDE + 1).collect();
         let Some(&first) = rows.first() else {
             return Err(ReadError::new(0..0, "the map is empty"));
@@ -161,7 +172,10 @@ impl FromStr for Map {
             width: reader.width,
             cells: reader.cells,
             lambda_man_start: reader.lambda_man_start.ok_or_else(|| missing(START))?,
-            fruit: reader.fruit.ok_or_else(|| missing(FRUIT))?,
+            fruit: reader
+                .fruit
+                .or(default_fruit)
+                .ok_or_else(|| missing(FRUIT))?,
             ghost_starts: reader.ghost_starts,
         })
     }

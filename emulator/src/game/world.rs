@@ -85,6 +85,11 @@ impl World {
         self.vitalities[ghost] = state;
     }
 
+    /// Puts Lambda-Man somewhere else, to set a scene.
+    pub fn stage_lambda_man(&mut self, at: Position) {
+        self.lambda_man.position = at;
+    }
+
     /// The map, without the pills and power pills that have been eaten.
     pub fn map(&self) -> &Map {
         &self.map
