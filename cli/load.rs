@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::{Diagnostic, FileId, Loader, SourceFile, Sources, Span};
+use lambdaman_compiler::{
+    Assembly, Diagnostic, FileId, GhostAssembly, Loader, SourceFile, Sources, Span,
+};
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{ReadError, gcc, ghc};
 
 use crate::files::{self, Disk};
-use crate::terminal::Rejected;
+use crate::terminal::{self, Rejected};
 
 /// What a file holds, going by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +47,11 @@ impl LambdaMan {
     }
 
     /// A file of no known extension is taken for machine code.
-    pub(crate) fn from_file(file: SourceFile, _loader: &dyn Loader) -> Result<Self> {
+    pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
         let instructions = match Language::of(&file.name).unwrap_or(Language::Gcc) {
+            Language::Gcc if has_directives(&file.text) => {
+                assemble_gcc(file, loader, &[])?.1.instructions().to_vec()
+            }
             Language::Gcc => read_with(file, gcc::read)?,
             Language::Lisp | Language::JavaScript => bail!("{} needs a compiler", file.name),
             Language::GhostAssembly | Language::Ghc => {
@@ -63,6 +68,8 @@ impl LambdaMan {
 pub(crate) struct Ghost {
     pub(crate) name: String,
     pub(crate) program: ghc::Program,
+    /// What the assembler knows of it, unless it was machine code.
+    pub(crate) source: Option<(Sources, GhostAssembly)>,
 }
 
 impl Ghost {
@@ -71,21 +78,82 @@ impl Ghost {
     }
 
     /// A file of no known extension is taken for machine code.
-    pub(crate) fn from_file(file: SourceFile, _loader: &dyn Loader) -> Result<Self> {
+    pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
         let name = file.name.clone();
-        let program = match Language::of(&name).unwrap_or(Language::Ghc) {
-            Language::Ghc => read_with(file, str::parse)?,
-            Language::GhostAssembly => bail!("{name} needs an assembler"),
+        let (program, source) = match Language::of(&name).unwrap_or(Language::Ghc) {
+            Language::Ghc => (read_with(file, str::parse)?, None),
+            Language::GhostAssembly => {
+                let (sources, ghost) = assemble_ghost(file, loader, &[])?;
+                (ghost.program().clone(), Some((sources, ghost)))
+            }
             Language::Lisp | Language::JavaScript | Language::Gcc => {
                 bail!("{name} is a program for Lambda-Man, not a ghost")
             }
         };
-        Ok(Self { name, program })
+        Ok(Self {
+            name,
+            program,
+            source,
+        })
     }
 
     /// Where an instruction came from, in words.
     pub(crate) fn place(&self, address: u8) -> String {
-        format!("address {address}")
+        let described = self.source.as_ref().and_then(|(sources, ghost)| {
+            Some(ghost.code().origin(address.into())?.describe(sources))
+        });
+        described.unwrap_or_else(|| format!("address {address}"))
+    }
+}
+
+/// Assembles a ghost and shows its warnings.
+pub(crate) fn assemble_ghost(
+    file: SourceFile,
+    loader: &dyn Loader,
+    definitions: &[String],
+) -> Result<(Sources, GhostAssembly)> {
+    let (sources, ghost) = translate(file, |sources, file| {
+        lambdaman_compiler::assemble_ghost(sources, file, loader, definitions)
+    })?;
+    terminal::show(&sources, ghost.code().warnings());
+    Ok((sources, ghost))
+}
+
+/// Assembles GCC code and shows its warnings.
+pub(crate) fn assemble_gcc(
+    file: SourceFile,
+    loader: &dyn Loader,
+    definitions: &[String],
+) -> Result<(Sources, Assembly<gcc::Instruction>)> {
+    let (sources, code) = translate(file, |sources, file| {
+        lambdaman_compiler::assemble_gcc(sources, file, loader, definitions)
+    })?;
+    terminal::show(&sources, code.warnings());
+    Ok((sources, code))
+}
+
+/// Whether GCC text needs the assembler. A label may start with a dot too, but it has a colon.
+fn has_directives(text: &str) -> bool {
+    let mut first_words = text
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    first_words.any(|word| word.starts_with('.') && !word.contains(':'))
+}
+
+/// Runs the compiler or the assembler on a file, and keeps the sources for later messages.
+pub(crate) fn translate<T>(
+    file: SourceFile,
+    translator: impl FnOnce(&mut Sources, FileId) -> Result<T, Vec<Diagnostic>>,
+) -> Result<(Sources, T)> {
+    let mut sources = Sources::default();
+    let file = sources.add(file);
+    match translator(&mut sources, file) {
+        Ok(translation) => Ok((sources, translation)),
+        Err(diagnostics) => Err(Rejected {
+            sources,
+            diagnostics,
+        }
+        .into()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands. Each has a file with its `Arguments` and an `execute` function.
 
+mod asm;
 mod play;
 mod run;
 
@@ -7,6 +8,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Asm(asm::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
 }
@@ -14,6 +16,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Asm(arguments) => asm::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
         }

@@ -6,5 +6,4 @@ mod input;
 mod output;
 
 pub(crate) use input::{Disk, read};
-#[allow(unused_imports)]
 pub(crate) use output::{Output, write};

@@ -49,7 +49,6 @@ impl Output {
 }
 
 /// Writes a whole file, or to standard output for `-`.
-#[allow(dead_code)]
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut output = Output::create(path)?;
     output.write(contents)?;

@@ -1,5 +1,6 @@
 //! End-to-end tests of `lman`, in one binary so that they link once.
 
+mod asm;
 mod conformance;
 mod files;
 mod play;

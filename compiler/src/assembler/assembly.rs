@@ -3,9 +3,9 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use super::origin::Origin;
+use super::origin::{Origin, place};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 
 /// The instructions of either processor, and where each came from.
 ///
@@ -44,19 +44,11 @@ impl<Instruction: Display> Assembly<Instruction> {
 
     /// A table for people: each instruction's address, text and source line.
     pub fn listing(&self, sources: &Sources) -> String {
-        let place = |span: Span| {
-            let file = sources.name(span.file()).rsplit(['/', '\\']).next();
-            format!(
-                "{}:{}",
-                file.unwrap_or_default(),
-                sources.line_and_column(span).0
-            )
-        };
         let texts: Vec<String> = self.instructions.iter().map(ToString::to_string).collect();
         let places: Vec<String> = self
             .origins
             .iter()
-            .map(|origin| place(origin.span))
+            .map(|origin| place(origin.span, sources))
             .collect();
         let widest = |column: &[String]| column.iter().map(|cell| cell.chars().count()).max();
         let [text_width, place_width] = [&texts, &places].map(|column| widest(column).unwrap_or(0));
@@ -68,17 +60,11 @@ impl<Instruction: Display> Assembly<Instruction> {
                 _ = writeln!(listing, "{name}:");
             }
             let (text, line) = (&texts[address], &places[address]);
-            let source = &sources.text(origin.span.file())[origin.span.bytes()];
-            _ = write!(
+            let statement = origin.statement(sources);
+            _ = writeln!(
                 listing,
-                "{address:5}  {text:text_width$}  {line:place_width$}  {source}"
+                "{address:5}  {text:text_width$}  {line:place_width$}  {statement}"
             );
-            for expansion in origin.trail() {
-                if let Some(name) = expansion.macro_name() {
-                    _ = write!(listing, "  <- {name} at {}", place(expansion.span()));
-                }
-            }
-            listing.push('\n');
         }
         listing.extend(labels.map(|(name, _)| format!("{name}:\n")));
         listing

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 
 /// A long trail is shown by this many steps from each of its ends.
 const STEPS_SHOWN: usize = 3;
@@ -49,10 +49,31 @@ impl Origin {
         self.trail.steps()
     }
 
+    /// One line for people: the statement's place and text, and the macros that led there.
+    pub fn describe(&self, sources: &Sources) -> String {
+        format!("{}: {}", place(self.span, sources), self.statement(sources))
+    }
+
+    pub(super) fn statement(&self, sources: &Sources) -> String {
+        let text = sources.text(self.span.file()).get(self.span.bytes());
+        let uses = self.trail().filter_map(|expansion| {
+            let name = expansion.macro_name()?;
+            Some(format!("  <- {name} at {}", place(expansion.span, sources)))
+        });
+        text.map(str::to_owned).into_iter().chain(uses).collect()
+    }
+
     /// A warning at the statement, with its trail.
     pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
         self.trail.shown_on(Diagnostic::warning(self.span, message))
     }
+}
+
+/// `file:line`, without the file's folders.
+pub(super) fn place(span: Span, sources: &Sources) -> String {
+    let file = sources.name(span.file()).rsplit(['/', '\\']).next();
+    let (line, _) = sources.line_and_column(span);
+    format!("{}:{line}", file.unwrap_or_default())
 }
 
 impl Expansion {

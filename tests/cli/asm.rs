@@ -1,0 +1,83 @@
+//! `lman asm`, and assembly wherever else a program is taken.
+
+use crate::support::Scratch;
+
+const ALWAYS_RIGHT: &str =
+    ".const RIGHT = 1\nLDC 0\nLDF step\nCONS\nRTN\nstep: LDC 0\nLDC RIGHT\nCONS\nRTN\n";
+
+#[test]
+fn includes_are_found_beside_the_file_that_names_them() {
+    let scratch = Scratch::new();
+    scratch
+        .write(
+            "a/main.gasm",
+            ".include \"parts/one.gasm\"\n.include \"two.gasm\"\nint TWO",
+        )
+        .write("a/parts/one.gasm", ".include \"../two.gasm\"\nint TWO - 1")
+        .write("a/two.gasm", b".const TWO = 2 ; caf\xe9\r\n");
+    assert_eq!(scratch.lman("asm a/main.gasm").success(), "int 1\nint 2\n");
+    assert_eq!(
+        scratch.lman("asm a/main.gasm -D TWO=8").success(),
+        "int 7\nint 8\n"
+    );
+}
+
+#[test]
+fn reports_go_to_standard_output_and_the_code_to_its_file() {
+    let scratch = Scratch::new();
+    scratch.write("ghost.gasm", ".var moves\nspin: jeq spin, [moves], 0");
+    let finished = scratch.lman("asm ghost.gasm -o out.ghc --listing --size");
+    assert!(
+        finished
+            .stderr
+            .starts_with("warning: this jump goes to itself")
+    );
+    let reports = finished.success();
+    assert!(reports.starts_with("spin:\n    0  jeq 0,[0],0  ghost.gasm:2  jeq spin, [moves], 0\n"));
+    assert!(reports.contains("1 of 256 instructions, 1 of 256 bytes"));
+    assert_eq!(scratch.read("out.ghc"), "jeq 0,[0],0\n");
+}
+
+#[test]
+fn an_error_leaves_the_old_output_as_it_was() {
+    let scratch = Scratch::new();
+    scratch
+        .write("bad.gasm", "hlt\njmp nowhere")
+        .write("out.ghc", "old");
+    let message = scratch.lman("asm bad.gasm -o out.ghc").failure(1);
+    assert!(message.contains("unknown name `nowhere`") && message.contains("bad.gasm:2:5"));
+    assert_eq!(scratch.read("out.ghc"), "old");
+}
+
+#[test]
+fn gcc_text_loses_its_labels_and_directives() {
+    let scratch = Scratch::new();
+    scratch
+        .write("named.gcc", ALWAYS_RIGHT)
+        .write("plain.gcc", "ldf the-end\nthe-end: rtn");
+    let plain = "LDC 0\nLDF 4\nCONS\nRTN\nLDC 0\nLDC 1\nCONS\nRTN\n";
+    assert_eq!(scratch.lman("asm named.gcc").success(), plain);
+    assert_eq!(scratch.lman("asm plain.gcc").success(), "LDF 1\nRTN\n");
+}
+
+#[test]
+fn play_reports_a_ghost_s_mishaps_at_their_source_lines() {
+    let scratch = Scratch::new();
+    scratch
+        .write("bot.gcc", ALWAYS_RIGHT)
+        .write(
+            "map.txt",
+            "########\n#\\....%#\n########\n#= ##= #\n########\n",
+        )
+        .write("divides.gasm", ".macro share\n  div a, b\n.endm\nshare")
+        .write("spins.gasm", "\nagain: inc a\n  jmp again");
+    let command = "play --map map.txt --lambdaman bot.gcc --ghost divides.gasm --ghost spins.gasm";
+    let summary = scratch.lman(command).success();
+    for expected in [
+        "divided by zero at divides.gasm:2: div a, b  <- share at divides.gasm:4",
+        "spins.gasm, longest run 1024 of 1024",
+        "hit the limit at spins.gasm:2: inc a",
+    ] {
+        assert!(summary.contains(expected), "{summary}");
+    }
+}
