@@ -4,6 +4,8 @@ mod assembler;
 mod diagnostic;
 #[allow(dead_code, unused_imports)]
 mod ir;
+#[allow(dead_code)]
+mod lisp;
 mod source;
 
 pub use assembler::{

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use codespan_reporting::files::{Files, SimpleFiles};
 
+/// What the name of each file of the standard library starts with.
+const LIBRARY: &str = "<library>/";
+
 /// A text and the name that messages give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
@@ -13,8 +16,18 @@ pub struct SourceFile {
     pub text: String,
 }
 
+impl SourceFile {
+    /// The standard library's file of this name.
+    pub(crate) fn library(path: &str) -> Option<Self> {
+        Some(Self {
+            text: lambdaman_stdlib::file(path)?.to_owned(),
+            name: format!("{LIBRARY}{path}"),
+        })
+    }
+}
+
 /// Finds the files that a source imports or includes, since the compiler itself opens none.
-pub trait Loader {
+pub trait Loader: Sync {
     /// Reads `path`, relative to the folder of the file named `beside`.
     ///
     /// Gives `None` if there is no such file, and the cause if there is one that cannot be read.
@@ -59,6 +72,10 @@ impl Span {
     pub fn bytes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
 }
 
 /// Every file that a build has read, kept so that spans can be shown.
@@ -83,6 +100,11 @@ impl Sources {
         self.files
             .get(file.index())
             .map_or("", |file| file.source())
+    }
+
+    /// Whether a file came from the standard library.
+    pub fn is_library(&self, file: FileId) -> bool {
+        self.name(file).starts_with(LIBRARY)
     }
 
     /// The line and column at which a span starts, both counted from 1.

@@ -10,8 +10,6 @@ use super::problem::Problem;
 use super::syntax::Statement;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
-const LIBRARY: &str = "<library>/";
-
 pub(super) struct Files<'a> {
     sources: &'a mut Sources,
     loader: &'a dyn Loader,
@@ -39,7 +37,7 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn is_library(&self, file: FileId) -> bool {
-        self.sources.name(file).starts_with(LIBRARY)
+        self.sources.is_library(file)
     }
 
     pub(super) fn is_parsed(&self, file: FileId) -> bool {
@@ -86,14 +84,9 @@ impl<'a> Files<'a> {
             true => Ok(None),
             false => self.loader.load(self.sources.name(span.file()), path),
         };
-        let from_library = || {
-            let text = lambdaman_stdlib::file(path)?.to_owned();
-            let name = format!("{LIBRARY}{path}");
-            Some(SourceFile { name, text })
-        };
         beside
             .map_err(|cause| Problem::new(span, format!("cannot read `{path}`: {cause}")))?
-            .or_else(from_library)
+            .or_else(|| SourceFile::library(path))
             .ok_or_else(|| {
                 let message = format!("there is no `{path}` beside this file or in the library");
                 Problem::new(span, message).suggesting(path, lambdaman_stdlib::names())

@@ -1,14 +1,17 @@
 //! Errors and warnings as data, and the one place that renders them.
 
-use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
+mod excerpt;
+
+use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle, Severity};
 use codespan_reporting::term::{self, termcolor::Buffer};
 
+use self::excerpt::{Excerpts, abridged};
 use crate::source::{Sources, Span};
 
 /// An error or a warning: what is wrong, where, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
-    severity: Severity,
+    is_error: bool,
     message: String,
     span: Span,
     label: String,
@@ -20,7 +23,7 @@ impl Diagnostic {
     /// A mistake that stops the build.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         Self {
-            severity: Severity::Error,
+            is_error: true,
             message: message.into(),
             span,
             label: String::new(),
@@ -32,7 +35,7 @@ impl Diagnostic {
     /// A likely mistake that lets the build go on.
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self {
-            severity: Severity::Warning,
+            is_error: false,
             ..Self::error(span, message)
         }
     }
@@ -57,29 +60,64 @@ impl Diagnostic {
 
     /// Whether this stops the build.
     pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
+        self.is_error
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Where it is wrong.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The other places that matter, each with its label.
+    pub fn related(&self) -> impl Iterator<Item = (Span, &str)> {
+        self.related.iter().map(|(span, label)| (*span, &**label))
+    }
+
+    /// Advice on how to mend the mistake.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
     }
 
     /// The message with its source lines, for a terminal.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
-        let primary = Label::primary(self.span.file().index(), self.span.bytes());
-        let related = self.related.iter().map(|(span, label)| {
-            Label::secondary(span.file().index(), span.bytes()).with_message(label)
-        });
-        let report = codespan::Diagnostic::new(self.severity)
-            .with_message(&self.message)
-            .with_label(primary.with_message(&self.label))
+        let spans: Vec<_> = self
+            .related()
+            .map(|(span, _)| span)
+            .chain([self.span])
+            .collect();
+        let excerpts = Excerpts::new(sources, &spans);
+        let label = |style, span: Span, text| {
+            Label::new(style, span.file(), excerpts.bytes(span)).with_message(abridged(text))
+        };
+        let related = (self.related()).map(|(span, text)| label(LabelStyle::Secondary, span, text));
+        let severity = if self.is_error {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let report = codespan::Diagnostic::new(severity)
+            .with_message(abridged(&self.message))
+            .with_label(label(LabelStyle::Primary, self.span, &self.label))
             .with_labels_iter(related)
-            .with_notes_iter(self.hint.iter().map(|hint| format!("hint: {hint}")));
+            .with_notes_iter(
+                self.hint()
+                    .map(|hint| format!("hint: {}", abridged(hint)))
+                    .into_iter(),
+            );
         let mut buffer = if colour {
             Buffer::ansi()
         } else {
             Buffer::no_color()
         };
         let config = term::Config::default();
-        match term::emit_to_write_style(&mut buffer, &config, &sources.files, &report) {
+        match term::emit_to_write_style(&mut buffer, &config, &excerpts, &report) {
             Ok(()) => String::from_utf8_lossy(buffer.as_slice()).into_owned(),
-            Err(_) => format!("{}\n", self.message),
+            Err(_) => format!("{}\n", abridged(&self.message)),
         }
     }
 }

@@ -1,0 +1,187 @@
+//! Keeps messages fit for a terminal: long lines are cut down to the parts that matter, and control
+//! characters in a source are shown, not obeyed.
+
+use std::ops::Range;
+
+use codespan_reporting::files::{Error, Files};
+
+use crate::source::{FileId, Sources, Span};
+
+/// A source line of up to this many bytes is shown whole.
+const LONG_LINE: usize = 200;
+
+/// How many bytes of a longer one are kept on each side of a label's start and end.
+const MARGIN: usize = 40;
+
+/// A message, label or hint of up to this many bytes is shown whole.
+const LONG_MESSAGE: usize = 1000;
+
+const GAP: &str = "…";
+
+/// A message that may quote a name of any length.
+pub(super) fn abridged(text: &str) -> String {
+    if text.len() <= LONG_MESSAGE {
+        return printable(text);
+    }
+    let start = &text[..text.floor_char_boundary(2 * MARGIN)];
+    let end = &text[text.ceil_char_boundary(text.len() - 2 * MARGIN)..];
+    printable(&format!("{start}{GAP}{end}"))
+}
+
+/// The same number of bytes, with each control character other than a blank as question marks.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character.is_control() && !matches!(character, '\t' | '\r' | '\n') {
+            true => shown.push_str(&"?".repeat(character.len_utf8())),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// The files that one diagnostic points into, as they will be shown.
+pub(super) struct Excerpts<'a> {
+    sources: &'a Sources,
+    files: Vec<(FileId, Excerpt)>,
+}
+
+/// The lines of a file from its first label to its last.
+#[derive(Default)]
+struct Excerpt {
+    text: String,
+    first_line: usize,
+    line_starts: Vec<usize>,
+    /// Where each kept run of bytes starts, in the file and in `text`.
+    runs: Vec<(usize, usize)>,
+}
+
+impl<'a> Excerpts<'a> {
+    pub(super) fn new(sources: &'a Sources, spans: &[Span]) -> Self {
+        let mut spans = spans.to_vec();
+        spans.sort();
+        let excerpt = |spans: &[Span]| {
+            let ends = spans.iter().map(|span| span.bytes());
+            let mut marks: Vec<_> = ends.flat_map(|bytes| [bytes.start, bytes.end]).collect();
+            marks.sort_unstable();
+            let file = spans[0].file();
+            (
+                file,
+                Excerpt::new(sources, file, &marks).unwrap_or_default(),
+            )
+        };
+        let files = spans
+            .chunk_by(|a, b| a.file() == b.file())
+            .map(excerpt)
+            .collect();
+        Self { sources, files }
+    }
+
+    /// Where one of the spans has ended up.
+    pub(super) fn bytes(&self, span: Span) -> Range<usize> {
+        let Range { start, end } = span.bytes();
+        let excerpt = self.excerpt(span.file());
+        excerpt.map_or(0..0, |excerpt| excerpt.shown(start)..excerpt.shown(end))
+    }
+
+    fn excerpt(&self, file: FileId) -> Result<&Excerpt, Error> {
+        let found = self.files.iter().find(|(id, _)| *id == file);
+        found.map(|(_, excerpt)| excerpt).ok_or(Error::FileMissing)
+    }
+}
+
+impl Excerpt {
+    fn new(sources: &Sources, file: FileId, marks: &[usize]) -> Result<Self, Error> {
+        let (text, files, id) = (sources.text(file), &sources.files, file.index());
+        let first_line = files.line_index(id, marks[0])?;
+        let mut excerpt = Self {
+            first_line,
+            ..Self::default()
+        };
+        for line in first_line..=files.line_index(id, marks[marks.len() - 1])? {
+            excerpt.add_line(text, files.line_range(id, line)?, marks);
+        }
+        Ok(excerpt)
+    }
+
+    fn add_line(&mut self, text: &str, line: Range<usize>, marks: &[usize]) {
+        self.line_starts.push(self.text.len());
+        if line.len() <= LONG_LINE {
+            return self.keep(text, line);
+        }
+        let end = line.start + text[line.clone()].trim_end_matches(['\r', '\n']).len();
+        let mut marks: Vec<_> = marks
+            .iter()
+            .copied()
+            .filter(|mark| (line.start..=end).contains(mark))
+            .collect();
+        marks.extend(marks.is_empty().then_some(line.start));
+        let mut reached = line.start;
+        for mark in marks {
+            let start = text
+                .floor_char_boundary(mark.saturating_sub(MARGIN))
+                .max(reached);
+            if start > reached {
+                self.text.push_str(GAP);
+            }
+            reached = text.ceil_char_boundary(mark + MARGIN).min(end);
+            self.keep(text, start..reached);
+        }
+        if reached < end {
+            self.text.push_str(GAP);
+        }
+        self.keep(text, end..line.end);
+    }
+
+    fn keep(&mut self, text: &str, bytes: Range<usize>) {
+        self.runs.push((bytes.start, self.text.len()));
+        self.text.push_str(&printable(&text[bytes]));
+    }
+
+    fn shown(&self, byte: usize) -> usize {
+        let run = self.runs.iter().rfind(|(original, _)| *original <= byte);
+        run.map_or(0, |(original, shown)| shown + byte - original)
+    }
+
+    fn original(&self, byte: usize) -> usize {
+        let run = self.runs.iter().rfind(|(_, shown)| *shown <= byte);
+        run.map_or(0, |(original, shown)| original + byte - shown)
+    }
+}
+
+impl<'a> Files<'a> for Excerpts<'a> {
+    type FileId = FileId;
+    type Name = String;
+    type Source = &'a str;
+
+    fn name(&self, file: FileId) -> Result<String, Error> {
+        Ok(printable(self.sources.name(file)))
+    }
+
+    fn source(&'a self, file: FileId) -> Result<&'a str, Error> {
+        Ok(&self.excerpt(file)?.text)
+    }
+
+    fn line_index(&self, file: FileId, byte: usize) -> Result<usize, Error> {
+        let starts = &self.excerpt(file)?.line_starts;
+        let after = starts.partition_point(|&start| start <= byte);
+        after.checked_sub(1).ok_or(Error::FileMissing)
+    }
+
+    fn line_range(&self, file: FileId, line: usize) -> Result<Range<usize>, Error> {
+        let Excerpt {
+            text, line_starts, ..
+        } = self.excerpt(file)?;
+        let start = |line: usize| line_starts.get(line).copied().unwrap_or(text.len());
+        Ok(start(line)..start(line + 1))
+    }
+
+    fn line_number(&self, file: FileId, line: usize) -> Result<usize, Error> {
+        Ok(self.excerpt(file)?.first_line + line + 1)
+    }
+
+    fn column_number(&self, file: FileId, _: usize, byte: usize) -> Result<usize, Error> {
+        let byte = self.excerpt(file)?.original(byte);
+        Ok(self.sources.line_and_column(Span::new(file, byte..byte)).1)
+    }
+}

@@ -1,0 +1,294 @@
+//! Records and enums, which become ordinary functions and patterns over pairs.
+//!
+//! A record is the tuple of its fields. A variant without fields is its number, and one with
+//! fields is the tuple of its number and them.
+
+use std::rc::Rc;
+
+use super::body::{Pending, Scan};
+use super::built_in::Form;
+use super::scope::{Binding, Namespace};
+use super::suggest::closest;
+use super::{Expander, Result};
+use crate::lisp::problems::Reported;
+use crate::lisp::syntax::{Identifier, Place, Syntax};
+use crate::lisp::tree::{Arm, Expression, Kind, Pattern, Primitive, Statement, Tag, VariableId};
+
+/// A record, or one variant of an enum.
+pub(super) struct Constructor {
+    pub name: Identifier,
+    pub fields: Vec<Identifier>,
+    tag: Option<Tag>,
+}
+
+/// What one of a constructor's derived names does.
+#[derive(Clone, Copy)]
+enum Member {
+    Make,
+    Predicate,
+    Update,
+    Field(usize),
+}
+
+impl Constructor {
+    pub(super) fn number(&self) -> i32 {
+        self.tag.map_or(0, |tag| tag.number)
+    }
+
+    pub(super) fn usage(&self) -> String {
+        let words = [&self.name].into_iter().chain(&self.fields);
+        format!(
+            "({})",
+            words.map(|word| &*word.name).collect::<Vec<_>>().join(" ")
+        )
+    }
+
+    pub(super) fn pattern(&self, fields: Vec<Pattern>) -> Pattern {
+        let has_fields = !fields.is_empty();
+        let fields = Pattern::nest(fields, Pattern::Fields);
+        match self.tag {
+            Some(tag) => Pattern::Variant(tag, has_fields.then(|| Box::new(fields))),
+            None => fields,
+        }
+    }
+
+    /// The names of the values that come with this, and that are exported with it.
+    pub(super) fn member_names(&self) -> impl Iterator<Item = Identifier> {
+        self.members().into_iter().map(|(name, _)| name)
+    }
+
+    fn members(&self) -> Vec<(Identifier, Member)> {
+        let name = &self.name;
+        let mut members = match self.tag {
+            None => vec![(name.renamed(format!("make-{name}")), Member::Make)],
+            Some(_) => vec![
+                (name.clone(), Member::Make),
+                (name.renamed(format!("{name}?")), Member::Predicate),
+            ],
+        };
+        if !self.fields.is_empty() {
+            members.push((name.renamed(format!("{name}-with")), Member::Update));
+        }
+        for (index, field) in self.fields.iter().enumerate() {
+            let mut accessor = name.renamed(format!("{name}-{field}"));
+            accessor.place.span = field.place.span;
+            members.push((accessor, Member::Field(index)));
+        }
+        members
+    }
+
+    /// How many items of the tuple come before the fields.
+    fn offset(&self) -> usize {
+        self.tag.is_some().into()
+    }
+
+    fn make(&self, mut fields: Vec<Expression>) -> Kind {
+        let tag = self
+            .tag
+            .map(|tag| Kind::Integer(tag.number).at(self.name.place));
+        fields.splice(..0, tag);
+        Kind::Primitive(Primitive::Tuple, fields)
+    }
+
+    fn read(&self, field: usize, whole: Expression) -> Kind {
+        let place = whole.place;
+        let apply = |primitive, operand| Kind::Primitive(primitive, vec![operand]).at(place);
+        let rest = (0..self.offset() + field).fold(whole, |rest, _| apply(Primitive::Cdr, rest));
+        match field + 1 == self.fields.len() {
+            true => rest.kind,
+            false => apply(Primitive::Car, rest).kind,
+        }
+    }
+
+    fn recognise(&self, subject: Expression) -> Kind {
+        let place = subject.place;
+        let arm = |pattern, answer| Arm {
+            pattern,
+            place,
+            guard: None,
+            body: Kind::Integer(answer).at(place),
+        };
+        let pattern = self.pattern(self.fields.iter().map(|_| Pattern::Ignore).collect());
+        Kind::Match(
+            Box::new(subject),
+            vec![arm(pattern, 1), arm(Pattern::Ignore, 0)],
+        )
+    }
+}
+
+impl Expander<'_> {
+    pub(super) fn identifier(&mut self, syntax: &Syntax, form: Form) -> Result<Identifier> {
+        syntax
+            .identifier()
+            .ok_or_else(|| self.malformed(form, syntax.place))
+    }
+
+    fn constructor(
+        &mut self,
+        name: &Syntax,
+        fields: &[Syntax],
+        tag: Option<Tag>,
+        form: Form,
+    ) -> Result<Rc<Constructor>> {
+        // Each accessor walks past the fields before its own.
+        self.spend(fields.len().saturating_pow(2), name.place)?;
+        let name = self.identifier(name, form)?;
+        let fields = fields.iter().map(|field| self.identifier(field, form));
+        let fields = fields.collect::<Result<_>>()?;
+        Ok(Rc::new(Constructor { name, fields, tag }))
+    }
+
+    pub(super) fn define_record(&mut self, syntax: &Syntax, scan: &mut Scan) -> Result<()> {
+        let form = Form::DefineRecord;
+        let operands = syntax.operands();
+        let ([name, _], Some(fields @ [_, ..])) =
+            (operands, operands.last().and_then(Syntax::list))
+        else {
+            return Err(self.malformed(form, syntax.place));
+        };
+        let record = self.constructor(name, fields, None, form)?;
+        self.define_constructor(&record, scan);
+        Ok(())
+    }
+
+    pub(super) fn define_enum(&mut self, syntax: &Syntax, scan: &mut Scan) -> Result<()> {
+        let form = Form::DefineEnum;
+        let Some((name, items @ [_, ..])) = syntax.operands().split_first() else {
+            return Err(self.malformed(form, syntax.place));
+        };
+        let name = self.identifier(name, form)?;
+        let bare = items
+            .iter()
+            .filter(|item| item.operands().is_empty())
+            .count();
+        let with_fields = items.len() - bare;
+        let mut variants = Vec::new();
+        for (number, item) in (0..).zip(items) {
+            let name = item.list().and_then(<[_]>::first).unwrap_or(item);
+            let tag = Tag {
+                number,
+                bare,
+                with_fields,
+            };
+            let variant = self.constructor(name, item.operands(), Some(tag), form)?;
+            self.define_constructor(&variant, scan);
+            variants.push(variant);
+        }
+        self.define(Namespace::Type, &name, Binding::Enum(variants.into()));
+        Ok(())
+    }
+
+    fn define_constructor(&mut self, constructor: &Rc<Constructor>, scan: &mut Scan) {
+        let itself = Binding::Constructor(constructor.clone());
+        self.define(Namespace::Type, &constructor.name, itself.clone());
+        for (name, member) in constructor.members() {
+            let (arity, place) = (constructor.fields.len(), name.place);
+            let mut unary = |body: &dyn Fn(Expression) -> Kind| {
+                self.function_of(1, place, |mut operands| body(operands.remove(0)))
+            };
+            let function = match member {
+                Member::Predicate => unary(&|subject| constructor.recognise(subject)),
+                Member::Field(index) => unary(&|whole| constructor.read(index, whole)),
+                Member::Make if arity > 0 => {
+                    self.function_of(arity, place, |fields| constructor.make(fields))
+                }
+                Member::Make => {
+                    self.define(Namespace::Value, &name, itself.clone());
+                    continue;
+                }
+                Member::Update => {
+                    self.define(
+                        Namespace::Value,
+                        &name,
+                        Binding::Update(constructor.clone()),
+                    );
+                    continue;
+                }
+            };
+            let variable = self.define_variable(&name);
+            self.tree.variables[variable].is_used = true;
+            scan.define(Pattern::Bind(variable), Pending::Done(function.at(place)));
+        }
+    }
+
+    /// `(name-with record (field value) ...)` shares all that follows the last changed field.
+    pub(super) fn update(&mut self, record: &Constructor, syntax: &Syntax) -> Result<Expression> {
+        let place = syntax.place;
+        let [whole, changes @ ..] = syntax.operands() else {
+            return Err(self.malformed_update(record, place));
+        };
+        let mut statements = Vec::new();
+        let whole = self.remember(whole, &mut statements);
+        let mut changed = vec![None; record.fields.len()];
+        for change in changes {
+            let Some([field, value]) = change.list() else {
+                return Err(self.malformed_update(record, change.place));
+            };
+            let value = self.remember(value, &mut statements);
+            if changed[self.field_index(record, field)?]
+                .replace(value)
+                .is_some()
+            {
+                return Err(self.error(
+                    field.place,
+                    "this field is changed twice",
+                    "remove one of the changes",
+                ));
+            }
+        }
+        // The items to rebuild, the last of which may be a tuple of several unchanged fields.
+        let rebuilt = changed
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(1, |last| last + 2);
+        changed.truncate(rebuilt);
+        let (mut patterns, mut items) = (Vec::new(), Vec::new());
+        patterns.resize_with(record.offset(), || Pattern::Ignore);
+        for new in changed {
+            let item = new.unwrap_or_else(|| self.temporary(place));
+            patterns.push(if new.is_some() {
+                Pattern::Ignore
+            } else {
+                Pattern::Bind(item)
+            });
+            items.push(Kind::Variable(item).at(place));
+        }
+        let whole = Kind::Variable(whole).at(syntax.operands()[0].place);
+        statements.push(Statement::sequential(
+            Pattern::nest(patterns, Pattern::Fields),
+            whole,
+        ));
+        Ok(record.make(items).at(place).after(statements, place))
+    }
+
+    fn remember(&mut self, syntax: &Syntax, statements: &mut Vec<Statement>) -> VariableId {
+        let variable = self.temporary(syntax.place);
+        let value = self.expression(syntax);
+        statements.push(Statement::sequential(Pattern::Bind(variable), value));
+        variable
+    }
+
+    fn field_index(&mut self, record: &Constructor, field: &Syntax) -> Result<usize> {
+        let Some(wanted) = field.name() else {
+            return Err(self.malformed_update(record, field.place));
+        };
+        let names = || record.fields.iter().map(|field| &*field.name);
+        names().position(|name| name == wanted).ok_or_else(|| {
+            let hint = match closest(wanted, names()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("it is `{}`", record.usage()),
+            };
+            self.error(
+                field.place,
+                format!("`{}` has no field `{wanted}`", record.name),
+                hint,
+            )
+        })
+    }
+
+    fn malformed_update(&mut self, record: &Constructor, place: Place) -> Reported {
+        let name = &record.name;
+        let hint = format!("write `({name}-with {name} (field value) ...)`");
+        self.error(place, format!("malformed `{name}-with`"), hint)
+    }
+}

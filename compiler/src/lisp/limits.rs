@@ -1,0 +1,40 @@
+//! The bounds that keep any source from exhausting the stack, the memory or the user's patience.
+
+use std::{panic, thread};
+
+/// How deeply brackets may nest in a source file.
+pub(super) const BRACKETS: usize = 2_000;
+
+/// How deeply expressions may nest, counting each macro use as one more level.
+pub(super) const NESTING: usize = 10_000;
+
+/// How long a chain of modules, each importing the next, may be.
+pub(super) const IMPORTS: usize = 200;
+
+/// How many pieces of syntax expansion may handle in any program.
+pub(super) const STEPS: usize = 2_000_000;
+
+/// How many more it may handle for each byte of source, so that size alone is never refused.
+pub(super) const STEPS_PER_BYTE: usize = 20;
+
+/// How many errors one run reports, and how many warnings.
+pub(super) const REPORTS: usize = 100;
+
+/// Room for [`NESTING`] levels of any stage in a debug build. Only the part in use is ever mapped.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Runs the front end on a stack of its own, so that it does not depend on its caller's.
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let mut work = Some(work);
+    let mut run = || work.take().map(|work| work());
+    let done = thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let worker = builder.spawn_scoped(scope, &mut run).ok()?;
+        worker
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause))
+    });
+    // Where no thread can be had, the caller's stack is enough for all ordinary programs.
+    done.or_else(run)
+        .expect("the work runs on one thread or the other")
+}

@@ -1,0 +1,187 @@
+//! The right side of a macro's rule.
+
+use super::pattern::{Variables, misplaced_ellipsis};
+use super::{Capture, ELLIPSIS, Flaw, Refusal, join, parts, spend};
+use crate::lisp::syntax::{Identifier, Place, Syntax};
+use crate::source::Span;
+
+pub(super) struct Template {
+    root: Piece,
+    /// The pattern variable that fills each hole.
+    holes: Vec<usize>,
+}
+
+enum Piece {
+    Atom(Syntax),
+    Hole(usize),
+    List(Vec<Piece>, Option<Box<Piece>>, Place),
+    /// A piece followed by an ellipsis, and the holes that step through their captures with it.
+    Repeated(Box<Piece>, Vec<usize>, Span),
+}
+
+struct Hole {
+    name: Identifier,
+    variable: usize,
+    ellipses_owed: usize,
+}
+
+impl Template {
+    pub(super) fn new(syntax: &Syntax, variables: &Variables) -> Result<Self, Flaw> {
+        let mut holes = Vec::new();
+        let root = piece(syntax, variables, &mut holes)?;
+        if let Some(hole) = holes.iter().find(|hole| hole.ellipses_owed > 0) {
+            return Err(Flaw {
+                place: hole.name.place,
+                message: format!("`{}` stands for several items", hole.name),
+                hint: "follow it with as many `...` as it has in the pattern",
+            });
+        }
+        let holes = holes.iter().map(|hole| hole.variable).collect();
+        Ok(Self { root, holes })
+    }
+
+    /// Fills in the template. `relocate` gives a place to each piece that the template supplies.
+    pub(super) fn write(
+        &self,
+        captures: &[Capture],
+        relocate: &mut dyn FnMut(Place) -> Place,
+        steps: &mut usize,
+    ) -> Result<Syntax, Refusal> {
+        let mut writer = Writer {
+            holes: self
+                .holes
+                .iter()
+                .map(|&variable| &captures[variable])
+                .collect(),
+            relocate,
+            steps,
+        };
+        let mut written = Vec::with_capacity(1);
+        writer.write(&self.root, &mut written)?;
+        Ok(written.remove(0))
+    }
+}
+
+fn piece(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Result<Piece, Flaw> {
+    let Some((items, tail)) = parts(syntax) else {
+        return atom(syntax, variables, holes);
+    };
+    // `(... ...)` writes an ellipsis, for a macro that defines another.
+    if matches!(items, [first, second] if first.is(ELLIPSIS) && second.is(ELLIPSIS)) {
+        return Ok(Piece::Atom(items[1].clone()));
+    }
+    let mut pieces = Vec::new();
+    for run in items.chunk_by(|_, next| next.is(ELLIPSIS)) {
+        let first_hole = holes.len();
+        let mut item = piece(&run[0], variables, holes)?;
+        for ellipsis in &run[1..] {
+            item = repeat(item, ellipsis, holes, first_hole)?;
+        }
+        pieces.push(item);
+    }
+    let tail = tail.map(|tail| piece(tail, variables, holes)).transpose()?;
+    Ok(Piece::List(pieces, tail.map(Box::new), syntax.place))
+}
+
+fn atom(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Result<Piece, Flaw> {
+    if syntax.is(ELLIPSIS) {
+        return Err(misplaced_ellipsis(syntax));
+    }
+    if let Some(name) = syntax.identifier()
+        && let Some((variable, ellipses_owed)) = variables.get(&name)
+    {
+        holes.push(Hole {
+            name,
+            variable,
+            ellipses_owed,
+        });
+        return Ok(Piece::Hole(holes.len() - 1));
+    }
+    Ok(Piece::Atom(syntax.clone()))
+}
+
+/// An ellipsis steps through the most deeply nested of the holes before it; the others stay put.
+fn repeat(item: Piece, ellipsis: &Syntax, holes: &mut [Hole], first: usize) -> Result<Piece, Flaw> {
+    let owed = holes[first..].iter().map(|hole| hole.ellipses_owed);
+    let Some(most) = owed.max().filter(|&most| most > 0) else {
+        return Err(Flaw {
+            place: ellipsis.place,
+            message: "this `...` has nothing to repeat".into(),
+            hint: "the item before it must hold a name that has a `...` in the pattern",
+        });
+    };
+    let mut stepping = Vec::new();
+    for (number, hole) in holes.iter_mut().enumerate().skip(first) {
+        if hole.ellipses_owed == most {
+            hole.ellipses_owed -= 1;
+            stepping.push(number);
+        }
+    }
+    Ok(Piece::Repeated(
+        Box::new(item),
+        stepping,
+        ellipsis.place.span,
+    ))
+}
+
+struct Writer<'a> {
+    holes: Vec<&'a Capture>,
+    relocate: &'a mut dyn FnMut(Place) -> Place,
+    steps: &'a mut usize,
+}
+
+impl<'a> Writer<'a> {
+    fn write(&mut self, piece: &Piece, output: &mut Vec<Syntax>) -> Result<(), Refusal> {
+        spend(self.steps, 1)?;
+        match piece {
+            Piece::Atom(atom) => output.push(Syntax {
+                datum: atom.datum.clone(),
+                place: (self.relocate)(atom.place),
+            }),
+            Piece::Hole(hole) => match self.holes[*hole] {
+                Capture::One(syntax) => output.push(syntax.clone()),
+                Capture::Many(_) => unreachable!("every hole has the ellipses that it owes"),
+            },
+            Piece::List(pieces, tail, place) => {
+                let mut items = Vec::with_capacity(pieces.len());
+                for piece in pieces.iter().chain(tail.as_deref()) {
+                    self.write(piece, &mut items)?;
+                }
+                let tail = tail.as_ref().and_then(|_| items.pop());
+                let spliced = tail.as_ref().and_then(parts);
+                spend(self.steps, spliced.map_or(0, |(items, _)| items.len()))?;
+                output.push(join(items, tail.as_ref(), (self.relocate)(*place)));
+            }
+            Piece::Repeated(piece, holes, span) => self.repeat(piece, holes, *span, output)?,
+        }
+        Ok(())
+    }
+
+    fn repeat(
+        &mut self,
+        piece: &Piece,
+        holes: &[usize],
+        ellipsis: Span,
+        output: &mut Vec<Syntax>,
+    ) -> Result<(), Refusal> {
+        let outer = self.holes.clone();
+        let repetitions = |hole: usize| -> &'a [Capture] {
+            match outer[hole] {
+                Capture::Many(captures) => captures,
+                Capture::One(_) => unreachable!("only a hole that owes an ellipsis steps"),
+            }
+        };
+        let count = repetitions(holes[0]).len();
+        if holes.iter().any(|&hole| repetitions(hole).len() != count) {
+            return Err(Refusal::Uneven(ellipsis));
+        }
+        for index in 0..count {
+            for &hole in holes {
+                self.holes[hole] = &repetitions(hole)[index];
+            }
+            self.write(piece, output)?;
+        }
+        self.holes = outer;
+        Ok(())
+    }
+}

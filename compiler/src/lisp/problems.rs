@@ -1,0 +1,74 @@
+//! Collects the errors and warnings of one run.
+
+use rustc_hash::FxHashSet;
+
+use super::limits;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+/// Proof that an error has been reported, so the caller need only carry on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reported;
+
+#[derive(Default)]
+pub(super) struct Problems {
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// A macro may copy a mistake, which is still one mistake.
+    seen: FxHashSet<Diagnostic>,
+    distrusted: Vec<Span>,
+    given_up: bool,
+}
+
+impl Problems {
+    pub(super) fn add(&mut self, problem: Diagnostic) -> Reported {
+        let list = match problem.is_error() {
+            true => &mut self.errors,
+            false => &mut self.warnings,
+        };
+        let is_wanted = !self.given_up
+            && list.len() < limits::REPORTS
+            && !(self.distrusted.iter()).any(|span| span.contains(problem.span()));
+        if is_wanted && self.seen.insert(problem.clone()) {
+            list.push(problem);
+        }
+        Reported
+    }
+
+    /// Reports an error after which any other would be a mere consequence.
+    pub(super) fn give_up(&mut self, error: Diagnostic) -> Reported {
+        if !self.given_up {
+            self.errors.push(error);
+            self.given_up = true;
+        }
+        Reported
+    }
+
+    /// Whether to stop working, because no further error would be shown.
+    pub(super) fn has_given_up(&self) -> bool {
+        self.given_up || self.errors.len() >= limits::REPORTS
+    }
+
+    /// Ignores later problems in text whose structure had to be guessed.
+    pub(super) fn distrust(&mut self, span: Span) {
+        self.distrusted.push(span);
+    }
+
+    pub(super) fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// Everything found, in the order of the source.
+    pub(super) fn finish(self) -> Vec<Diagnostic> {
+        let mut all = self.errors;
+        all.extend(self.warnings);
+        all.sort_by_key(Diagnostic::span);
+        all
+    }
+}
+
+/// "1 argument", "2 arguments".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}

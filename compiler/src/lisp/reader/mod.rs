@@ -1,0 +1,131 @@
+//! Turns the text of a file into syntax, reporting every mistake and reading on.
+
+mod brackets;
+mod token;
+
+use std::convert::Infallible;
+use std::ops::Range;
+use std::rc::Rc;
+
+use lalrpop_util::{ParseError, lalrpop_mod};
+use logos::Logos;
+
+use self::token::{Mistake, Token};
+use super::limits;
+use super::problems::Problems;
+use super::syntax::{Datum, Syntax};
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+lalrpop_mod!(
+    #[allow(clippy::all, unreachable_pub)]
+    grammar,
+    "/lisp/reader/grammar.rs"
+);
+
+type Spanned = (usize, Token, usize);
+
+/// The top-level forms of a file.
+pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syntax> {
+    let mut reader = Reader {
+        file,
+        text,
+        problems,
+    };
+    let tokens = tokens(text, |mistake, bytes| reader.mistake(mistake, bytes));
+    if let Some(bytes) = brackets::too_deep(&tokens) {
+        let message = format!("brackets nest more than {} deep", limits::BRACKETS);
+        let hint = "move the inner parts into definitions of their own";
+        let error = Diagnostic::error(reader.span(bytes), message).with_hint(hint);
+        problems.give_up(error);
+        return Vec::new();
+    }
+    let tokens = reader.balance(&tokens);
+    let forms = grammar::FileParser::new().parse(&mut reader, tokens);
+    forms.unwrap_or_else(|error| {
+        reader.unexpected(&error);
+        Vec::new()
+    })
+}
+
+/// Whether a text stops inside a bracket or a block comment, so that more lines could complete it.
+pub(super) fn is_unfinished(text: &str) -> bool {
+    let mut last_mistake = None;
+    let tokens = tokens(text, |mistake, _| last_mistake = Some(mistake));
+    match last_mistake {
+        Some(Mistake::OpenComment) => true,
+        Some(Mistake::OpenString) => false,
+        _ => brackets::are_left_open(&tokens),
+    }
+}
+
+fn tokens(text: &str, mut report: impl FnMut(Mistake, Range<usize>)) -> Vec<Spanned> {
+    let spanned = Token::lexer(text).spanned().map(|(token, bytes)| {
+        let token = token.unwrap_or_else(|mistake| {
+            report(mistake, bytes.clone());
+            Token::Invalid
+        });
+        (bytes.start, token, bytes.end)
+    });
+    spanned.collect()
+}
+
+struct Reader<'a> {
+    file: FileId,
+    text: &'a str,
+    problems: &'a mut Problems,
+}
+
+impl Reader<'_> {
+    fn span(&self, bytes: Range<usize>) -> Span {
+        Span::new(self.file, bytes)
+    }
+
+    fn syntax(&self, datum: Datum, bytes: Range<usize>) -> Syntax {
+        let place = self.span(bytes).into();
+        Syntax { datum, place }
+    }
+
+    fn quotation(&self, start: usize, quoted: Syntax) -> Datum {
+        let quote = self.syntax(Datum::Name("quote".into()), start..start + 1);
+        Datum::List([quote, quoted].into())
+    }
+
+    fn mistake(&mut self, mistake: Mistake, mut bytes: Range<usize>) {
+        if mistake == Mistake::OpenComment {
+            bytes.end = bytes.start + "#|".len();
+        }
+        let (message, hint) = mistake.explain();
+        let error = Diagnostic::error(self.span(bytes), message);
+        self.problems.add(error.with_hint(hint));
+    }
+
+    fn unexpected(&mut self, error: &ParseError<usize, Token, Infallible>) -> Datum {
+        let (bytes, message) = match *error {
+            ParseError::UnrecognizedToken {
+                token: (start, ref token, end),
+                ..
+            } => match token {
+                Token::Close(_) => (start..end, "an item is missing before this bracket"),
+                Token::Dot => (start..end, "this dot is out of place"),
+                _ => (start..end, "this item is out of place"),
+            },
+            _ => {
+                let end = self.text.trim_end().len();
+                (end..end, "an item is missing at the end of the file")
+            }
+        };
+        let hint = "`'`, `#;` and the dot in `(a . b)` are each followed by exactly one item";
+        let error = Diagnostic::error(self.span(bytes), message);
+        self.problems.add(error.with_hint(hint));
+        Datum::Invalid
+    }
+}
+
+fn dotted(items: Vec<Option<Syntax>>, tail: Syntax) -> Datum {
+    let items: Rc<[Syntax]> = items.into_iter().flatten().collect();
+    if items.is_empty() {
+        return tail.datum;
+    }
+    Datum::Dotted(items, Rc::new(tail))
+}

@@ -1,0 +1,164 @@
+//! The words of a `.lm` file.
+
+use std::num::IntErrorKind;
+use std::rc::Rc;
+
+use logos::{Lexer, Logos};
+
+#[derive(Logos, Clone, Debug, PartialEq)]
+#[logos(error = Mistake)]
+#[logos(skip r"[\s\u{feff}\x1a]+")]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
+#[logos(skip("#\\|", block_comment))]
+pub(in crate::lisp) enum Token {
+    #[token("(", |_| ')')]
+    #[token("[", |_| ']')]
+    /// Holds the bracket that will close it.
+    Open(char),
+    #[token(")", |_| ')')]
+    #[token("]", |_| ']')]
+    Close(char),
+    #[token(".", priority = 5)]
+    Dot,
+    #[token("'")]
+    Quote,
+    #[token("#;")]
+    Ignore,
+    #[regex(r"[+-]?[0-9][0-9_]*", decimal, priority = 4)]
+    #[regex(r"[#0]x[0-9a-fA-F_]+", |lexer| bits(lexer, 16), priority = 4)]
+    #[regex(r"[#0]b[01_]+", |lexer| bits(lexer, 2), priority = 4)]
+    #[regex(r"[+-]?([0-9]*\.[0-9]+|[0-9]+/[0-9]+)", |_| Err(Mistake::Fraction), priority = 4)]
+    #[regex(r"#\\([a-zA-Z]+|[^a-zA-Z\s])", character)]
+    #[regex("#t(rue)?", |_| 1, priority = 6)]
+    #[regex("#f(alse)?", |_| 0, priority = 6)]
+    #[regex("#[a-zA-Z0-9_]*", |_| Err(Mistake::Hash), priority = 1)]
+    Integer(i32),
+    #[token("\"", string)]
+    String(Rc<str>),
+    #[regex(
+        r#"[^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";'`,#][^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";`,]*"#,
+        |lexer| Rc::from(lexer.slice()),
+        priority = 1
+    )]
+    Name(Rc<str>),
+    /// Stands for a [`Mistake`], so that the parser can go on.
+    Invalid,
+}
+
+/// Why some text is no token.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::lisp) enum Mistake {
+    #[default]
+    Stray,
+    TooLarge,
+    Fraction,
+    Hash,
+    Character,
+    Escape,
+    OpenString,
+    OpenComment,
+}
+
+impl Mistake {
+    /// What is wrong, and a hint.
+    pub(super) fn explain(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Stray => (
+                "this character means nothing here",
+                "items are separated by blanks and grouped by `( )` or `[ ]`; `;` starts a comment",
+            ),
+            Self::TooLarge => (
+                "this integer does not fit in 32 bits",
+                "integers run from -2147483648 to 2147483647, or up to #xffffffff as bits",
+            ),
+            Self::Fraction => (
+                "the machine has no fractions",
+                "scale the numbers up, and work in whole hundredths, say",
+            ),
+            Self::Hash => (
+                "unknown `#` notation",
+                r"there are `#t`, `#f`, `#\a`, `#xff`, `#b101`, `#;` and `#| |#`",
+            ),
+            Self::Character => (
+                "unknown character name",
+                r"write one character, as in `#\a`, or `#\space`, `#\newline` or `#\tab`",
+            ),
+            Self::Escape => (
+                "unknown escape in this string",
+                r#"the escapes are `\n`, `\t`, `\\` and `\"`"#,
+            ),
+            Self::OpenString => (
+                "this string is never closed",
+                r#"end it with `"` on the same line"#,
+            ),
+            Self::OpenComment => ("this comment is never closed", "end it with `|#`"),
+        }
+    }
+}
+
+fn decimal(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
+    let digits = lexer.slice().replace('_', "");
+    digits.parse().map_err(|_| Mistake::TooLarge)
+}
+
+fn bits(lexer: &mut Lexer<Token>, radix: u32) -> Result<i32, Mistake> {
+    let digits = lexer.slice()[2..].replace('_', "");
+    match u32::from_str_radix(&digits, radix) {
+        Ok(bits) => Ok(bits.cast_signed()),
+        Err(error) if *error.kind() == IntErrorKind::Empty => Err(Mistake::Hash),
+        Err(_) => Err(Mistake::TooLarge),
+    }
+}
+
+fn character(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
+    let character = match &lexer.slice()[2..] {
+        "space" => ' ',
+        "newline" => '\n',
+        "tab" => '\t',
+        other => other.parse().map_err(|_| Mistake::Character)?,
+    };
+    Ok(character as i32)
+}
+
+fn string(lexer: &mut Lexer<Token>) -> Result<Rc<str>, Mistake> {
+    let rest = lexer.remainder();
+    let mut characters = rest.chars();
+    let mut next = || {
+        let character = characters.next().filter(|c| !matches!(c, '\r' | '\n'));
+        lexer.bump(character.map_or(0, char::len_utf8));
+        character.ok_or(Mistake::OpenString)
+    };
+    let mut text = String::new();
+    let mut escapes_known = true;
+    loop {
+        match next()? {
+            '"' if escapes_known => return Ok(text.into()),
+            '"' => return Err(Mistake::Escape),
+            '\\' => match next()? {
+                'n' => text.push('\n'),
+                't' => text.push('\t'),
+                itself @ ('\\' | '"') => text.push(itself),
+                _ => escapes_known = false,
+            },
+            character => text.push(character),
+        }
+    }
+}
+
+/// Skips to the matching `|#`; these comments nest.
+fn block_comment(lexer: &mut Lexer<Token>) -> Result<(), Mistake> {
+    let rest = lexer.remainder().as_bytes();
+    let (mut depth, mut length) = (1, 0);
+    while depth > 0 && length < rest.len() {
+        (depth, length) = match rest[length..] {
+            [b'#', b'|', ..] => (depth + 1, length + 2),
+            [b'|', b'#', ..] => (depth - 1, length + 2),
+            _ => (depth, length + 1),
+        };
+    }
+    lexer.bump(length);
+    match depth {
+        0 => Ok(()),
+        _ => Err(Mistake::OpenComment),
+    }
+}

@@ -1,0 +1,263 @@
+//! A program once its modules are loaded, its macros expanded and its names resolved.
+
+use std::rc::Rc;
+
+use super::syntax::{Identifier, Place};
+use crate::ir::{TableShape, identifier};
+
+identifier! {
+    /// One of a tree's variables.
+    VariableId
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    pub variables: Vec<Variable>,
+    /// The top level of every module, each after those that it imports.
+    pub statements: Vec<Statement>,
+    /// The tests of the file that was asked for.
+    pub tests: Vec<Test>,
+}
+
+pub(super) struct Variable {
+    pub name: Identifier,
+    /// The definition that made it, unless a parameter or a `let` did.
+    pub home: Option<Home>,
+    pub is_assigned: bool,
+    pub is_used: bool,
+}
+
+/// A statement among those of one block. The top level is the block of depth 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Home {
+    pub depth: usize,
+    pub statement: usize,
+}
+
+/// Computes a value and takes it apart. One that is run for its effects ignores the value.
+pub(super) struct Statement {
+    pub pattern: Pattern,
+    pub value: Expression,
+    /// The statements of the same block whose variables appear in `value`, in order.
+    pub mentions: Vec<usize>,
+}
+
+pub(super) struct Test {
+    pub name: Rc<str>,
+    pub place: Place,
+    pub expects_fault: bool,
+    pub body: Statement,
+}
+
+pub(super) struct Expression {
+    pub kind: Kind,
+    pub place: Place,
+}
+
+pub(super) enum Kind {
+    Integer(i32),
+    Variable(VariableId),
+    Assign(VariableId, Box<Expression>),
+    Primitive(Primitive, Vec<Expression>),
+    Call(Box<Expression>, Vec<Expression>),
+    Lambda(Box<Lambda>),
+    /// The clauses, and the value if none holds.
+    Cond(Vec<Clause>, Box<Expression>),
+    Match(Box<Expression>, Vec<Arm>),
+    /// Statements, and the result. Its functions exist from its start.
+    Block(Vec<Statement>, Box<Expression>),
+    /// A message, and the value to blame.
+    Fail(Rc<str>, Option<Box<Expression>>),
+    /// Stands for an expression whose error has been reported.
+    Invalid,
+}
+
+pub(super) struct Lambda {
+    pub parameters: Vec<VariableId>,
+    pub body: Expression,
+}
+
+pub(super) struct Clause {
+    pub test: Expression,
+    /// Without a body, a clause gives the value of its test.
+    pub body: Option<Expression>,
+}
+
+pub(super) struct Arm {
+    pub pattern: Pattern,
+    pub place: Place,
+    pub guard: Option<Expression>,
+    pub body: Expression,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Primitive {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Compare(Comparison),
+    Not,
+    Atom,
+    /// Pairs nested to the right, of which `cons` is the case of two.
+    Tuple,
+    List,
+    Car,
+    Cdr,
+    Trace,
+    Breakpoint,
+    MakeTable(TableShape),
+    TableRef,
+    TableSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Comparison {
+    Equal,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+pub(super) enum Pattern {
+    Ignore,
+    Bind(VariableId),
+    Integer(i32),
+    EmptyList,
+    /// An integer equal to the one in a variable.
+    Same(VariableId),
+    Pair(Box<[Pattern; 2]>),
+    /// A pair within a record, which is taken apart without being tested.
+    Fields(Box<[Pattern; 2]>),
+    /// A variant, and the pattern for its fields if it has any.
+    Variant(Tag, Option<Box<Pattern>>),
+    All(Vec<Pattern>),
+    /// Alternatives, which bind nothing.
+    Any(Vec<Pattern>),
+}
+
+/// A variant's number, and how many variants of each kind its enum has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Tag {
+    pub number: i32,
+    pub bare: usize,
+    pub with_fields: usize,
+}
+
+impl Tree {
+    /// The function that a statement defines, if its variable can never hold another.
+    pub(super) fn function<'a>(
+        &self,
+        statement: &'a Statement,
+    ) -> Option<(VariableId, &'a Lambda)> {
+        match (&statement.pattern, &statement.value.kind) {
+            (&Pattern::Bind(id), Kind::Lambda(lambda)) if !self.variables[id].is_assigned => {
+                Some((id, lambda))
+            }
+            _ => None,
+        }
+    }
+
+    /// The top-level statement that defines a variable, if one does.
+    pub(super) fn top_level_home(&self, variable: VariableId) -> Option<usize> {
+        let home = self.variables[variable].home?;
+        (home.depth == 0).then_some(home.statement)
+    }
+}
+
+impl Statement {
+    /// A statement that cannot refer to any that follow it.
+    pub(super) fn sequential(pattern: Pattern, value: Expression) -> Self {
+        Self {
+            pattern,
+            value,
+            mentions: Vec::new(),
+        }
+    }
+}
+
+impl Kind {
+    pub(super) fn at(self, place: Place) -> Expression {
+        Expression { kind: self, place }
+    }
+}
+
+impl Expression {
+    /// This expression, after some statements.
+    pub(super) fn after(self, statements: Vec<Statement>, place: Place) -> Self {
+        if statements.is_empty() {
+            return self;
+        }
+        Kind::Block(statements, Box::new(self)).at(place)
+    }
+
+    /// The expressions directly inside this one, in the order in which they are written.
+    pub(super) fn children(&self) -> Vec<&Expression> {
+        let mut children = Vec::new();
+        match &self.kind {
+            Kind::Integer(_) | Kind::Variable(_) | Kind::Invalid => {}
+            Kind::Assign(_, value) => children.push(&**value),
+            Kind::Primitive(_, operands) => children.extend(operands),
+            Kind::Call(callee, arguments) => {
+                children.extend([&**callee].into_iter().chain(arguments))
+            }
+            Kind::Lambda(lambda) => children.push(&lambda.body),
+            Kind::Cond(clauses, otherwise) => {
+                for clause in clauses {
+                    children.push(&clause.test);
+                    children.extend(&clause.body);
+                }
+                children.push(otherwise);
+            }
+            Kind::Match(subject, arms) => {
+                children.push(subject);
+                children.extend(
+                    arms.iter()
+                        .flat_map(|arm| arm.guard.iter().chain([&arm.body])),
+                );
+            }
+            Kind::Block(statements, result) => {
+                children.extend(statements.iter().map(|statement| &statement.value));
+                children.push(result);
+            }
+            Kind::Fail(_, culprit) => children.extend(culprit.as_deref()),
+        }
+        children
+    }
+}
+
+impl Pattern {
+    /// Patterns nested to the right by `pair`, as the items of a tuple are.
+    pub(super) fn nest(items: Vec<Self>, pair: fn(Box<[Self; 2]>) -> Self) -> Self {
+        let nested = items.into_iter().rev();
+        let nested = nested.reduce(|rest, item| pair(Box::new([item, rest])));
+        nested.unwrap_or(Self::Ignore)
+    }
+
+    /// The variables that this binds, from left to right.
+    pub(super) fn variables(&self) -> Vec<VariableId> {
+        let mut variables = Vec::new();
+        let mut pending = vec![self];
+        while let Some(pattern) = pending.pop() {
+            match pattern {
+                Self::Bind(variable) => variables.push(*variable),
+                Self::Pair(halves) | Self::Fields(halves) => pending.extend(halves.iter().rev()),
+                Self::Variant(_, fields) => pending.extend(fields.as_deref()),
+                Self::All(parts) | Self::Any(parts) => pending.extend(parts.iter().rev()),
+                Self::Ignore | Self::Integer(_) | Self::EmptyList | Self::Same(_) => {}
+            }
+        }
+        variables
+    }
+}
+
+impl Clause {
+    /// The `a` of a clause `((not a) 0)`, which is how `and` is written.
+    pub(super) fn conjunct(&self) -> Option<&Expression> {
+        match (&self.test.kind, &self.body.as_ref()?.kind) {
+            (Kind::Primitive(Primitive::Not, operands), Kind::Integer(0)) => operands.first(),
+            _ => None,
+        }
+    }
+}
