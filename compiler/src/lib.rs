@@ -9,7 +9,8 @@ mod lisp;
 mod source;
 
 pub use assembler::{
-    Assembly, Expansion, GhostAssembly, Origin, Routine, Variable, assemble_gcc, assemble_ghost,
+    Assembly, Expansion, GhostAssembly, Origin, Routine, Scenario, Variable, assemble_gcc,
+    assemble_ghost,
 };
 pub use diagnostic::Diagnostic;
 pub use source::{FileId, Loader, SourceFile, Sources, Span};

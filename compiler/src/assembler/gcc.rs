@@ -7,7 +7,7 @@ use super::problem::{Errors, Problem, Stopped};
 use super::symbols::Symbols;
 use super::unit::{Item, MAIN, Step, Unit};
 
-const MOST_INSTRUCTIONS: usize = 1 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 20;
 
 pub(super) fn assemble(
     mut unit: Unit,
@@ -25,8 +25,8 @@ pub(super) fn assemble(
             Item::Row(..) => {}
         }
     }
-    if let Some(Step { origin, .. }) = steps.get(MOST_INSTRUCTIONS) {
-        let message = format!("a program has at most {MOST_INSTRUCTIONS} instructions");
+    if let Some(Step { origin, .. }) = steps.get(MAX_INSTRUCTIONS) {
+        let message = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
         return Err(errors.stop(Problem::new(origin.span, message), &origin.trail));
     }
     unit.symbols.refresh(errors)?;

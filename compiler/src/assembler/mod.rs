@@ -24,7 +24,7 @@ mod unit;
 mod value;
 
 pub use assembly::Assembly;
-pub use ghost::{GhostAssembly, Routine, Variable};
+pub use ghost::{GhostAssembly, Routine, Scenario, Variable};
 pub use origin::{Expansion, Origin};
 
 use lambdaman_emulator::gcc::Instruction as GccInstruction;

@@ -63,6 +63,10 @@ impl Origin {
         text.map(str::to_owned).into_iter().chain(uses).collect()
     }
 
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.trail.shown_on(Diagnostic::error(self.span, message))
+    }
+
     /// A warning at the statement, with its trail.
     pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
         self.trail.shown_on(Diagnostic::warning(self.span, message))

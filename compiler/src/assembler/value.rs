@@ -30,6 +30,12 @@ pub(super) enum Number {
     Pending,
 }
 
+impl Value {
+    pub(super) fn awaits_layout(self) -> bool {
+        matches!(self, Self::Number(number) | Self::Memory(number) if !matches!(number, Number::Known(_)))
+    }
+}
+
 pub(super) fn register_named(name: &str) -> Option<Value> {
     if name.eq_ignore_ascii_case("pc") {
         return Some(Value::ProgramCounter);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use lambdaman_compiler::{assemble_gcc, assemble_ghost};
 
-use crate::support::{Included, render, source};
+use crate::support::{Included, failed_tests, render, source};
 
 fn marked<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
     text.lines()
@@ -31,7 +31,7 @@ fn check(path: &Path) {
             (
                 ghost.program().to_string(),
                 report,
-                ghost.code().warnings().to_vec(),
+                [ghost.code().warnings(), &failed_tests(&ghost)].concat(),
             )
         })
     };

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lambdaman_emulator::ghc::{Argument, Instruction, Program, Register};
 
-use crate::support::ghost;
+use crate::support::{assert_tests_pass, ghost};
 
 fn any_argument(rng: &mut Rng) -> Argument {
     let register = Register::ALL[rng.usize(..8)];
@@ -81,4 +81,78 @@ fn damaged_source_gives_a_program_or_errors() {
         (20..200).contains(&refused),
         "{refused} of 200 were refused"
     );
+}
+
+/// The registers that generated conditions read, with the values that they hold.
+const KNOWN: [(&str, u8); 4] = [("a", 0), ("b", 1), ("c", 254), ("d", 255)];
+
+/// A condition's text, and whether it holds.
+fn any_condition(rng: &mut Rng, depth: u8) -> (String, bool) {
+    let mut operand = || {
+        let (register, value) = KNOWN[rng.usize(..KNOWN.len())];
+        (
+            if rng.bool() {
+                register.to_owned()
+            } else {
+                value.to_string()
+            },
+            value,
+        )
+    };
+    if depth == 0 {
+        let ((left, x), (right, y)) = (operand(), operand());
+        let relations = [
+            ("<", x < y),
+            ("<=", x <= y),
+            ("==", x == y),
+            ("!=", x != y),
+            (">=", x >= y),
+            (">", x > y),
+        ];
+        return match relations.get(rng.usize(..=relations.len())) {
+            Some((sign, holds)) => (format!("{left} {sign} {right}"), *holds),
+            None => (left, x != 0),
+        };
+    }
+    let [(left, x), (right, y)] = [(); 2].map(|()| {
+        let depth = rng.u8(..depth);
+        any_condition(rng, depth)
+    });
+    match rng.u8(..3) {
+        0 => (format!("({left}) && ({right})"), x && y),
+        1 => (format!("({left}) || ({right})"), x || y),
+        _ => (format!("!({left})"), !x),
+    }
+}
+
+#[test]
+fn structures_take_the_arms_that_their_conditions_say() {
+    let mut rng = Rng::with_seed(3);
+    let setup: String = KNOWN
+        .iter()
+        .map(|(register, value)| format!("mov {register}, {value}\n"))
+        .collect();
+    for _ in 0..300 {
+        let [(first, x), (second, y), (third, z)] = [(); 3].map(|()| any_condition(&mut rng, 3));
+        let expected = match (x, y, z) {
+            (false, ..) => 0,
+            (_, true, _) => 2,
+            (_, _, true) => 100,
+            _ => 22,
+        };
+        assert_tests_pass(&format!(
+            "{setup}call choose
+            .routine choose
+                while e < 2 && ({first})
+                    inc e
+                    if {second}\n inc h\n continue
+                    elif {third}\n add h, 100\n break
+                    else\n add h, 10
+                    endif
+                    inc h
+                endwhile
+            .endroutine
+            .test \"arms\"\n####\n#=\\#\n####\n move 1\n check h == {expected}\n.endtest"
+        ));
+    }
 }

@@ -37,3 +37,24 @@ pub(crate) fn ghost(text: &str) -> Result<GhostAssembly, String> {
     let (mut sources, file) = source("main.gasm", text);
     assemble_ghost(&mut sources, file, &Included, &[]).map_err(|errors| render(&errors, &sources))
 }
+
+#[track_caller]
+pub(crate) fn assert_tests_pass(text: &str) {
+    let (mut sources, file) = source("main.gasm", text);
+    let failures = match assemble_ghost(&mut sources, file, &(), &[]) {
+        Ok(ghost) => {
+            assert!(!ghost.tests().is_empty());
+            failed_tests(&ghost)
+        }
+        Err(errors) => errors,
+    };
+    assert!(failures.is_empty(), "{}", render(&failures, &sources));
+}
+
+pub(crate) fn failed_tests(ghost: &GhostAssembly) -> Vec<Diagnostic> {
+    ghost
+        .tests()
+        .iter()
+        .filter_map(|test| ghost.run(test).err())
+        .collect()
+}

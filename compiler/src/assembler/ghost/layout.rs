@@ -14,7 +14,7 @@ use crate::assembler::symbols::{Place, Symbols};
 use crate::assembler::unit::{MAIN, Unit};
 
 /// Tidying takes quadratic time, and cannot rescue code that is this far over the limit.
-const MOST_ENTRIES_TO_TIDY: usize = 16 * Program::MAX_INSTRUCTIONS;
+const MAX_ENTRIES_TO_TIDY: usize = 16 * Program::MAX_INSTRUCTIONS;
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -40,7 +40,7 @@ pub(super) fn lay_out(
             entries.extend(final_halt(&entries));
         }
     }
-    if entries.len() <= MOST_ENTRIES_TO_TIDY {
+    if entries.len() <= MAX_ENTRIES_TO_TIDY {
         thread::tidy(&mut entries);
     }
     let mut layout = Layout::default();

@@ -4,9 +4,13 @@ mod calls;
 mod draft;
 mod layout;
 mod lower;
+mod scenario;
 mod size;
+mod stage;
 mod structure;
 mod thread;
+
+pub use scenario::Scenario;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,6 +31,7 @@ pub struct GhostAssembly {
     code: Assembly<Instruction>,
     routines: Vec<Routine>,
     variables: Vec<Variable>,
+    tests: Vec<Scenario>,
 }
 
 /// The main code of a ghost, or one of its routines.
@@ -64,6 +69,11 @@ impl GhostAssembly {
     /// The variables, in the order of their addresses.
     pub fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    /// The `.test` blocks of the file that was assembled.
+    pub fn tests(&self) -> &[Scenario] {
+        &self.tests
     }
 }
 
@@ -119,6 +129,14 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
     for draft in &layout.drafts {
         instructions.extend(errors.catch(draft.encode(&unit.symbols), &draft.origin.trail)?);
     }
+    let mut tests = Vec::new();
+    for section in unit
+        .sections
+        .iter()
+        .filter(|section| section.kind == SectionKind::Test)
+    {
+        tests.extend(Scenario::read(section, &unit.symbols, errors)?);
+    }
     errors.checkpoint()?;
     let program = Program::new(instructions.clone()).map_err(|error| {
         let start = &unit.sections[MAIN].origin;
@@ -142,6 +160,7 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
         },
         routines: layout.routines,
         variables: layout.variables,
+        tests,
     })
 }
 

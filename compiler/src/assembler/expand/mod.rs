@@ -12,18 +12,20 @@
 //!
 //! Nothing is substituted: a step keeps its scope, and its operands are evaluated there later.
 
+mod definitions;
+mod expansions;
+
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::MAX_NESTING;
 use super::files::Files;
-use super::origin::{Cause, Origin, Trail};
+use super::origin::{Origin, Trail};
 use super::problem::{Errors, Problem, Stopped};
 use super::symbols::{Macro, Meaning, Scope, Scoped, Symbols};
-use super::syntax::{Expression, Header, Name, Sequence, Statement, StatementKind};
-use super::unit::{Item, MAIN, Section, SectionKind, Step, Storage, Unit};
-use super::{MAX_NESTING, Processor};
+use super::syntax::{Expression, Header, Statement, StatementKind};
+use super::unit::{MAIN, Section, SectionKind, Step, Unit};
 use crate::source::{FileId, Span};
 
 /// How many tokens macros, repetitions and repeated includes may add to those of the files.
@@ -249,202 +251,5 @@ impl Expander<'_, '_> {
         self.unit
             .symbols
             .known(&Scoped::new(expression, context.scope))
-    }
-
-    fn define(
-        &mut self,
-        name: &Name,
-        meaning: Meaning,
-        context: &Context,
-    ) -> Result<Arc<str>, Problem> {
-        let origin = context.trail.at(name.span);
-        self.unit
-            .symbols
-            .define(name, context.scope, origin, meaning)
-    }
-
-    fn is_overridden(&self, name: &Name, context: &Context) -> bool {
-        context.scope.whole() == Scope::PROGRAM
-            && self
-                .unit
-                .overrides
-                .iter()
-                .any(|other| other.text == name.text)
-    }
-
-    fn label(&mut self, name: &Name, context: &mut Context) -> Result<(), Problem> {
-        let place = self.unit.symbols.new_place();
-        let defined = self.define(name, Meaning::Place(place), context)?;
-        if !name.text.starts_with('@') {
-            context.scope.begin_stretch();
-        }
-        self.unit.sections[context.section]
-            .items
-            .push(Item::Label(place, defined));
-        Ok(())
-    }
-
-    fn variable(
-        &mut self,
-        name: &Name,
-        size: Option<&Rc<Expression>>,
-        context: &Context,
-    ) -> Result<(), Problem> {
-        self.for_ghosts("variables", name.span)?;
-        let size = match size.map(|size| self.known(size, context)).transpose()? {
-            None => 1,
-            Some(size @ 1..=256) => size as usize,
-            Some(size) => {
-                let message = format!("an array has 1 to 256 bytes, not {size}");
-                return Err(Problem::new(name.span, message));
-            }
-        };
-        let place = self.unit.symbols.new_place();
-        let origin = context.trail.at(name.span);
-        let name = self.define(name, Meaning::Place(place), context)?;
-        let storage = Storage {
-            name,
-            place,
-            size,
-            origin,
-        };
-        self.unit.sections[context.section].storage.push(storage);
-        Ok(())
-    }
-
-    fn for_ghosts(&self, things: &str, span: Span) -> Result<(), Problem> {
-        match self.files.processor {
-            Processor::Ghc => Ok(()),
-            Processor::Gcc => Err(Problem::new(
-                span,
-                format!("only a ghost can have {things}"),
-            )),
-        }
-    }
-
-    fn row(&mut self, row: &str, origin: Origin, context: &Context) -> Result<(), Problem> {
-        let section = &mut self.unit.sections[context.section];
-        if section.kind != SectionKind::Test {
-            return Err(
-                Problem::new(origin.span, "a row of a map belongs in a `.test`")
-                    .with_hint("a comment starts with `;`"),
-            );
-        }
-        section.items.push(Item::Row(row.to_owned(), origin));
-        Ok(())
-    }
-
-    fn section(
-        &mut self,
-        section: Section,
-        body: &[Statement],
-        context: &Context,
-    ) -> Result<(), Failure> {
-        let (span, index) = (section.origin.span, self.unit.sections.len());
-        self.unit.sections.push(section);
-        self.for_ghosts("routines and tests", span)?;
-        if context.section != MAIN {
-            Err(Problem::new(
-                span,
-                "this cannot stand inside a routine or a test",
-            ))?;
-        }
-        let mut inner = Context {
-            scope: self.unit.symbols.scope_inside(context.scope),
-            section: index,
-            ..context.clone()
-        };
-        Ok(self.block(body, &mut inner)?)
-    }
-
-    fn instruction(&mut self, step: Step, context: &Context) -> Result<(), Failure> {
-        let Some(definition) = self
-            .unit
-            .symbols
-            .find_macro(&step.mnemonic.text, step.scope)
-        else {
-            self.unit.sections[context.section]
-                .items
-                .push(Item::Step(step));
-            return Ok(());
-        };
-        if definition.parameters.len() != step.operands.len() {
-            let problem = step.miscounted(definition.parameters.len());
-            Err(problem.with_related(definition.name.span, "defined here"))?;
-        }
-        let cause = Cause::Macro(Arc::clone(&definition.name.text));
-        let mut inner = self.expansion(cause, step.origin.span, definition.scope, context);
-        for (parameter, argument) in definition.parameters.iter().zip(step.operands()) {
-            self.bind(parameter, Meaning::Argument(argument), &inner)?;
-        }
-        Ok(self.block(&definition.body, &mut inner)?)
-    }
-
-    fn repetition(
-        &mut self,
-        name: &Name,
-        sequence: &Sequence,
-        body: &[Statement],
-        span: Span,
-        context: &Context,
-    ) -> Result<(), Failure> {
-        let argument = |item| Meaning::Argument(Scoped::new(item, context.scope));
-        let meanings: Box<dyn Iterator<Item = Meaning>> = match sequence {
-            Sequence::List(items) => Box::new(items.iter().map(argument)),
-            Sequence::Range(start, end) => {
-                let range = self.known(start, context)?..self.known(end, context)?;
-                Box::new(range.map(Meaning::Counter))
-            }
-        };
-        for (round, meaning) in (1..).zip(meanings) {
-            let cause = Cause::Repetition(Arc::clone(&name.text), round);
-            let mut inner = self.expansion(cause, span, context.scope, context);
-            // A round is not free even if its body is empty: it is as dear as `.for name in item`.
-            self.charge(4, span, &inner)?;
-            self.bind(name, meaning, &inner)?;
-            self.block(body, &mut inner)?;
-        }
-        Ok(())
-    }
-
-    /// A context with a fresh scope inside `parent`.
-    fn expansion(&mut self, cause: Cause, span: Span, parent: Scope, context: &Context) -> Context {
-        Context {
-            scope: self.unit.symbols.scope_inside(parent),
-            trail: context.trail.extended(cause, span),
-            repeats: true,
-            ..*context
-        }
-    }
-
-    fn bind(&mut self, name: &Name, meaning: Meaning, context: &Context) -> Result<(), Problem> {
-        let origin = context.trail.at(name.span);
-        self.unit.symbols.bind(name, context.scope, origin, meaning)
-    }
-
-    fn include(&mut self, path: &str, span: Span, context: &mut Context) -> Result<(), Failure> {
-        let file = self.files.find(path, span);
-        let file = file.map_err(|problem| self.errors.stop(problem, &context.trail))?;
-        if self.open_files.contains(&file) {
-            let problem = Problem::new(span, format!("`{path}` includes itself"));
-            Err(self.errors.stop(problem, &context.trail))?;
-        }
-        let mut inner = Context {
-            trail: context.trail.extended(Cause::Include, span),
-            repeats: context.repeats || self.files.is_parsed(file),
-            ..*context
-        };
-        let is_library = self.files.is_library(file);
-        if is_library {
-            (inner.scope, inner.section) = (Scope::LIBRARY, MAIN);
-        }
-        let has_defined = |scope: Scope| self.defining_files.contains(&(file, scope.whole()));
-        if !self.unit.symbols.outwards(inner.scope).any(has_defined) {
-            self.file(file, &mut inner)?;
-        }
-        if !is_library {
-            context.scope = inner.scope;
-        }
-        Ok(())
     }
 }

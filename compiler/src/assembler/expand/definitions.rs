@@ -1,0 +1,126 @@
+//! Statements that add something to the unit: names, labels, variables and sections.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Context, Expander, Failure};
+use crate::assembler::Processor;
+use crate::assembler::origin::Origin;
+use crate::assembler::problem::Problem;
+use crate::assembler::symbols::{Meaning, Scope};
+use crate::assembler::syntax::{Expression, Name, Statement};
+use crate::assembler::unit::{Item, MAIN, Section, SectionKind, Storage};
+use crate::source::Span;
+
+impl Expander<'_, '_> {
+    pub(super) fn define(
+        &mut self,
+        name: &Name,
+        meaning: Meaning,
+        context: &Context,
+    ) -> Result<Arc<str>, Problem> {
+        let origin = context.trail.at(name.span);
+        self.unit
+            .symbols
+            .define(name, context.scope, origin, meaning)
+    }
+
+    pub(super) fn is_overridden(&self, name: &Name, context: &Context) -> bool {
+        context.scope.whole() == Scope::PROGRAM
+            && self
+                .unit
+                .overrides
+                .iter()
+                .any(|other| other.text == name.text)
+    }
+
+    pub(super) fn label(&mut self, name: &Name, context: &mut Context) -> Result<(), Problem> {
+        let place = self.unit.symbols.new_place();
+        let defined = self.define(name, Meaning::Place(place), context)?;
+        if !name.text.starts_with('@') {
+            context.scope.begin_stretch();
+        }
+        self.unit.sections[context.section]
+            .items
+            .push(Item::Label(place, defined));
+        Ok(())
+    }
+
+    pub(super) fn variable(
+        &mut self,
+        name: &Name,
+        size: Option<&Rc<Expression>>,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        self.for_ghosts("variables", name.span)?;
+        let size = match size.map(|size| self.known(size, context)).transpose()? {
+            None => 1,
+            Some(size @ 1..=256) => size as usize,
+            Some(size) => {
+                let message = format!("an array has 1 to 256 bytes, not {size}");
+                return Err(Problem::new(name.span, message));
+            }
+        };
+        let place = self.unit.symbols.new_place();
+        let origin = context.trail.at(name.span);
+        let name = self.define(name, Meaning::Place(place), context)?;
+        let storage = Storage {
+            name,
+            place,
+            size,
+            origin,
+        };
+        self.unit.sections[context.section].storage.push(storage);
+        Ok(())
+    }
+
+    fn for_ghosts(&self, things: &str, span: Span) -> Result<(), Problem> {
+        match self.files.processor {
+            Processor::Ghc => Ok(()),
+            Processor::Gcc => Err(Problem::new(
+                span,
+                format!("only a ghost can have {things}"),
+            )),
+        }
+    }
+
+    pub(super) fn row(
+        &mut self,
+        row: &str,
+        origin: Origin,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let section = &mut self.unit.sections[context.section];
+        if section.kind != SectionKind::Test {
+            return Err(
+                Problem::new(origin.span, "a row of a map belongs in a `.test`")
+                    .with_hint("a comment starts with `;`"),
+            );
+        }
+        section.items.push(Item::Row(row.to_owned(), origin));
+        Ok(())
+    }
+
+    pub(super) fn section(
+        &mut self,
+        section: Section,
+        body: &[Statement],
+        context: &Context,
+    ) -> Result<(), Failure> {
+        let (span, index) = (section.origin.span, self.unit.sections.len());
+        self.unit.sections.push(section);
+        self.for_ghosts("routines and tests", span)?;
+        if context.section != MAIN {
+            Err(Problem::new(
+                span,
+                "this cannot stand inside a routine or a test",
+            ))?;
+        }
+        let mut inner = Context {
+            scope: self.unit.symbols.scope_inside(context.scope),
+            section: index,
+            ..context.clone()
+        };
+        Ok(self.block(body, &mut inner)?)
+    }
+}

@@ -1,0 +1,232 @@
+//! Reads a `.test` block into a scenario: a drawn map, and steps to take on it.
+
+use std::sync::Arc;
+
+use lambdaman_emulator::game::{Cell, Direction, Map, Position, Vitality};
+use lambdaman_emulator::ghc::Argument;
+
+use super::draft::Operand;
+use crate::assembler::origin::Origin;
+use crate::assembler::problem::{Errors, Problem, Stopped};
+use crate::assembler::symbols::{Scoped, Symbols};
+use crate::assembler::syntax::{BinaryOperator, ExpressionKind, Relation};
+use crate::assembler::unit::{Item, Section, Step};
+use crate::source::Span;
+
+const STEPS: [&str; 8] = [
+    "check",
+    "expect",
+    "facing",
+    "ghost",
+    "lambda_man",
+    "move",
+    "set",
+    "vitality",
+];
+
+const VITALITIES: [Vitality; 3] = [Vitality::Normal, Vitality::Frightened, Vitality::Invisible];
+
+/// A test written beside a ghost, for [`GhostAssembly::run`](super::GhostAssembly::run).
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    title: Arc<str>,
+    pub(super) map: Map,
+    pub(super) actions: Vec<(Action, Origin)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    ChooseGhost(usize),
+    Face(Direction),
+    Become(Vitality),
+    PutLambdaMan(Position),
+    Store { address: u8, value: u8 },
+    Move { count: u8 },
+    Expect(Direction),
+    Check(Argument, Relation, Argument),
+}
+
+impl Scenario {
+    /// What the test says that the ghost does.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// Gives `None` after reporting a bad map. The program must have been laid out.
+    pub(super) fn read(
+        test: &Section,
+        symbols: &Symbols,
+        errors: &mut Errors,
+    ) -> Result<Option<Self>, Stopped> {
+        let Some(map) = errors.catch(drawn_map(test), &test.origin.trail)? else {
+            return Ok(None);
+        };
+        let mut actions = Vec::new();
+        for item in &test.items {
+            if let Item::Step(step) = item {
+                let reader = StepReader {
+                    step,
+                    symbols,
+                    map: &map,
+                };
+                actions.extend(
+                    errors
+                        .catch(reader.actions(), &step.origin.trail)?
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+        let title = Arc::clone(&test.name);
+        Ok(Some(Self {
+            title,
+            map,
+            actions,
+        }))
+    }
+}
+
+fn drawn_map(test: &Section) -> Result<Map, Problem> {
+    let mut text = String::new();
+    let mut starts = Vec::new();
+    for item in &test.items {
+        if let Item::Row(row, origin) = item {
+            starts.push((text.len(), origin.span));
+            text.extend([row, "\n"]);
+        }
+    }
+    let map = Map::read_scene(&text).map_err(|error| {
+        let row = starts
+            .iter()
+            .rfind(|(start, _)| *start <= error.bytes().start);
+        Problem::new(
+            row.map_or(test.origin.span, |(_, span)| *span),
+            error.to_string(),
+        )
+    })?;
+    if map.ghost_starts().is_empty() {
+        return Err(Problem::new(
+            test.origin.span,
+            "this test's map has no ghost (`=`)",
+        ));
+    }
+    Ok(map)
+}
+
+struct StepReader<'a> {
+    step: &'a Step,
+    symbols: &'a Symbols,
+    map: &'a Map,
+}
+
+impl StepReader<'_> {
+    fn actions(&self) -> Result<Vec<(Action, Origin)>, Problem> {
+        let step = self.step;
+        let action = match step.mnemonic.text.to_ascii_lowercase().as_str() {
+            "expect" if step.operands.is_empty() => return Err(step.miscounted(1)),
+            "expect" => return step.operands().map(|way| self.expectation(&way)).collect(),
+            "ghost" => Action::ChooseGhost(self.below(
+                &self.only()?,
+                self.map.ghost_starts().len(),
+                "ghost",
+            )?),
+            "facing" => Action::Face(self.direction(&self.only()?)?),
+            "vitality" => {
+                Action::Become(VITALITIES[self.below(&self.only()?, VITALITIES.len(), "vitality")?])
+            }
+            "move" => Action::Move {
+                count: self.byte(&self.only()?)?,
+            },
+            "lambda_man" => self.put_lambda_man()?,
+            "set" => self.store()?,
+            "check" => self.check()?,
+            _ => {
+                let message = format!("`{}` is not a step of a test", step.mnemonic.text);
+                let hint = format!("the steps are {}", STEPS.join(", "));
+                return Err(Problem::new(step.mnemonic.span, message).with_hint(hint));
+            }
+        };
+        Ok(vec![(action, step.origin.clone())])
+    }
+
+    fn expectation(&self, way: &Scoped) -> Result<(Action, Origin), Problem> {
+        let origin = self.step.origin.trail.at(way.expression.span);
+        Ok((Action::Expect(self.direction(way)?), origin))
+    }
+
+    fn put_lambda_man(&self) -> Result<Action, Problem> {
+        let [x, y] = self
+            .step
+            .exactly()?
+            .map(|coordinate| self.byte(&coordinate));
+        let position = Position { x: x?, y: y? };
+        if self.map.cell(position) == Cell::Wall {
+            return Err(Problem::new(
+                self.span(),
+                format!("{position} is no open cell of the map"),
+            ));
+        }
+        Ok(Action::PutLambdaMan(position))
+    }
+
+    fn store(&self) -> Result<Action, Problem> {
+        let [destination, value] = self.step.exactly()?;
+        let Argument::Memory(address) = self.argument(destination)? else {
+            return Err(Problem::new(
+                self.span(),
+                "`set` needs a byte of data, such as `[moves]`",
+            ));
+        };
+        let value = self.byte(&value)?;
+        Ok(Action::Store { address, value })
+    }
+
+    fn check(&self) -> Result<Action, Problem> {
+        let Scoped { expression, scope } = self.symbols.as_written(&self.only()?);
+        let ExpressionKind::Binary(BinaryOperator::Compare(relation), x, y) = &expression.kind
+        else {
+            return Err(Problem::new(
+                self.span(),
+                "`check` needs a comparison, such as `[moves] == 1`",
+            ));
+        };
+        let [x, y] = [x, y].map(|side| self.argument(Scoped::new(side, scope)));
+        Ok(Action::Check(x?, *relation, y?))
+    }
+
+    fn span(&self) -> Span {
+        self.step.origin.span
+    }
+
+    fn only(&self) -> Result<Scoped, Problem> {
+        self.step.exactly().map(|[operand]| operand)
+    }
+
+    fn argument(&self, operand: Scoped) -> Result<Argument, Problem> {
+        let span = operand.expression.span;
+        let operand = Operand::written(operand, self.symbols)?;
+        if operand.value.awaits_layout() {
+            return Err(Problem::new(span, "this has no address in the program"));
+        }
+        operand.encode(self.symbols, &self.step.origin)
+    }
+
+    fn byte(&self, operand: &Scoped) -> Result<u8, Problem> {
+        self.below(operand, 256, "byte").map(|byte| byte as u8)
+    }
+
+    fn direction(&self, operand: &Scoped) -> Result<Direction, Problem> {
+        Ok(Direction::ALL[self.below(operand, Direction::ALL.len(), "direction")?])
+    }
+
+    fn below(&self, operand: &Scoped, count: usize, what: &str) -> Result<usize, Problem> {
+        let number = self.symbols.known(operand)?;
+        usize::try_from(number)
+            .ok()
+            .filter(|&number| number < count)
+            .ok_or_else(|| {
+                let message = format!("expected a {what} from 0 to {}, not {number}", count - 1);
+                Problem::new(operand.expression.span, message)
+            })
+    }
+}

@@ -1,0 +1,130 @@
+//! Acts out a scenario on the game's own world and interrupts.
+
+use lambdaman_emulator::game::{Direction, GhostRun, Rules, World};
+use lambdaman_emulator::ghc::{Argument, Ending, Processor};
+
+use super::GhostAssembly;
+use super::scenario::{Action, Scenario};
+use crate::assembler::origin::Origin;
+use crate::diagnostic::Diagnostic;
+
+impl GhostAssembly {
+    /// Runs one of this ghost's [`tests`](Self::tests). Gives the instructions that its moves
+    /// took, or the first step that failed.
+    pub fn run(&self, scenario: &Scenario) -> Result<u64, Diagnostic> {
+        let ghosts = scenario.map.ghost_starts().len();
+        let mut stage = Stage {
+            assembly: self,
+            world: World::new(&scenario.map, Rules::Spec),
+            processors: vec![Processor::new(&self.program); ghosts],
+            ghost: 0,
+            cycles: 0,
+        };
+        for (action, origin) in &scenario.actions {
+            stage.act(*action, origin)?;
+        }
+        Ok(stage.cycles)
+    }
+}
+
+struct Stage<'a> {
+    assembly: &'a GhostAssembly,
+    world: World,
+    processors: Vec<Processor>,
+    /// The one under test.
+    ghost: usize,
+    cycles: u64,
+}
+
+struct Move {
+    request: Direction,
+    taken: Option<Direction>,
+}
+
+impl Stage<'_> {
+    fn act(&mut self, action: Action, origin: &Origin) -> Result<(), Diagnostic> {
+        let (ghost, world) = (self.ghost, &mut self.world);
+        let (actor, vitality) = (world.ghosts()[ghost], world.vitalities()[ghost]);
+        match action {
+            Action::ChooseGhost(ghost) => self.ghost = ghost,
+            Action::Face(way) => world.stage_ghost(ghost, actor.position, way, vitality),
+            Action::Become(vitality) => {
+                world.stage_ghost(ghost, actor.position, actor.direction, vitality)
+            }
+            Action::PutLambdaMan(position) => world.stage_lambda_man(position),
+            Action::Store { address, value } => {
+                self.processors[ghost].memory_mut()[usize::from(address)] = value
+            }
+            Action::Move { count } => {
+                (0..count).try_for_each(|_| self.make_move(origin).map(drop))?
+            }
+            Action::Expect(expected) => self.expect(expected, origin)?,
+            Action::Check(x, relation, y) => {
+                let (x, y) = (self.read(x), self.read(y));
+                if !relation.holds(x.into(), y.into()) {
+                    return Err(origin.error(format!("the check fails: its sides are {x} and {y}")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn expect(&mut self, expected: Direction, origin: &Origin) -> Result<(), Diagnostic> {
+        let from = self.world.ghosts()[self.ghost].position;
+        let Move { request, taken } = self.make_move(origin)?;
+        let error = |outcome| {
+            origin.error(format!(
+                "expected {expected} from {from}, but the ghost {outcome}"
+            ))
+        };
+        match taken {
+            Some(taken) if taken == expected => Ok(()),
+            Some(taken) if taken == request => Err(error(format!("went {taken}"))),
+            Some(taken) => Err(error(format!("went {taken}")).with_hint(format!(
+                "it asked for {request}, which is a wall or the way back"
+            ))),
+            None => Err(error("is walled in".to_owned())),
+        }
+    }
+
+    fn make_move(&mut self, origin: &Origin) -> Result<Move, Diagnostic> {
+        let ghost = self.ghost;
+        let mut run = GhostRun::new(self.processors[ghost].clone(), &self.world, ghost);
+        let mishap = match run.finish() {
+            Ending::DividedByZero => Some("the ghost divided by zero".to_owned()),
+            Ending::OutOfCycles => Some(format!(
+                "the ghost ran for more than {} instructions",
+                Processor::MAX_CYCLES
+            )),
+            _ => None,
+        };
+        if let Some(message) = mishap {
+            let culprit = self.assembly.code.origin(run.processor().address().into());
+            return Err(culprit
+                .unwrap_or(origin)
+                .error(message)
+                .with_related(origin.span, "in this move"));
+        }
+        let (request, taken) = (run.request(), run.direction());
+        self.cycles += u64::from(run.processor().cycles());
+        self.processors[ghost] = run.processor().clone();
+        if let Some(way) = taken {
+            let position = self.world.ghosts()[ghost].position.towards(way);
+            self.world
+                .stage_ghost(ghost, position, way, self.world.vitalities()[ghost]);
+        }
+        Ok(Move { request, taken })
+    }
+
+    fn read(&self, argument: Argument) -> u8 {
+        let processor = &self.processors[self.ghost];
+        let data = |address: u8| processor.memory()[usize::from(address)];
+        match argument {
+            Argument::Constant(constant) => constant,
+            Argument::ProgramCounter => processor.address(),
+            Argument::Register(register) => processor.registers()[register as usize],
+            Argument::Indirect(register) => data(processor.registers()[register as usize]),
+            Argument::Memory(address) => data(address),
+        }
+    }
+}
