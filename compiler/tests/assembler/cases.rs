@@ -47,8 +47,9 @@ fn check(path: &Path) {
         .flat_map(|line| line.split('|'))
         .map(str::trim);
     assert!(code.lines().eq(expected), "{name} gave:\n{code}");
+    let folder = path.parent().unwrap().file_name().unwrap().to_str();
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
-        insta::assert_snapshot!("case", report + &messages);
+        insta::assert_snapshot!(folder, report + &messages);
     });
 }
 

@@ -32,6 +32,15 @@ fn an_endless_repetition_is_refused() {
 }
 
 #[test]
+fn repeating_a_huge_name_is_refused() {
+    let text = format!(
+        ".for i in 0..90000\n.const {} = 1\n.endfor",
+        "x".repeat(100_000)
+    );
+    assert_refused(&text, "more than 500000 tokens");
+}
+
+#[test]
 fn a_condition_that_doubles_is_refused() {
     let doubles = chain(60, |this, last| {
         format!(".macro m{this} x\nm{last} x && x\n.endm")

@@ -31,6 +31,9 @@ use crate::source::{FileId, Span};
 /// How many tokens macros, repetitions and repeated includes may add to those of the files.
 const MAX_EXPANDED_TOKENS: usize = 500_000;
 
+/// Long names and rows are dear to copy and to hash, so length counts towards that limit too.
+const BYTES_PER_EXTRA_TOKEN: usize = 64;
+
 pub(super) fn expand(
     mut files: Files,
     root: FileId,
@@ -134,7 +137,8 @@ impl Expander<'_, '_> {
         context.depth += 1;
         let mut branch_taken = false;
         for statement in statements {
-            self.charge(statement.tokens, statement.span, context)?;
+            let cost = statement.tokens + statement.span.bytes().len() / BYTES_PER_EXTRA_TOKEN;
+            self.charge(cost, statement.span, context)?;
             match self.statement(statement, &mut branch_taken, context) {
                 Ok(()) => {}
                 Err(Failure::Problem(problem)) => self.errors.report(problem, &context.trail)?,
