@@ -35,20 +35,33 @@ pub(super) enum Opcode {
     Hlt,
     /// Fills the addresses past the program's end.
     End,
+    /// Stands in for the opcode of an instruction with an argument such as `[A]`, so that all
+    /// others need not look for one.
+    Indirect,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(8))]
 pub(super) struct Decoded {
+    /// The opcode, or [`Opcode::Indirect`].
+    pub(super) dispatch: Opcode,
     pub(super) opcode: Opcode,
     /// The target of a conditional jump, or the number of an interrupt.
     pub(super) constant: u8,
     /// Whether `x` and `y` hold the address of their argument, in place of the argument itself.
-    pub(super) indirect: [bool; 2],
+    pub(super) indirect: Indirection,
     /// The cell of the destination, or of the left side of a comparison.
     pub(super) x: u16,
     /// The cell of the source, or of the right side of a comparison.
     pub(super) y: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Indirection {
+    Neither,
+    X,
+    Y,
+    Both,
 }
 
 pub(super) fn decode(instructions: &[Instruction]) -> Code {
@@ -76,10 +89,17 @@ fn decode_one(instruction: Option<&Instruction>, address: u8) -> Decoded {
         Some(Instruction::Hlt) => (Opcode::Hlt, 0, UNUSED, UNUSED),
         None => (Opcode::End, 0, UNUSED, UNUSED),
     };
+    let (dispatch, indirect) = match (x, y) {
+        (Argument::Indirect(_), Argument::Indirect(_)) => (Opcode::Indirect, Indirection::Both),
+        (Argument::Indirect(_), _) => (Opcode::Indirect, Indirection::X),
+        (_, Argument::Indirect(_)) => (Opcode::Indirect, Indirection::Y),
+        _ => (opcode, Indirection::Neither),
+    };
     Decoded {
+        dispatch,
         opcode,
         constant,
-        indirect: [x, y].map(|argument| matches!(argument, Argument::Indirect(_))),
+        indirect,
         x: cell(x, address),
         y: cell(y, address),
     }

@@ -1,7 +1,9 @@
 //! A ghost's processor. What its interrupts do is the game's business.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::Program;
-use super::decode::{CELLS, CONSTANTS, Opcode, REGISTERS, destination};
+use super::decode::{CELLS, CONSTANTS, Decoded, Indirection, Opcode, REGISTERS, destination};
 
 /// Why a run ended. Its stores and its request stand in every case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,53 +93,70 @@ impl Processor {
         let until = until.clamp(self.cycles, Self::MAX_CYCLES);
         let mut left = until - self.cycles;
         let mut address = self.address;
-        let ending = loop {
-            let decoded = &code[usize::from(address)];
+        let stop = loop {
             if left == 0 {
-                break match decoded.opcode {
-                    Opcode::End => Some(Ending::Halted),
-                    _ => (until == Self::MAX_CYCLES).then_some(Ending::OutOfCycles),
-                };
+                break None;
             }
             left -= 1;
-            let mut x = usize::from(decoded.x) % CELLS;
-            let mut y = cells[usize::from(decoded.y) % CELLS];
-            if decoded.indirect != [false; 2] {
-                std::hint::cold_path();
-                if decoded.indirect[0] {
-                    x = cells[x].into();
-                }
-                if decoded.indirect[1] {
-                    y = cells[usize::from(y)];
-                }
+            match execute(&code[usize::from(address)], address, cells, &mut interrupt) {
+                Continue(next) => address = next,
+                Break(ending) => break Some(ending),
             }
-            let mut next = address.wrapping_add(1);
-            match decoded.opcode {
-                Opcode::Mov => cells[x] = y,
-                Opcode::Add => cells[x] = cells[x].wrapping_add(y),
-                Opcode::Sub => cells[x] = cells[x].wrapping_sub(y),
-                Opcode::Mul => cells[x] = cells[x].wrapping_mul(y),
-                Opcode::Div if y == 0 => break Some(Ending::DividedByZero),
-                Opcode::Div => cells[x] /= y,
-                Opcode::And => cells[x] &= y,
-                Opcode::Or => cells[x] |= y,
-                Opcode::Xor => cells[x] ^= y,
-                Opcode::Jlt if cells[x] < y => next = decoded.constant,
-                Opcode::Jeq if cells[x] == y => next = decoded.constant,
-                Opcode::Jgt if cells[x] > y => next = decoded.constant,
-                Opcode::Jlt | Opcode::Jeq | Opcode::Jgt => {}
-                Opcode::Jump => next = destination(address, y),
-                Opcode::Int => interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]),
-                Opcode::Hlt => break Some(Ending::Halted),
-                Opcode::End => {
-                    left += 1;
-                    break Some(Ending::Halted);
-                }
-            }
-            address = next;
         };
         self.address = address;
         self.cycles = until - left;
-        ending
+        match (code[usize::from(address)].opcode, stop) {
+            (Opcode::End, _) => {
+                // Finding the end is no instruction.
+                self.cycles -= u32::from(stop.is_some());
+                Some(Ending::Halted)
+            }
+            (_, None) => (until == Self::MAX_CYCLES).then_some(Ending::OutOfCycles),
+            _ => stop,
+        }
+    }
+}
+
+/// Carries out one instruction, and gives the address of the next.
+#[inline(always)]
+fn execute(
+    decoded: &Decoded,
+    address: u8,
+    cells: &mut [u8; CELLS],
+    interrupt: &mut impl FnMut(u8, u8, &mut [u8]),
+) -> ControlFlow<Ending, u8> {
+    let mut x = usize::from(decoded.x) % CELLS;
+    let mut y = usize::from(decoded.y) % CELLS;
+    let mut opcode = decoded.dispatch;
+    loop {
+        match opcode {
+            Opcode::Mov => cells[x] = cells[y],
+            Opcode::Add => cells[x] = cells[x].wrapping_add(cells[y]),
+            Opcode::Sub => cells[x] = cells[x].wrapping_sub(cells[y]),
+            Opcode::Mul => cells[x] = cells[x].wrapping_mul(cells[y]),
+            Opcode::Div if cells[y] == 0 => return Break(Ending::DividedByZero),
+            Opcode::Div => cells[x] /= cells[y],
+            Opcode::And => cells[x] &= cells[y],
+            Opcode::Or => cells[x] |= cells[y],
+            Opcode::Xor => cells[x] ^= cells[y],
+            Opcode::Jlt if cells[x] < cells[y] => return Continue(decoded.constant),
+            Opcode::Jeq if cells[x] == cells[y] => return Continue(decoded.constant),
+            Opcode::Jgt if cells[x] > cells[y] => return Continue(decoded.constant),
+            Opcode::Jlt | Opcode::Jeq | Opcode::Jgt => {}
+            Opcode::Jump => return Continue(destination(address, cells[y])),
+            Opcode::Int => interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]),
+            Opcode::Hlt | Opcode::End => return Break(Ending::Halted),
+            Opcode::Indirect => {
+                if decoded.indirect != Indirection::Y {
+                    x = cells[x].into();
+                }
+                if decoded.indirect != Indirection::X {
+                    y = cells[y].into();
+                }
+                opcode = decoded.opcode;
+                continue;
+            }
+        }
+        return Continue(address.wrapping_add(1));
     }
 }
