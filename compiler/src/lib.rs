@@ -1,16 +1,21 @@
 //! Turns source text into code for the two processors of the ICFP 2014 contest.
 
 mod assembler;
+mod backend;
+mod build;
 mod diagnostic;
-#[allow(dead_code, unused_imports)]
 mod ir;
-#[allow(dead_code)]
 mod lisp;
+mod passes;
 mod source;
+mod source_map;
 
 pub use assembler::{
     Assembly, Expansion, GhostAssembly, Origin, Routine, Scenario, Variable, assemble_gcc,
     assemble_ghost,
 };
+pub use build::{Build, Options, UnknownPass, compile};
 pub use diagnostic::Diagnostic;
+pub use passes::{Pass, passes};
+pub use source_map::{SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceVariable};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};

@@ -6,7 +6,7 @@
 
 use super::captures::{self, Captures};
 use super::{
-    Block, BlockId, DebugTables, Exit, Function, FunctionId, Global, GlobalId, Instruction,
+    Block, BlockId, DebugTables, Exit, Function, FunctionId, Global, GlobalId, Instruction, Named,
     Operand, Operation, Origin, Program, START, Transfer, Variable,
 };
 use crate::source::Span;
@@ -109,14 +109,14 @@ impl Builder {
     /// Gives a value a name for debuggers to show. Use the result in its place.
     pub(crate) fn bind(&mut self, name: &str, value: Value, span: Span) -> Value {
         let copy = self.operate(Operation::Copy, &[value], span);
-        self.name(copy, name, span);
+        self.name(copy, name, false, span);
         copy
     }
 
     /// Declares a mutable variable. One that is never assigned is better bound as a plain value.
     pub(crate) fn local(&mut self, name: &str, initial: Value, span: Span) -> Local {
         let cell = self.operate(Operation::NewCell, &[initial], span);
-        self.name(cell, name, span);
+        self.name(cell, name, true, span);
         Local(cell)
     }
 
@@ -163,7 +163,7 @@ impl Builder {
         self.open.pop();
         self.open.push((function, label.0));
         let parameters = self.block().parameters.clone();
-        (parameters.into_iter().map(|variable| self.value(variable))).collect()
+        parameters.iter().map(|&each| self.value(each)).collect()
     }
 
     pub(crate) fn jump(&mut self, label: Label, arguments: &[Value], span: Span) {
@@ -193,6 +193,7 @@ impl Builder {
     /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
     pub(crate) fn finish(mut self, entry: FunctionId) -> Program {
         captures::close(&mut self.functions, self.captures);
+        self.functions.iter_mut().for_each(Function::tidy);
         Program {
             functions: self.functions,
             globals: self.globals,
@@ -207,10 +208,10 @@ impl Builder {
         self.place(unreachable);
     }
 
-    fn name(&mut self, value: Value, name: &str, span: Span) {
+    fn name(&mut self, value: Value, name: &str, cell: bool, span: Span) {
         let owner = self.function().name;
         let name = self.debug.name(name, span, Some(owner));
-        let named = value.operand.variable().map(|variable| (variable, name));
+        let named = value.operand.variable().map(|variable| Named { variable, name, cell });
         self.function().variable_names.extend(named);
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Function, FunctionId, Operand, Operation, START, Variable};
+use super::{Function, FunctionId, Named, Operand, Operation, START, Variable};
 
 /// A variable, and the function that defines it.
 type Outer = (FunctionId, Variable);
@@ -31,16 +31,13 @@ pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
     let names: FxHashMap<Outer, _> = (functions.iter().enumerate())
         .flat_map(|(index, function)| {
             let names = function.variable_names.iter();
-            names.map(move |&(variable, name)| ((FunctionId::new(index), variable), name))
+            names.map(move |&named| ((FunctionId::new(index), named.variable), named))
         })
         .collect();
     for (index, function) in functions.iter_mut().enumerate() {
         let own = &captures[index].0;
         let here = |outer: &Outer| Operand::from(*own.get(outer).unwrap_or(&outer.1));
-        for instruction in function
-            .blocks
-            .iter_mut()
-            .flat_map(|block| &mut block.instructions)
+        for instruction in function.instructions_mut()
         {
             if let Operation::Closure(callee) = instruction.operation {
                 instruction.operands = captures[callee].0.keys().map(here).collect();
@@ -49,7 +46,7 @@ pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
         function.blocks[START]
             .parameters
             .splice(..0, own.values().copied());
-        let named = |(outer, &variable)| Some((variable, *names.get(outer)?));
+        let named = |(outer, &variable)| Some(Named { variable, ..*names.get(outer)? });
         function.variable_names.extend(own.iter().filter_map(named));
     }
 }
@@ -61,7 +58,7 @@ fn spread(functions: &mut [Function], captures: &mut Vec<Captures>) {
     for (index, function) in functions.iter().enumerate() {
         let id = FunctionId::new(index);
         pending.extend(captures[id].0.keys().map(|&outer| (id, outer)));
-        for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
+        for instruction in function.instructions() {
             if let Operation::Closure(callee) = instruction.operation {
                 makers[callee].push(id);
             }

@@ -7,11 +7,22 @@
 //! it into block parameters. A call whose result is returned at once is a tail call.
 
 mod builder;
+mod calls;
 mod captures;
+mod check;
 mod debug;
+mod edit;
+mod graph;
+mod loops;
 mod operation;
+mod print;
+mod reassign;
 
 pub(crate) use builder::{Builder, Label, Local, Value};
+pub(crate) use calls::{CallGraph, effects};
+pub(crate) use edit::{Substitution, keep_marked, operands};
+pub(crate) use graph::{Graph, Scopes};
+pub(crate) use loops::Loops;
 pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
 pub(crate) use operation::{Effect, Operation, TableShape};
 
@@ -88,6 +99,8 @@ pub(crate) struct Global {
 }
 
 /// A graph of blocks, entered at [`START`].
+///
+/// Between passes it is *tidy*: see [`Function::tidy`]. A loop is entered only at its header.
 #[derive(Clone, Debug)]
 pub(crate) struct Function {
     /// The definition that this is, or is a copy of.
@@ -95,7 +108,16 @@ pub(crate) struct Function {
     pub(crate) blocks: Vec<Block>,
     pub(crate) variable_count: usize,
     /// What the source calls the variables. One may have several names, or none.
-    pub(crate) variable_names: Vec<(Variable, NameId)>,
+    pub(crate) variable_names: Vec<Named>,
+}
+
+/// A variable's name in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Named {
+    pub(crate) variable: Variable,
+    pub(crate) name: NameId,
+    /// Whether the variable is a cell, whose contents are what the source means.
+    pub(crate) cell: bool,
 }
 
 /// Instructions that run in order, and what happens after them.
@@ -166,7 +188,99 @@ impl From<Variable> for Operand {
     }
 }
 
+impl Transfer {
+    pub(crate) fn targets(self) -> impl DoubleEndedIterator<Item = BlockId> {
+        let targets = match self {
+            Self::Jump(target) => [Some(target), None],
+            Self::Branch(yes, no) => [Some(yes), Some(no)],
+            _ => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    pub(crate) fn map_targets(self, mut map: impl FnMut(BlockId) -> BlockId) -> Self {
+        match self {
+            Self::Jump(target) => Self::Jump(map(target)),
+            Self::Branch(yes, no) => Self::Branch(map(yes), map(no)),
+            other => other,
+        }
+    }
+}
+
+impl Program {
+    pub(crate) fn function_ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub(crate) fn add_function(&mut self, function: Function) -> FunctionId {
+        self.functions.push(function);
+        FunctionId::new(self.functions.len() - 1)
+    }
+}
+
 impl Function {
+    pub(crate) fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len()).map(BlockId::new)
+    }
+
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    pub(crate) fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
+        self.blocks.iter_mut().flat_map(|block| &mut block.instructions)
+    }
+
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.blocks.iter().flat_map(Block::operands)
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.blocks.iter_mut().flat_map(Block::operands_mut)
+    }
+
+    /// A table with an entry for each variable.
+    pub(crate) fn per_variable<T: Clone>(&self, initial: T) -> Vec<T> {
+        vec![initial; self.variable_count]
+    }
+
+    pub(crate) fn use_counts(&self) -> Vec<u32> {
+        let mut counts = self.per_variable(0);
+        for variable in self.operands().filter_map(Operand::variable) {
+            counts[variable] += 1;
+        }
+        counts
+    }
+
+    /// The instruction that defines each variable, or `None` for a parameter.
+    pub(crate) fn definitions(&self) -> Vec<Option<&Instruction>> {
+        let mut definitions = self.per_variable(None);
+        for instruction in self.instructions() {
+            definitions[instruction.result] = Some(instruction);
+        }
+        definitions
+    }
+
+    /// The block that defines each variable.
+    pub(crate) fn homes(&self) -> Vec<BlockId> {
+        let mut homes = self.per_variable(START);
+        for id in self.block_ids() {
+            self.blocks[id].defined().for_each(|variable| homes[variable] = id);
+        }
+        homes
+    }
+
+    /// What the limits on growth count: one unit becomes about two of the machine's instructions.
+    pub(crate) fn size(&self) -> usize {
+        self.blocks.iter().map(Block::size).sum()
+    }
+
+    /// Where the function's own housekeeping is said to come from.
+    pub(crate) fn origin(&self) -> Origin {
+        let start = &self.blocks[START];
+        start.instructions.first().map_or(start.exit.origin, |first| first.origin)
+    }
+
     pub(crate) fn parameters(&self) -> &[Variable] {
         &self.blocks[START].parameters
     }
@@ -182,7 +296,50 @@ impl Function {
     }
 }
 
+impl Instruction {
+    pub(crate) fn new(
+        result: Variable,
+        operation: Operation,
+        operands: Vec<Operand>,
+        origin: Origin,
+    ) -> Self {
+        Self { result, operation, operands, origin }
+    }
+
+    pub(crate) fn copy(result: Variable, operand: Operand, origin: Origin) -> Self {
+        Self::new(result, Operation::Copy, vec![operand], origin)
+    }
+}
+
 impl Block {
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> {
+        let inner = self.instructions.iter().flat_map(|each| &each.operands);
+        inner.chain(&self.exit.operands).copied()
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let inner = self.instructions.iter_mut().flat_map(|each| &mut each.operands);
+        inner.chain(&mut self.exit.operands)
+    }
+
+    /// The block's parameters, then its instructions' results.
+    pub(crate) fn defined(&self) -> impl Iterator<Item = Variable> {
+        let results = self.instructions.iter().map(|each| each.result);
+        self.parameters.iter().copied().chain(results)
+    }
+
+    /// The last instruction, if the block returns its result.
+    pub(crate) fn returned(&self) -> Option<&Instruction> {
+        let last = self.instructions.last()?;
+        let returns = self.exit.transfer == Transfer::Return;
+        (returns && self.exit.operands == [last.result.into()]).then_some(last)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        let size = |each: &Instruction| 1 + each.operands.len() / 3;
+        self.instructions.iter().map(size).sum::<usize>() + self.exit.operands.len()
+    }
+
     /// A block that does nothing but leave.
     pub(crate) fn new(exit: Exit) -> Self {
         Self {

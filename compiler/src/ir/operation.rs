@@ -108,6 +108,43 @@ impl Operation {
         )
     }
 
+    /// Whether other code of the program runs.
+    pub(crate) fn is_call(self) -> bool {
+        matches!(self, Self::Call(_) | Self::Apply)
+    }
+
+    pub(crate) fn is_commutative(self) -> bool {
+        matches!(self, Self::Add | Self::Multiply | Self::Equal)
+    }
+
+    /// Whether the result is always 0 or 1.
+    pub(crate) fn is_test(self) -> bool {
+        matches!(self, Self::Equal | Self::Greater | Self::GreaterOrEqual | Self::Atom)
+    }
+
+    /// Whether the operands must be integers. The result then is one too.
+    pub(crate) fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide)
+            || (self.is_test() && self != Self::Atom)
+    }
+
+    /// The comparison that gives the opposite answer on swapped operands.
+    pub(crate) fn opposite(self) -> Option<Self> {
+        match self {
+            Self::Greater => Some(Self::GreaterOrEqual),
+            Self::GreaterOrEqual => Some(Self::Greater),
+            _ => None,
+        }
+    }
+
+    /// The effect, given that of each function.
+    pub(crate) fn effect_among(self, functions: &[Effect]) -> Effect {
+        match self {
+            Self::Call(callee) => *functions.get(callee.index()).unwrap_or(&Effect::Writes),
+            _ => self.effect(),
+        }
+    }
+
     /// The effect, assuming the worst of calls.
     pub(crate) fn effect(self) -> Effect {
         match self {

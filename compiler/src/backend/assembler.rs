@@ -1,0 +1,155 @@
+//! Collects instructions, resolves their labels, and lays out the global frame.
+
+use std::collections::VecDeque;
+
+use lambdaman_emulator::gcc::{Address, Instruction};
+use rustc_hash::FxHashMap;
+
+use super::runtime::Helper;
+use crate::ir::{FunctionId, GlobalId};
+use crate::source_map::{PlaceId, Recorder, Tables};
+
+/// Stands for an address in an instruction until the end.
+pub(super) type Label = Address;
+
+/// A stretch of code that is written once something refers to it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Unit {
+    Function(FunctionId),
+    /// A frameless function, for callers that are this many frames below the global one.
+    Frameless(FunctionId, u32),
+    /// Takes the values that the function's closure binds, and returns the closure.
+    Maker(FunctionId),
+    Helper(Helper),
+}
+
+/// What a slot of the global frame is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Resident {
+    Closure(Unit),
+    Global(GlobalId),
+    Scratch(usize),
+    /// The machine drops a value by storing it.
+    Discard,
+}
+
+/// Whatever is never referred to gets neither code nor a slot.
+pub(super) struct Assembler<'a> {
+    pub(super) recorder: Recorder<'a>,
+    /// What the next instruction will be attributed to.
+    pub(super) place: PlaceId,
+    code: Vec<(Instruction, PlaceId)>,
+    addresses: Vec<Address>,
+    units: FxHashMap<Unit, Label>,
+    pending: VecDeque<(Unit, Label)>,
+    residents: Vec<Resident>,
+    slots: FxHashMap<Resident, u32>,
+}
+
+impl<'a> Assembler<'a> {
+    pub(super) fn new(mut recorder: Recorder<'a>) -> Self {
+        Self {
+            place: recorder.helper("start"),
+            recorder,
+            code: Vec::new(),
+            addresses: Vec::new(),
+            units: FxHashMap::default(),
+            pending: VecDeque::new(),
+            residents: Vec::new(),
+            slots: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn address(&self) -> Address {
+        self.code.len() as Address
+    }
+
+    pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
+        self.code.extend(instructions.into_iter().map(|each| (each, self.place)));
+    }
+
+    /// The first of `count` new labels.
+    pub(super) fn labels(&mut self, count: usize) -> Label {
+        self.addresses.resize(self.addresses.len() + count, 0);
+        (self.addresses.len() - count) as Label
+    }
+
+    pub(super) fn label(&mut self) -> Label {
+        self.labels(1)
+    }
+
+    pub(super) fn define(&mut self, label: Label) {
+        self.addresses[label as usize] = self.address();
+    }
+
+    /// The label of a unit's start. If this is its first mention, `spare` more labels follow it.
+    pub(super) fn unit(&mut self, unit: Unit, spare: usize) -> Label {
+        if !self.units.contains_key(&unit) {
+            let label = self.labels(1 + spare);
+            self.units.insert(unit, label);
+            self.pending.push_back((unit, label));
+        }
+        self.units[&unit]
+    }
+
+    /// Starts the next unit that has been mentioned and not written.
+    pub(super) fn next_unit(&mut self) -> Option<(Unit, Label)> {
+        let (unit, label) = self.pending.pop_front()?;
+        self.define(label);
+        Some((unit, label))
+    }
+
+    pub(super) fn slot(&mut self, resident: Resident) -> u32 {
+        if let Resident::Closure(unit) = resident {
+            self.unit(unit, 0);
+        }
+        *self.slots.entry(resident).or_insert_with(|| {
+            self.residents.push(resident);
+            self.residents.len() as u32 - 1
+        })
+    }
+
+    /// Faults, with a message for the source map.
+    pub(super) fn fail(&mut self, message: &str, has_culprit: bool) {
+        self.write([Instruction::Ldc(0)]);
+        self.recorder.failure(self.address(), message, has_culprit);
+        self.write([Instruction::Car]);
+    }
+
+    /// Puts the code that builds the global frame in front of the first unit, which runs in it.
+    pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables) {
+        // A program that makes closures always has residents, so its depths need no such mending.
+        let bare = self.residents.is_empty();
+        let body = std::mem::take(&mut self.code);
+        self.place = self.recorder.helper("start");
+        if !bare {
+            self.write_global_frame();
+        }
+        let start = self.address();
+        let at = |label: Label| start + self.addresses[label as usize];
+        let resolve = |(instruction, place)| match instruction {
+            Instruction::Sel(yes, no) => (Instruction::Sel(at(yes), at(no)), place),
+            Instruction::Tsel(yes, no) => (Instruction::Tsel(at(yes), at(no)), place),
+            Instruction::Ldf(label) => (Instruction::Ldf(at(label)), place),
+            Instruction::Ld(_, slot) if bare => (Instruction::Ld(0, slot), place),
+            other => (other, place),
+        };
+        let (instructions, places) = self.code.into_iter().chain(body).map(resolve).unzip();
+        (instructions, self.recorder.finish(places, start))
+    }
+
+    fn write_global_frame(&mut self) {
+        let size = self.residents.len() as u32;
+        self.write([Instruction::Dum(size)]);
+        for (slot, resident) in (0..).zip(std::mem::take(&mut self.residents)) {
+            if let Resident::Global(global) = resident {
+                self.recorder.global(global, slot);
+            }
+            self.write([match resident {
+                Resident::Closure(unit) => Instruction::Ldf(self.units[&unit]),
+                _ => Instruction::Ldc(0),
+            }]);
+        }
+        self.write([Instruction::Ldf(0), Instruction::Trap(size)]);
+    }
+}

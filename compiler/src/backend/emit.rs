@@ -1,0 +1,287 @@
+//! Writes each function's steps as instructions.
+
+use lambdaman_emulator::gcc::Instruction::{self, *};
+use lambdaman_emulator::gcc::Address;
+
+use super::assembler::{Assembler, Label, Resident, Unit};
+use super::layout::{Layout, Piece};
+use super::runtime::Helper;
+use super::slots::Slot;
+use super::stack::{Action, Step};
+use super::{Kind, Routine, Settings, locations};
+use crate::ir::{
+    BlockId, Function, FunctionId, Operand, Operation, Origin, Program, Transfer, Variable,
+};
+use crate::source_map::{PlaceId, Recorder, Tables};
+
+pub(super) fn emit(program: &Program, routines: &Vec<Routine>, settings: Settings) -> (Vec<Instruction>, Tables) {
+    let layout = |(function, routine)| Layout::new(function, routine, settings);
+    let layouts = program.functions.iter().zip(routines).map(layout).collect();
+    let plan = Plan { program, routines, layouts };
+    let mut assembler = Assembler::new(Recorder::new(program));
+    assembler.unit(Unit::Function(program.entry), 0);
+    while let Some((unit, label)) = assembler.next_unit() {
+        let address = assembler.address();
+        match unit {
+            Unit::Function(id) => {
+                let first_label = assembler.labels(program.functions[id].blocks.len());
+                plan.writer(&mut assembler, id, routines[id].depth(), first_label).function();
+            }
+            Unit::Frameless(id, depth) => plan.writer(&mut assembler, id, depth, label + 1).function(),
+            Unit::Maker(id) => {
+                assembler.place = assembler.recorder.helper("new closure");
+                assembler.recorder.entry(address, assembler.place);
+                let body = assembler.unit(Unit::Function(id), 0);
+                assembler.write([Ldf(body), Rtn]);
+            }
+            Unit::Helper(helper) => {
+                assembler.place = assembler.recorder.helper(helper.name());
+                assembler.recorder.entry(address, assembler.place);
+                assembler.write_helper(helper);
+            }
+        }
+    }
+    assembler.finish()
+}
+
+impl Routine {
+    /// Unknown callers cannot pad a frame, so the function makes itself a second one.
+    fn extends_frame(&self) -> bool {
+        self.convention.kind == Kind::Closure && self.slots.padding > 0
+    }
+
+    /// How many parents up the global frame is.
+    fn depth(&self) -> u32 {
+        match self.convention.kind {
+            Kind::Entry => 0,
+            _ => 1 + u32::from(self.convention.bound > 0) + u32::from(self.extends_frame()),
+        }
+    }
+}
+
+struct Plan<'a> {
+    program: &'a Program,
+    routines: &'a Vec<Routine>,
+    layouts: Vec<Layout>,
+}
+
+impl<'a> Plan<'a> {
+    fn writer<'w>(&'w self, out: &'w mut Assembler<'a>, id: FunctionId, depth: u32, first_label: Label) -> Writer<'w, 'a> {
+        Writer {
+            plan: self,
+            out,
+            id,
+            function: &self.program.functions[id],
+            routine: &self.routines[id],
+            depth,
+            first_label,
+            caller: None,
+            shown: Vec::new(),
+        }
+    }
+}
+
+/// Writes one function.
+struct Writer<'w, 'a> {
+    plan: &'w Plan<'a>,
+    out: &'w mut Assembler<'a>,
+    id: FunctionId,
+    function: &'a Function,
+    routine: &'a Routine,
+    depth: u32,
+    first_label: Label,
+    /// The call that this code is being copied to, if it is a frameless function's opening test.
+    caller: Option<PlaceId>,
+    /// The variables that slots hold, and since when.
+    shown: Vec<(Variable, Address)>,
+}
+
+impl Writer<'_, '_> {
+    fn function(mut self) {
+        self.out.place = self.out.recorder.definition(self.function.name);
+        self.out.recorder.entry(self.out.address(), self.out.place);
+        if self.routine.extends_frame() {
+            let (padding, body) = (self.routine.slots.padding, self.out.label());
+            self.out.write((0..padding).map(|_| Ldc(0)));
+            self.out.write([Ldf(body), Tap(padding as u32)]);
+            self.out.define(body);
+        }
+        for piece in &self.plan.layouts[self.id].pieces {
+            self.piece(piece);
+        }
+        self.show(&[]);
+    }
+
+    fn piece(&mut self, piece: &Piece) {
+        let block = &self.function.blocks[piece.block];
+        if piece.is_original {
+            self.out.define(self.first_label + piece.block.index() as Label);
+        }
+        let frameless = self.routine.opening_test.is_some();
+        let tail_call = block.returned().is_some_and(|last| match last.operation {
+            _ if frameless => false,
+            Operation::Call(callee) => self.plan.routines[callee].opening_test.is_none(),
+            operation => operation == Operation::Apply,
+        });
+        let steps = &self.routine.steps[piece.block];
+        let mut held = self.routine.held[piece.block].clone();
+        self.show(&held);
+        for (index, &step) in steps.iter().enumerate() {
+            // A store takes effect after its instruction, and a call's damage is done during it.
+            locations::advance(&mut held, step.action, self.function, &self.routine.slots);
+            if matches!(step.action, Action::Operate { reenters: true, .. }) {
+                self.show(&held);
+            }
+            self.step(step, tail_call && index + 1 == steps.len());
+            if matches!(step.action, Action::Store(_)) {
+                self.show(&held);
+            }
+        }
+        self.attribute(block.exit.origin);
+        match block.exit.transfer {
+            Transfer::Jump(to) if piece.jumps => self.out.write([Ldc(0), Tsel(self.label(to), self.label(to))]),
+            Transfer::Branch(yes, no) => self.out.write([Tsel(self.label(yes), self.label(no))]),
+            Transfer::Return if frameless => self.out.write([Join]),
+            Transfer::Return if !tail_call => self.out.write([Rtn]),
+            Transfer::Fail(message) => {
+                let text = &self.plan.program.debug.messages[message];
+                self.out.fail(text, !block.exit.operands.is_empty());
+            }
+            Transfer::Unreachable => self.out.write([Stop]),
+            Transfer::Jump(_) | Transfer::Return => {}
+        }
+    }
+
+    fn step(&mut self, step: Step, is_tail_call: bool) {
+        self.attribute(step.origin);
+        match step.action {
+            Action::Load(Operand::Integer(integer)) => self.out.write([Ldc(integer)]),
+            Action::Load(Operand::Function(id)) => self.load_unit(Unit::Function(id)),
+            Action::Load(Operand::Global(global)) => self.access(Ld, Resident::Global(global)),
+            Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
+            Action::Store(variable) => self.access_variable(St, variable),
+            Action::Drop => self.access(St, Resident::Discard),
+            Action::Operate { operation, operand_count, .. } => {
+                self.operate(operation, operand_count, if is_tail_call { Tap } else { Ap });
+            }
+        }
+    }
+
+    fn operate(&mut self, operation: Operation, count: usize, enter: fn(u32) -> Instruction) {
+        let instructions: &[_] = match operation {
+            Operation::Copy => &[],
+            Operation::Add => &[Add],
+            Operation::Subtract => &[Sub],
+            Operation::Multiply => &[Mul],
+            Operation::Divide => &[Div],
+            Operation::Equal => &[Ceq],
+            Operation::Greater => &[Cgt],
+            Operation::GreaterOrEqual => &[Cgte],
+            Operation::Atom => &[Atom],
+            Operation::Cons => &[Cons],
+            Operation::Car => &[Car],
+            Operation::Cdr => &[Cdr],
+            Operation::Trace => &[Dbug],
+            Operation::Breakpoint => &[Brk],
+            Operation::GetCell => &[Car, Ap(0)],
+            Operation::SetCell => &[Cdr, Ap(1)],
+            Operation::GetElement => &[Car, Ap(1)],
+            Operation::SetElement => &[Cdr, Ap(2)],
+            Operation::Apply => &[enter(count as u32 - 1)],
+            Operation::GetGlobal(global) => return self.access(Ld, Resident::Global(global)),
+            Operation::SetGlobal(global) => return self.access(St, Resident::Global(global)),
+            Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
+            Operation::Closure(id) => return self.enter(Unit::Maker(id), Ap(count as u32)),
+            Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
+            Operation::NewTable(shape) => return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3)),
+            Operation::Call(callee) => return self.call(callee, count, enter),
+        };
+        self.out.write(instructions.iter().copied());
+    }
+
+    fn call(&mut self, callee: FunctionId, count: usize, enter: fn(u32) -> Instruction) {
+        let (function, routine) = (&self.plan.program.functions[callee], &self.plan.routines[callee]);
+        let slots = &routine.slots;
+        for &parameter in function.parameters()[..count].iter().rev() {
+            if let Some(Slot::Scratch(index)) = slots.of(parameter) {
+                self.access(St, Resident::Scratch(slots.scratch_base + index));
+            }
+        }
+        if let Some(path) = &routine.opening_test {
+            let call = self.out.place;
+            let label = self.out.unit(Unit::Frameless(callee, self.depth), function.blocks.len());
+            self.plan.writer(self.out, callee, self.depth, label + 1).opening_test(path, call);
+        } else {
+            let padding = if routine.extends_frame() { 0 } else { slots.padding };
+            self.out.write((0..padding).map(|_| Ldc(0)));
+            self.enter(Unit::Function(callee), enter((slots.arguments + padding) as u32));
+        }
+    }
+
+    /// Calls this frameless function, by running its first test with `SEL`.
+    fn opening_test(mut self, path: &[BlockId], call: PlaceId) {
+        self.caller = Some(call);
+        for &block in path {
+            self.routine.steps[block].iter().for_each(|&step| self.step(step, false));
+            if let Transfer::Branch(yes, no) = self.function.blocks[block].exit.transfer {
+                self.out.place = call;
+                self.out.write([Sel(self.label(yes), self.label(no))]);
+            }
+        }
+    }
+
+    fn enter(&mut self, unit: Unit, instruction: Instruction) {
+        self.load_unit(unit);
+        self.out.write([instruction]);
+    }
+
+    fn load_unit(&mut self, unit: Unit) {
+        self.access(Ld, Resident::Closure(unit));
+    }
+
+    fn access(&mut self, instruction: fn(u32, u32) -> Instruction, resident: Resident) {
+        let slot = self.out.slot(resident);
+        self.out.write([instruction(self.depth, slot)]);
+    }
+
+    fn access_variable(&mut self, instruction: fn(u32, u32) -> Instruction, variable: Variable) {
+        let (depth, slot) = self.locate(variable);
+        self.out.write([instruction(depth, slot)]);
+    }
+
+    /// The depth and index of a variable's slot.
+    fn locate(&mut self, variable: Variable) -> (u32, u32) {
+        let slots = &self.routine.slots;
+        let extended = self.routine.extends_frame();
+        match slots.of(variable).expect("a variable that is loaded or stored has a slot") {
+            Slot::Bound(index) => (1 + u32::from(extended), index as u32),
+            Slot::Frame(index) if extended && index >= slots.arguments => (0, (index - slots.arguments) as u32),
+            Slot::Frame(index) => (u32::from(extended), index as u32),
+            Slot::Scratch(index) => (self.depth, self.out.slot(Resident::Scratch(slots.scratch_base + index))),
+        }
+    }
+
+    fn label(&self, block: BlockId) -> Label {
+        self.first_label + self.plan.layouts[self.id].destination[block].index() as Label
+    }
+
+    fn attribute(&mut self, origin: Origin) {
+        self.out.place = self.out.recorder.place(origin, self.caller);
+    }
+
+    /// Notes that from here on the slots hold just these variables.
+    fn show(&mut self, held: &[Variable]) {
+        let (address, mut before) = (self.out.address(), std::mem::take(&mut self.shown));
+        // Both lists are oldest first, so a match is nearly always at the front.
+        for &variable in held {
+            let known = before.iter().position(|&(shown, _)| shown == variable);
+            self.shown.push(known.map_or((variable, address), |index| before.remove(index)));
+        }
+        for (variable, since) in before.into_iter().filter(|&(_, since)| since < address) {
+            let location = self.locate(variable);
+            for named in locations::names(self.function, variable) {
+                self.out.recorder.variable(named, since..address, location);
+            }
+        }
+    }
+}

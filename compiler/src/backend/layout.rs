@@ -1,0 +1,139 @@
+//! Puts a function's blocks in order, so that it seldom has to jump.
+//!
+//! `TSEL` names both its targets, so a branch costs the same wherever they are, but a plain jump
+//! costs two cycles. A block follows its busiest predecessor, and the others get a copy of it if it
+//! is short. That is how a loop comes to be tested at the bottom:
+//!
+//! ```text
+//! head: test; TSEL body exit      head: test; TSEL body exit
+//! body: work; jump head           body: work; test; TSEL body exit
+//! ```
+
+use super::{Routine, Settings};
+use crate::ir::{BlockId, Function, START, Transfer};
+
+/// The most steps that are copied to save one jump, outside and inside a loop or recursion.
+const MAX_COPY: [usize; 2] = [8, 40];
+/// Copies may add this many steps to a function, and a quarter of its own.
+const COPY_ALLOWANCE: usize = 48;
+
+/// A block, or a copy of one, in its turn.
+pub(super) struct Piece {
+    pub(super) block: BlockId,
+    /// Whether branches to the block come here.
+    pub(super) is_original: bool,
+    /// Whether the block's jump has to be written, because its target is not the next piece.
+    pub(super) jumps: bool,
+}
+
+pub(super) struct Layout {
+    pub(super) pieces: Vec<Piece>,
+    /// Where going to each block really leads, past any that are empty.
+    pub(super) destination: Vec<BlockId>,
+}
+
+impl Layout {
+    pub(super) fn new(function: &Function, routine: &Routine, settings: Settings) -> Self {
+        let mut planner = Planner {
+            function,
+            routine,
+            destination: function.block_ids().collect(),
+        };
+        for id in function.block_ids().rev().filter(|&id| id != START) {
+            if let Some(next) = planner.next(id).filter(|_| routine.steps[id].is_empty()) {
+                planner.destination[id] = next;
+            }
+        }
+        Self {
+            pieces: planner.pieces(settings),
+            destination: planner.destination,
+        }
+    }
+}
+
+struct Planner<'a> {
+    function: &'a Function,
+    routine: &'a Routine,
+    destination: Vec<BlockId>,
+}
+
+impl Planner<'_> {
+    fn pieces(&self, settings: Settings) -> Vec<Piece> {
+        let count = self.function.blocks.len();
+        let used = self.used();
+        let mut jumpers: Vec<_> = used.iter().filter_map(|&id| Some((id, self.next(id)?))).collect();
+        let frequency = &self.routine.frequency;
+        jumpers.sort_by(|one, other| frequency[other.0].total_cmp(&frequency[one.0]));
+
+        let own: usize = self.routine.steps.iter().map(Vec::len).sum();
+        let mut budget = if settings.copy_blocks { COPY_ALLOWANCE + own / 4 } else { 0 };
+        let (mut leader, mut copies) = (vec![None; count], vec![None; count]);
+        // A short loop header stays at the top, where it also serves the way in.
+        let copy = |from: BlockId, to| self.copy(from, to).filter(|&(_, size)| size <= budget);
+        let mut rotated = vec![false; count];
+        jumpers.iter().for_each(|&(from, to)| rotated[from] = to <= from && copy(from, to).is_some());
+        for &(from, to) in &jumpers {
+            if leader[to].is_none() && from != to && !rotated[from] {
+                leader[to] = Some(from);
+            } else if let Some((path, size)) = self.copy(from, to).filter(|&(_, size)| size <= budget) {
+                budget -= size;
+                copies[from] = Some(path);
+            }
+        }
+
+        let mut pieces = Vec::new();
+        let mut placed = vec![false; count];
+        let heads = used.iter().filter(|&&id| leader[id].is_none());
+        // What is left after the heads is a cycle of jumps.
+        for &head in heads.chain(&used) {
+            let mut turn = Some(head).filter(|&head| !placed[head]);
+            while let Some(block) = turn {
+                placed[block] = true;
+                let next = self.next(block);
+                turn = next.filter(|&next| leader[next] == Some(block) && !placed[next]);
+                let jumps = next.is_some() && turn.is_none() && copies[block].is_none();
+                pieces.push(Piece { block, is_original: true, jumps });
+                let copied = copies[block].iter().flatten();
+                pieces.extend(copied.map(|&block| Piece { block, is_original: false, jumps: false }));
+            }
+        }
+        pieces
+    }
+
+    /// The blocks that control can reach, in order.
+    fn used(&self) -> Vec<BlockId> {
+        let targets = |id: BlockId| self.function.blocks[id].exit.transfer.targets();
+        let mut pending = match self.routine.opening_test.as_ref().and_then(|path| path.last()) {
+            Some(&test) => targets(test).collect(),
+            None => vec![START],
+        };
+        let mut used = vec![false; self.function.blocks.len()];
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut used[self.destination[id]], true) {
+                pending.extend(targets(self.destination[id]));
+            }
+        }
+        self.function.block_ids().filter(|&id| used[id]).collect()
+    }
+
+    /// The blocks that a jump would have to copy to reach a branch or a return, and their size.
+    fn copy(&self, from: BlockId, to: BlockId) -> Option<(Vec<BlockId>, usize)> {
+        let hot = self.routine.frequency[from] > 1.0 || self.routine.convention.recursive;
+        let (mut path, mut size) = (Vec::new(), 0);
+        for block in std::iter::successors(Some(to), |&block| self.next(block)) {
+            path.push(block);
+            size += self.routine.steps[block].len().max(1);
+            if size > MAX_COPY[usize::from(hot)] {
+                return None;
+            }
+        }
+        Some((path, size))
+    }
+
+    fn next(&self, block: BlockId) -> Option<BlockId> {
+        match self.function.blocks[block].exit.transfer {
+            Transfer::Jump(target) => Some(self.destination[target]),
+            _ => None,
+        }
+    }
+}

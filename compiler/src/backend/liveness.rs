@@ -1,0 +1,95 @@
+//! Where the variables in slots are still needed.
+
+use super::Convention;
+use super::stack::{Action, Listing};
+use crate::ir::{BlockId, Function, Graph, Operand, Variable};
+
+pub(super) struct Liveness {
+    /// What each block needs from earlier ones, in ascending order.
+    pub(super) live_in: Vec<Vec<Variable>>,
+    /// For each step, whether the variable that it loads or stores is dead after it.
+    pub(super) dies: Vec<Vec<bool>>,
+    /// Whether each variable needs a slot in the frame, being live across a recursive call.
+    pub(super) crosses: Vec<bool>,
+}
+
+impl Liveness {
+    pub(super) fn new(function: &Function, graph: &Graph, listing: &Listing, convention: Convention) -> Self {
+        let mut liveness = Self {
+            live_in: live_in(function, graph, listing),
+            dies: Vec::new(),
+            crosses: function.per_variable(false),
+        };
+        let mut since = function.per_variable(None);
+        for id in function.block_ids() {
+            let dies = liveness.scan(function, listing, id, &mut since);
+            liveness.dies.push(dies);
+        }
+        convention.settled(function).for_each(|each| liveness.crosses[each] = false);
+        liveness
+    }
+
+    pub(super) fn crossing(&self) -> impl Iterator<Item = Variable> {
+        (0..self.crosses.len()).map(Variable::new).filter(|&each| self.crosses[each])
+    }
+
+    /// Goes backwards through a block. `since` has, for each live variable, the number of recursive
+    /// calls that had been passed at its last use, and is left empty again.
+    fn scan(&mut self, function: &Function, listing: &Listing, id: BlockId, since: &mut Vec<Option<u32>>) -> Vec<bool> {
+        let block = &function.blocks[id];
+        let later = block.exit.transfer.targets().flat_map(|target| &self.live_in[target]);
+        for variable in later.copied().chain(moved(listing, id)) {
+            since[variable] = Some(0);
+        }
+        let mut calls = 0;
+        let mut dies = vec![false; listing.steps[id].len()];
+        for (step, dies) in listing.steps[id].iter().zip(&mut dies).rev() {
+            match step.action {
+                Action::Load(Operand::Variable(variable)) => {
+                    *dies = since[variable].is_none();
+                    since[variable].get_or_insert(calls);
+                }
+                Action::Store(variable) => {
+                    *dies = since[variable].is_none();
+                    self.crosses[variable] |= since[variable].take().is_some_and(|then| then < calls);
+                }
+                Action::Operate { reenters, .. } => calls += u32::from(reenters),
+                _ => {}
+            }
+        }
+        for &variable in self.live_in[id].iter().chain(&block.parameters) {
+            self.crosses[variable] |= since[variable].take().is_some_and(|then| then < calls);
+        }
+        dies
+    }
+}
+
+fn moved(listing: &Listing, block: BlockId) -> impl Iterator<Item = Variable> {
+    listing.passing[block].moves.iter().filter_map(|(_, from)| from.variable())
+}
+
+/// Walks back from each use to its definition, so the time taken is the size of the answer.
+fn live_in(function: &Function, graph: &Graph, listing: &Listing) -> Vec<Vec<Variable>> {
+    let mut uses = Vec::new();
+    for id in function.block_ids() {
+        let loaded = listing.steps[id].iter().filter_map(|step| match step.action {
+            Action::Load(operand) => operand.variable(),
+            _ => None,
+        });
+        uses.extend(loaded.chain(moved(listing, id)).map(|variable| (variable, id)));
+    }
+    uses.sort_unstable();
+    let homes = function.homes();
+    let mut live_in = vec![Vec::new(); function.blocks.len()];
+    let mut pending = Vec::new();
+    for (variable, user) in uses {
+        pending.push(user);
+        while let Some(block) = pending.pop() {
+            if block != homes[variable] && live_in[block].last() != Some(&variable) {
+                live_in[block].push(variable);
+                pending.extend(&graph.predecessors[block]);
+            }
+        }
+    }
+    live_in
+}

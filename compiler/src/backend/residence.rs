@@ -1,0 +1,119 @@
+//! A first guess at which variables can stay on the data stack, and the operand order that suits it.
+
+use super::{Convention, Settings};
+use crate::ir::{BlockId, Function, Graph, Loops, Operand, Operation, Transfer, Variable};
+
+/// What the scheduler needs to know of a function's variables.
+pub(super) struct Residence {
+    /// Whether the variable needs a slot. The machine cannot duplicate the top of its stack, so
+    /// that is so of any that is used twice on one path. The scheduler finds more.
+    pub(super) in_slot: Vec<bool>,
+    /// Whether the variable's instruction is a call that may run this function again.
+    pub(super) reenters: Vec<bool>,
+    /// How many such calls may have run by the end of the variable's definition. One that is used
+    /// in a later epoch is best pushed before the call, or it will need a slot in the frame.
+    pub(super) epoch: Vec<u32>,
+    /// The epoch at the end of each block.
+    pub(super) final_epoch: Vec<u32>,
+}
+
+impl Residence {
+    /// Renumbers the variables, so that their numbers tell which is defined first.
+    pub(super) fn new(
+        function: &mut Function,
+        graph: &Graph,
+        loops: &Loops,
+        convention: Convention,
+        reenters: &dyn Fn(Operation) -> bool,
+        settings: Settings,
+    ) -> Self {
+        function.renumber();
+        let mut residence = Self {
+            in_slot: used_repeatedly(function, graph, loops),
+            reenters: function.per_variable(false),
+            epoch: function.per_variable(0),
+            final_epoch: vec![0; function.blocks.len()],
+        };
+        let named = function.variable_names.iter().map(|named| &named.variable);
+        for &variable in named.filter(|_| !settings.use_stack).chain(function.parameters()) {
+            residence.in_slot[variable] = true;
+        }
+        for id in function.block_ids() {
+            let before = graph.predecessors[id].iter().map(|&from| residence.final_epoch[from]);
+            let mut epoch = before.max().unwrap_or(0);
+            let block = &function.blocks[id];
+            block.parameters.iter().for_each(|&each| residence.epoch[each] = epoch);
+            for instruction in &block.instructions {
+                residence.reenters[instruction.result] = reenters(instruction.operation);
+                epoch += u32::from(residence.reenters[instruction.result]);
+                residence.epoch[instruction.result] = epoch;
+            }
+            residence.final_epoch[id] = epoch;
+            if let Some(tail) = block.returned() {
+                residence.in_slot[tail.result] = false;
+            }
+        }
+        convention.settled(function).for_each(|each| residence.epoch[each] = u32::MAX);
+        residence
+    }
+
+    /// The variable, if the operand is one that may still stay on the stack.
+    pub(super) fn candidate(&self, operand: Operand) -> Option<Variable> {
+        operand.variable().filter(|&variable| !self.in_slot[variable])
+    }
+
+    /// Swaps operands, where the operation allows, into the order in which they reach the stack.
+    pub(super) fn order_operands(&self, function: &mut Function, graph: &Graph) {
+        let mut carried = function.per_variable(false);
+        for id in function.block_ids().filter(|&id| graph.is_header(id)) {
+            function.blocks[id].parameters.iter().for_each(|&each| carried[each] = true);
+        }
+        for block in &mut function.blocks {
+            for instruction in &mut block.instructions {
+                let [first, second] = instruction.operands[..] else { continue };
+                if !self.prefers_swap(first, second, &carried) {
+                    continue;
+                }
+                let is_condition = self.candidate(instruction.result.into()).is_some()
+                    && block.exit.operands == [instruction.result.into()];
+                if instruction.operation.is_commutative() {
+                    instruction.operands.reverse();
+                } else if let Some(opposite) = instruction.operation.opposite()
+                    && let Transfer::Branch(yes, no) = block.exit.transfer
+                    && is_condition
+                {
+                    instruction.operands.reverse();
+                    instruction.operation = opposite;
+                    block.exit.transfer = Transfer::Branch(no, yes);
+                }
+            }
+        }
+    }
+
+    fn prefers_swap(&self, first: Operand, second: Operand, carried: &Vec<bool>) -> bool {
+        let is_pushed_early = |operand: Operand, than: Variable| {
+            operand.variable().is_some_and(|variable| self.epoch[variable] < self.epoch[than])
+        };
+        match (self.candidate(first), self.candidate(second)) {
+            (Some(first), Some(second)) => (!carried[second], second) < (!carried[first], first),
+            (Some(first), None) => is_pushed_early(second, first),
+            (None, Some(second)) => !is_pushed_early(first, second),
+            (None, None) => false,
+        }
+    }
+}
+
+/// Whether one use of each variable is sure to come after another, or after itself in a loop.
+fn used_repeatedly(function: &Function, graph: &Graph, loops: &Loops) -> Vec<bool> {
+    let homes = function.homes();
+    let mut repeated = function.per_variable(false);
+    let mut last_use: Vec<Option<BlockId>> = function.per_variable(None);
+    for &id in &graph.preorder {
+        for variable in function.blocks[id].operands().filter_map(Operand::variable) {
+            let earlier = last_use[variable].replace(id);
+            repeated[variable] |= earlier.is_some_and(|earlier| graph.dominates(earlier, id))
+                || loops.repeats_under(id, homes[variable]);
+        }
+    }
+    repeated
+}

@@ -1,0 +1,223 @@
+//! Gives slots to the variables that need them.
+//!
+//! Blocks are taken in an order that puts definitions before uses, so a slot is free unless a live
+//! variable has it. A block's parameter and its arguments form a *family* and try to share one
+//! slot, which makes their moves free: a loop then stores only what changes.
+
+use super::liveness::Liveness;
+use super::stack::{Action, Listing};
+use super::{Convention, Settings};
+use crate::ir::{BlockId, Function, Operand, START, Substitution, Variable};
+
+/// How many slots are tried before a new one is added, which keeps huge functions quick.
+const MAX_SEARCH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Slot {
+    /// In the closure's frame.
+    Bound(usize),
+    /// In the function's frame: an argument's, or padding beyond those.
+    Frame(usize),
+    /// In the global frame, counted from the function's base.
+    Scratch(usize),
+}
+
+pub(super) struct Slots {
+    slots: Vec<Option<Slot>>,
+    /// The number of arguments in the function's frame.
+    pub(super) arguments: usize,
+    /// The number of further slots that the frame needs.
+    pub(super) padding: usize,
+    /// The first scratch slots hold the parameters that recursion leaves alone.
+    pub(super) fixed: usize,
+    pub(super) scratch_count: usize,
+    pub(super) scratch_base: usize,
+}
+
+impl Slots {
+    pub(super) fn allocate(
+        function: &Function,
+        listing: &Listing,
+        liveness: &Liveness,
+        convention: Convention,
+        frameless: bool,
+        settings: Settings,
+    ) -> Self {
+        let parameters = function.parameters();
+        let changing = parameters.len() - convention.bound - convention.fixed;
+        let arguments = if frameless { 0 } else { changing };
+        let mut allocator = Allocator {
+            slots: function.per_variable(None),
+            families: Families::new(function, listing, liveness),
+            frame: vec![Tenancy::default(); arguments],
+            scratch: vec![Tenancy::default(); convention.fixed + changing - arguments],
+            fixed: convention.fixed,
+            block: START,
+            share: settings.share_slots,
+            // With nothing shared, callers' variables stay readable all the way up a recursion.
+            all_in_frame: !settings.share_slots && convention.recursive && !frameless,
+        };
+        let passed = (0..changing).map(|index| match frameless {
+            true => Slot::Scratch(convention.fixed + index),
+            false => Slot::Frame(index),
+        });
+        let bound = (0..convention.bound).map(Slot::Bound);
+        let fixed = (0..convention.fixed).map(Slot::Scratch);
+        for (&parameter, slot) in parameters.iter().zip(bound.chain(passed).chain(fixed)) {
+            allocator.give(parameter, slot);
+        }
+        for id in function.block_ids() {
+            allocator.block(function, listing, liveness, id);
+        }
+        Self {
+            slots: allocator.slots,
+            arguments,
+            padding: allocator.frame.len() - arguments,
+            fixed: convention.fixed,
+            scratch_count: allocator.scratch.len(),
+            scratch_base: 0,
+        }
+    }
+
+    pub(super) fn of(&self, variable: Variable) -> Option<Slot> {
+        self.slots[variable]
+    }
+
+    /// Whether the variable keeps its value through a recursive call.
+    pub(super) fn survives_recursion(&self, variable: Variable) -> bool {
+        !matches!(self.of(variable), Some(Slot::Scratch(index)) if index >= self.fixed)
+    }
+}
+
+/// Variables that moves connect.
+struct Families {
+    /// The variable that stands for each one's family.
+    head: Vec<Variable>,
+    /// By head: the slot that a member last had.
+    slot: Vec<Option<Slot>>,
+    /// By head: the last block with a move between members.
+    last_move: Vec<Option<BlockId>>,
+    /// By head: whether a member must be in the frame.
+    crosses: Vec<bool>,
+}
+
+impl Families {
+    fn new(function: &Function, listing: &Listing, liveness: &Liveness) -> Self {
+        let moves = || {
+            let of_block = |id| listing.passing[id].moves.iter().map(move |&(to, from)| (id, to, from));
+            function.block_ids().flat_map(of_block).filter(|(_, _, from)| from.variable().is_some())
+        };
+        let mut links = Substitution::new(function);
+        for (id, to, from) in moves() {
+            // An argument that outlives the jump can never share with the parameter.
+            let mut targets = function.blocks[id].exit.transfer.targets();
+            let outlives = |each| targets.any(|target| liveness.live_in[target].binary_search(&each).is_ok());
+            if !from.variable().is_some_and(outlives)
+                && let (Operand::Variable(to), from) = (links.resolve(to.into()), links.resolve(from))
+                && from != to.into()
+            {
+                links.set(to, from);
+            }
+        }
+        let variables = (0..function.variable_count).map(Variable::new);
+        let head = variables.map(|each| links.resolve(each.into()).variable().unwrap_or(each));
+        let mut families = Self {
+            head: head.collect(),
+            slot: function.per_variable(None),
+            last_move: function.per_variable(None),
+            crosses: function.per_variable(false),
+        };
+        moves().for_each(|(id, to, _)| families.last_move[families.head[to]] = Some(id));
+        liveness.crossing().for_each(|each| families.crosses[families.head[each]] = true);
+        families
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tenancy {
+    /// The block being allocated, if a live variable has the slot.
+    occupied_in: Option<BlockId>,
+    /// Strangers keep out up to this block, since a family will want the slot back.
+    reserved_until: Option<BlockId>,
+}
+
+struct Allocator {
+    slots: Vec<Option<Slot>>,
+    families: Families,
+    frame: Vec<Tenancy>,
+    scratch: Vec<Tenancy>,
+    fixed: usize,
+    block: BlockId,
+    share: bool,
+    all_in_frame: bool,
+}
+
+impl Allocator {
+    fn block(&mut self, function: &Function, listing: &Listing, liveness: &Liveness, id: BlockId) {
+        self.block = id;
+        liveness.live_in[id].iter().for_each(|&each| self.occupy(each, Some(id)));
+        let parameters = &function.blocks[id].parameters;
+        for &parameter in parameters.iter().filter(|&&each| id != START && listing.in_slot[each]) {
+            self.allocate(parameter, liveness);
+        }
+        for (step, &dies) in listing.steps[id].iter().zip(&liveness.dies[id]) {
+            if let Action::Store(variable) = step.action {
+                self.allocate(variable, liveness);
+            }
+            if let Action::Store(variable) | Action::Load(Operand::Variable(variable)) = step.action
+                && dies
+            {
+                self.occupy(variable, None);
+            }
+        }
+    }
+
+    fn allocate(&mut self, variable: Variable, liveness: &Liveness) {
+        let (head, here) = (self.families.head[variable], Some(self.block));
+        let suits = |slot: &Slot| matches!(slot, Slot::Frame(_)) || !liveness.crosses[variable];
+        let inherited = self.families.slot[head].filter(suits).filter(|&slot| {
+            self.share && self.tenancy(slot).is_some_and(|tenancy| tenancy.occupied_in != here)
+        });
+        let slot = inherited.unwrap_or_else(|| self.vacancy(self.families.crosses[head] || self.all_in_frame));
+        self.give(variable, slot);
+    }
+
+    fn vacancy(&mut self, in_frame: bool) -> Slot {
+        let here = Some(self.block);
+        let (pool, first) = match in_frame {
+            true => (&mut self.frame, 0),
+            false => (&mut self.scratch, self.fixed),
+        };
+        let is_free = |&index: &usize| pool[index].occupied_in != here && pool[index].reserved_until < here;
+        let tried = if self.share { MAX_SEARCH } else { 0 };
+        let index = (first..pool.len()).take(tried).find(is_free).unwrap_or(pool.len());
+        pool.resize(pool.len().max(index + 1), Tenancy::default());
+        if in_frame { Slot::Frame(index) } else { Slot::Scratch(index) }
+    }
+
+    fn give(&mut self, variable: Variable, slot: Slot) {
+        let (head, here) = (self.families.head[variable], Some(self.block));
+        let last_move = self.families.last_move[head];
+        self.slots[variable] = Some(slot);
+        if let Some(tenancy) = self.tenancy(slot) {
+            tenancy.occupied_in = here;
+            tenancy.reserved_until = tenancy.reserved_until.max(last_move);
+            self.families.slot[head] = Some(slot);
+        }
+    }
+
+    fn occupy(&mut self, variable: Variable, block: Option<BlockId>) {
+        if let Some(tenancy) = self.slots[variable].and_then(|slot| self.tenancy(slot)) {
+            tenancy.occupied_in = block;
+        }
+    }
+
+    /// `None` for a slot that is never given to another variable.
+    fn tenancy(&mut self, slot: Slot) -> Option<&mut Tenancy> {
+        match slot {
+            Slot::Frame(index) => self.frame.get_mut(index),
+            Slot::Scratch(index) if index >= self.fixed => self.scratch.get_mut(index),
+            _ => None,
+        }
+    }
+}

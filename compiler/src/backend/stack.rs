@@ -1,0 +1,351 @@
+//! Decides what stays on the data stack, and when everything else is loaded.
+//!
+//! ```text
+//! t = Call f x          LD y           ; pushed early, to lie beneath t
+//! r = Subtract y t      LD x, call f   ; t is never stored
+//!                       SUB
+//! ```
+//!
+//! The scheduler goes backwards, keeping the *demand*: what later code expects on the stack. On
+//! reaching a definition it loads whatever lies above that variable, and the variable stays where
+//! it is. The demand passes through branches and joins, and round loops, where it holds accumulators.
+
+use std::mem;
+
+use super::Slots;
+use super::residence::Residence;
+use crate::ir::{
+    BlockId, Effect, Exit, Function, Graph, Instruction, Loops, Operand, Operation, Origin, START,
+    Transfer, Variable,
+};
+
+/// The most values that stay on the stack from one block to the next.
+const MAX_CARRIED: usize = 16;
+/// After this many rounds, a loop whose stack has not settled gets an empty one.
+const MAX_ROUNDS: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub(super) action: Action,
+    pub(super) origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Load(Operand),
+    Store(Variable),
+    Drop,
+    Operate {
+        operation: Operation,
+        operand_count: usize,
+        /// Whether this may overwrite the function's own scratch slots.
+        reenters: bool,
+    },
+}
+
+/// How a jump sets those of its target's parameters that are in slots.
+#[derive(Clone, Default)]
+pub(super) struct Passing {
+    /// Parameters whose arguments are on top of the stack, in this order.
+    stacked: Vec<Variable>,
+    /// Parameters and their arguments. A move is free if both get one slot.
+    pub(super) moves: Vec<(Variable, Operand)>,
+}
+
+/// A function as code for a stack machine with a slot for each variable.
+pub(super) struct Listing {
+    pub(super) steps: Vec<Vec<Step>>,
+    pub(super) passing: Vec<Passing>,
+    pub(super) in_slot: Vec<bool>,
+}
+
+impl Listing {
+    /// Each block's steps, ending with the moves that turned out to be needed.
+    pub(super) fn finish(mut self, function: &Function, slots: &Slots) -> Vec<Vec<Step>> {
+        for (id, mut passing) in function.block_ids().zip(self.passing) {
+            let shares = |to, from: Operand| from.variable().is_some_and(|from| slots.of(from) == slots.of(to));
+            passing.moves.retain(|&(to, from)| !shares(to, from));
+            let loads = passing.moves.iter().map(|&(_, from)| Action::Load(from));
+            let parameters = passing.stacked.into_iter().chain(passing.moves.iter().map(|&(to, _)| to));
+            let actions = loads.chain(parameters.rev().map(Action::Store));
+            let origin = function.blocks[id].exit.origin;
+            self.steps[id].extend(actions.map(|action| Step { action, origin }));
+        }
+        self.steps
+    }
+}
+
+pub(super) fn schedule(function: &Function, graph: &Graph, loops: &Loops, residence: Residence) -> Listing {
+    let count = function.blocks.len();
+    let mut scheduler = Scheduler {
+        function,
+        graph,
+        loops,
+        residence,
+        definitions: function.definitions(),
+        homes: function.homes(),
+        entry: vec![Vec::new(); count],
+        steps: vec![Vec::new(); count],
+        passing: vec![Passing::default(); count],
+        block: START,
+        demand: Vec::new(),
+        demanded: function.per_variable(0),
+        placed: Vec::new(),
+        effects: Vec::new(),
+    };
+    // The first round finds what each loop would like to carry. Later ones profit from knowing
+    // more of the variables that need slots, and repeat until the loops' stacks agree.
+    for round in 0.. {
+        if round == MAX_ROUNDS {
+            scheduler.entry.iter_mut().for_each(Vec::clear);
+        }
+        let in_slot = scheduler.residence.in_slot.clone();
+        let settled = scheduler.round(round == 0);
+        if settled && (round >= 2 || in_slot == scheduler.residence.in_slot) {
+            break;
+        }
+    }
+    scheduler.steps.iter_mut().for_each(|steps| steps.reverse());
+    Listing {
+        steps: scheduler.steps,
+        passing: scheduler.passing,
+        in_slot: scheduler.residence.in_slot,
+    }
+}
+
+struct Scheduler<'a> {
+    function: &'a Function,
+    graph: &'a Graph,
+    loops: &'a Loops,
+    residence: Residence,
+    definitions: Vec<Option<&'a Instruction>>,
+    homes: Vec<BlockId>,
+    /// What each block expects on the stack. For a loop's header, it lasts from round to round.
+    entry: Vec<Vec<Operand>>,
+    /// Last step first.
+    steps: Vec<Vec<Step>>,
+    passing: Vec<Passing>,
+    block: BlockId,
+    demand: Vec<(Operand, Origin)>,
+    /// How often each variable is in the demand.
+    demanded: Vec<u32>,
+    /// Whether each variable's instruction has been given its place.
+    placed: Vec<bool>,
+    /// The block's instructions that must keep their order and have no place yet.
+    effects: Vec<Variable>,
+}
+
+impl Scheduler<'_> {
+    /// Says whether every loop's header expects what the jumps back to it were told.
+    fn round(&mut self, exploring: bool) -> bool {
+        self.placed = self.function.per_variable(false);
+        let mut settled = true;
+        for id in self.function.block_ids().rev() {
+            self.block = id;
+            self.steps[id].clear();
+            let block = &self.function.blocks[id];
+            let ordered = block.instructions.iter().filter(|each| each.operation.effect() != Effect::Pure);
+            self.effects = ordered.map(|each| each.result).collect();
+            self.exit(&block.exit);
+            let mut epoch = self.residence.final_epoch[id];
+            self.load_what_can_wait(epoch);
+            for instruction in block.instructions.iter().rev() {
+                if !self.placed[instruction.result] {
+                    self.instruction(instruction);
+                }
+                epoch -= u32::from(self.residence.reenters[instruction.result]);
+                self.load_what_can_wait(epoch);
+            }
+            settled &= self.start(exploring);
+        }
+        settled
+    }
+
+    fn exit(&mut self, exit: &Exit) {
+        let beneath = match exit.transfer {
+            Transfer::Jump(target) => return self.jump(target, exit),
+            Transfer::Branch(yes, no) => self.reconcile(yes, no, exit.origin),
+            _ => Vec::new(),
+        };
+        for &operand in beneath.iter().chain(&exit.operands) {
+            self.push(operand, exit.origin);
+        }
+    }
+
+    fn jump(&mut self, target: BlockId, exit: &Exit) {
+        let parameters = &self.function.blocks[target].parameters;
+        let pairs = || parameters.iter().copied().zip(exit.operands.iter().copied());
+        let entry = self.entry[target].clone();
+        for &operand in &entry {
+            let argument = pairs().find(|&(parameter, _)| operand == parameter.into());
+            self.push(argument.map_or(operand, |(_, argument)| argument), exit.origin);
+        }
+        let is_stored = |parameter: Variable| {
+            !entry.contains(&parameter.into()) && (target <= self.block || self.residence.in_slot[parameter])
+        };
+        let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
+            .filter(|&(parameter, _)| is_stored(parameter))
+            .partition(|&(_, argument)| self.residence.candidate(argument).is_some());
+        // A likely accumulator goes deepest, where it can stay.
+        stacked.sort_by_key(|&(parameter, argument)| (self.residence.in_slot[parameter], argument));
+        stacked.iter().for_each(|&(_, argument)| self.push(argument, exit.origin));
+        self.passing[self.block] = Passing {
+            stacked: stacked.into_iter().map(|(parameter, _)| parameter).collect(),
+            moves,
+        };
+    }
+
+    /// Gives one stack for both sides of a branch to start with, and makes each put up with it.
+    fn reconcile(&mut self, yes: BlockId, no: BlockId, origin: Origin) -> Vec<Operand> {
+        let fails = |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
+        let pairs = self.entry[yes].iter().zip(&self.entry[no]);
+        let shared = pairs.take_while(|(one, other)| one == other).count();
+        let claim = |side: BlockId| {
+            let next = self.entry[side].get(shared).and_then(|&next| self.residence.candidate(next));
+            (!fails(side), next.is_some(), self.loops.frequency[side])
+        };
+        let (winner, loser) = if claim(no) > claim(yes) { (no, yes) } else { (yes, no) };
+        let loser_fails = fails(loser);
+        self.load_beyond(loser, shared, origin);
+        let rest = self.entry[winner][shared..].iter();
+        let extra = rest.take_while(|&&each| loser_fails || self.residence.candidate(each).is_some()).count();
+        self.load_beyond(winner, shared + extra, origin);
+        if !loser_fails {
+            let drop = Step { action: Action::Drop, origin };
+            self.steps[loser].extend(std::iter::repeat_n(drop, extra));
+        }
+        mem::take(&mut self.entry[winner])
+    }
+
+    /// Makes a block load for itself all but the first `kept` of the values that it expects.
+    fn load_beyond(&mut self, block: BlockId, kept: usize, origin: Origin) {
+        for operand in self.entry[block].split_off(kept).into_iter().rev() {
+            self.load_in(block, operand, origin);
+        }
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Instruction { result, operation, origin, .. } = *instruction;
+        if operation.has_value() {
+            self.residence.in_slot[result] |= self.demanded[result] > 1;
+            let stays = !self.residence.in_slot[result] && self.demanded[result] == 1;
+            while self.demanded[result] > 0 {
+                match self.top() {
+                    Some(top) if top == result.into() && stays => drop(self.pop()),
+                    Some(top) if top != result.into() => self.supply(top),
+                    _ => self.load(),
+                }
+            }
+            if self.residence.in_slot[result] {
+                self.emit(Action::Store(result), origin);
+            } else if !stays {
+                self.emit(Action::Drop, origin);
+            }
+        } else if let Operation::SetGlobal(global) = operation {
+            self.load_from(|_, operand| operand == Operand::Global(global));
+        }
+        self.placed[result] = true;
+        self.effects.pop_if(|last| *last == result);
+        let (operand_count, reenters) = (instruction.operands.len(), self.residence.reenters[result]);
+        self.emit(Action::Operate { operation, operand_count, reenters }, origin);
+        instruction.operands.iter().for_each(|&operand| self.push(operand, origin));
+    }
+
+    /// Meets the top of the demand now: by moving its instruction here if possible, else by a load.
+    fn supply(&mut self, top: Operand) {
+        let local = self.residence.candidate(top).filter(|&each| self.homes[each] == self.block);
+        let movable = local.and_then(|variable| self.definitions[variable]).filter(|each| {
+            let in_order = each.operation.effect() == Effect::Pure || self.effects.last() == Some(&each.result);
+            in_order && self.demanded[each.result] == 1
+        });
+        match movable {
+            Some(instruction) => self.instruction(instruction),
+            None => self.load(),
+        }
+    }
+
+    /// Settles what the block expects, and says whether jumps back to it agree.
+    fn start(&mut self, exploring: bool) -> bool {
+        let id = self.block;
+        while self.demand.len() > if id == START { 0 } else { MAX_CARRIED } {
+            self.load();
+        }
+        self.load_from(|this, operand| {
+            let parameter = operand.variable().filter(|&each| this.homes[each] == id);
+            parameter.is_some_and(|each| this.residence.in_slot[each] || this.demanded[each] > 1)
+        });
+        let mut settled = true;
+        if self.graph.is_header(id) {
+            let wanted = self.demand.iter().map(|&(operand, _)| operand);
+            let kept = if exploring {
+                let mut candidates = wanted.map(|each| self.residence.candidate(each));
+                candidates.rposition(|each| each.is_some()).map_or(0, |last| last + 1)
+            } else {
+                wanted.zip(&self.entry[id]).take_while(|(now, before)| now == *before).count()
+            };
+            settled = kept == self.entry[id].len();
+            while self.demand.len() > kept {
+                self.load();
+            }
+            for &parameter in &self.function.blocks[id].parameters {
+                self.residence.in_slot[parameter] |= self.demanded[parameter] == 0;
+            }
+        }
+        self.entry[id] = self.demand.iter().map(|&(operand, _)| operand).collect();
+        while self.pop().is_some() {}
+        settled
+    }
+
+    /// Loads the top of the demand for as long as nothing is gained by pushing it earlier.
+    fn load_what_can_wait(&mut self, epoch: u32) {
+        while let Some(top) = self.top()
+            && top.variable().is_none_or(|each| self.residence.in_slot[each] && self.residence.epoch[each] >= epoch)
+        {
+            self.load();
+        }
+    }
+
+    /// Loads the deepest such operand of the demand, and all above it.
+    fn load_from(&mut self, is_due: impl Fn(&Self, Operand) -> bool) {
+        let deepest = self.demand.iter().position(|&(operand, _)| is_due(self, operand));
+        while deepest.is_some_and(|deepest| self.demand.len() > deepest) {
+            self.load();
+        }
+    }
+
+    fn load(&mut self) {
+        if let Some((operand, origin)) = self.pop() {
+            self.load_in(self.block, operand, origin);
+        }
+    }
+
+    fn load_in(&mut self, block: BlockId, operand: Operand, origin: Origin) {
+        if let Operand::Variable(variable) = operand {
+            self.residence.in_slot[variable] = true;
+        }
+        self.steps[block].push(Step { action: Action::Load(operand), origin });
+    }
+
+    fn emit(&mut self, action: Action, origin: Origin) {
+        self.steps[self.block].push(Step { action, origin });
+    }
+
+    fn top(&self) -> Option<Operand> {
+        self.demand.last().map(|&(operand, _)| operand)
+    }
+
+    fn push(&mut self, operand: Operand, origin: Origin) {
+        if let Operand::Variable(variable) = operand {
+            self.demanded[variable] += 1;
+        }
+        self.demand.push((operand, origin));
+    }
+
+    fn pop(&mut self) -> Option<(Operand, Origin)> {
+        let top = self.demand.pop()?;
+        if let Operand::Variable(variable) = top.0 {
+            self.demanded[variable] -= 1;
+        }
+        Some(top)
+    }
+}

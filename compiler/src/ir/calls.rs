@@ -1,0 +1,157 @@
+//! Which functions call which, and what follows from that.
+
+use super::{Effect, Function, FunctionId, Instruction, Operand, Operation, Program, Transfer};
+
+impl Instruction {
+    /// The function that this calls by name, if it does.
+    pub(crate) fn callee(&self) -> Option<FunctionId> {
+        match self.operation {
+            Operation::Call(callee) => Some(callee),
+            _ => None,
+        }
+    }
+}
+
+impl Function {
+    /// The functions that this one calls by name, once for each call.
+    pub(crate) fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.instructions().filter_map(Instruction::callee)
+    }
+
+    /// The closures that this function makes, each with the number of parameters that it binds.
+    pub(crate) fn closures(&self) -> impl Iterator<Item = (FunctionId, usize)> {
+        let made = self.instructions().filter_map(|each| match each.operation {
+            Operation::Closure(function) => Some((function, each.operands.len())),
+            _ => None,
+        });
+        made.chain(self.operands().filter_map(|operand| match operand {
+            Operand::Function(function) => Some((function, 0)),
+            _ => None,
+        }))
+    }
+
+    /// Every mention of a function.
+    pub(crate) fn references(&self) -> impl Iterator<Item = FunctionId> {
+        self.callees().chain(self.closures().map(|(function, _)| function))
+    }
+
+    /// Replaces every mention of a function. `to` is told how much is bound, if it is a closure.
+    pub(crate) fn redirect(&mut self, to: impl Fn(FunctionId, Option<usize>) -> FunctionId) {
+        for instruction in self.instructions_mut() {
+            match &mut instruction.operation {
+                Operation::Call(id) => *id = to(*id, None),
+                Operation::Closure(id) => *id = to(*id, Some(instruction.operands.len())),
+                _ => {}
+            }
+        }
+        for operand in self.operands_mut() {
+            if let Operand::Function(id) = operand {
+                *id = to(*id, Some(0));
+            }
+        }
+    }
+
+    pub(crate) fn calls(&self, callee: FunctionId) -> bool {
+        self.callees().any(|each| each == callee)
+    }
+
+    /// For each parameter, whether all of the function's calls of itself pass it on unchanged.
+    pub(crate) fn invariant_parameters(&self, itself: FunctionId) -> Vec<bool> {
+        let mut invariant = vec![true; self.parameters().len()];
+        let recursive = self.instructions().filter(|each| each.operation == Operation::Call(itself));
+        for call in recursive {
+            for (index, &parameter) in self.parameters().iter().enumerate() {
+                invariant[index] &= call.operands[index] == parameter.into();
+            }
+        }
+        invariant
+    }
+}
+
+/// A graph over functions, cut into *groups* whose members can all reach each other.
+pub(crate) struct CallGraph {
+    pub(crate) edges: Vec<Vec<FunctionId>>,
+    /// Each group comes after those that it reaches.
+    pub(crate) groups: Vec<Vec<FunctionId>>,
+    pub(crate) group_of: Vec<usize>,
+}
+
+impl CallGraph {
+    pub(crate) fn of_calls(program: &Program) -> Self {
+        Self::new(program.functions.iter().map(|each| each.callees().collect()).collect())
+    }
+
+    pub(crate) fn of_references(program: &Program) -> Self {
+        Self::new(program.functions.iter().map(|each| each.references().collect()).collect())
+    }
+
+    /// Finds the groups by Gabow's path-based search, without recursion.
+    pub(crate) fn new(edges: Vec<Vec<FunctionId>>) -> Self {
+        const OPEN: usize = usize::MAX;
+        let mut groups = Vec::new();
+        let mut group_of = vec![OPEN; edges.len()];
+        let mut position = vec![None; edges.len()];
+        let (mut path, mut boundaries) = (Vec::new(), Vec::new());
+        let mut pending: Vec<_> = (0..edges.len()).rev().map(|i| (FunctionId::new(i), false)).collect();
+        while let Some((node, leaving)) = pending.pop() {
+            match position[node] {
+                None => {
+                    position[node] = Some(path.len());
+                    boundaries.push(path.len());
+                    path.push(node);
+                    pending.push((node, true));
+                    pending.extend(edges[node].iter().map(|&next| (next, false)));
+                }
+                Some(start) if leaving => {
+                    if boundaries.pop_if(|boundary| *boundary == start).is_some() {
+                        let group: Vec<_> = path.drain(start..).rev().collect();
+                        group.iter().for_each(|&member| group_of[member] = groups.len());
+                        groups.push(group);
+                    }
+                }
+                Some(start) if group_of[node] == OPEN => {
+                    boundaries.truncate(boundaries.partition_point(|&each| each <= start));
+                }
+                Some(_) => {}
+            }
+        }
+        Self { edges, groups, group_of }
+    }
+
+    pub(crate) fn is_recursive(&self, function: FunctionId) -> bool {
+        !self.is_alone(function) || self.edges[function].contains(&function)
+    }
+
+    /// Whether no other function is in the same group.
+    pub(crate) fn is_alone(&self, function: FunctionId) -> bool {
+        self.groups[self.group_of[function]].len() == 1
+    }
+
+    /// Every function, callees first.
+    pub(crate) fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FunctionId> {
+        self.groups.iter().flatten().copied()
+    }
+}
+
+/// The effect of calling each function.
+pub(crate) fn effects(program: &Program) -> Vec<Effect> {
+    let mut effects = vec![Effect::Pure; program.functions.len()];
+    for group in CallGraph::of_calls(program).groups {
+        let members = || group.iter().map(|&member| &program.functions[member]);
+        let blocks = || members().flat_map(|function| &function.blocks);
+        let fails = blocks().any(|block| matches!(block.exit.transfer, Transfer::Fail(_)));
+        let calls_group = |operation| matches!(operation, Operation::Call(to) if group.contains(&to));
+        // A call that plainly never ends is kept, though dropping it would change no result.
+        let ends = blocks().any(|block| {
+            let again = group.len() == 1 && block.instructions.iter().any(|each| calls_group(each.operation));
+            block.exit.transfer == Transfer::Return && !again
+        });
+        let inner = members().flat_map(Function::instructions);
+        let effect = match inner.map(|each| each.operation.effect_among(&effects)).max() {
+            _ if fails || !ends => Effect::Writes,
+            effect => effect.unwrap_or(Effect::Pure),
+        };
+        group.iter().for_each(|&member| effects[member] = effect);
+    }
+    effects
+}

@@ -1,0 +1,195 @@
+//! Changes to a function that many passes need.
+
+use std::mem;
+
+use super::{
+    Block, BlockId, Exit, Function, Named, Operand, Origin, START, Transfer, Variable,
+};
+
+/// More names than this for one variable, from a deep chain of inlined calls, are dropped.
+const MAX_NAMES: usize = 4;
+
+/// Variables that are to be replaced.
+pub(crate) struct Substitution(Vec<Option<Operand>>);
+
+impl Substitution {
+    pub(crate) fn new(function: &Function) -> Self {
+        Self(function.per_variable(None))
+    }
+
+    pub(crate) fn set(&mut self, variable: Variable, replacement: Operand) {
+        self.0[variable] = Some(replacement);
+    }
+
+    /// What an operand stands for in the end.
+    pub(crate) fn resolve(&mut self, operand: Operand) -> Operand {
+        let mut end = operand;
+        while let Some(&Some(next)) = end.variable().and_then(|each| self.0.get(each.index())) {
+            end = next;
+        }
+        let mut step = operand;
+        while let Some(variable) = step.variable().filter(|_| step != end) {
+            step = self.0[variable].replace(end).unwrap_or(end);
+        }
+        end
+    }
+
+    /// Replaces every use. A replaced variable hands its names on.
+    pub(crate) fn apply(mut self, function: &mut Function) {
+        for operand in function.operands_mut() {
+            *operand = self.resolve(*operand);
+        }
+        function.variable_names.retain_mut(|named| {
+            let heir = self.resolve(named.variable.into()).variable();
+            heir.map(|heir| named.variable = heir).is_some()
+        });
+    }
+}
+
+impl Block {
+    /// Moves the block out, leaving one that is unreachable.
+    pub(crate) fn take(&mut self) -> Self {
+        mem::replace(self, Self::new(Exit::unreachable(self.exit.origin)))
+    }
+
+    fn rename(&mut self, mut rename: impl FnMut(Variable) -> Variable) {
+        let results = self.instructions.iter_mut().map(|each| &mut each.result);
+        for variable in self.parameters.iter_mut().chain(results) {
+            *variable = rename(*variable);
+        }
+        for operand in self.operands_mut() {
+            if let Operand::Variable(variable) = operand {
+                *variable = rename(*variable);
+            }
+        }
+    }
+}
+
+impl Function {
+    /// Joins each block to a lone predecessor that jumps to it, and [orders](Self::order_blocks) them.
+    pub(crate) fn tidy(&mut self) {
+        let order = self.reverse_postorder();
+        let mut entries = vec![0; self.blocks.len()];
+        for &id in &order {
+            self.blocks[id].exit.transfer.targets().for_each(|target| entries[target] += 1);
+        }
+        let mut substitution = None;
+        for &id in &order {
+            while let Transfer::Jump(target) = self.blocks[id].exit.transfer
+                && entries[target] == 1
+            {
+                entries[target] = 0;
+                let next = self.blocks[target].take();
+                for (&parameter, &argument) in next.parameters.iter().zip(&self.blocks[id].exit.operands) {
+                    substitution.get_or_insert_with(|| Substitution::new(self)).set(parameter, argument);
+                }
+                self.blocks[id].instructions.extend(next.instructions);
+                self.blocks[id].exit = next.exit;
+            }
+        }
+        self.arrange(order.into_iter().filter(|&id| id == START || entries[id] > 0));
+        if let Some(substitution) = substitution {
+            substitution.apply(self);
+        }
+    }
+
+    /// Drops unreachable blocks, and puts the rest in reverse postorder: only a jump back to a
+    /// loop's header then goes to an earlier block.
+    pub(crate) fn order_blocks(&mut self) {
+        self.arrange(self.reverse_postorder().into_iter());
+    }
+
+    fn arrange(&mut self, order: impl Iterator<Item = BlockId>) {
+        let mut renumbered = vec![START; self.blocks.len()];
+        let mut blocks = Vec::with_capacity(self.blocks.len());
+        for id in order {
+            renumbered[id] = BlockId::new(blocks.len());
+            blocks.push(self.blocks[id].take());
+        }
+        for block in &mut blocks {
+            block.exit.transfer = block.exit.transfer.map_targets(|target| renumbered[target]);
+        }
+        self.blocks = blocks;
+    }
+
+    fn reverse_postorder(&self) -> Vec<BlockId> {
+        let mut seen = vec![false; self.blocks.len()];
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let mut pending = vec![(START, false)];
+        while let Some((id, leaving)) = pending.pop() {
+            if leaving {
+                order.push(id);
+            } else if !mem::replace(&mut seen[id], true) {
+                pending.push((id, true));
+                pending.extend(self.blocks[id].exit.transfer.targets().map(|next| (next, false)));
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// Numbers the variables from 0 in the order of their definitions, with no gaps.
+    pub(crate) fn renumber(&mut self) {
+        let mut numbers = self.per_variable(None);
+        self.variable_count = 0;
+        for variable in self.blocks.iter().flat_map(Block::defined) {
+            numbers[variable] = Some(Variable::new(self.variable_count));
+            self.variable_count += 1;
+        }
+        for block in &mut self.blocks {
+            block.rename(|variable| numbers[variable].expect("a used variable is defined"));
+        }
+        let mut names = mem::take(&mut self.variable_names);
+        names.retain_mut(|named| numbers[named.variable].map(|new| named.variable = new).is_some());
+        names.sort_by_key(|named| named.variable);
+        names.dedup();
+        let of_each = names.chunk_by(|one, other| one.variable == other.variable);
+        self.variable_names = of_each.flat_map(|names| names.iter().take(MAX_NAMES)).copied().collect();
+    }
+
+    /// Adds a copy of another function's blocks, with variables of their own, and gives the first.
+    /// The copy is the last run of blocks, and nothing jumps to it yet.
+    pub(crate) fn graft(&mut self, other: &Function) -> BlockId {
+        let (first_block, first_variable) = (self.blocks.len(), self.variable_count);
+        let shift = |variable: Variable| Variable::new(variable.index() + first_variable);
+        self.variable_count += other.variable_count;
+        for mut block in other.blocks.iter().cloned() {
+            block.rename(shift);
+            block.exit.transfer = block.exit.transfer.map_targets(|to| BlockId::new(to.index() + first_block));
+            self.blocks.push(block);
+        }
+        let names = other.variable_names.iter();
+        self.variable_names.extend(names.map(|&named| Named { variable: shift(named.variable), ..named }));
+        BlockId::new(first_block)
+    }
+
+    /// Moves the start block elsewhere, so that it can be jumped to, and gives its new place. The
+    /// function gets `arity` fresh parameters, and its new start block leads nowhere yet.
+    pub(crate) fn detach_start(&mut self, arity: usize) -> BlockId {
+        let origin = self.origin();
+        let body = self.blocks[START].take();
+        self.blocks[START].exit.origin = origin;
+        self.blocks[START].parameters = self.new_variables(arity);
+        self.add_block(body)
+    }
+
+    pub(crate) fn new_variables(&mut self, count: usize) -> Vec<Variable> {
+        (0..count).map(|_| self.new_variable()).collect()
+    }
+
+    /// Adds a block that only jumps, for a branch to go to.
+    pub(crate) fn add_edge(&mut self, target: BlockId, origin: Origin) -> BlockId {
+        self.add_block(Block::new(Exit::jump(target, Vec::new(), origin)))
+    }
+}
+
+/// Variables as operands.
+pub(crate) fn operands(variables: &[Variable]) -> Vec<Operand> {
+    variables.iter().map(|&variable| variable.into()).collect()
+}
+
+/// Keeps the items that are marked, and any beyond the marks.
+pub(crate) fn keep_marked<T>(items: &mut Vec<T>, marks: &[bool]) {
+    let mut marks = marks.iter();
+    items.retain(|_| *marks.next().unwrap_or(&true));
+}

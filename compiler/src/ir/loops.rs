@@ -1,0 +1,90 @@
+//! A function's loops, and a guess at how often each block runs.
+
+use super::{BlockId, Function, Graph, START, Transfer};
+
+/// How many times a loop is taken to go round.
+const ITERATIONS: f64 = 8.0;
+/// The chance of a branch that leads straight to a failure.
+const UNLIKELY: f64 = 0.001;
+
+/// The nest of loops. A loop is named by its header.
+pub(crate) struct Loops {
+    /// The innermost loop around each block. A header is in its own loop.
+    pub(crate) innermost: Vec<Option<BlockId>>,
+    /// For a header, the next loop out.
+    pub(crate) outer: Vec<Option<BlockId>>,
+    /// Runs of each block for one call of the function.
+    pub(crate) frequency: Vec<f64>,
+}
+
+impl Loops {
+    pub(crate) fn new(function: &Function, graph: &Graph) -> Self {
+        let count = function.blocks.len();
+        let mut loops = Self {
+            innermost: vec![None; count],
+            outer: vec![None; count],
+            frequency: vec![0.0; count],
+        };
+        for header in function.block_ids().rev().filter(|&id| graph.is_header(id)) {
+            loops.gather(header, graph);
+        }
+        loops.estimate(function, graph);
+        loops
+    }
+
+    pub(crate) fn contains(&self, header: BlockId, block: BlockId) -> bool {
+        let around = std::iter::successors(self.innermost[block], |&inner| self.outer[inner]);
+        around.take_while(|&each| each >= header).any(|each| each == header)
+    }
+
+    /// Whether `block` may run several times for one run of `dominator`.
+    pub(crate) fn repeats_under(&self, block: BlockId, dominator: BlockId) -> bool {
+        self.innermost[block].is_some_and(|header| header > dominator)
+    }
+
+    /// Walks backwards from the jumps to `header`. Its inner loops have been gathered already.
+    fn gather(&mut self, header: BlockId, graph: &Graph) {
+        self.innermost[header] = Some(header);
+        let mut pending = graph.predecessors[header].clone();
+        pending.retain(|&from| from > header);
+        while let Some(mut block) = pending.pop() {
+            if let Some(inner) = self.innermost[block] {
+                let around = std::iter::successors(Some(inner), |&each| self.outer[each]);
+                block = around.last().unwrap_or(inner);
+                if block == header {
+                    continue;
+                }
+                self.outer[block] = Some(header);
+            } else {
+                self.innermost[block] = Some(header);
+            }
+            pending.extend(graph.predecessors[block].iter().filter(|&&from| from < block));
+        }
+    }
+
+    fn estimate(&mut self, function: &Function, graph: &Graph) {
+        self.frequency[START] = 1.0;
+        for id in function.block_ids() {
+            let repeats = if graph.is_header(id) { ITERATIONS } else { 1.0 };
+            let here = (self.frequency[id] * repeats).clamp(1e-12, 1e12);
+            self.frequency[id] = here;
+            match function.blocks[id].exit.transfer {
+                Transfer::Jump(target) if target > id => self.frequency[target] += here,
+                Transfer::Branch(yes, no) => {
+                    let [for_yes, for_no] = [yes, no].map(|side| self.weight(function, id, side));
+                    self.frequency[yes] = here * for_yes / (for_yes + for_no);
+                    self.frequency[no] = here - self.frequency[yes];
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn weight(&self, function: &Function, branch: BlockId, side: BlockId) -> f64 {
+        match function.blocks[side].exit.transfer {
+            Transfer::Fail(_) | Transfer::Unreachable => UNLIKELY,
+            _ if self.innermost[side] != self.innermost[branch] => 1.0 / (ITERATIONS - 1.0),
+            _ => 1.0,
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Replaces calls by the bodies of their functions.
+//!
+//! ```text
+//! q = Call square x             q = Multiply x, x
+//! ```
+//!
+//! Callees go first, so that their sizes are final. A function that is hardly bigger than a call is
+//! always inlined, and so is one that is called from one place. Several calls that all return to
+//! one place count as one, which makes the function a join point (Fluet and Weeks, "Contification
+//! using dominators", 2001). Others are inlined where they are busy, while the budget lasts.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Context;
+use crate::ir::{
+    self, Block, BlockId, CallGraph, DebugTables, Exit, Function, FunctionId, Graph, Instruction,
+    Loops, Program, Transfer,
+};
+
+/// Up to this size, and one more for each argument, a function is always inlined.
+const TINY: usize = 8;
+/// A call that is thought to run n times may take in n times this size, up to the limit.
+const SIZE_PER_RUN: f64 = 12.0;
+const MAX_BUSY: f64 = 120.0;
+/// The largest function that is moved into its only caller.
+const MAX_MOVED: usize = 600;
+/// How often a recursive function, or one behind a closure, is thought to run for each mention.
+const REPEATS: f64 = 8.0;
+/// Inlining uncovers more calls, as closures become known. This many layers are followed.
+const MAX_ROUNDS: usize = 6;
+
+pub(super) fn run(program: &mut Program, context: &mut Context) {
+    let graph = CallGraph::of_references(program);
+    let mut inliner = Inliner {
+        mentions: vec![0; program.functions.len()],
+        runs: runs(program, &graph),
+        sizes: program.function_ids().map(|id| inlinable_size(id, &program.functions[id])).collect(),
+    };
+    program.function_ids().for_each(|id| inliner.count(id, &program.functions[id]));
+    inliner.mentions[program.entry] = 1;
+    let mut escapes = vec![false; program.functions.len()];
+    program.functions.iter().flat_map(Function::closures).for_each(|(id, _)| escapes[id] = true);
+    for id in graph.bottom_up() {
+        // Moving each link of a chain into the next would take quadratic time, so a function that
+        // will be moved itself leaves the moving of its callees to its new home.
+        let will_move = id != program.entry && inliner.mentions[id] == 1 && !escapes[id] && !graph.is_recursive(id);
+        let waits = will_move && inliner.size_with_callees(id, &program.functions[id]) <= MAX_MOVED;
+        for _ in 0..MAX_ROUNDS {
+            if inliner.mentions[id] == 0 || !inliner.round(id, waits, program, context) {
+                break;
+            }
+        }
+        if waits {
+            let size = inliner.size_with_callees(id, &program.functions[id]);
+            inliner.sizes[id] = inliner.sizes[id].map(|_| size.min(MAX_MOVED));
+        }
+    }
+}
+
+fn inlinable_size(id: FunctionId, function: &Function) -> Option<usize> {
+    (!function.calls(id)).then(|| function.size())
+}
+
+/// A guess at how often each function runs.
+fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
+    let mut runs = vec![0.0; program.functions.len()];
+    runs[program.entry] = 1.0;
+    for group in graph.groups.iter().rev() {
+        let entered: f64 = group.iter().map(|&id| runs[id]).sum();
+        let own = (entered * if graph.is_recursive(group[0]) { REPEATS } else { 1.0 }).min(1e6);
+        for &id in group {
+            let function = &program.functions[id];
+            function.closures().for_each(|(closure, _)| runs[closure] += own * REPEATS);
+            let frequency = Loops::new(function, &Graph::new(function)).frequency;
+            for (block, frequency) in function.blocks.iter().zip(frequency) {
+                block.instructions.iter().filter_map(Instruction::callee).for_each(|callee| runs[callee] += own * frequency);
+            }
+        }
+        group.iter().for_each(|&id| runs[id] = own);
+    }
+    runs
+}
+
+struct Inliner {
+    /// How often other functions that are still in use mention each.
+    mentions: Vec<usize>,
+    runs: Vec<f64>,
+    /// `None` for a function that calls itself.
+    sizes: Vec<Option<usize>>,
+}
+
+impl Inliner {
+    fn count(&mut self, id: FunctionId, function: &Function) {
+        function.references().filter(|&other| other != id).for_each(|other| self.mentions[other] += 1);
+    }
+
+    fn discount(&mut self, id: FunctionId, function: &Function, program: &Program) {
+        let mut pending: Vec<_> = function.references().filter(|&other| other != id).collect();
+        while let Some(mentioned) = pending.pop() {
+            self.mentions[mentioned] -= 1;
+            if self.mentions[mentioned] == 0 {
+                pending.extend(program.functions[mentioned].references().filter(|&other| other != mentioned));
+            }
+        }
+    }
+
+    fn movable_size(&self, id: FunctionId) -> Option<usize> {
+        self.sizes[id].filter(|&size| self.mentions[id] == 1 && size <= MAX_MOVED)
+    }
+
+    fn size_with_callees(&self, id: FunctionId, function: &Function) -> usize {
+        let moved = function.callees().filter(|&callee| callee != id).filter_map(|callee| self.movable_size(callee));
+        function.size() + moved.sum::<usize>()
+    }
+
+    /// Inlines the calls that pay, and says whether there were any.
+    fn round(&mut self, id: FunctionId, waits: bool, program: &mut Program, context: &mut Context) -> bool {
+        let original = &program.functions[id];
+        if original.callees().all(|callee| self.sizes[callee].is_none()) {
+            return false;
+        }
+        let mut function = original.clone();
+        let mut changed = self.join_calls(&mut function);
+        let frequency = Loops::new(&function, &Graph::new(&function)).frequency;
+        let mut moved = FxHashSet::default();
+        // A block of the original has a frequency. One that has been copied in has none, and only
+        // the calls that waited for a new home are looked at.
+        let mut pending: Vec<_> = function.block_ids().rev().map(|block| (block, Some(frequency[block]))).collect();
+        while let Some((mut block, frequency)) = pending.pop() {
+            for instruction in std::mem::take(&mut function.blocks[block].instructions) {
+                let mut pays = |&callee: &FunctionId| {
+                    let Some(size) = self.sizes[callee].filter(|_| callee != id) else { return false };
+                    let is_tiny = frequency.is_some() && size <= TINY + instruction.operands.len();
+                    if self.movable_size(callee).is_some() && !moved.contains(&callee) {
+                        return is_tiny || !waits;
+                    }
+                    let limit = (frequency.unwrap_or(0.0) * self.runs[id] * SIZE_PER_RUN).min(MAX_BUSY);
+                    is_tiny || ((size as f64) < limit && context.inlining.spend(size))
+                };
+                let Some(callee) = instruction.callee().filter(|callee| pays(callee)) else {
+                    function.blocks[block].instructions.push(instruction);
+                    continue;
+                };
+                let first = function.blocks.len();
+                block = inline(&mut function, block, instruction, &program.functions[callee], &mut program.debug);
+                if self.movable_size(callee).is_some() {
+                    moved.insert(callee);
+                    pending.extend((first..block.index()).map(|index| (BlockId::new(index), None)));
+                }
+                changed = true;
+            }
+        }
+        if changed {
+            context.clean_up(id, &mut function);
+            self.sizes[id] = inlinable_size(id, &function);
+            self.count(id, &function);
+            let original = std::mem::replace(&mut program.functions[id], function);
+            self.discount(id, &original, program);
+        }
+        changed
+    }
+
+    /// Merges all the calls of a function into one, if they are here and return to one place.
+    fn join_calls(&self, function: &mut Function) -> bool {
+        let mut sites: FxHashMap<_, Vec<BlockId>> = FxHashMap::default();
+        for id in function.block_ids() {
+            let block = &function.blocks[id];
+            if let Some(call) = block.instructions.last()
+                && let Some(callee) = call.callee()
+                && self.sizes[callee].is_some_and(|size| (TINY + call.operands.len() + 1..=MAX_MOVED).contains(&size))
+                && block.exit.operands == [call.result.into()]
+                && matches!(block.exit.transfer, Transfer::Return | Transfer::Jump(_))
+            {
+                sites.entry((callee, block.exit.transfer.targets().next())).or_default().push(id);
+            }
+        }
+        sites.retain(|&(callee, _), blocks| blocks.len() > 1 && blocks.len() == self.mentions[callee]);
+        let mut groups: Vec<_> = sites.into_values().collect();
+        groups.sort_unstable();
+        groups.iter().for_each(|blocks| share_call(function, blocks));
+        function.tidy();
+        !groups.is_empty()
+    }
+}
+
+/// Makes the blocks, which all end in the same call and exit, jump to one copy of those.
+fn share_call(function: &mut Function, blocks: &[BlockId]) {
+    let shared = function.add_block(Block::new(function.blocks[blocks[0]].exit.clone()));
+    for &id in blocks {
+        let Some(call) = function.blocks[id].instructions.pop() else { continue };
+        if id == blocks[0] {
+            let parameters = function.new_variables(call.operands.len());
+            let operands = ir::operands(&parameters);
+            function.blocks[shared].instructions.push(Instruction { operands, ..call });
+            function.blocks[shared].parameters = parameters;
+        }
+        function.blocks[id].exit = Exit::jump(shared, call.operands, call.origin);
+    }
+}
+
+/// Ends `block` with the body of `callee` in place of `call`. Gives the block where the result
+/// arrives, which takes over the exit and is the function's last.
+pub(super) fn inline(
+    function: &mut Function,
+    block: BlockId,
+    call: Instruction,
+    callee: &Function,
+    debug: &mut DebugTables,
+) -> BlockId {
+    let start = function.graft(callee);
+    let after = BlockId::new(function.blocks.len());
+    for copied in &mut function.blocks[start.index()..] {
+        let origins = copied.instructions.iter_mut().map(|each| &mut each.origin);
+        for origin in origins.chain([&mut copied.exit.origin]) {
+            *origin = debug.inlined(call.origin, *origin);
+        }
+        if copied.exit.transfer == Transfer::Return {
+            copied.exit.transfer = Transfer::Jump(after);
+        }
+    }
+    let exit = std::mem::replace(&mut function.blocks[block].exit, Exit::jump(start, call.operands, call.origin));
+    function.add_block(Block {
+        parameters: vec![call.result],
+        ..Block::new(exit)
+    })
+}

@@ -1,0 +1,223 @@
+//! Works out what can be known without running the program, in one walk down the dominator tree.
+//!
+//! ```text
+//!     p = Cons x, 7                 t = Greater x, 9
+//!     t = Greater x, 9              if t then b1 else b2
+//!     if t then b1 else b2      b1: return 7
+//! b1: a = Car p
+//!     u = Greater a, 0
+//!     if u then b3 else b4
+//! b3: b = Cdr p
+//!     return b
+//! ```
+//!
+//! It folds constants, takes apart the pairs and closures that it saw made, reuses the results of
+//! pure instructions and calls, and drops the tests that earlier ones decide.
+
+mod algebra;
+mod facts;
+
+use rustc_hash::FxHashMap;
+
+use self::algebra::Expression;
+use self::facts::Fact;
+use super::Context;
+use super::globals::is_constant;
+use crate::ir::{
+    Block, BlockId, Effect, Exit, Function, GlobalId, Graph, Instruction, Operand, Operation, START,
+    Scopes, Substitution, Transfer, Variable,
+};
+
+pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+    let graph = Graph::new(function);
+    let mut simplifier = Simplifier {
+        context,
+        substitution: unchanging_parameters(function, &graph),
+        definitions: function.per_variable(None),
+        facts: function.per_variable(Fact::UNKNOWN),
+        available: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        scopes: Scopes::new(),
+        arrivals: vec![Arrival::Never; function.blocks.len()],
+        block: START,
+        reshaped: false,
+    };
+    simplifier.arrivals[START] = Arrival::Jumps(Vec::new());
+    for &id in &graph.preorder {
+        simplifier.enter(id, &graph);
+        simplifier.visit(&mut function.blocks[id], graph.is_header(id));
+    }
+    simplifier.substitution.apply(function);
+    function.tidy();
+    simplifier.reshaped
+}
+
+/// Finds the parameters that get one value however their block is reached, loops included.
+fn unchanging_parameters(function: &Function, graph: &Graph) -> Substitution {
+    /// Each round sees through one more level of a nest of loops.
+    const MAX_ROUNDS: usize = 8;
+    let mut substitution = Substitution::new(function);
+    for _ in 0..MAX_ROUNDS {
+        let mut changed = false;
+        for id in function.block_ids().skip(1) {
+            for (index, &parameter) in function.blocks[id].parameters.iter().enumerate() {
+                if substitution.resolve(parameter.into()) != parameter.into() {
+                    continue;
+                }
+                let arguments = graph.predecessors[id].iter().map(|&from| function.blocks[from].exit.operands[index]);
+                let mut others = arguments.map(|each| substitution.resolve(each)).filter(|&each| each != parameter.into());
+                if let Some(only) = others.next().filter(|&first| others.all(|each| each == first)) {
+                    substitution.set(parameter, only);
+                    changed = true;
+                }
+            }
+        }
+        if !changed {
+            break;
+        }
+    }
+    substitution
+}
+
+/// How control has been seen to reach a block.
+#[derive(Clone)]
+enum Arrival {
+    Never,
+    /// With what all the arguments for each parameter have in common: perhaps their very value.
+    Jumps(Vec<(Option<Operand>, Fact)>),
+    /// With the condition, and whether it held.
+    Branch(Operand, bool),
+}
+
+/// How to take back something that holds only in part of the function.
+enum Undo {
+    Fact(Variable, Fact),
+    Available(Expression),
+}
+
+struct Simplifier<'a> {
+    context: &'a Context<'a>,
+    substitution: Substitution,
+    definitions: Vec<Option<Expression>>,
+    facts: Vec<Fact>,
+    available: FxHashMap<Expression, Operand>,
+    /// The globals that this function has defined as constants.
+    globals: FxHashMap<GlobalId, Operand>,
+    scopes: Scopes<Undo>,
+    arrivals: Vec<Arrival>,
+    block: BlockId,
+    /// Whether a branch has gone, so that another walk may know more.
+    reshaped: bool,
+}
+
+impl Simplifier<'_> {
+    fn enter(&mut self, block: BlockId, graph: &Graph) {
+        self.block = block;
+        for undo in self.scopes.lapsed(block, graph) {
+            match undo {
+                Undo::Fact(variable, fact) => self.facts[variable] = fact,
+                Undo::Available(expression) => _ = self.available.remove(&expression),
+            }
+        }
+    }
+
+    fn visit(&mut self, block: &mut Block, is_header: bool) {
+        match std::mem::replace(&mut self.arrivals[self.block], Arrival::Never) {
+            Arrival::Never => return,
+            Arrival::Branch(condition, held) => self.assume(condition, held),
+            Arrival::Jumps(_) if is_header => {}
+            Arrival::Jumps(arguments) => {
+                for (&parameter, (value, fact)) in block.parameters.iter().zip(arguments) {
+                    self.facts[parameter] = fact;
+                    if let Some(value) = value.filter(|_| self.resolve(parameter.into()) == parameter.into()) {
+                        self.substitution.set(parameter, value);
+                    }
+                }
+            }
+        }
+        block.instructions.retain_mut(|instruction| self.instruction(instruction));
+        self.exit(&mut block.exit);
+    }
+
+    /// Says whether the instruction is still needed.
+    fn instruction(&mut self, instruction: &mut Instruction) -> bool {
+        let mut operands = std::mem::take(&mut instruction.operands);
+        operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+        let mut expression = (instruction.operation, operands);
+        let mut value = self.reduce(&mut expression);
+        let is_pure = expression.0.effect_among(&self.context.effects) == Effect::Pure;
+        if value.is_none() && is_pure {
+            value = self.reuse(&expression, instruction.result.into());
+        }
+        if let Some(value) = value {
+            self.substitution.set(instruction.result, value);
+            return false;
+        }
+        self.observe(instruction.result, &expression);
+        if let Operation::SetGlobal(global) = expression.0
+            && is_constant(expression.1[0])
+        {
+            self.globals.insert(global, expression.1[0]);
+        }
+        self.definitions[instruction.result] = is_pure.then(|| expression.clone());
+        (instruction.operation, instruction.operands) = expression;
+        true
+    }
+
+    /// Gives the value that the expression is known to have. If there is none, it has `value` now.
+    fn reuse(&mut self, expression: &Expression, value: Operand) -> Option<Operand> {
+        let mut key = expression.clone();
+        if key.0.is_commutative() {
+            key.1.sort_unstable();
+        }
+        if let Some(&known) = self.available.get(&key) {
+            let decided = self.fact(known).constant().filter(|_| key.0.is_test());
+            return Some(decided.map_or(known, Operand::Integer));
+        }
+        self.scopes.note(self.block, Undo::Available(key.clone()));
+        self.available.insert(key, value);
+        None
+    }
+
+    fn exit(&mut self, exit: &mut Exit) {
+        exit.operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+        if let Transfer::Branch(mut yes, mut no) = exit.transfer {
+            let mut condition = exit.operands[0];
+            let decided = self.fact(condition).truth();
+            while let Some((Operation::Equal, &[negated, Operand::Integer(0)])) = self.definition(condition)
+                && decided.is_none()
+            {
+                (condition, yes, no) = (negated, no, yes);
+            }
+            if let Some(holds) = decided.or(self.fact(condition).truth()) {
+                *exit = Exit::jump(if holds { yes } else { no }, Vec::new(), exit.origin);
+                self.reshaped = true;
+            } else {
+                (exit.transfer, exit.operands[0]) = (Transfer::Branch(yes, no), condition);
+                self.arrivals[yes] = Arrival::Branch(condition, true);
+                self.arrivals[no] = Arrival::Branch(condition, false);
+            }
+        }
+        if let Transfer::Jump(target) = exit.transfer {
+            let mut arguments: Vec<_> = exit.operands.iter().map(|&each| (Some(each), self.fact(each))).collect();
+            if let Arrival::Jumps(earlier) = &self.arrivals[target] {
+                for (now, before) in arguments.iter_mut().zip(earlier) {
+                    *now = (now.0.filter(|_| now.0 == before.0), now.1.either(before.1));
+                }
+            }
+            self.arrivals[target] = Arrival::Jumps(arguments);
+        }
+    }
+
+    fn resolve(&mut self, operand: Operand) -> Operand {
+        match self.substitution.resolve(operand) {
+            Operand::Global(global) => *self.globals.get(&global).unwrap_or(&Operand::Global(global)),
+            other => other,
+        }
+    }
+
+    fn definition(&self, operand: Operand) -> Option<(Operation, &[Operand])> {
+        let (operation, operands) = self.definitions[operand.variable()?].as_ref()?;
+        Some((*operation, operands))
+    }
+}

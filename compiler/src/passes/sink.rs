@@ -1,0 +1,141 @@
+//! Moves each pure instruction down to where it is needed, and repeats it where that is cheaper.
+//!
+//! ```text
+//!     head = Car xs                 t = Car xs
+//!     rest = Cdr xs                 if t then b1 else b2
+//!     if head then b1 else b2   b1: u = Car xs
+//! b1: return head                   return u
+//! b2: return rest               b2: rest = Cdr xs
+//!                                   return rest
+//! ```
+//!
+//! Keeping a value costs a store and a load for each use, so two uses of `LD; CAR` are cheaper
+//! than one. A pair that is needed on one path only is made on that path.
+
+use super::Context;
+use crate::ir::{
+    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Transfer, Variable,
+};
+
+/// Nothing that takes more cycles than this is repeated.
+const MAX_REPEATED: f64 = 5.0;
+
+/// An operand: its block, its instruction among those placed (none for the exit), and its position.
+#[derive(Clone, Copy)]
+struct Use {
+    block: BlockId,
+    instruction: Option<usize>,
+    position: usize,
+}
+
+pub(super) fn run(function: &mut Function, _: &Context) -> bool {
+    let graph = Graph::new(function);
+    let mut sinker = Sinker {
+        loops: Loops::new(function, &graph),
+        costs: costs(function, &graph),
+        uses: function.per_variable(Vec::new()),
+        placed: vec![Vec::new(); function.blocks.len()],
+        graph,
+    };
+    // Going backwards, every use has found its place before its definition is looked at.
+    for id in function.block_ids().rev() {
+        sinker.note_uses(&function.blocks[id].exit.operands, id, None);
+        for instruction in std::mem::take(&mut function.blocks[id].instructions).into_iter().rev() {
+            sinker.instruction(instruction, id, function);
+        }
+    }
+    for (block, mut placed) in function.blocks.iter_mut().zip(sinker.placed) {
+        placed.reverse();
+        block.instructions = placed;
+    }
+    function.renumber();
+    false
+}
+
+/// The cycles that it takes to compute each variable again.
+fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
+    let uses = function.use_counts();
+    // What it costs to have each variable once more. One that had been on the stack needs a slot.
+    let mut again = function.per_variable(1.0);
+    let mut costs = function.per_variable(0.0);
+    for id in function.block_ids() {
+        let block = &function.blocks[id];
+        for &parameter in block.parameters.iter().filter(|_| !graph.predecessors[id].is_empty()) {
+            again[parameter] = if uses[parameter] == 1 { 2.0 } else { 1.0 };
+        }
+        for instruction in &block.instructions {
+            let operands = instruction.operands.iter().map(|each| each.variable().map_or(1.0, |each| again[each]));
+            let own = if matches!(instruction.operation, Operation::Closure(_)) { 4.0 } else { 1.0 };
+            let result = instruction.result;
+            costs[result] = own + operands.sum::<f64>();
+            if uses[result] == 1 {
+                again[result] = if instruction.operation.effect() == Effect::Pure { costs[result] } else { 2.0 };
+            }
+        }
+    }
+    costs
+}
+
+struct Sinker {
+    graph: Graph,
+    loops: Loops,
+    costs: Vec<f64>,
+    uses: Vec<Vec<Use>>,
+    /// Each block's new instructions, last first.
+    placed: Vec<Vec<Instruction>>,
+}
+
+impl Sinker {
+    fn instruction(&mut self, instruction: Instruction, home: BlockId, function: &mut Function) {
+        let result = instruction.result;
+        let uses = std::mem::take(&mut self.uses[result]);
+        let Some(first) = uses.first().filter(|_| instruction.operation.effect() == Effect::Pure) else {
+            return self.place(instruction, home);
+        };
+        let mut lowest = uses.iter().fold(first.block, |block, each| self.graph.common_dominator(block, each.block));
+        while let Some(header) = self.loops.innermost[lowest].filter(|&header| header > home) {
+            lowest = self.graph.dominator[header];
+        }
+        // There is nothing to gain by moving past a join, and the operands would stay alive.
+        if self.loops.frequency[lowest] > 0.99 * self.loops.frequency[home] && self.costs[result] > 3.0 {
+            lowest = home;
+        }
+        if uses.len() == 1 || !self.is_better_repeated(result, lowest, &uses, function) {
+            return self.place(instruction, lowest);
+        }
+        for each in uses {
+            let result = function.new_variable();
+            let operands = match each.instruction {
+                Some(index) => &mut self.placed[each.block][index].operands,
+                None => &mut function.blocks[each.block].exit.operands,
+            };
+            operands[each.position] = result.into();
+            self.place(Instruction { result, ..instruction.clone() }, each.block);
+        }
+    }
+
+    fn is_better_repeated(&self, variable: Variable, home: BlockId, uses: &[Use], function: &Function) -> bool {
+        let cost = self.costs[variable];
+        let mut saving = self.loops.frequency[home] * (cost + 1.0);
+        for each in uses {
+            // A kept value can share the slot of a loop's parameter, where a new one is stored.
+            let goes_round = matches!(function.blocks[each.block].exit.transfer, Transfer::Jump(to) if to <= each.block);
+            let extra = if goes_round && each.instruction.is_none() { cost + 1.0 } else { cost - 1.0 };
+            saving -= self.loops.frequency[each.block] * extra;
+        }
+        cost <= MAX_REPEATED && saving > 0.01 * self.loops.frequency[home]
+    }
+
+    fn place(&mut self, instruction: Instruction, block: BlockId) {
+        self.note_uses(&instruction.operands, block, Some(self.placed[block].len()));
+        self.placed[block].push(instruction);
+    }
+
+    fn note_uses(&mut self, operands: &[Operand], block: BlockId, instruction: Option<usize>) {
+        for (position, operand) in operands.iter().enumerate() {
+            if let Operand::Variable(variable) = *operand {
+                self.uses[variable].push(Use { block, instruction, position });
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What ties compiled code to its source, for fault reports, debuggers and profilers.
+
+mod recorder;
+mod stored;
+
+use lambdaman_emulator::gcc::Address;
+
+pub(crate) use self::recorder::{PlaceId, Recorder};
+pub use self::stored::SourceMapError;
+pub(crate) use self::stored::Tables;
+use self::stored::{Extent, Location};
+use crate::source::{FileId, SourceFile, Sources, Span};
+
+/// The source of each instruction of a compiled program, and where its variables live.
+///
+/// Every entry of the machine's control stack, join or return, is a call, made by the instruction
+/// just before the entry's address. A tail call leaves none. A function that was called by `SEL`
+/// runs in its caller's frame.
+#[derive(Clone, Debug)]
+pub struct SourceMap {
+    sources: Sources,
+    files: Vec<FileId>,
+    tables: Tables,
+}
+
+/// A function of the source, stopped at some place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SourceFrame<'a> {
+    /// The function's name. Those of the compiler's own routines are in angle brackets.
+    pub function: &'a str,
+    /// Where the function is defined, which tells it from its namesakes.
+    pub definition: Option<Span>,
+    /// What it is doing. The compiler's own routines have no source.
+    pub span: Option<Span>,
+    /// Whether it was inlined into the next frame out.
+    pub inlined: bool,
+}
+
+/// A variable of the source, and the slot that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceVariable<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// Where it is defined.
+    pub definition: Span,
+    /// The [definition](SourceFrame::definition) of the function that defines it, if it is local.
+    pub owner: Option<Span>,
+    /// How many parents up its frame is: from the current one, or 0 for the global frame itself.
+    pub depth: u32,
+    /// Its slot in that frame.
+    pub slot: u32,
+    /// Whether the slot holds a pair of closures, in slot 0 of whose frame the value is.
+    pub in_cell: bool,
+}
+
+/// A deliberate fault, such as a failed assertion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceFailure<'a> {
+    /// What went wrong.
+    pub message: &'a str,
+    /// Whether the value to blame is on the data stack, just beneath the faulting `CAR`'s operand.
+    pub has_culprit: bool,
+}
+
+impl SourceMap {
+    pub(crate) fn new(sources: &Sources, tables: Tables) -> Self {
+        let files = (0..).map_while(|index| sources.files.get(index).ok());
+        let files = files.map(|file| SourceFile {
+            name: file.name().clone(),
+            text: file.source().clone(),
+        });
+        Self::with_files(files, tables)
+    }
+
+    fn with_files(files: impl Iterator<Item = SourceFile>, tables: Tables) -> Self {
+        let mut sources = Sources::default();
+        let files = files.map(|file| sources.add(file)).collect();
+        Self { sources, files, tables }
+    }
+
+    /// The texts that the spans refer to.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The function that an instruction comes from, then each one that it was inlined into.
+    pub fn frames(&self, address: Address) -> impl Iterator<Item = SourceFrame<'_>> {
+        let place = |index: Option<&PlaceId>| self.tables.places.get(*index? as usize);
+        let innermost = place(self.tables.instructions.get(address as usize));
+        std::iter::successors(innermost, move |inner| place(inner.caller.as_ref())).map(|place| {
+            let function = &self.tables.functions[place.function as usize];
+            SourceFrame {
+                function: &function.name,
+                definition: function.extent.map(|extent| self.span(extent)),
+                span: place.extent.map(|extent| self.span(extent)),
+                inlined: place.caller.is_some(),
+            }
+        })
+    }
+
+    /// The source-level call stack, innermost first, from the address of the running instruction
+    /// and those of the control stack's entries, top first.
+    pub fn call_stack(
+        &self,
+        address: Address,
+        entries: impl IntoIterator<Item = Address>,
+    ) -> impl Iterator<Item = SourceFrame<'_>> {
+        let calls = entries.into_iter().map(|next| next.wrapping_sub(1));
+        std::iter::once(address).chain(calls).flat_map(|address| self.frames(address))
+    }
+
+    /// The address at which each function's own code starts, in order, with its name.
+    pub fn entries(&self) -> impl Iterator<Item = (Address, &str)> {
+        let name = |function: u32| self.tables.functions[function as usize].name.as_str();
+        self.tables.entries.iter().map(move |&(address, function)| (address, name(function)))
+    }
+
+    /// The local variables that slots hold when an instruction is about to run. Any others have been
+    /// optimised out. For a frame further up the call stack, ask about its calling instruction.
+    pub fn variables(&self, address: Address) -> impl Iterator<Item = SourceVariable<'_>> {
+        let locals = self.tables.locals.iter();
+        locals.filter(move |(range, _)| range.contains(&address)).map(|(_, location)| self.variable(location))
+    }
+
+    /// The variables in the global frame, which is the only child of the entry frame.
+    pub fn globals(&self) -> impl Iterator<Item = SourceVariable<'_>> {
+        self.tables.globals.iter().map(|location| self.variable(location))
+    }
+
+    /// What a fault at this address means, if it is deliberate.
+    pub fn failure(&self, address: Address) -> Option<SourceFailure<'_>> {
+        let failures = &self.tables.failures;
+        let failure = &failures[failures.binary_search_by_key(&address, |each| each.address).ok()?];
+        Some(SourceFailure {
+            message: &failure.message,
+            has_culprit: failure.has_culprit,
+        })
+    }
+
+    fn variable<'a>(&self, location: &'a Location) -> SourceVariable<'a> {
+        SourceVariable {
+            name: &location.name,
+            definition: self.span(location.extent),
+            owner: location.owner.map(|extent| self.span(extent)),
+            depth: location.depth,
+            slot: location.slot,
+            in_cell: location.in_cell,
+        }
+    }
+
+    fn span(&self, Extent(file, start, end): Extent) -> Span {
+        Span::new(self.files[file], start..end)
+    }
+}

@@ -1,0 +1,122 @@
+//! Fills a source map's tables as the back end writes code.
+
+use std::ops::Range;
+
+use lambdaman_emulator::gcc::Address;
+use rustc_hash::FxHashMap;
+
+use super::stored::{Definition, Extent, Failure, Location, Place, Tables};
+use crate::ir::{GlobalId, NameId, Named, Origin, Program};
+
+/// An index into the table of places.
+pub(crate) type PlaceId = u32;
+
+/// Addresses are counted from the end of the code that builds the global frame.
+pub(crate) struct Recorder<'a> {
+    program: &'a Program,
+    tables: Tables,
+    functions: FxHashMap<Result<NameId, &'static str>, u32>,
+    places: FxHashMap<Place, PlaceId>,
+    origins: FxHashMap<(Origin, Option<PlaceId>), PlaceId>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(program: &'a Program) -> Self {
+        Self {
+            program,
+            tables: Tables::default(),
+            functions: FxHashMap::default(),
+            places: FxHashMap::default(),
+            origins: FxHashMap::default(),
+        }
+    }
+
+    /// The place of code from `origin`, which may have been copied to the call at `caller`.
+    pub(crate) fn place(&mut self, origin: Origin, caller: Option<PlaceId>) -> PlaceId {
+        if let Some(&known) = self.origins.get(&(origin, caller)) {
+            return known;
+        }
+        let chain: Vec<_> = self.program.debug.chain(origin).collect();
+        let inward = chain.into_iter().rev();
+        let place = inward.fold(caller, |caller, (name, span)| Some(self.add(Ok(name), Some(span.into()), caller)));
+        let place = place.expect("a chain is never empty");
+        self.origins.insert((origin, caller), place);
+        place
+    }
+
+    /// The place of a function's definition.
+    pub(crate) fn definition(&mut self, name: NameId) -> PlaceId {
+        self.add(Ok(name), Some(self.program.debug.names[name].span.into()), None)
+    }
+
+    /// The place of one of the compiler's own routines.
+    pub(crate) fn helper(&mut self, name: &'static str) -> PlaceId {
+        self.add(Err(name), None, None)
+    }
+
+    /// Notes that the function of `place` starts here.
+    pub(crate) fn entry(&mut self, address: Address, place: PlaceId) {
+        self.tables.entries.push((address, self.tables.places[place as usize].function));
+    }
+
+    pub(crate) fn variable(&mut self, named: Named, range: Range<Address>, (depth, slot): (u32, u32)) {
+        let location = Location {
+            depth,
+            in_cell: named.cell,
+            ..self.location(named.name, slot)
+        };
+        self.tables.locals.push((range, location));
+    }
+
+    pub(crate) fn global(&mut self, global: GlobalId, slot: u32) {
+        let location = self.location(self.program.globals[global].name, slot);
+        self.tables.globals.push(location);
+    }
+
+    pub(crate) fn failure(&mut self, address: Address, message: &str, has_culprit: bool) {
+        let message = message.to_owned();
+        self.tables.failures.push(Failure { address, message, has_culprit });
+    }
+
+    /// Takes the place of every instruction, and the address from which the others were counted.
+    /// If that is 0 there is no global frame, and the arguments are in the current one.
+    pub(crate) fn finish(mut self, places: Vec<PlaceId>, start: Address) -> Tables {
+        let tables = &mut self.tables;
+        tables.instructions = places;
+        tables.entries.iter_mut().for_each(|(address, _)| *address += start);
+        tables.failures.iter_mut().for_each(|failure| failure.address += start);
+        for (range, location) in &mut tables.locals {
+            *range = range.start + start..range.end + start;
+            location.depth = if start == 0 { 0 } else { location.depth };
+        }
+        self.tables
+    }
+
+    fn location(&self, name: NameId, slot: u32) -> Location {
+        let names = &self.program.debug.names;
+        Location {
+            name: names[name].text.clone(),
+            extent: names[name].span.into(),
+            owner: names[name].owner.map(|owner| names[owner].span.into()),
+            depth: 0,
+            slot,
+            in_cell: false,
+        }
+    }
+
+    fn add(&mut self, function: Result<NameId, &'static str>, extent: Option<Extent>, caller: Option<PlaceId>) -> PlaceId {
+        let Tables { functions, places, .. } = &mut self.tables;
+        let function = *self.functions.entry(function).or_insert_with(|| {
+            functions.push(match function.map(|name| &self.program.debug.names[name]) {
+                Ok(name) => Definition { name: name.text.clone(), extent: Some(name.span.into()) },
+                Err(helper) => Definition { name: format!("<{helper}>"), extent: None },
+            });
+            functions.len() as u32 - 1
+        });
+        let place = Place { function, extent, caller };
+        *self.places.entry(place).or_insert_with(|| {
+            places.push(place);
+            places.len() as PlaceId - 1
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! A source map's tables, and their form as JSON.
+
+use std::ops::Range;
+
+use lambdaman_emulator::gcc::Address;
+use serde::{Deserialize, Serialize};
+
+use super::{PlaceId, SourceMap};
+use crate::source::{SourceFile, Span};
+
+const VERSION: u32 = 1;
+
+/// Why a text is not a source map.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceMapError {
+    /// It is not JSON of the right shape.
+    #[error("not a source map: {0}")]
+    Syntax(String),
+    /// It was written by a later release.
+    #[error("the source map has version {0}, and this release reads version {VERSION}")]
+    Version(u32),
+    /// One of its tables points outside another, or outside a file.
+    #[error("the source map is damaged: its tables do not fit together")]
+    Inconsistent,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tables {
+    pub(super) functions: Vec<Definition>,
+    pub(super) places: Vec<Place>,
+    /// The place of each instruction.
+    pub(super) instructions: Vec<PlaceId>,
+    pub(super) entries: Vec<(Address, u32)>,
+    pub(super) locals: Vec<(Range<Address>, Location)>,
+    pub(super) globals: Vec<Location>,
+    pub(super) failures: Vec<Failure>,
+}
+
+/// A file's index, and a range of its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Extent(pub(super) usize, pub(super) usize, pub(super) usize);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Definition {
+    pub(super) name: String,
+    pub(super) extent: Option<Extent>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub(super) function: u32,
+    pub(super) extent: Option<Extent>,
+    /// The call at which the function was inlined. It comes earlier in the table.
+    pub(super) caller: Option<PlaceId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Location {
+    pub(super) name: String,
+    pub(super) extent: Extent,
+    pub(super) owner: Option<Extent>,
+    pub(super) depth: u32,
+    pub(super) slot: u32,
+    pub(super) in_cell: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub(super) address: Address,
+    pub(super) message: String,
+    pub(super) has_culprit: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Document {
+    version: u32,
+    files: Vec<File>,
+    #[serde(flatten)]
+    tables: Tables,
+}
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    name: String,
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u32,
+}
+
+impl From<Span> for Extent {
+    fn from(span: Span) -> Self {
+        Self(span.file().index(), span.bytes().start, span.bytes().end)
+    }
+}
+
+impl SourceMap {
+    /// The whole map, source texts included, as one line of JSON.
+    pub fn to_json(&self) -> String {
+        let file = |&id| File {
+            name: self.sources.name(id).to_owned(),
+            text: self.sources.text(id).to_owned(),
+        };
+        let document = Document {
+            version: VERSION,
+            files: self.files.iter().map(file).collect(),
+            tables: self.tables.clone(),
+        };
+        serde_json::to_string(&document).expect("the tables have only strings for keys")
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    pub fn from_json(text: &str) -> Result<Self, SourceMapError> {
+        let syntax = |error: serde_json::Error| SourceMapError::Syntax(error.to_string());
+        let Header { version } = serde_json::from_str(text).map_err(syntax)?;
+        if version != VERSION {
+            return Err(SourceMapError::Version(version));
+        }
+        let Document { files, tables, .. } = serde_json::from_str(text).map_err(syntax)?;
+        if !tables.fit(&files) {
+            return Err(SourceMapError::Inconsistent);
+        }
+        let files = files.into_iter().map(|File { name, text }| SourceFile { name, text });
+        Ok(Self::with_files(files, tables))
+    }
+}
+
+impl Tables {
+    fn fit(&self, files: &[File]) -> bool {
+        let locations = self.locals.iter().map(|(_, location)| location).chain(&self.globals);
+        let mut extents = locations.flat_map(|location| [Some(location.extent), location.owner])
+            .chain(self.functions.iter().map(|function| function.extent))
+            .chain(self.places.iter().map(|place| place.extent))
+            .flatten();
+        let mut functions = self.places.iter().map(|place| place.function)
+            .chain(self.entries.iter().map(|&(_, function)| function));
+        let is_text = |Extent(file, start, end)| files.get(file).is_some_and(|file| file.text.get(start..end).is_some());
+        extents.all(is_text)
+            && functions.all(|function| (function as usize) < self.functions.len())
+            && (0..).zip(&self.places).all(|(index, place)| place.caller < Some(index))
+    }
+}
