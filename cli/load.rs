@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use lambdaman_compiler::{
-    Assembly, Diagnostic, FileId, GhostAssembly, Loader, SourceFile, Sources, Span,
+    Assembly, Build, Diagnostic, FileId, GhostAssembly, Loader, Options, SourceFile, Sources, Span,
 };
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{ReadError, gcc, ghc};
@@ -53,7 +53,9 @@ impl LambdaMan {
                 assemble_gcc(file, loader, &[])?.1.instructions().to_vec()
             }
             Language::Gcc => read_with(file, gcc::read)?,
-            Language::Lisp | Language::JavaScript => bail!("{} needs a compiler", file.name),
+            Language::Lisp | Language::JavaScript => compile(file, loader, &Options::default())?
+                .instructions()
+                .to_vec(),
             Language::GhostAssembly | Language::Ghc => {
                 bail!("{} is a ghost, not a program for Lambda-Man", file.name)
             }
@@ -104,6 +106,15 @@ impl Ghost {
         });
         described.unwrap_or_else(|| format!("address {address}"))
     }
+}
+
+/// Compiles a source and shows its warnings.
+pub(crate) fn compile(file: SourceFile, loader: &dyn Loader, options: &Options) -> Result<Build> {
+    let (sources, build) = translate(file, |sources, file| {
+        lambdaman_compiler::compile(sources, file, loader, options)
+    })?;
+    terminal::show(&sources, build.warnings());
+    Ok(build)
 }
 
 /// Assembles a ghost and shows its warnings.

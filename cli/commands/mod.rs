@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its `Arguments` and an `execute` function.
 
 mod asm;
+mod build;
 mod play;
 mod run;
 
@@ -8,6 +9,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Build(build::Arguments),
     Asm(asm::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
@@ -16,6 +18,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Build(arguments) => build::execute(arguments),
             Self::Asm(arguments) => asm::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),

@@ -25,7 +25,10 @@ impl Options {
     /// Runs no pass. Tail calls are still proper, and closures keep only what they mention.
     pub fn unoptimised() -> Self {
         let mut options = Self::default();
-        options.selection.disabled.extend(passes::passes().iter().map(|pass| pass.name()));
+        options
+            .selection
+            .disabled
+            .extend(passes::passes().iter().map(|pass| pass.name()));
         options
     }
 
@@ -38,8 +41,12 @@ impl Options {
     /// Keeps the IR as text for [`Build::dumps`]: after each run of a pass, or as it is at the stage
     /// `lowered` (from the front end) or `optimised` (for the back end).
     pub fn dumping(mut self, stage: &str) -> Result<Self, UnknownPass> {
-        let end = [passes::LOWERED, passes::OPTIMISED].into_iter().find(|&end| end == stage);
-        self.selection.dumped.push(end.map_or_else(|| known(stage), Ok)?);
+        let end = [passes::LOWERED, passes::OPTIMISED]
+            .into_iter()
+            .find(|&end| end == stage);
+        self.selection
+            .dumped
+            .push(end.map_or_else(|| known(stage), Ok)?);
         Ok(self)
     }
 
@@ -52,7 +59,9 @@ impl Options {
 
 fn known(name: &str) -> Result<&'static str, UnknownPass> {
     let mut names = passes::passes().iter().map(|pass| pass.name());
-    names.find(|&each| each == name).ok_or_else(|| UnknownPass(name.to_owned()))
+    names
+        .find(|&each| each == name)
+        .ok_or_else(|| UnknownPass(name.to_owned()))
 }
 
 /// A compiled program.
@@ -75,10 +84,19 @@ impl Build {
         let mut entries = self.source_map.entries().peekable();
         let mut text = String::new();
         for (address, instruction) in (0..).zip(&self.instructions) {
-            let entry = std::iter::from_fn(|| entries.next_if(|&(start, _)| start == address)).last();
-            let failure = self.source_map.failure(address).map(|failure| failure.message);
+            let entry =
+                std::iter::from_fn(|| entries.next_if(|&(start, _)| start == address)).last();
+            let failure = self
+                .source_map
+                .failure(address)
+                .map(|failure| failure.message);
             let _ = match entry.map(|(_, name)| name).or(failure) {
-                Some(comment) => writeln!(text, "{:15} ; {}", instruction.to_string(), printable(comment)),
+                Some(comment) => writeln!(
+                    text,
+                    "{:15} ; {}",
+                    instruction.to_string(),
+                    printable(comment)
+                ),
                 None => writeln!(text, "{instruction}"),
             };
         }
@@ -98,7 +116,9 @@ impl Build {
     /// The stages that [`Options::dumping`] asked for, in order, each with its name. The text is for
     /// people, and its form may change.
     pub fn dumps(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.dumps.iter().map(|(stage, text)| (*stage, text.as_str()))
+        self.dumps
+            .iter()
+            .map(|(stage, text)| (*stage, text.as_str()))
     }
 }
 
@@ -124,7 +144,11 @@ pub fn compile(
 }
 
 /// Compiles what a front end has lowered.
-pub(crate) fn generate(mut program: ir::Program, sources: &Sources, options: &Options) -> Result<Build, Diagnostic> {
+pub(crate) fn generate(
+    mut program: ir::Program,
+    sources: &Sources,
+    options: &Options,
+) -> Result<Build, Diagnostic> {
     let span = program.debug.names[program.functions[program.entry].name].span;
     let selection = &options.selection;
     let dumps = passes::optimise(&mut program, selection).map_err(|problem| {
@@ -134,7 +158,8 @@ pub(crate) fn generate(mut program: ir::Program, sources: &Sources, options: &Op
     let (instructions, tables) = backend::generate(program, selection.back_end());
     let (count, limit) = (instructions.len(), gcc::MAX_INSTRUCTIONS);
     if count > limit {
-        let message = format!("the program needs {count} instructions, and the machine holds {limit}");
+        let message =
+            format!("the program needs {count} instructions, and the machine holds {limit}");
         return Err(Diagnostic::error(span, message));
     }
     Ok(Build {

@@ -65,7 +65,8 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
-        self.code.extend(instructions.into_iter().map(|each| (each, self.place)));
+        self.code
+            .extend(instructions.into_iter().map(|each| (each, self.place)));
     }
 
     /// The first of `count` new labels.

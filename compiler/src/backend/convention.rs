@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Settings;
 use crate::ir::{
-    self, Block, CallGraph, Exit, Function, FunctionId, Instruction, Operation, Program,
-    START, Transfer, Variable,
+    self, Block, CallGraph, Exit, Function, FunctionId, Instruction, Operation, Program, START,
+    Transfer, Variable,
 };
 
 /// A function that is both called and closed over is copied up to this size, and wrapped beyond it.
@@ -39,7 +39,10 @@ impl Convention {
     /// The bound and fixed parameters, whose slots are safe from any call.
     pub(super) fn settled(self, function: &Function) -> impl Iterator<Item = Variable> {
         let parameters = function.parameters().iter().copied();
-        parameters.clone().take(self.bound).chain(parameters.rev().take(self.fixed))
+        parameters
+            .clone()
+            .take(self.bound)
+            .chain(parameters.rev().take(self.fixed))
     }
 }
 
@@ -55,11 +58,21 @@ impl Conventions {
         let bound = separate_closures(program);
         let unknown = FunctionId::new(program.functions.len());
         let callees = |function: &Function| {
-            let applies = function.instructions().any(|each| each.operation == Operation::Apply);
-            function.callees().chain(applies.then_some(unknown)).collect()
+            let applies = function
+                .instructions()
+                .any(|each| each.operation == Operation::Apply);
+            function
+                .callees()
+                .chain(applies.then_some(unknown))
+                .collect()
         };
         let mut edges: Vec<Vec<_>> = program.functions.iter().map(callees).collect();
-        edges.push(program.function_ids().filter(|&id| bound[id].is_some()).collect());
+        edges.push(
+            program
+                .function_ids()
+                .filter(|&id| bound[id].is_some())
+                .collect(),
+        );
         let calls = CallGraph::new(edges);
         let convention = |id| {
             let recursive = calls.is_recursive(id);
@@ -69,7 +82,12 @@ impl Conventions {
                 None if recursive && calls.is_alone(id) => (Kind::SelfRecursive, 0),
                 None => (Kind::Direct, 0),
             };
-            Convention { kind, bound, fixed: 0, recursive }
+            Convention {
+                kind,
+                bound,
+                fixed: 0,
+                recursive,
+            }
         };
         let mut of: Vec<_> = program.function_ids().map(convention).collect();
         if settings.fix_parameters {
@@ -95,7 +113,11 @@ fn separate_closures(program: &mut Program) -> Vec<Option<usize>> {
     for callee in program.functions.iter().flat_map(Function::callees) {
         called[callee] = true;
     }
-    let mut closures: Vec<_> = program.functions.iter().flat_map(Function::closures).collect();
+    let mut closures: Vec<_> = program
+        .functions
+        .iter()
+        .flat_map(Function::closures)
+        .collect();
     closures.sort_unstable();
     closures.dedup();
     let mut bound = vec![None; program.functions.len()];
@@ -108,7 +130,11 @@ fn separate_closures(program: &mut Program) -> Vec<Option<usize>> {
             continue;
         }
         let copied = !called[id] || (!recursive && function.size() <= MAX_COPIED);
-        let entry = if copied { function.clone() } else { wrapper(id, function) };
+        let entry = if copied {
+            function.clone()
+        } else {
+            wrapper(id, function)
+        };
         entries.insert((id, Some(count)), program.add_function(entry));
         bound.push(Some(count));
     }
@@ -129,7 +155,12 @@ fn wrapper(id: FunctionId, function: &Function) -> Function {
     };
     let parameters = wrapper.new_variables(function.parameters().len());
     let result = wrapper.new_variable();
-    let call = Instruction::new(result, Operation::Call(id), ir::operands(&parameters), origin);
+    let call = Instruction::new(
+        result,
+        Operation::Call(id),
+        ir::operands(&parameters),
+        origin,
+    );
     wrapper.add_block(Block {
         parameters,
         instructions: vec![call],
@@ -140,20 +171,24 @@ fn wrapper(id: FunctionId, function: &Function) -> Function {
 
 /// Moves the parameters that recursion leaves alone to the end, and drops them from its calls.
 fn fix_parameters(program: &mut Program, conventions: &mut [Convention]) {
-    let invariant: Vec<_> = program.function_ids()
-        .map(|id| match conventions[id.index()].kind {
+    let invariant: Vec<_> = program
+        .function_ids()
+        .map(|id| match conventions[id].kind {
             Kind::SelfRecursive => program.functions[id].invariant_parameters(id),
             _ => Vec::new(),
         })
         .collect();
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        conventions[id.index()].fixed = move_last(&mut function.blocks[START].parameters, &invariant[id]);
+        conventions[id].fixed =
+            move_last(&mut function.blocks[START].parameters, &invariant[id]);
         for instruction in function.instructions_mut() {
             if let Operation::Call(callee) = instruction.operation {
                 let moved = move_last(&mut instruction.operands, &invariant[callee]);
                 if callee == id {
-                    instruction.operands.truncate(instruction.operands.len() - moved);
+                    instruction
+                        .operands
+                        .truncate(instruction.operands.len() - moved);
                 }
             }
         }
@@ -163,7 +198,9 @@ fn fix_parameters(program: &mut Program, conventions: &mut [Convention]) {
 /// Moves the marked items to the end, and counts them.
 fn move_last<T: Copy>(items: &mut Vec<T>, marks: &[bool]) -> usize {
     let mut marks = marks.iter();
-    let moved: Vec<_> = items.extract_if(.., |_| marks.next() == Some(&true)).collect();
+    let moved: Vec<_> = items
+        .extract_if(.., |_| marks.next() == Some(&true))
+        .collect();
     items.extend(&moved);
     moved.len()
 }

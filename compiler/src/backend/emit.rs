@@ -1,7 +1,7 @@
 //! Writes each function's steps as instructions.
 
-use lambdaman_emulator::gcc::Instruction::{self, *};
 use lambdaman_emulator::gcc::Address;
+use lambdaman_emulator::gcc::Instruction::{self, *};
 
 use super::assembler::{Assembler, Label, Resident, Unit};
 use super::layout::{Layout, Piece};
@@ -14,10 +14,18 @@ use crate::ir::{
 };
 use crate::source_map::{PlaceId, Recorder, Tables};
 
-pub(super) fn emit(program: &Program, routines: &Vec<Routine>, settings: Settings) -> (Vec<Instruction>, Tables) {
+pub(super) fn emit(
+    program: &Program,
+    routines: &[Routine],
+    settings: Settings,
+) -> (Vec<Instruction>, Tables) {
     let layout = |(function, routine)| Layout::new(function, routine, settings);
     let layouts = program.functions.iter().zip(routines).map(layout).collect();
-    let plan = Plan { program, routines, layouts };
+    let plan = Plan {
+        program,
+        routines,
+        layouts,
+    };
     let mut assembler = Assembler::new(Recorder::new(program));
     assembler.unit(Unit::Function(program.entry), 0);
     while let Some((unit, label)) = assembler.next_unit() {
@@ -25,9 +33,12 @@ pub(super) fn emit(program: &Program, routines: &Vec<Routine>, settings: Setting
         match unit {
             Unit::Function(id) => {
                 let first_label = assembler.labels(program.functions[id].blocks.len());
-                plan.writer(&mut assembler, id, routines[id].depth(), first_label).function();
+                plan.writer(&mut assembler, id, routines[id].depth(), first_label)
+                    .function();
             }
-            Unit::Frameless(id, depth) => plan.writer(&mut assembler, id, depth, label + 1).function(),
+            Unit::Frameless(id, depth) => {
+                plan.writer(&mut assembler, id, depth, label + 1).function()
+            }
             Unit::Maker(id) => {
                 assembler.place = assembler.recorder.helper("new closure");
                 assembler.recorder.entry(address, assembler.place);
@@ -61,12 +72,18 @@ impl Routine {
 
 struct Plan<'a> {
     program: &'a Program,
-    routines: &'a Vec<Routine>,
+    routines: &'a [Routine],
     layouts: Vec<Layout>,
 }
 
 impl<'a> Plan<'a> {
-    fn writer<'w>(&'w self, out: &'w mut Assembler<'a>, id: FunctionId, depth: u32, first_label: Label) -> Writer<'w, 'a> {
+    fn writer<'w>(
+        &'w self,
+        out: &'w mut Assembler<'a>,
+        id: FunctionId,
+        depth: u32,
+        first_label: Label,
+    ) -> Writer<'w, 'a> {
         Writer {
             plan: self,
             out,
@@ -115,7 +132,8 @@ impl Writer<'_, '_> {
     fn piece(&mut self, piece: &Piece) {
         let block = &self.function.blocks[piece.block];
         if piece.is_original {
-            self.out.define(self.first_label + piece.block.index() as Label);
+            self.out
+                .define(self.first_label + piece.block.index() as Label);
         }
         let frameless = self.routine.opening_test.is_some();
         let tail_call = block.returned().is_some_and(|last| match last.operation {
@@ -139,7 +157,9 @@ impl Writer<'_, '_> {
         }
         self.attribute(block.exit.origin);
         match block.exit.transfer {
-            Transfer::Jump(to) if piece.jumps => self.out.write([Ldc(0), Tsel(self.label(to), self.label(to))]),
+            Transfer::Jump(to) if piece.jumps => self
+                .out
+                .write([Ldc(0), Tsel(self.label(to), self.label(to))]),
             Transfer::Branch(yes, no) => self.out.write([Tsel(self.label(yes), self.label(no))]),
             Transfer::Return if frameless => self.out.write([Join]),
             Transfer::Return if !tail_call => self.out.write([Rtn]),
@@ -161,8 +181,16 @@ impl Writer<'_, '_> {
             Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
             Action::Store(variable) => self.access_variable(St, variable),
             Action::Drop => self.access(St, Resident::Discard),
-            Action::Operate { operation, operand_count, .. } => {
-                self.operate(operation, operand_count, if is_tail_call { Tap } else { Ap });
+            Action::Operate {
+                operation,
+                operand_count,
+                ..
+            } => {
+                self.operate(
+                    operation,
+                    operand_count,
+                    if is_tail_call { Tap } else { Ap },
+                );
             }
         }
     }
@@ -193,14 +221,19 @@ impl Writer<'_, '_> {
             Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
             Operation::Closure(id) => return self.enter(Unit::Maker(id), Ap(count as u32)),
             Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
-            Operation::NewTable(shape) => return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3)),
+            Operation::NewTable(shape) => {
+                return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3));
+            }
             Operation::Call(callee) => return self.call(callee, count, enter),
         };
         self.out.write(instructions.iter().copied());
     }
 
     fn call(&mut self, callee: FunctionId, count: usize, enter: fn(u32) -> Instruction) {
-        let (function, routine) = (&self.plan.program.functions[callee], &self.plan.routines[callee]);
+        let (function, routine) = (
+            &self.plan.program.functions[callee],
+            &self.plan.routines[callee],
+        );
         let slots = &routine.slots;
         for &parameter in function.parameters()[..count].iter().rev() {
             if let Some(Slot::Scratch(index)) = slots.of(parameter) {
@@ -209,12 +242,23 @@ impl Writer<'_, '_> {
         }
         if let Some(path) = &routine.opening_test {
             let call = self.out.place;
-            let label = self.out.unit(Unit::Frameless(callee, self.depth), function.blocks.len());
-            self.plan.writer(self.out, callee, self.depth, label + 1).opening_test(path, call);
+            let label = self
+                .out
+                .unit(Unit::Frameless(callee, self.depth), function.blocks.len());
+            self.plan
+                .writer(self.out, callee, self.depth, label + 1)
+                .opening_test(path, call);
         } else {
-            let padding = if routine.extends_frame() { 0 } else { slots.padding };
+            let padding = if routine.extends_frame() {
+                0
+            } else {
+                slots.padding
+            };
             self.out.write((0..padding).map(|_| Ldc(0)));
-            self.enter(Unit::Function(callee), enter((slots.arguments + padding) as u32));
+            self.enter(
+                Unit::Function(callee),
+                enter((slots.arguments + padding) as u32),
+            );
         }
     }
 
@@ -222,7 +266,9 @@ impl Writer<'_, '_> {
     fn opening_test(mut self, path: &[BlockId], call: PlaceId) {
         self.caller = Some(call);
         for &block in path {
-            self.routine.steps[block].iter().for_each(|&step| self.step(step, false));
+            self.routine.steps[block]
+                .iter()
+                .for_each(|&step| self.step(step, false));
             if let Transfer::Branch(yes, no) = self.function.blocks[block].exit.transfer {
                 self.out.place = call;
                 self.out.write([Sel(self.label(yes), self.label(no))]);
@@ -253,11 +299,19 @@ impl Writer<'_, '_> {
     fn locate(&mut self, variable: Variable) -> (u32, u32) {
         let slots = &self.routine.slots;
         let extended = self.routine.extends_frame();
-        match slots.of(variable).expect("a variable that is loaded or stored has a slot") {
+        match slots
+            .of(variable)
+            .expect("a variable that is loaded or stored has a slot")
+        {
             Slot::Bound(index) => (1 + u32::from(extended), index as u32),
-            Slot::Frame(index) if extended && index >= slots.arguments => (0, (index - slots.arguments) as u32),
+            Slot::Frame(index) if extended && index >= slots.arguments => {
+                (0, (index - slots.arguments) as u32)
+            }
             Slot::Frame(index) => (u32::from(extended), index as u32),
-            Slot::Scratch(index) => (self.depth, self.out.slot(Resident::Scratch(slots.scratch_base + index))),
+            Slot::Scratch(index) => (
+                self.depth,
+                self.out.slot(Resident::Scratch(slots.scratch_base + index)),
+            ),
         }
     }
 
@@ -275,7 +329,8 @@ impl Writer<'_, '_> {
         // Both lists are oldest first, so a match is nearly always at the front.
         for &variable in held {
             let known = before.iter().position(|&(shown, _)| shown == variable);
-            self.shown.push(known.map_or((variable, address), |index| before.remove(index)));
+            self.shown
+                .push(known.map_or((variable, address), |index| before.remove(index)));
         }
         for (variable, since) in before.into_iter().filter(|&(_, since)| since < address) {
             let location = self.locate(variable);

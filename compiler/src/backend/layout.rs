@@ -61,21 +61,32 @@ impl Planner<'_> {
     fn pieces(&self, settings: Settings) -> Vec<Piece> {
         let count = self.function.blocks.len();
         let used = self.used();
-        let mut jumpers: Vec<_> = used.iter().filter_map(|&id| Some((id, self.next(id)?))).collect();
+        let mut jumpers: Vec<_> = used
+            .iter()
+            .filter_map(|&id| Some((id, self.next(id)?)))
+            .collect();
         let frequency = &self.routine.frequency;
         jumpers.sort_by(|one, other| frequency[other.0].total_cmp(&frequency[one.0]));
 
         let own: usize = self.routine.steps.iter().map(Vec::len).sum();
-        let mut budget = if settings.copy_blocks { COPY_ALLOWANCE + own / 4 } else { 0 };
+        let mut budget = if settings.copy_blocks {
+            COPY_ALLOWANCE + own / 4
+        } else {
+            0
+        };
         let (mut leader, mut copies) = (vec![None; count], vec![None; count]);
         // A short loop header stays at the top, where it also serves the way in.
         let copy = |from: BlockId, to| self.copy(from, to).filter(|&(_, size)| size <= budget);
         let mut rotated = vec![false; count];
-        jumpers.iter().for_each(|&(from, to)| rotated[from] = to <= from && copy(from, to).is_some());
+        jumpers
+            .iter()
+            .for_each(|&(from, to)| rotated[from] = to <= from && copy(from, to).is_some());
         for &(from, to) in &jumpers {
             if leader[to].is_none() && from != to && !rotated[from] {
                 leader[to] = Some(from);
-            } else if let Some((path, size)) = self.copy(from, to).filter(|&(_, size)| size <= budget) {
+            } else if let Some((path, size)) =
+                self.copy(from, to).filter(|&(_, size)| size <= budget)
+            {
                 budget -= size;
                 copies[from] = Some(path);
             }
@@ -92,9 +103,17 @@ impl Planner<'_> {
                 let next = self.next(block);
                 turn = next.filter(|&next| leader[next] == Some(block) && !placed[next]);
                 let jumps = next.is_some() && turn.is_none() && copies[block].is_none();
-                pieces.push(Piece { block, is_original: true, jumps });
+                pieces.push(Piece {
+                    block,
+                    is_original: true,
+                    jumps,
+                });
                 let copied = copies[block].iter().flatten();
-                pieces.extend(copied.map(|&block| Piece { block, is_original: false, jumps: false }));
+                pieces.extend(copied.map(|&block| Piece {
+                    block,
+                    is_original: false,
+                    jumps: false,
+                }));
             }
         }
         pieces
@@ -103,7 +122,12 @@ impl Planner<'_> {
     /// The blocks that control can reach, in order.
     fn used(&self) -> Vec<BlockId> {
         let targets = |id: BlockId| self.function.blocks[id].exit.transfer.targets();
-        let mut pending = match self.routine.opening_test.as_ref().and_then(|path| path.last()) {
+        let mut pending = match self
+            .routine
+            .opening_test
+            .as_ref()
+            .and_then(|path| path.last())
+        {
             Some(&test) => targets(test).collect(),
             None => vec![START],
         };

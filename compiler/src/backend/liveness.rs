@@ -14,7 +14,12 @@ pub(super) struct Liveness {
 }
 
 impl Liveness {
-    pub(super) fn new(function: &Function, graph: &Graph, listing: &Listing, convention: Convention) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        graph: &Graph,
+        listing: &Listing,
+        convention: Convention,
+    ) -> Self {
         let mut liveness = Self {
             live_in: live_in(function, graph, listing),
             dies: Vec::new(),
@@ -25,19 +30,33 @@ impl Liveness {
             let dies = liveness.scan(function, listing, id, &mut since);
             liveness.dies.push(dies);
         }
-        convention.settled(function).for_each(|each| liveness.crosses[each] = false);
+        convention
+            .settled(function)
+            .for_each(|each| liveness.crosses[each] = false);
         liveness
     }
 
     pub(super) fn crossing(&self) -> impl Iterator<Item = Variable> {
-        (0..self.crosses.len()).map(Variable::new).filter(|&each| self.crosses[each])
+        (0..self.crosses.len())
+            .map(Variable::new)
+            .filter(|&each| self.crosses[each])
     }
 
     /// Goes backwards through a block. `since` has, for each live variable, the number of recursive
     /// calls that had been passed at its last use, and is left empty again.
-    fn scan(&mut self, function: &Function, listing: &Listing, id: BlockId, since: &mut Vec<Option<u32>>) -> Vec<bool> {
+    fn scan(
+        &mut self,
+        function: &Function,
+        listing: &Listing,
+        id: BlockId,
+        since: &mut [Option<u32>],
+    ) -> Vec<bool> {
         let block = &function.blocks[id];
-        let later = block.exit.transfer.targets().flat_map(|target| &self.live_in[target]);
+        let later = block
+            .exit
+            .transfer
+            .targets()
+            .flat_map(|target| &self.live_in[target]);
         for variable in later.copied().chain(moved(listing, id)) {
             since[variable] = Some(0);
         }
@@ -51,7 +70,8 @@ impl Liveness {
                 }
                 Action::Store(variable) => {
                     *dies = since[variable].is_none();
-                    self.crosses[variable] |= since[variable].take().is_some_and(|then| then < calls);
+                    self.crosses[variable] |=
+                        since[variable].take().is_some_and(|then| then < calls);
                 }
                 Action::Operate { reenters, .. } => calls += u32::from(reenters),
                 _ => {}
@@ -65,18 +85,27 @@ impl Liveness {
 }
 
 fn moved(listing: &Listing, block: BlockId) -> impl Iterator<Item = Variable> {
-    listing.passing[block].moves.iter().filter_map(|(_, from)| from.variable())
+    listing.passing[block]
+        .moves
+        .iter()
+        .filter_map(|(_, from)| from.variable())
 }
 
 /// Walks back from each use to its definition, so the time taken is the size of the answer.
 fn live_in(function: &Function, graph: &Graph, listing: &Listing) -> Vec<Vec<Variable>> {
     let mut uses = Vec::new();
     for id in function.block_ids() {
-        let loaded = listing.steps[id].iter().filter_map(|step| match step.action {
-            Action::Load(operand) => operand.variable(),
-            _ => None,
-        });
-        uses.extend(loaded.chain(moved(listing, id)).map(|variable| (variable, id)));
+        let loaded = listing.steps[id]
+            .iter()
+            .filter_map(|step| match step.action {
+                Action::Load(operand) => operand.variable(),
+                _ => None,
+            });
+        uses.extend(
+            loaded
+                .chain(moved(listing, id))
+                .map(|variable| (variable, id)),
+        );
     }
     uses.sort_unstable();
     let homes = function.homes();

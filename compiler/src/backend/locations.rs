@@ -16,7 +16,10 @@ const MAX_HELD: usize = 48;
 pub(super) fn names(function: &Function, variable: Variable) -> impl Iterator<Item = Named> {
     let all = &function.variable_names;
     let first = all.partition_point(|named| named.variable < variable);
-    all[first..].iter().copied().take_while(move |named| named.variable == variable)
+    all[first..]
+        .iter()
+        .copied()
+        .take_while(move |named| named.variable == variable)
 }
 
 /// The variables that are held at the start of each block.
@@ -33,11 +36,15 @@ pub(super) fn held(
     }
     let is_reentered = |step: &Step| matches!(step.action, Action::Operate { reenters: true, .. });
     let recursive = steps.iter().flatten().any(is_reentered);
-    let is_safe = |each| tenants[&slots.of(each)] == 1 && (!recursive || slots.survives_recursion(each));
+    let is_safe =
+        |each| tenants[&slots.of(each)] == 1 && (!recursive || slots.survives_recursion(each));
     let (mut at_start, mut at_end) = (Vec::new(), Vec::<Vec<Variable>>::new());
     for id in function.block_ids() {
         let mut earlier = graph.predecessors[id].iter().filter(|&&from| from < id);
-        let mut held = earlier.next().map(|&from| at_end[from].clone()).unwrap_or_default();
+        let mut held = earlier
+            .next()
+            .map(|&from| at_end[from].clone())
+            .unwrap_or_default();
         for &from in earlier {
             held.retain(|each| at_end[from].contains(each));
         }
@@ -48,7 +55,7 @@ pub(super) fn held(
             advance(&mut held, Action::Store(parameter), function, slots);
         }
         at_start.push(held.clone());
-        for step in &steps[id.index()] {
+        for step in &steps[id] {
             advance(&mut held, step.action, function, slots);
         }
         at_end.push(held);
@@ -57,14 +64,21 @@ pub(super) fn held(
 }
 
 /// Brings the variables that are held up to date with one more action.
-pub(super) fn advance(held: &mut Vec<Variable>, action: Action, function: &Function, slots: &Slots) {
+pub(super) fn advance(
+    held: &mut Vec<Variable>,
+    action: Action,
+    function: &Function,
+    slots: &Slots,
+) {
     match action {
         Action::Store(variable) if slots.of(variable).is_some() => {
             held.retain(|&other| slots.of(other) != slots.of(variable));
             held.extend(names(function, variable).next().map(|named| named.variable));
             held.drain(..held.len().saturating_sub(MAX_HELD));
         }
-        Action::Operate { reenters: true, .. } => held.retain(|&each| slots.survives_recursion(each)),
+        Action::Operate { reenters: true, .. } => {
+            held.retain(|&each| slots.survives_recursion(each))
+        }
         _ => {}
     }
 }

@@ -54,16 +54,23 @@ struct Routine {
 }
 
 /// Gives the instructions and the tables of their source map.
-pub(crate) fn generate(mut program: Program, settings: Settings) -> (Vec<gcc::Instruction>, Tables) {
+pub(crate) fn generate(
+    mut program: Program,
+    settings: Settings,
+) -> (Vec<gcc::Instruction>, Tables) {
     let conventions = Conventions::establish(&mut program, settings);
-    let mut routines: Vec<_> = program.function_ids()
+    let mut routines: Vec<_> = program
+        .function_ids()
         .map(|id| Routine::new(id, &mut program.functions[id], &conventions, settings))
         .collect();
     let calls = &conventions.calls;
     let mut tops = vec![0; calls.groups.len()];
     for (index, group) in calls.groups.iter().enumerate() {
         let callees = group.iter().flat_map(|&member| &calls.edges[member]);
-        let base = callees.map(|&callee| tops[calls.group_of[callee]]).max().unwrap_or(0);
+        let base = callees
+            .map(|&callee| tops[calls.group_of[callee]])
+            .max()
+            .unwrap_or(0);
         tops[index] = base;
         for member in group {
             if let Some(routine) = routines.get_mut(member.index()) {
@@ -76,7 +83,12 @@ pub(crate) fn generate(mut program: Program, settings: Settings) -> (Vec<gcc::In
 }
 
 impl Routine {
-    fn new(id: FunctionId, function: &mut Function, conventions: &Conventions, settings: Settings) -> Self {
+    fn new(
+        id: FunctionId,
+        function: &mut Function,
+        conventions: &Conventions,
+        settings: Settings,
+    ) -> Self {
         let convention = conventions.of[id];
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
@@ -93,15 +105,29 @@ impl Routine {
             returned.any(|call| reenters(call.operation))
         };
         // A call by `SEL` costs a store for each argument, against 2 for `LD` and `AP`.
-        let may_be_frameless = settings.frameless && convention.kind == Kind::SelfRecursive
-            && changing < 2 && !needs_frame && !is_tail_recursive();
-        let opening_test = may_be_frameless.then(|| opening_test(function, &listing.steps)).flatten();
+        let may_be_frameless = settings.frameless
+            && convention.kind == Kind::SelfRecursive
+            && changing < 2
+            && !needs_frame
+            && !is_tail_recursive();
+        let opening_test = may_be_frameless
+            .then(|| opening_test(function, &listing.steps))
+            .flatten();
 
         let frameless = opening_test.is_some();
-        let slots = Slots::allocate(function, &listing, &liveness, convention, frameless, settings);
+        let slots = Slots::allocate(
+            function, &listing, &liveness, convention, frameless, settings,
+        );
         let steps = listing.finish(function, &slots);
         let held = locations::held(function, &graph, &steps, &slots, &liveness);
-        Self { convention, steps, slots, opening_test, frequency: loops.frequency, held }
+        Self {
+            convention,
+            steps,
+            slots,
+            opening_test,
+            frequency: loops.frequency,
+            held,
+        }
     }
 }
 
@@ -114,6 +140,9 @@ fn opening_test(function: &Function, steps: &[Vec<Step>]) -> Option<Vec<BlockId>
     let path: Vec<_> = std::iter::successors(Some(START), next).collect();
     let copied = || path.iter().flat_map(|&block| &steps[block]);
     let calls = |step: &Step| matches!(step.action, Action::Operate { operation, .. } if operation.is_call());
-    let branches = matches!(function.blocks[*path.last()?].exit.transfer, Transfer::Branch(..));
+    let branches = matches!(
+        function.blocks[*path.last()?].exit.transfer,
+        Transfer::Branch(..)
+    );
     (branches && copied().count() <= MAX_COPIED_TEST && !copied().any(calls)).then_some(path)
 }

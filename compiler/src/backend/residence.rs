@@ -35,14 +35,22 @@ impl Residence {
             final_epoch: vec![0; function.blocks.len()],
         };
         let named = function.variable_names.iter().map(|named| &named.variable);
-        for &variable in named.filter(|_| !settings.use_stack).chain(function.parameters()) {
+        for &variable in named
+            .filter(|_| !settings.use_stack)
+            .chain(function.parameters())
+        {
             residence.in_slot[variable] = true;
         }
         for id in function.block_ids() {
-            let before = graph.predecessors[id].iter().map(|&from| residence.final_epoch[from]);
+            let before = graph.predecessors[id]
+                .iter()
+                .map(|&from| residence.final_epoch[from]);
             let mut epoch = before.max().unwrap_or(0);
             let block = &function.blocks[id];
-            block.parameters.iter().for_each(|&each| residence.epoch[each] = epoch);
+            block
+                .parameters
+                .iter()
+                .for_each(|&each| residence.epoch[each] = epoch);
             for instruction in &block.instructions {
                 residence.reenters[instruction.result] = reenters(instruction.operation);
                 epoch += u32::from(residence.reenters[instruction.result]);
@@ -53,24 +61,33 @@ impl Residence {
                 residence.in_slot[tail.result] = false;
             }
         }
-        convention.settled(function).for_each(|each| residence.epoch[each] = u32::MAX);
+        convention
+            .settled(function)
+            .for_each(|each| residence.epoch[each] = u32::MAX);
         residence
     }
 
     /// The variable, if the operand is one that may still stay on the stack.
     pub(super) fn candidate(&self, operand: Operand) -> Option<Variable> {
-        operand.variable().filter(|&variable| !self.in_slot[variable])
+        operand
+            .variable()
+            .filter(|&variable| !self.in_slot[variable])
     }
 
     /// Swaps operands, where the operation allows, into the order in which they reach the stack.
     pub(super) fn order_operands(&self, function: &mut Function, graph: &Graph) {
         let mut carried = function.per_variable(false);
         for id in function.block_ids().filter(|&id| graph.is_header(id)) {
-            function.blocks[id].parameters.iter().for_each(|&each| carried[each] = true);
+            function.blocks[id]
+                .parameters
+                .iter()
+                .for_each(|&each| carried[each] = true);
         }
         for block in &mut function.blocks {
             for instruction in &mut block.instructions {
-                let [first, second] = instruction.operands[..] else { continue };
+                let [first, second] = instruction.operands[..] else {
+                    continue;
+                };
                 if !self.prefers_swap(first, second, &carried) {
                     continue;
                 }
@@ -90,9 +107,11 @@ impl Residence {
         }
     }
 
-    fn prefers_swap(&self, first: Operand, second: Operand, carried: &Vec<bool>) -> bool {
+    fn prefers_swap(&self, first: Operand, second: Operand, carried: &[bool]) -> bool {
         let is_pushed_early = |operand: Operand, than: Variable| {
-            operand.variable().is_some_and(|variable| self.epoch[variable] < self.epoch[than])
+            operand
+                .variable()
+                .is_some_and(|variable| self.epoch[variable] < self.epoch[than])
         };
         match (self.candidate(first), self.candidate(second)) {
             (Some(first), Some(second)) => (!carried[second], second) < (!carried[first], first),

@@ -15,7 +15,10 @@ pub(super) enum Helper {
     /// Pushes a table's length and slots, and goes on to `FinishTable`.
     NewTable(TableShape),
     /// Runs in the table's frame, and returns its closures.
-    FinishTable { width: u32, stride: u32 },
+    FinishTable {
+        width: u32,
+        stride: u32,
+    },
     /// Checks an index against the table's length, then dispatches.
     Check(Access),
     /// Finds the slot by halving. A tree's lower half is the tree for half the width.
@@ -54,12 +57,25 @@ impl Assembler<'_> {
             }
             Helper::NewTable(shape) => self.new_table(shape),
             Helper::FinishTable { width, stride } => {
-                let first = if stride == 1 { Helper::Check } else { Helper::Dispatch };
-                let [get, set] = [false, true].map(|writes| self.helper(first(Access { width, stride, writes })));
+                let first = if stride == 1 {
+                    Helper::Check
+                } else {
+                    Helper::Dispatch
+                };
+                let [get, set] = [false, true].map(|writes| {
+                    self.helper(first(Access {
+                        width,
+                        stride,
+                        writes,
+                    }))
+                });
                 self.write([Ldf(get), Ldf(set), Cons, Rtn]);
             }
             Helper::Check(access) => {
-                let (beyond, within) = (self.helper(Helper::OutOfRange), self.helper(Helper::Dispatch(access)));
+                let (beyond, within) = (
+                    self.helper(Helper::OutOfRange),
+                    self.helper(Helper::Dispatch(access)),
+                );
                 self.write([Ld(0, 0), Ld(1, 0), Cgte, Tsel(beyond, within)]);
             }
             Helper::Dispatch(access) => self.dispatch(access, 0),
@@ -96,7 +112,10 @@ impl Assembler<'_> {
         }
         self.define(done);
         let (width, stride) = (shape.slots().next_power_of_two(), shape.stride());
-        let finish = self.slot(Resident::Closure(Unit::Helper(Helper::FinishTable { width, stride })));
+        let finish = self.slot(Resident::Closure(Unit::Helper(Helper::FinishTable {
+            width,
+            stride,
+        })));
         self.write([Ld(1, finish), Tap(1 + shape.slots())]);
     }
 
@@ -105,11 +124,23 @@ impl Assembler<'_> {
         if access.width == 1 {
             return self.leaf(access, first);
         }
-        let half = Access { width: access.width / 2, ..access };
+        let half = Access {
+            width: access.width / 2,
+            ..access
+        };
         let middle = first + half.width;
         let upper = self.label();
-        let lower = if first == 0 { self.helper(Helper::Dispatch(half)) } else { self.label() };
-        self.write([Ld(0, 0), Ldc((middle * access.stride) as i32), Cgte, Tsel(upper, lower)]);
+        let lower = if first == 0 {
+            self.helper(Helper::Dispatch(half))
+        } else {
+            self.label()
+        };
+        self.write([
+            Ld(0, 0),
+            Ldc((middle * access.stride) as i32),
+            Cgte,
+            Tsel(upper, lower),
+        ]);
         if first > 0 {
             self.define(lower);
             self.dispatch(half, first);

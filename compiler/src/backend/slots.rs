@@ -104,16 +104,26 @@ struct Families {
 impl Families {
     fn new(function: &Function, listing: &Listing, liveness: &Liveness) -> Self {
         let moves = || {
-            let of_block = |id| listing.passing[id].moves.iter().map(move |&(to, from)| (id, to, from));
-            function.block_ids().flat_map(of_block).filter(|(_, _, from)| from.variable().is_some())
+            let of_block = |id: BlockId| {
+                listing.passing[id]
+                    .moves
+                    .iter()
+                    .map(move |&(to, from)| (id, to, from))
+            };
+            function
+                .block_ids()
+                .flat_map(of_block)
+                .filter(|(_, _, from)| from.variable().is_some())
         };
         let mut links = Substitution::new(function);
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
             let mut targets = function.blocks[id].exit.transfer.targets();
-            let outlives = |each| targets.any(|target| liveness.live_in[target].binary_search(&each).is_ok());
+            let outlives =
+                |each| targets.any(|target| liveness.live_in[target].binary_search(&each).is_ok());
             if !from.variable().is_some_and(outlives)
-                && let (Operand::Variable(to), from) = (links.resolve(to.into()), links.resolve(from))
+                && let (Operand::Variable(to), from) =
+                    (links.resolve(to.into()), links.resolve(from))
                 && from != to.into()
             {
                 links.set(to, from);
@@ -128,7 +138,9 @@ impl Families {
             crosses: function.per_variable(false),
         };
         moves().for_each(|(id, to, _)| families.last_move[families.head[to]] = Some(id));
-        liveness.crossing().for_each(|each| families.crosses[families.head[each]] = true);
+        liveness
+            .crossing()
+            .for_each(|each| families.crosses[families.head[each]] = true);
         families
     }
 }
@@ -155,9 +167,14 @@ struct Allocator {
 impl Allocator {
     fn block(&mut self, function: &Function, listing: &Listing, liveness: &Liveness, id: BlockId) {
         self.block = id;
-        liveness.live_in[id].iter().for_each(|&each| self.occupy(each, Some(id)));
+        liveness.live_in[id]
+            .iter()
+            .for_each(|&each| self.occupy(each, Some(id)));
         let parameters = &function.blocks[id].parameters;
-        for &parameter in parameters.iter().filter(|&&each| id != START && listing.in_slot[each]) {
+        for &parameter in parameters
+            .iter()
+            .filter(|&&each| id != START && listing.in_slot[each])
+        {
             self.allocate(parameter, liveness);
         }
         for (step, &dies) in listing.steps[id].iter().zip(&liveness.dies[id]) {
@@ -176,9 +193,13 @@ impl Allocator {
         let (head, here) = (self.families.head[variable], Some(self.block));
         let suits = |slot: &Slot| matches!(slot, Slot::Frame(_)) || !liveness.crosses[variable];
         let inherited = self.families.slot[head].filter(suits).filter(|&slot| {
-            self.share && self.tenancy(slot).is_some_and(|tenancy| tenancy.occupied_in != here)
+            self.share
+                && self
+                    .tenancy(slot)
+                    .is_some_and(|tenancy| tenancy.occupied_in != here)
         });
-        let slot = inherited.unwrap_or_else(|| self.vacancy(self.families.crosses[head] || self.all_in_frame));
+        let slot = inherited
+            .unwrap_or_else(|| self.vacancy(self.families.crosses[head] || self.all_in_frame));
         self.give(variable, slot);
     }
 
@@ -188,11 +209,19 @@ impl Allocator {
             true => (&mut self.frame, 0),
             false => (&mut self.scratch, self.fixed),
         };
-        let is_free = |&index: &usize| pool[index].occupied_in != here && pool[index].reserved_until < here;
+        let is_free =
+            |&index: &usize| pool[index].occupied_in != here && pool[index].reserved_until < here;
         let tried = if self.share { MAX_SEARCH } else { 0 };
-        let index = (first..pool.len()).take(tried).find(is_free).unwrap_or(pool.len());
+        let index = (first..pool.len())
+            .take(tried)
+            .find(is_free)
+            .unwrap_or(pool.len());
         pool.resize(pool.len().max(index + 1), Tenancy::default());
-        if in_frame { Slot::Frame(index) } else { Slot::Scratch(index) }
+        if in_frame {
+            Slot::Frame(index)
+        } else {
+            Slot::Scratch(index)
+        }
     }
 
     fn give(&mut self, variable: Variable, slot: Slot) {

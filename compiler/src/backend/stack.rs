@@ -63,10 +63,16 @@ impl Listing {
     /// Each block's steps, ending with the moves that turned out to be needed.
     pub(super) fn finish(mut self, function: &Function, slots: &Slots) -> Vec<Vec<Step>> {
         for (id, mut passing) in function.block_ids().zip(self.passing) {
-            let shares = |to, from: Operand| from.variable().is_some_and(|from| slots.of(from) == slots.of(to));
+            let shares = |to, from: Operand| {
+                from.variable()
+                    .is_some_and(|from| slots.of(from) == slots.of(to))
+            };
             passing.moves.retain(|&(to, from)| !shares(to, from));
             let loads = passing.moves.iter().map(|&(_, from)| Action::Load(from));
-            let parameters = passing.stacked.into_iter().chain(passing.moves.iter().map(|&(to, _)| to));
+            let parameters = passing
+                .stacked
+                .into_iter()
+                .chain(passing.moves.iter().map(|&(to, _)| to));
             let actions = loads.chain(parameters.rev().map(Action::Store));
             let origin = function.blocks[id].exit.origin;
             self.steps[id].extend(actions.map(|action| Step { action, origin }));
@@ -75,7 +81,12 @@ impl Listing {
     }
 }
 
-pub(super) fn schedule(function: &Function, graph: &Graph, loops: &Loops, residence: Residence) -> Listing {
+pub(super) fn schedule(
+    function: &Function,
+    graph: &Graph,
+    loops: &Loops,
+    residence: Residence,
+) -> Listing {
     let count = function.blocks.len();
     let mut scheduler = Scheduler {
         function,
@@ -144,7 +155,10 @@ impl Scheduler<'_> {
             self.block = id;
             self.steps[id].clear();
             let block = &self.function.blocks[id];
-            let ordered = block.instructions.iter().filter(|each| each.operation.effect() != Effect::Pure);
+            let ordered = block
+                .instructions
+                .iter()
+                .filter(|each| each.operation.effect() != Effect::Pure);
             self.effects = ordered.map(|each| each.result).collect();
             self.exit(&block.exit);
             let mut epoch = self.residence.final_epoch[id];
@@ -174,44 +188,70 @@ impl Scheduler<'_> {
 
     fn jump(&mut self, target: BlockId, exit: &Exit) {
         let parameters = &self.function.blocks[target].parameters;
-        let pairs = || parameters.iter().copied().zip(exit.operands.iter().copied());
+        let pairs = || {
+            parameters
+                .iter()
+                .copied()
+                .zip(exit.operands.iter().copied())
+        };
         let entry = self.entry[target].clone();
         for &operand in &entry {
             let argument = pairs().find(|&(parameter, _)| operand == parameter.into());
-            self.push(argument.map_or(operand, |(_, argument)| argument), exit.origin);
+            self.push(
+                argument.map_or(operand, |(_, argument)| argument),
+                exit.origin,
+            );
         }
         let is_stored = |parameter: Variable| {
-            !entry.contains(&parameter.into()) && (target <= self.block || self.residence.in_slot[parameter])
+            !entry.contains(&parameter.into())
+                && (target <= self.block || self.residence.in_slot[parameter])
         };
         let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
             .filter(|&(parameter, _)| is_stored(parameter))
             .partition(|&(_, argument)| self.residence.candidate(argument).is_some());
         // A likely accumulator goes deepest, where it can stay.
         stacked.sort_by_key(|&(parameter, argument)| (self.residence.in_slot[parameter], argument));
-        stacked.iter().for_each(|&(_, argument)| self.push(argument, exit.origin));
+        stacked
+            .iter()
+            .for_each(|&(_, argument)| self.push(argument, exit.origin));
         self.passing[self.block] = Passing {
-            stacked: stacked.into_iter().map(|(parameter, _)| parameter).collect(),
+            stacked: stacked
+                .into_iter()
+                .map(|(parameter, _)| parameter)
+                .collect(),
             moves,
         };
     }
 
     /// Gives one stack for both sides of a branch to start with, and makes each put up with it.
     fn reconcile(&mut self, yes: BlockId, no: BlockId, origin: Origin) -> Vec<Operand> {
-        let fails = |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
+        let fails =
+            |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
         let pairs = self.entry[yes].iter().zip(&self.entry[no]);
         let shared = pairs.take_while(|(one, other)| one == other).count();
         let claim = |side: BlockId| {
-            let next = self.entry[side].get(shared).and_then(|&next| self.residence.candidate(next));
+            let next = self.entry[side]
+                .get(shared)
+                .and_then(|&next| self.residence.candidate(next));
             (!fails(side), next.is_some(), self.loops.frequency[side])
         };
-        let (winner, loser) = if claim(no) > claim(yes) { (no, yes) } else { (yes, no) };
+        let (winner, loser) = if claim(no) > claim(yes) {
+            (no, yes)
+        } else {
+            (yes, no)
+        };
         let loser_fails = fails(loser);
         self.load_beyond(loser, shared, origin);
         let rest = self.entry[winner][shared..].iter();
-        let extra = rest.take_while(|&&each| loser_fails || self.residence.candidate(each).is_some()).count();
+        let extra = rest
+            .take_while(|&&each| loser_fails || self.residence.candidate(each).is_some())
+            .count();
         self.load_beyond(winner, shared + extra, origin);
         if !loser_fails {
-            let drop = Step { action: Action::Drop, origin };
+            let drop = Step {
+                action: Action::Drop,
+                origin,
+            };
             self.steps[loser].extend(std::iter::repeat_n(drop, extra));
         }
         mem::take(&mut self.entry[winner])
@@ -225,7 +265,12 @@ impl Scheduler<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
-        let Instruction { result, operation, origin, .. } = *instruction;
+        let Instruction {
+            result,
+            operation,
+            origin,
+            ..
+        } = *instruction;
         if operation.has_value() {
             self.residence.in_slot[result] |= self.demanded[result] > 1;
             let stays = !self.residence.in_slot[result] && self.demanded[result] == 1;
@@ -246,18 +291,35 @@ impl Scheduler<'_> {
         }
         self.placed[result] = true;
         self.effects.pop_if(|last| *last == result);
-        let (operand_count, reenters) = (instruction.operands.len(), self.residence.reenters[result]);
-        self.emit(Action::Operate { operation, operand_count, reenters }, origin);
-        instruction.operands.iter().for_each(|&operand| self.push(operand, origin));
+        let (operand_count, reenters) =
+            (instruction.operands.len(), self.residence.reenters[result]);
+        self.emit(
+            Action::Operate {
+                operation,
+                operand_count,
+                reenters,
+            },
+            origin,
+        );
+        instruction
+            .operands
+            .iter()
+            .for_each(|&operand| self.push(operand, origin));
     }
 
     /// Meets the top of the demand now: by moving its instruction here if possible, else by a load.
     fn supply(&mut self, top: Operand) {
-        let local = self.residence.candidate(top).filter(|&each| self.homes[each] == self.block);
-        let movable = local.and_then(|variable| self.definitions[variable]).filter(|each| {
-            let in_order = each.operation.effect() == Effect::Pure || self.effects.last() == Some(&each.result);
-            in_order && self.demanded[each.result] == 1
-        });
+        let local = self
+            .residence
+            .candidate(top)
+            .filter(|&each| self.homes[each] == self.block);
+        let movable = local
+            .and_then(|variable| self.definitions[variable])
+            .filter(|each| {
+                let in_order = each.operation.effect() == Effect::Pure
+                    || self.effects.last() == Some(&each.result);
+                in_order && self.demanded[each.result] == 1
+            });
         match movable {
             Some(instruction) => self.instruction(instruction),
             None => self.load(),
@@ -279,9 +341,14 @@ impl Scheduler<'_> {
             let wanted = self.demand.iter().map(|&(operand, _)| operand);
             let kept = if exploring {
                 let mut candidates = wanted.map(|each| self.residence.candidate(each));
-                candidates.rposition(|each| each.is_some()).map_or(0, |last| last + 1)
+                candidates
+                    .rposition(|each| each.is_some())
+                    .map_or(0, |last| last + 1)
             } else {
-                wanted.zip(&self.entry[id]).take_while(|(now, before)| now == *before).count()
+                wanted
+                    .zip(&self.entry[id])
+                    .take_while(|(now, before)| now == *before)
+                    .count()
             };
             settled = kept == self.entry[id].len();
             while self.demand.len() > kept {
@@ -299,7 +366,9 @@ impl Scheduler<'_> {
     /// Loads the top of the demand for as long as nothing is gained by pushing it earlier.
     fn load_what_can_wait(&mut self, epoch: u32) {
         while let Some(top) = self.top()
-            && top.variable().is_none_or(|each| self.residence.in_slot[each] && self.residence.epoch[each] >= epoch)
+            && top.variable().is_none_or(|each| {
+                self.residence.in_slot[each] && self.residence.epoch[each] >= epoch
+            })
         {
             self.load();
         }
@@ -307,7 +376,10 @@ impl Scheduler<'_> {
 
     /// Loads the deepest such operand of the demand, and all above it.
     fn load_from(&mut self, is_due: impl Fn(&Self, Operand) -> bool) {
-        let deepest = self.demand.iter().position(|&(operand, _)| is_due(self, operand));
+        let deepest = self
+            .demand
+            .iter()
+            .position(|&(operand, _)| is_due(self, operand));
         while deepest.is_some_and(|deepest| self.demand.len() > deepest) {
             self.load();
         }
@@ -323,7 +395,10 @@ impl Scheduler<'_> {
         if let Operand::Variable(variable) = operand {
             self.residence.in_slot[variable] = true;
         }
-        self.steps[block].push(Step { action: Action::Load(operand), origin });
+        self.steps[block].push(Step {
+            action: Action::Load(operand),
+            origin,
+        });
     }
 
     fn emit(&mut self, action: Action, origin: Origin) {

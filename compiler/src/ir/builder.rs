@@ -211,7 +211,11 @@ impl Builder {
     fn name(&mut self, value: Value, name: &str, cell: bool, span: Span) {
         let owner = self.function().name;
         let name = self.debug.name(name, span, Some(owner));
-        let named = value.operand.variable().map(|variable| Named { variable, name, cell });
+        let named = value.operand.variable().map(|variable| Named {
+            variable,
+            name,
+            cell,
+        });
         self.function().variable_names.extend(named);
     }
 

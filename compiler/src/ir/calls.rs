@@ -32,7 +32,8 @@ impl Function {
 
     /// Every mention of a function.
     pub(crate) fn references(&self) -> impl Iterator<Item = FunctionId> {
-        self.callees().chain(self.closures().map(|(function, _)| function))
+        self.callees()
+            .chain(self.closures().map(|(function, _)| function))
     }
 
     /// Replaces every mention of a function. `to` is told how much is bound, if it is a closure.
@@ -58,7 +59,9 @@ impl Function {
     /// For each parameter, whether all of the function's calls of itself pass it on unchanged.
     pub(crate) fn invariant_parameters(&self, itself: FunctionId) -> Vec<bool> {
         let mut invariant = vec![true; self.parameters().len()];
-        let recursive = self.instructions().filter(|each| each.operation == Operation::Call(itself));
+        let recursive = self
+            .instructions()
+            .filter(|each| each.operation == Operation::Call(itself));
         for call in recursive {
             for (index, &parameter) in self.parameters().iter().enumerate() {
                 invariant[index] &= call.operands[index] == parameter.into();
@@ -78,11 +81,23 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub(crate) fn of_calls(program: &Program) -> Self {
-        Self::new(program.functions.iter().map(|each| each.callees().collect()).collect())
+        Self::new(
+            program
+                .functions
+                .iter()
+                .map(|each| each.callees().collect())
+                .collect(),
+        )
     }
 
     pub(crate) fn of_references(program: &Program) -> Self {
-        Self::new(program.functions.iter().map(|each| each.references().collect()).collect())
+        Self::new(
+            program
+                .functions
+                .iter()
+                .map(|each| each.references().collect())
+                .collect(),
+        )
     }
 
     /// Finds the groups by Gabow's path-based search, without recursion.
@@ -92,7 +107,10 @@ impl CallGraph {
         let mut group_of = vec![OPEN; edges.len()];
         let mut position = vec![None; edges.len()];
         let (mut path, mut boundaries) = (Vec::new(), Vec::new());
-        let mut pending: Vec<_> = (0..edges.len()).rev().map(|i| (FunctionId::new(i), false)).collect();
+        let mut pending: Vec<_> = (0..edges.len())
+            .rev()
+            .map(|i| (FunctionId::new(i), false))
+            .collect();
         while let Some((node, leaving)) = pending.pop() {
             match position[node] {
                 None => {
@@ -105,7 +123,9 @@ impl CallGraph {
                 Some(start) if leaving => {
                     if boundaries.pop_if(|boundary| *boundary == start).is_some() {
                         let group: Vec<_> = path.drain(start..).rev().collect();
-                        group.iter().for_each(|&member| group_of[member] = groups.len());
+                        group
+                            .iter()
+                            .for_each(|&member| group_of[member] = groups.len());
                         groups.push(group);
                     }
                 }
@@ -115,7 +135,11 @@ impl CallGraph {
                 Some(_) => {}
             }
         }
-        Self { edges, groups, group_of }
+        Self {
+            edges,
+            groups,
+            group_of,
+        }
     }
 
     pub(crate) fn is_recursive(&self, function: FunctionId) -> bool {
@@ -140,14 +164,22 @@ pub(crate) fn effects(program: &Program) -> Vec<Effect> {
         let members = || group.iter().map(|&member| &program.functions[member]);
         let blocks = || members().flat_map(|function| &function.blocks);
         let fails = blocks().any(|block| matches!(block.exit.transfer, Transfer::Fail(_)));
-        let calls_group = |operation| matches!(operation, Operation::Call(to) if group.contains(&to));
+        let calls_group =
+            |operation| matches!(operation, Operation::Call(to) if group.contains(&to));
         // A call that plainly never ends is kept, though dropping it would change no result.
         let ends = blocks().any(|block| {
-            let again = group.len() == 1 && block.instructions.iter().any(|each| calls_group(each.operation));
+            let again = group.len() == 1
+                && block
+                    .instructions
+                    .iter()
+                    .any(|each| calls_group(each.operation));
             block.exit.transfer == Transfer::Return && !again
         });
         let inner = members().flat_map(Function::instructions);
-        let effect = match inner.map(|each| each.operation.effect_among(&effects)).max() {
+        let effect = match inner
+            .map(|each| each.operation.effect_among(&effects))
+            .max()
+        {
             _ if fails || !ends => Effect::Writes,
             effect => effect.unwrap_or(Effect::Pure),
         };

@@ -37,8 +37,7 @@ pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
     for (index, function) in functions.iter_mut().enumerate() {
         let own = &captures[index].0;
         let here = |outer: &Outer| Operand::from(*own.get(outer).unwrap_or(&outer.1));
-        for instruction in function.instructions_mut()
-        {
+        for instruction in function.instructions_mut() {
             if let Operation::Closure(callee) = instruction.operation {
                 instruction.operands = captures[callee].0.keys().map(here).collect();
             }
@@ -46,13 +45,18 @@ pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
         function.blocks[START]
             .parameters
             .splice(..0, own.values().copied());
-        let named = |(outer, &variable)| Some(Named { variable, ..*names.get(outer)? });
+        let named = |(outer, &variable)| {
+            Some(Named {
+                variable,
+                ..*names.get(outer)?
+            })
+        };
         function.variable_names.extend(own.iter().filter_map(named));
     }
 }
 
 /// Makes each function capture what the closures that it makes need from further out.
-fn spread(functions: &mut [Function], captures: &mut Vec<Captures>) {
+fn spread(functions: &mut [Function], captures: &mut [Captures]) {
     let mut makers = vec![Vec::new(); functions.len()];
     let mut pending = Vec::new();
     for (index, function) in functions.iter().enumerate() {
@@ -67,7 +71,7 @@ fn spread(functions: &mut [Function], captures: &mut Vec<Captures>) {
     while let Some((callee, outer)) = pending.pop() {
         for &maker in &makers[callee] {
             if maker != outer.0 && !captures[maker].0.contains_key(&outer) {
-                captures[maker].capture(outer, &mut functions[maker.index()]);
+                captures[maker].capture(outer, &mut functions[maker]);
                 pending.push((maker, outer));
             }
         }

@@ -21,11 +21,16 @@ impl Program {
             let graph = Graph::new(function);
             let edges = |block| check_edges(function, &graph, block);
             let operations = |instruction| self.check_operation(instruction);
-            function.block_ids().try_for_each(edges)
+            function
+                .block_ids()
+                .try_for_each(edges)
                 .and_then(|()| check_variables(function, &graph))
                 .and_then(|()| function.instructions().try_for_each(operations))
                 .map_err(|problem| format!("in {}: {problem}", self.title(id)))?;
-            require!(function.references().all(|to| to != self.entry), "the entry is mentioned");
+            require!(
+                function.references().all(|to| to != self.entry),
+                "the entry is mentioned"
+            );
         }
         Ok(())
     }
@@ -49,8 +54,13 @@ impl Program {
 
 fn check_edges(function: &Function, graph: &Graph, id: BlockId) -> Result<(), String> {
     let Block { exit, .. } = &function.blocks[id];
-    let entered = graph.predecessors[id].first().is_some_and(|&from| from < id);
-    require!(entered || id == START, "{id} is out of order or unreachable");
+    let entered = graph.predecessors[id]
+        .first()
+        .is_some_and(|&from| from < id);
+    require!(
+        entered || id == START,
+        "{id} is out of order or unreachable"
+    );
     let count = exit.operands.len();
     let fits = match exit.transfer {
         Transfer::Jump(target) => count == function.blocks[target].parameters.len(),
@@ -61,7 +71,10 @@ fn check_edges(function: &Function, graph: &Graph, id: BlockId) -> Result<(), St
     require!(fits, "the exit of {id} has {count} operands");
     for target in exit.transfer.targets() {
         require!(target != START, "{id} goes to the start");
-        require!(target > id || graph.dominates(target, id), "a loop is entered beside {target}");
+        require!(
+            target > id || graph.dominates(target, id),
+            "a loop is entered beside {target}"
+        );
         let private = graph.predecessors[target].len() == 1;
         let plain = private && function.blocks[target].parameters.is_empty();
         let jumps = matches!(exit.transfer, Transfer::Jump(_));
@@ -74,15 +87,24 @@ fn check_variables(function: &Function, graph: &Graph) -> Result<(), String> {
     let mut homes = function.per_variable(None);
     for id in function.block_ids() {
         let block = &function.blocks[id];
-        let parameters = block.parameters.iter().map(|&each| (&[][..], Some((each, true))));
+        let parameters = block
+            .parameters
+            .iter()
+            .map(|&each| (&[][..], Some((each, true))));
         let instructions = block.instructions.iter().map(|each| {
-            (&each.operands[..], Some((each.result, each.operation.has_value())))
+            (
+                &each.operands[..],
+                Some((each.result, each.operation.has_value())),
+            )
         });
         let exit = [(&block.exit.operands[..], None)];
         for (operands, result) in parameters.chain(instructions).chain(exit) {
             for used in operands.iter().copied().filter_map(Operand::variable) {
                 let ready = |(home, has_value)| has_value && graph.dominates(home, id);
-                require!(homes[used].is_some_and(ready), "{used} has no value in {id}");
+                require!(
+                    homes[used].is_some_and(ready),
+                    "{used} has no value in {id}"
+                );
             }
             if let Some((variable, has_value)) = result {
                 let earlier = homes[variable].replace((id, has_value));

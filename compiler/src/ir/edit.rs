@@ -2,9 +2,7 @@
 
 use std::mem;
 
-use super::{
-    Block, BlockId, Exit, Function, Named, Operand, Origin, START, Transfer, Variable,
-};
+use super::{Block, BlockId, Exit, Function, Named, Operand, Origin, START, Transfer, Variable};
 
 /// More names than this for one variable, from a deep chain of inlined calls, are dropped.
 const MAX_NAMES: usize = 4;
@@ -71,7 +69,11 @@ impl Function {
         let order = self.reverse_postorder();
         let mut entries = vec![0; self.blocks.len()];
         for &id in &order {
-            self.blocks[id].exit.transfer.targets().for_each(|target| entries[target] += 1);
+            self.blocks[id]
+                .exit
+                .transfer
+                .targets()
+                .for_each(|target| entries[target] += 1);
         }
         let mut substitution = None;
         for &id in &order {
@@ -80,14 +82,22 @@ impl Function {
             {
                 entries[target] = 0;
                 let next = self.blocks[target].take();
-                for (&parameter, &argument) in next.parameters.iter().zip(&self.blocks[id].exit.operands) {
-                    substitution.get_or_insert_with(|| Substitution::new(self)).set(parameter, argument);
+                for (&parameter, &argument) in
+                    next.parameters.iter().zip(&self.blocks[id].exit.operands)
+                {
+                    substitution
+                        .get_or_insert_with(|| Substitution::new(self))
+                        .set(parameter, argument);
                 }
                 self.blocks[id].instructions.extend(next.instructions);
                 self.blocks[id].exit = next.exit;
             }
         }
-        self.arrange(order.into_iter().filter(|&id| id == START || entries[id] > 0));
+        self.arrange(
+            order
+                .into_iter()
+                .filter(|&id| id == START || entries[id] > 0),
+        );
         if let Some(substitution) = substitution {
             substitution.apply(self);
         }
@@ -121,7 +131,13 @@ impl Function {
                 order.push(id);
             } else if !mem::replace(&mut seen[id], true) {
                 pending.push((id, true));
-                pending.extend(self.blocks[id].exit.transfer.targets().map(|next| (next, false)));
+                pending.extend(
+                    self.blocks[id]
+                        .exit
+                        .transfer
+                        .targets()
+                        .map(|next| (next, false)),
+                );
             }
         }
         order.reverse();
@@ -140,11 +156,18 @@ impl Function {
             block.rename(|variable| numbers[variable].expect("a used variable is defined"));
         }
         let mut names = mem::take(&mut self.variable_names);
-        names.retain_mut(|named| numbers[named.variable].map(|new| named.variable = new).is_some());
+        names.retain_mut(|named| {
+            numbers[named.variable]
+                .map(|new| named.variable = new)
+                .is_some()
+        });
         names.sort_by_key(|named| named.variable);
         names.dedup();
         let of_each = names.chunk_by(|one, other| one.variable == other.variable);
-        self.variable_names = of_each.flat_map(|names| names.iter().take(MAX_NAMES)).copied().collect();
+        self.variable_names = of_each
+            .flat_map(|names| names.iter().take(MAX_NAMES))
+            .copied()
+            .collect();
     }
 
     /// Adds a copy of another function's blocks, with variables of their own, and gives the first.
@@ -155,11 +178,17 @@ impl Function {
         self.variable_count += other.variable_count;
         for mut block in other.blocks.iter().cloned() {
             block.rename(shift);
-            block.exit.transfer = block.exit.transfer.map_targets(|to| BlockId::new(to.index() + first_block));
+            block.exit.transfer = block
+                .exit
+                .transfer
+                .map_targets(|to| BlockId::new(to.index() + first_block));
             self.blocks.push(block);
         }
         let names = other.variable_names.iter();
-        self.variable_names.extend(names.map(|&named| Named { variable: shift(named.variable), ..named }));
+        self.variable_names.extend(names.map(|&named| Named {
+            variable: shift(named.variable),
+            ..named
+        }));
         BlockId::new(first_block)
     }
 

@@ -50,7 +50,12 @@ impl Graph {
             subtree[id] = start..start + sizes[id];
             preorder[start] = id;
         }
-        Self { predecessors, dominator, preorder, subtree }
+        Self {
+            predecessors,
+            dominator,
+            preorder,
+            subtree,
+        }
     }
 
     /// A block dominates itself.
@@ -68,7 +73,9 @@ impl Graph {
 
     /// Whether something jumps back to the block.
     pub(crate) fn is_header(&self, block: BlockId) -> bool {
-        self.predecessors[block].last().is_some_and(|&from| from >= block)
+        self.predecessors[block]
+            .last()
+            .is_some_and(|&from| from >= block)
     }
 }
 

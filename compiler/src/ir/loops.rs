@@ -34,7 +34,9 @@ impl Loops {
 
     pub(crate) fn contains(&self, header: BlockId, block: BlockId) -> bool {
         let around = std::iter::successors(self.innermost[block], |&inner| self.outer[inner]);
-        around.take_while(|&each| each >= header).any(|each| each == header)
+        around
+            .take_while(|&each| each >= header)
+            .any(|each| each == header)
     }
 
     /// Whether `block` may run several times for one run of `dominator`.
@@ -58,7 +60,11 @@ impl Loops {
             } else {
                 self.innermost[block] = Some(header);
             }
-            pending.extend(graph.predecessors[block].iter().filter(|&&from| from < block));
+            pending.extend(
+                graph.predecessors[block]
+                    .iter()
+                    .filter(|&&from| from < block),
+            );
         }
     }
 

@@ -20,10 +20,10 @@ mod reassign;
 
 pub(crate) use builder::{Builder, Label, Local, Value};
 pub(crate) use calls::{CallGraph, effects};
+pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
 pub(crate) use edit::{Substitution, keep_marked, operands};
 pub(crate) use graph::{Graph, Scopes};
 pub(crate) use loops::Loops;
-pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
 pub(crate) use operation::{Effect, Operation, TableShape};
 
 /// Defines a small number that indexes a `Vec`.
@@ -43,17 +43,21 @@ macro_rules! identifier {
             }
         }
 
-        impl<T> std::ops::Index<$name> for Vec<T> {
+        $crate::ir::identifier!($name indexes Vec<T>);
+        $crate::ir::identifier!($name indexes [T]);
+    };
+    ($name:ident indexes $table:ty) => {
+        impl<T> std::ops::Index<$name> for $table {
             type Output = T;
 
             fn index(&self, id: $name) -> &T {
-                &self.as_slice()[id.index()]
+                &self[id.index()]
             }
         }
 
-        impl<T> std::ops::IndexMut<$name> for Vec<T> {
+        impl<T> std::ops::IndexMut<$name> for $table {
             fn index_mut(&mut self, id: $name) -> &mut T {
-                &mut self.as_mut_slice()[id.index()]
+                &mut self[id.index()]
             }
         }
     };
@@ -228,7 +232,9 @@ impl Function {
     }
 
     pub(crate) fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
-        self.blocks.iter_mut().flat_map(|block| &mut block.instructions)
+        self.blocks
+            .iter_mut()
+            .flat_map(|block| &mut block.instructions)
     }
 
     pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> {
@@ -265,7 +271,9 @@ impl Function {
     pub(crate) fn homes(&self) -> Vec<BlockId> {
         let mut homes = self.per_variable(START);
         for id in self.block_ids() {
-            self.blocks[id].defined().for_each(|variable| homes[variable] = id);
+            self.blocks[id]
+                .defined()
+                .for_each(|variable| homes[variable] = id);
         }
         homes
     }
@@ -278,7 +286,10 @@ impl Function {
     /// Where the function's own housekeeping is said to come from.
     pub(crate) fn origin(&self) -> Origin {
         let start = &self.blocks[START];
-        start.instructions.first().map_or(start.exit.origin, |first| first.origin)
+        start
+            .instructions
+            .first()
+            .map_or(start.exit.origin, |first| first.origin)
     }
 
     pub(crate) fn parameters(&self) -> &[Variable] {
@@ -303,7 +314,12 @@ impl Instruction {
         operands: Vec<Operand>,
         origin: Origin,
     ) -> Self {
-        Self { result, operation, operands, origin }
+        Self {
+            result,
+            operation,
+            operands,
+            origin,
+        }
     }
 
     pub(crate) fn copy(result: Variable, operand: Operand, origin: Origin) -> Self {
@@ -318,7 +334,10 @@ impl Block {
     }
 
     pub(crate) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        let inner = self.instructions.iter_mut().flat_map(|each| &mut each.operands);
+        let inner = self
+            .instructions
+            .iter_mut()
+            .flat_map(|each| &mut each.operands);
         inner.chain(&mut self.exit.operands)
     }
 

@@ -119,13 +119,18 @@ impl Operation {
 
     /// Whether the result is always 0 or 1.
     pub(crate) fn is_test(self) -> bool {
-        matches!(self, Self::Equal | Self::Greater | Self::GreaterOrEqual | Self::Atom)
+        matches!(
+            self,
+            Self::Equal | Self::Greater | Self::GreaterOrEqual | Self::Atom
+        )
     }
 
     /// Whether the operands must be integers. The result then is one too.
     pub(crate) fn is_arithmetic(self) -> bool {
-        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide)
-            || (self.is_test() && self != Self::Atom)
+        matches!(
+            self,
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide
+        ) || (self.is_test() && self != Self::Atom)
     }
 
     /// The comparison that gives the opposite answer on swapped operands.

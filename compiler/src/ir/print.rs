@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Block, BlockId, FunctionId, GlobalId, Instruction, Operand, Operation, Program, START, Transfer,
-    Variable,
+    Block, BlockId, FunctionId, GlobalId, Instruction, Operand, Operation, Program, START,
+    Transfer, Variable,
 };
 
 impl Display for BlockId {
@@ -27,9 +27,16 @@ impl Display for Program {
             for named in function.variable_names.iter().rev() {
                 names[named.variable] = &self.debug.names[named.name].text;
             }
-            let printer = Printer { program: self, names };
+            let printer = Printer {
+                program: self,
+                names,
+            };
             let gap = if id.index() == 0 { "" } else { "\n" };
-            let kind = if id == self.entry { "entry" } else { "function" };
+            let kind = if id == self.entry {
+                "entry"
+            } else {
+                "function"
+            };
             write!(out, "{gap}{kind} {}", self.title(id))?;
             for block in function.block_ids() {
                 if block != START {
@@ -45,7 +52,11 @@ impl Display for Program {
 impl Program {
     /// The function's name, and a number that tells it from its namesakes.
     pub(super) fn title(&self, id: FunctionId) -> String {
-        format!("{}#{}", self.debug.names[self.functions[id].name].text, id.index())
+        format!(
+            "{}#{}",
+            self.debug.names[self.functions[id].name].text,
+            id.index()
+        )
     }
 }
 
@@ -56,7 +67,11 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn block(&self, block: &Block, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{}:", self.bracketed(&super::operands(&block.parameters)))?;
+        writeln!(
+            out,
+            "{}:",
+            self.bracketed(&super::operands(&block.parameters))
+        )?;
         for instruction in &block.instructions {
             writeln!(out, "    {}", self.instruction(instruction).trim_end())?;
         }
@@ -66,7 +81,11 @@ impl Printer<'_> {
             Transfer::Branch(yes, no) => format!("if {} then {yes} else {no}", self.list(operands)),
             Transfer::Return => format!("return {}", self.list(operands)),
             Transfer::Fail(message) => {
-                format!("fail {:?} {}", self.program.debug.messages[message], self.list(operands))
+                format!(
+                    "fail {:?} {}",
+                    self.program.debug.messages[message],
+                    self.list(operands)
+                )
             }
             Transfer::Unreachable => "unreachable".to_owned(),
         };
@@ -113,6 +132,9 @@ impl Printer<'_> {
     }
 
     fn global(&self, global: GlobalId) -> String {
-        format!("@{}", self.program.debug.names[self.program.globals[global].name].text)
+        format!(
+            "@{}",
+            self.program.debug.names[self.program.globals[global].name].text
+        )
     }
 }

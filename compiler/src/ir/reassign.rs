@@ -11,12 +11,16 @@ impl Function {
     pub(crate) fn restore_single_assignment(&mut self) {
         let mut definitions = self.per_variable(Vec::new());
         for id in self.block_ids() {
-            self.blocks[id].defined().for_each(|variable| definitions[variable].push(id));
+            self.blocks[id]
+                .defined()
+                .for_each(|variable| definitions[variable].push(id));
         }
         let graph = Graph::new(self);
         let added = meeting_points(self, &graph, &definitions);
         let mut names = self.per_variable(Vec::new());
-        self.variable_names.iter().for_each(|&named| names[named.variable].push(named));
+        self.variable_names
+            .iter()
+            .for_each(|&named| names[named.variable].push(named));
 
         // A path that defines nothing also uses nothing, so any value will do for it.
         let mut current: Vec<_> = (0..self.variable_count)
@@ -35,17 +39,30 @@ impl Function {
             for target in block.exit.transfer.targets() {
                 block.exit.operands.extend(super::operands(&added[target]));
             }
-            let parameters = block.parameters.iter_mut().map(|each| (&mut [][..], Some(each)));
+            let parameters = block
+                .parameters
+                .iter_mut()
+                .map(|each| (&mut [][..], Some(each)));
             let instructions = block.instructions.iter_mut();
-            let instructions = instructions.map(|each| (&mut each.operands[..], Some(&mut each.result)));
-            for (operands, result) in parameters.chain(instructions).chain([(&mut block.exit.operands[..], None)]) {
+            let instructions =
+                instructions.map(|each| (&mut each.operands[..], Some(&mut each.result)));
+            for (operands, result) in parameters
+                .chain(instructions)
+                .chain([(&mut block.exit.operands[..], None)])
+            {
                 for operand in operands {
-                    *operand = operand.variable().map_or(*operand, |variable| current[variable]);
+                    *operand = operand
+                        .variable()
+                        .map_or(*operand, |variable| current[variable]);
                 }
                 if let Some(old) = result.filter(|old| definitions[**old].len() > 1) {
                     let variable = self.new_variable();
-                    scopes.note(id, (*old, std::mem::replace(&mut current[*old], variable.into())));
-                    self.variable_names.extend(names[*old].iter().map(|&named| Named { variable, ..named }));
+                    scopes.note(
+                        id,
+                        (*old, std::mem::replace(&mut current[*old], variable.into())),
+                    );
+                    self.variable_names
+                        .extend(names[*old].iter().map(|&named| Named { variable, ..named }));
                     *old = variable;
                 }
             }
@@ -55,7 +72,11 @@ impl Function {
 }
 
 /// For each block, the variables of which it needs a parameter.
-fn meeting_points(function: &Function, graph: &Graph, definitions: &[Vec<BlockId>]) -> Vec<Vec<Variable>> {
+fn meeting_points(
+    function: &Function,
+    graph: &Graph,
+    definitions: &[Vec<BlockId>],
+) -> Vec<Vec<Variable>> {
     let mut frontier = vec![Vec::new(); function.blocks.len()];
     for join in function.block_ids() {
         for mut block in graph.predecessors[join].iter().copied() {
@@ -66,10 +87,16 @@ fn meeting_points(function: &Function, graph: &Graph, definitions: &[Vec<BlockId
         }
     }
     let mut added = vec![Vec::new(); function.blocks.len()];
-    for (index, homes) in definitions.iter().enumerate().filter(|(_, homes)| homes.len() > 1) {
+    for (index, homes) in definitions
+        .iter()
+        .enumerate()
+        .filter(|(_, homes)| homes.len() > 1)
+    {
         let variable = Variable::new(index);
         // No use lies outside the part of the function that one block above all the homes dominates.
-        let scope = homes.iter().fold(homes[0], |scope, &home| graph.common_dominator(scope, home));
+        let scope = homes
+            .iter()
+            .fold(homes[0], |scope, &home| graph.common_dominator(scope, home));
         let mut pending = homes.clone();
         while let Some(block) = pending.pop() {
             for &join in &frontier[block] {

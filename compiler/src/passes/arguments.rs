@@ -28,22 +28,33 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
         let mut uses = function.use_counts();
-        for call in function.instructions().filter(|each| each.operation == Operation::Call(id)) {
+        for call in function
+            .instructions()
+            .filter(|each| each.operation == Operation::Call(id))
+        {
             for (&parameter, &argument) in function.parameters().iter().zip(&call.operands) {
                 uses[parameter] -= u32::from(argument == parameter.into());
             }
         }
         let (origin, start) = (function.origin(), &mut function.blocks[START]);
-        let constants = start.parameters.iter().zip(&seen[id]).map(|(&parameter, &seen)| match seen {
-            Seen::Unknown => None,
-            Seen::Only(constant) => Some(Instruction::copy(parameter, constant, origin)),
-            _ => (uses[parameter] == 0).then(|| Instruction::copy(parameter, Operand::Integer(0), origin)),
-        });
+        let constants =
+            start
+                .parameters
+                .iter()
+                .zip(&seen[id])
+                .map(|(&parameter, &seen)| match seen {
+                    Seen::Unknown => None,
+                    Seen::Only(constant) => Some(Instruction::copy(parameter, constant, origin)),
+                    _ => (uses[parameter] == 0)
+                        .then(|| Instruction::copy(parameter, Operand::Integer(0), origin)),
+                });
         let constants: Vec<_> = constants.collect();
         kept.push(constants.iter().map(Option::is_none).collect::<Vec<_>>());
         keep_marked(&mut start.parameters, &kept[id]);
         context.arities[id] = start.parameters.len();
-        start.instructions.splice(..0, constants.into_iter().flatten());
+        start
+            .instructions
+            .splice(..0, constants.into_iter().flatten());
     }
     for id in program.function_ids() {
         let mut changed = kept[id].contains(&false);
@@ -60,7 +71,11 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 }
 
 fn survey(program: &Program) -> Vec<Vec<Seen>> {
-    let mut seen: Vec<_> = program.functions.iter().map(|each| vec![Seen::Nothing; each.parameters().len()]).collect();
+    let mut seen: Vec<_> = program
+        .functions
+        .iter()
+        .map(|each| vec![Seen::Nothing; each.parameters().len()])
+        .collect();
     seen[program.entry].fill(Seen::Unknown);
     for id in program.function_ids() {
         let function = &program.functions[id];
@@ -68,8 +83,15 @@ fn survey(program: &Program) -> Vec<Vec<Seen>> {
             seen[callee][bound..].fill(Seen::Unknown);
         }
         for instruction in function.instructions() {
-            let (Operation::Call(callee) | Operation::Closure(callee)) = instruction.operation else { continue };
-            for (index, (seen, &argument)) in seen[callee].iter_mut().zip(&instruction.operands).enumerate() {
+            let (Operation::Call(callee) | Operation::Closure(callee)) = instruction.operation
+            else {
+                continue;
+            };
+            for (index, (seen, &argument)) in seen[callee]
+                .iter_mut()
+                .zip(&instruction.operands)
+                .enumerate()
+            {
                 *seen = match *seen {
                     _ if callee == id && argument == function.parameters()[index].into() => *seen,
                     Seen::Nothing if argument.variable().is_none() => Seen::Only(argument),

@@ -19,7 +19,11 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
         return false;
     }
     let mut other_uses = function.use_counts();
-    for cell in function.instructions().filter_map(accessed_cell).filter_map(Operand::variable) {
+    for cell in function
+        .instructions()
+        .filter_map(accessed_cell)
+        .filter_map(Operand::variable)
+    {
         other_uses[cell] -= 1;
     }
     let mut private = function.per_variable(false);
@@ -32,17 +36,27 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
     for instruction in function.instructions_mut() {
         let cell = accessed_cell(instruction).map_or(Some(instruction.result), Operand::variable);
         if let Some(cell) = cell.filter(|&cell| private[cell]) {
-            let target = if instruction.operation == Operation::GetCell { instruction.result } else { cell };
+            let target = if instruction.operation == Operation::GetCell {
+                instruction.result
+            } else {
+                cell
+            };
             *instruction = Instruction::copy(target, instruction.operands[0], instruction.origin);
         }
     }
-    function.variable_names.iter_mut().for_each(|named| named.cell &= !private[named.variable]);
+    function
+        .variable_names
+        .iter_mut()
+        .for_each(|named| named.cell &= !private[named.variable]);
     function.restore_single_assignment();
     false
 }
 
 /// The cell that an instruction reads or writes.
 pub(super) fn accessed_cell(instruction: &Instruction) -> Option<Operand> {
-    let accesses = matches!(instruction.operation, Operation::GetCell | Operation::SetCell);
+    let accesses = matches!(
+        instruction.operation,
+        Operation::GetCell | Operation::SetCell
+    );
     instruction.operands.last().copied().filter(|_| accesses)
 }

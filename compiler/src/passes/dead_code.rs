@@ -11,14 +11,19 @@ use crate::ir::{Effect, Exit, Function, Operand, Operation, START, Transfer, kee
 
 pub(super) fn run(function: &mut Function, context: &Context) -> bool {
     let needed = needed(function, context);
-    let kept: Vec<Vec<bool>> = function.blocks.iter()
+    let kept: Vec<Vec<bool>> = function
+        .blocks
+        .iter()
         .map(|block| block.parameters.iter().map(|&each| needed[each]).collect())
         .collect();
     // Dropping a closure or a call may leave a cell private.
     let mut frees_cells = false;
     for id in function.block_ids() {
         let block = &mut function.blocks[id];
-        for dropped in block.instructions.extract_if(.., |each| !needed[each.result]) {
+        for dropped in block
+            .instructions
+            .extract_if(.., |each| !needed[each.result])
+        {
             frees_cells |= matches!(dropped.operation, Operation::Closure(_) | Operation::Cons);
         }
         if id != START {
@@ -29,7 +34,9 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
         }
     }
     function.renumber();
-    let has_cells = function.instructions().any(|each| each.operation == Operation::NewCell);
+    let has_cells = function
+        .instructions()
+        .any(|each| each.operation == Operation::NewCell);
     drop_idle_branches(function) || (frees_cells && has_cells)
 }
 
@@ -38,11 +45,17 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
     let mut arguments = function.per_variable(Vec::new());
     let mut pending = Vec::new();
     for block in &function.blocks {
-        let writes = block.instructions.iter().filter(|each| each.operation.effect_among(&context.effects) == Effect::Writes);
+        let writes = block
+            .instructions
+            .iter()
+            .filter(|each| each.operation.effect_among(&context.effects) == Effect::Writes);
         pending.extend(writes.map(|each| Operand::from(each.result)));
         match block.exit.transfer {
             Transfer::Jump(target) => {
-                let passed = function.blocks[target].parameters.iter().zip(&block.exit.operands);
+                let passed = function.blocks[target]
+                    .parameters
+                    .iter()
+                    .zip(&block.exit.operands);
                 passed.for_each(|(&parameter, &argument)| arguments[parameter].push(argument));
             }
             _ => pending.extend(&block.exit.operands),
@@ -52,7 +65,8 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
     while let Some(operand) = pending.pop() {
         if let Some(variable) = operand.variable().filter(|&each| !needed[each]) {
             needed[variable] = true;
-            pending.extend(definitions[variable].map_or(&arguments[variable], |each| &each.operands));
+            pending
+                .extend(definitions[variable].map_or(&arguments[variable], |each| &each.operands));
         }
     }
     needed
@@ -62,10 +76,15 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
 fn drop_idle_branches(function: &mut Function) -> bool {
     let mut changed = false;
     for id in function.block_ids().rev() {
-        let Transfer::Branch(yes, no) = function.blocks[id].exit.transfer else { continue };
+        let Transfer::Branch(yes, no) = function.blocks[id].exit.transfer else {
+            continue;
+        };
         let [yes, no] = [yes, no].map(|side| &function.blocks[side]);
         let leaves = |exit: &Exit| (exit.transfer, exit.operands.clone());
-        if yes.instructions.is_empty() && no.instructions.is_empty() && leaves(&yes.exit) == leaves(&no.exit) {
+        if yes.instructions.is_empty()
+            && no.instructions.is_empty()
+            && leaves(&yes.exit) == leaves(&no.exit)
+        {
             function.blocks[id].exit = yes.exit.clone();
             changed = true;
         }

@@ -18,7 +18,11 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             if let Operation::GetGlobal(global) = instruction.operation
                 && !program.globals[global].mutable
             {
-                *instruction = Instruction::copy(instruction.result, Operand::Global(global), instruction.origin);
+                *instruction = Instruction::copy(
+                    instruction.result,
+                    Operand::Global(global),
+                    instruction.origin,
+                );
                 *changed = true;
             }
         }
@@ -50,7 +54,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let function = &mut program.functions[id];
         let is_unread = |each: &Instruction| matches!(each.operation, Operation::SetGlobal(global) if !read[global]);
         if function.instructions().any(is_unread) {
-            function.blocks.iter_mut().for_each(|block| block.instructions.retain(|each| !is_unread(each)));
+            function
+                .blocks
+                .iter_mut()
+                .for_each(|block| block.instructions.retain(|each| !is_unread(each)));
             context.clean_up(id, function);
         }
     }
@@ -60,7 +67,7 @@ pub(super) fn is_constant(operand: Operand) -> bool {
     matches!(operand, Operand::Integer(_) | Operand::Function(_))
 }
 
-fn note_reads(function: &Function, read: &mut Vec<bool>) {
+fn note_reads(function: &Function, read: &mut [bool]) {
     for operand in function.operands() {
         if let Operand::Global(global) = operand {
             read[global] = true;

@@ -34,16 +34,28 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let mut inliner = Inliner {
         mentions: vec![0; program.functions.len()],
         runs: runs(program, &graph),
-        sizes: program.function_ids().map(|id| inlinable_size(id, &program.functions[id])).collect(),
+        sizes: program
+            .function_ids()
+            .map(|id| inlinable_size(id, &program.functions[id]))
+            .collect(),
     };
-    program.function_ids().for_each(|id| inliner.count(id, &program.functions[id]));
+    program
+        .function_ids()
+        .for_each(|id| inliner.count(id, &program.functions[id]));
     inliner.mentions[program.entry] = 1;
     let mut escapes = vec![false; program.functions.len()];
-    program.functions.iter().flat_map(Function::closures).for_each(|(id, _)| escapes[id] = true);
+    program
+        .functions
+        .iter()
+        .flat_map(Function::closures)
+        .for_each(|(id, _)| escapes[id] = true);
     for id in graph.bottom_up() {
         // Moving each link of a chain into the next would take quadratic time, so a function that
         // will be moved itself leaves the moving of its callees to its new home.
-        let will_move = id != program.entry && inliner.mentions[id] == 1 && !escapes[id] && !graph.is_recursive(id);
+        let will_move = id != program.entry
+            && inliner.mentions[id] == 1
+            && !escapes[id]
+            && !graph.is_recursive(id);
         let waits = will_move && inliner.size_with_callees(id, &program.functions[id]) <= MAX_MOVED;
         for _ in 0..MAX_ROUNDS {
             if inliner.mentions[id] == 0 || !inliner.round(id, waits, program, context) {
@@ -67,13 +79,25 @@ fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
     runs[program.entry] = 1.0;
     for group in graph.groups.iter().rev() {
         let entered: f64 = group.iter().map(|&id| runs[id]).sum();
-        let own = (entered * if graph.is_recursive(group[0]) { REPEATS } else { 1.0 }).min(1e6);
+        let own = (entered
+            * if graph.is_recursive(group[0]) {
+                REPEATS
+            } else {
+                1.0
+            })
+        .min(1e6);
         for &id in group {
             let function = &program.functions[id];
-            function.closures().for_each(|(closure, _)| runs[closure] += own * REPEATS);
+            function
+                .closures()
+                .for_each(|(closure, _)| runs[closure] += own * REPEATS);
             let frequency = Loops::new(function, &Graph::new(function)).frequency;
             for (block, frequency) in function.blocks.iter().zip(frequency) {
-                block.instructions.iter().filter_map(Instruction::callee).for_each(|callee| runs[callee] += own * frequency);
+                block
+                    .instructions
+                    .iter()
+                    .filter_map(Instruction::callee)
+                    .for_each(|callee| runs[callee] += own * frequency);
             }
         }
         group.iter().for_each(|&id| runs[id] = own);
@@ -91,7 +115,10 @@ struct Inliner {
 
 impl Inliner {
     fn count(&mut self, id: FunctionId, function: &Function) {
-        function.references().filter(|&other| other != id).for_each(|other| self.mentions[other] += 1);
+        function
+            .references()
+            .filter(|&other| other != id)
+            .for_each(|other| self.mentions[other] += 1);
     }
 
     fn discount(&mut self, id: FunctionId, function: &Function, program: &Program) {
@@ -99,7 +126,11 @@ impl Inliner {
         while let Some(mentioned) = pending.pop() {
             self.mentions[mentioned] -= 1;
             if self.mentions[mentioned] == 0 {
-                pending.extend(program.functions[mentioned].references().filter(|&other| other != mentioned));
+                pending.extend(
+                    program.functions[mentioned]
+                        .references()
+                        .filter(|&other| other != mentioned),
+                );
             }
         }
     }
@@ -109,14 +140,26 @@ impl Inliner {
     }
 
     fn size_with_callees(&self, id: FunctionId, function: &Function) -> usize {
-        let moved = function.callees().filter(|&callee| callee != id).filter_map(|callee| self.movable_size(callee));
+        let moved = function
+            .callees()
+            .filter(|&callee| callee != id)
+            .filter_map(|callee| self.movable_size(callee));
         function.size() + moved.sum::<usize>()
     }
 
     /// Inlines the calls that pay, and says whether there were any.
-    fn round(&mut self, id: FunctionId, waits: bool, program: &mut Program, context: &mut Context) -> bool {
+    fn round(
+        &mut self,
+        id: FunctionId,
+        waits: bool,
+        program: &mut Program,
+        context: &mut Context,
+    ) -> bool {
         let original = &program.functions[id];
-        if original.callees().all(|callee| self.sizes[callee].is_none()) {
+        if original
+            .callees()
+            .all(|callee| self.sizes[callee].is_none())
+        {
             return false;
         }
         let mut function = original.clone();
@@ -125,16 +168,23 @@ impl Inliner {
         let mut moved = FxHashSet::default();
         // A block of the original has a frequency. One that has been copied in has none, and only
         // the calls that waited for a new home are looked at.
-        let mut pending: Vec<_> = function.block_ids().rev().map(|block| (block, Some(frequency[block]))).collect();
+        let mut pending: Vec<_> = function
+            .block_ids()
+            .rev()
+            .map(|block| (block, Some(frequency[block])))
+            .collect();
         while let Some((mut block, frequency)) = pending.pop() {
             for instruction in std::mem::take(&mut function.blocks[block].instructions) {
                 let mut pays = |&callee: &FunctionId| {
-                    let Some(size) = self.sizes[callee].filter(|_| callee != id) else { return false };
+                    let Some(size) = self.sizes[callee].filter(|_| callee != id) else {
+                        return false;
+                    };
                     let is_tiny = frequency.is_some() && size <= TINY + instruction.operands.len();
                     if self.movable_size(callee).is_some() && !moved.contains(&callee) {
                         return is_tiny || !waits;
                     }
-                    let limit = (frequency.unwrap_or(0.0) * self.runs[id] * SIZE_PER_RUN).min(MAX_BUSY);
+                    let limit =
+                        (frequency.unwrap_or(0.0) * self.runs[id] * SIZE_PER_RUN).min(MAX_BUSY);
                     is_tiny || ((size as f64) < limit && context.inlining.spend(size))
                 };
                 let Some(callee) = instruction.callee().filter(|callee| pays(callee)) else {
@@ -142,7 +192,13 @@ impl Inliner {
                     continue;
                 };
                 let first = function.blocks.len();
-                block = inline(&mut function, block, instruction, &program.functions[callee], &mut program.debug);
+                block = inline(
+                    &mut function,
+                    block,
+                    instruction,
+                    &program.functions[callee],
+                    &mut program.debug,
+                );
                 if self.movable_size(callee).is_some() {
                     moved.insert(callee);
                     pending.extend((first..block.index()).map(|index| (BlockId::new(index), None)));
@@ -167,17 +223,26 @@ impl Inliner {
             let block = &function.blocks[id];
             if let Some(call) = block.instructions.last()
                 && let Some(callee) = call.callee()
-                && self.sizes[callee].is_some_and(|size| (TINY + call.operands.len() + 1..=MAX_MOVED).contains(&size))
+                && self.sizes[callee].is_some_and(|size| {
+                    (TINY + call.operands.len() + 1..=MAX_MOVED).contains(&size)
+                })
                 && block.exit.operands == [call.result.into()]
                 && matches!(block.exit.transfer, Transfer::Return | Transfer::Jump(_))
             {
-                sites.entry((callee, block.exit.transfer.targets().next())).or_default().push(id);
+                sites
+                    .entry((callee, block.exit.transfer.targets().next()))
+                    .or_default()
+                    .push(id);
             }
         }
-        sites.retain(|&(callee, _), blocks| blocks.len() > 1 && blocks.len() == self.mentions[callee]);
+        sites.retain(|&(callee, _), blocks| {
+            blocks.len() > 1 && blocks.len() == self.mentions[callee]
+        });
         let mut groups: Vec<_> = sites.into_values().collect();
         groups.sort_unstable();
-        groups.iter().for_each(|blocks| share_call(function, blocks));
+        groups
+            .iter()
+            .for_each(|blocks| share_call(function, blocks));
         function.tidy();
         !groups.is_empty()
     }
@@ -187,11 +252,15 @@ impl Inliner {
 fn share_call(function: &mut Function, blocks: &[BlockId]) {
     let shared = function.add_block(Block::new(function.blocks[blocks[0]].exit.clone()));
     for &id in blocks {
-        let Some(call) = function.blocks[id].instructions.pop() else { continue };
+        let Some(call) = function.blocks[id].instructions.pop() else {
+            continue;
+        };
         if id == blocks[0] {
             let parameters = function.new_variables(call.operands.len());
             let operands = ir::operands(&parameters);
-            function.blocks[shared].instructions.push(Instruction { operands, ..call });
+            function.blocks[shared]
+                .instructions
+                .push(Instruction { operands, ..call });
             function.blocks[shared].parameters = parameters;
         }
         function.blocks[id].exit = Exit::jump(shared, call.operands, call.origin);
@@ -218,7 +287,10 @@ pub(super) fn inline(
             copied.exit.transfer = Transfer::Jump(after);
         }
     }
-    let exit = std::mem::replace(&mut function.blocks[block].exit, Exit::jump(start, call.operands, call.origin));
+    let exit = std::mem::replace(
+        &mut function.blocks[block].exit,
+        Exit::jump(start, call.operands, call.origin),
+    );
     function.add_block(Block {
         parameters: vec![call.result],
         ..Block::new(exit)

@@ -163,9 +163,16 @@ impl Context<'_> {
 
     fn run(&mut self, pass: &Pass, program: &mut Program) {
         self.effects = ir::effects(program);
-        self.arities = program.functions.iter().map(|each| each.parameters().len()).collect();
+        self.arities = program
+            .functions
+            .iter()
+            .map(|each| each.parameters().len())
+            .collect();
         match pass.scope {
-            Scope::Function(run) => program.functions.iter_mut().for_each(|each| _ = run(each, self)),
+            Scope::Function(run) => program
+                .functions
+                .iter_mut()
+                .for_each(|each| _ = run(each, self)),
             Scope::Program(run) => {
                 run(program, self);
                 prune::run(program);
@@ -176,7 +183,10 @@ impl Context<'_> {
 }
 
 /// Runs the schedule, and gives the dumps. Fails only if a check finds that a pass broke the IR.
-pub(crate) fn optimise(program: &mut Program, selection: &Selection) -> Result<Vec<(&'static str, String)>, String> {
+pub(crate) fn optimise(
+    program: &mut Program,
+    selection: &Selection,
+) -> Result<Vec<(&'static str, String)>, String> {
     let mut dumps = Vec::new();
     let mut reached = |stage: &'static str, program: &Program| {
         if selection.dumped.contains(&stage) {
@@ -205,7 +215,10 @@ pub(crate) fn optimise(program: &mut Program, selection: &Selection) -> Result<V
     prune::run(program);
     program.functions.iter_mut().for_each(tail_calls::expose);
     reached(OPTIMISED, program)?;
-    for pass in PASSES.iter().filter(|pass| matches!(pass.scope, Scope::BackEnd)) {
+    for pass in PASSES
+        .iter()
+        .filter(|pass| matches!(pass.scope, Scope::BackEnd))
+    {
         if selection.dumped.contains(&pass.name) {
             dumps.push((pass.name, program.to_string()));
         }

@@ -15,7 +15,10 @@ pub(super) fn run(program: &mut Program) {
     }
     keep_marked(&mut program.functions, &reached);
     let count_before = |count: &mut usize, &is_reached: &bool| {
-        Some(FunctionId::new(std::mem::replace(count, *count + usize::from(is_reached))))
+        Some(FunctionId::new(std::mem::replace(
+            count,
+            *count + usize::from(is_reached),
+        )))
     };
     let renumbered: Vec<_> = reached.iter().scan(0, count_before).collect();
     program.entry = renumbered[program.entry];

@@ -40,7 +40,10 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
     // Going backwards, every use has found its place before its definition is looked at.
     for id in function.block_ids().rev() {
         sinker.note_uses(&function.blocks[id].exit.operands, id, None);
-        for instruction in std::mem::take(&mut function.blocks[id].instructions).into_iter().rev() {
+        for instruction in std::mem::take(&mut function.blocks[id].instructions)
+            .into_iter()
+            .rev()
+        {
             sinker.instruction(instruction, id, function);
         }
     }
@@ -60,16 +63,31 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
     let mut costs = function.per_variable(0.0);
     for id in function.block_ids() {
         let block = &function.blocks[id];
-        for &parameter in block.parameters.iter().filter(|_| !graph.predecessors[id].is_empty()) {
+        for &parameter in block
+            .parameters
+            .iter()
+            .filter(|_| !graph.predecessors[id].is_empty())
+        {
             again[parameter] = if uses[parameter] == 1 { 2.0 } else { 1.0 };
         }
         for instruction in &block.instructions {
-            let operands = instruction.operands.iter().map(|each| each.variable().map_or(1.0, |each| again[each]));
-            let own = if matches!(instruction.operation, Operation::Closure(_)) { 4.0 } else { 1.0 };
+            let operands = instruction
+                .operands
+                .iter()
+                .map(|each| each.variable().map_or(1.0, |each| again[each]));
+            let own = if matches!(instruction.operation, Operation::Closure(_)) {
+                4.0
+            } else {
+                1.0
+            };
             let result = instruction.result;
             costs[result] = own + operands.sum::<f64>();
             if uses[result] == 1 {
-                again[result] = if instruction.operation.effect() == Effect::Pure { costs[result] } else { 2.0 };
+                again[result] = if instruction.operation.effect() == Effect::Pure {
+                    costs[result]
+                } else {
+                    2.0
+                };
             }
         }
     }
@@ -89,15 +107,22 @@ impl Sinker {
     fn instruction(&mut self, instruction: Instruction, home: BlockId, function: &mut Function) {
         let result = instruction.result;
         let uses = std::mem::take(&mut self.uses[result]);
-        let Some(first) = uses.first().filter(|_| instruction.operation.effect() == Effect::Pure) else {
+        let Some(first) = uses
+            .first()
+            .filter(|_| instruction.operation.effect() == Effect::Pure)
+        else {
             return self.place(instruction, home);
         };
-        let mut lowest = uses.iter().fold(first.block, |block, each| self.graph.common_dominator(block, each.block));
+        let mut lowest = uses.iter().fold(first.block, |block, each| {
+            self.graph.common_dominator(block, each.block)
+        });
         while let Some(header) = self.loops.innermost[lowest].filter(|&header| header > home) {
             lowest = self.graph.dominator[header];
         }
         // There is nothing to gain by moving past a join, and the operands would stay alive.
-        if self.loops.frequency[lowest] > 0.99 * self.loops.frequency[home] && self.costs[result] > 3.0 {
+        if self.loops.frequency[lowest] > 0.99 * self.loops.frequency[home]
+            && self.costs[result] > 3.0
+        {
             lowest = home;
         }
         if uses.len() == 1 || !self.is_better_repeated(result, lowest, &uses, function) {
@@ -110,17 +135,33 @@ impl Sinker {
                 None => &mut function.blocks[each.block].exit.operands,
             };
             operands[each.position] = result.into();
-            self.place(Instruction { result, ..instruction.clone() }, each.block);
+            self.place(
+                Instruction {
+                    result,
+                    ..instruction.clone()
+                },
+                each.block,
+            );
         }
     }
 
-    fn is_better_repeated(&self, variable: Variable, home: BlockId, uses: &[Use], function: &Function) -> bool {
+    fn is_better_repeated(
+        &self,
+        variable: Variable,
+        home: BlockId,
+        uses: &[Use],
+        function: &Function,
+    ) -> bool {
         let cost = self.costs[variable];
         let mut saving = self.loops.frequency[home] * (cost + 1.0);
         for each in uses {
             // A kept value can share the slot of a loop's parameter, where a new one is stored.
             let goes_round = matches!(function.blocks[each.block].exit.transfer, Transfer::Jump(to) if to <= each.block);
-            let extra = if goes_round && each.instruction.is_none() { cost + 1.0 } else { cost - 1.0 };
+            let extra = if goes_round && each.instruction.is_none() {
+                cost + 1.0
+            } else {
+                cost - 1.0
+            };
             saving -= self.loops.frequency[each.block] * extra;
         }
         cost <= MAX_REPEATED && saving > 0.01 * self.loops.frequency[home]
@@ -134,7 +175,11 @@ impl Sinker {
     fn note_uses(&mut self, operands: &[Operand], block: BlockId, instruction: Option<usize>) {
         for (position, operand) in operands.iter().enumerate() {
             if let Operand::Variable(variable) = *operand {
-                self.uses[variable].push(Use { block, instruction, position });
+                self.uses[variable].push(Use {
+                    block,
+                    instruction,
+                    position,
+                });
             }
         }
     }

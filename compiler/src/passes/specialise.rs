@@ -42,7 +42,11 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let mut next = 0;
     while next < program.functions.len() {
         let id = FunctionId::new(next);
-        rewritten.extend(specialiser.rewrite(id, program, context).map(|function| (id, function)));
+        rewritten.extend(
+            specialiser
+                .rewrite(id, program, context)
+                .map(|function| (id, function)),
+        );
         next += 1;
     }
     for (id, mut function) in rewritten {
@@ -63,16 +67,25 @@ impl Specialiser {
         let mut applied = function.per_variable(false);
         for instruction in function.instructions() {
             for (index, operand) in instruction.operands.iter().enumerate() {
-                let Operand::Variable(variable) = *operand else { continue };
+                let Operand::Variable(variable) = *operand else {
+                    continue;
+                };
                 applied[variable] |= match instruction.operation {
                     Operation::Apply => index + 1 == instruction.operands.len(),
-                    Operation::Call(callee) | Operation::Closure(callee) => self.is_applied(callee, index),
+                    Operation::Call(callee) | Operation::Closure(callee) => {
+                        self.is_applied(callee, index)
+                    }
                     _ => false,
                 };
             }
         }
-        let parameters = function.parameters().iter().zip(function.invariant_parameters(id));
-        parameters.map(|(&parameter, invariant)| invariant && applied[parameter]).collect()
+        let parameters = function
+            .parameters()
+            .iter()
+            .zip(function.invariant_parameters(id));
+        parameters
+            .map(|(&parameter, invariant)| invariant && applied[parameter])
+            .collect()
     }
 
     fn is_applied(&self, function: FunctionId, index: usize) -> bool {
@@ -80,7 +93,12 @@ impl Specialiser {
     }
 
     /// The function with its calls sent to copies, if any are.
-    fn rewrite(&mut self, id: FunctionId, program: &mut Program, context: &mut Context) -> Option<Function> {
+    fn rewrite(
+        &mut self,
+        id: FunctionId,
+        program: &mut Program,
+        context: &mut Context,
+    ) -> Option<Function> {
         let sites = self.sites(&program.functions[id]);
         let generation = self.generations[id] + 1;
         let mut calls = FxHashMap::default();
@@ -117,12 +135,17 @@ impl Specialiser {
         let closure = |operand: Operand| match operand {
             Operand::Function(id) => Some((id, &[][..])),
             _ => definitions[operand.variable()?].and_then(|each| match each.operation {
-                Operation::Closure(id) if each.operands.len() <= MAX_CAPTURES => Some((id, &each.operands[..])),
+                Operation::Closure(id) if each.operands.len() <= MAX_CAPTURES => {
+                    Some((id, &each.operands[..]))
+                }
                 _ => None,
             }),
         };
         let site = |instruction: &Instruction| {
-            let (Operation::Call(callee) | Operation::Closure(callee)) = instruction.operation else { return None };
+            let (Operation::Call(callee) | Operation::Closure(callee)) = instruction.operation
+            else {
+                return None;
+            };
             let (mut pattern, mut operands) = (Vec::new(), Vec::new());
             for (index, &operand) in instruction.operands.iter().enumerate() {
                 match closure(operand).filter(|_| self.is_applied(callee, index)) {
@@ -133,19 +156,42 @@ impl Specialiser {
                     None => operands.push(operand),
                 }
             }
-            (!pattern.is_empty()).then(|| (Instruction { operands, ..*instruction }, callee, pattern))
+            (!pattern.is_empty()).then(|| {
+                (
+                    Instruction {
+                        operands,
+                        ..*instruction
+                    },
+                    callee,
+                    pattern,
+                )
+            })
         };
         function.instructions().filter_map(site).collect()
     }
 
-    fn copy(&mut self, of: FunctionId, pattern: &Pattern, program: &mut Program, context: &mut Context) -> FunctionId {
+    fn copy(
+        &mut self,
+        of: FunctionId,
+        pattern: &Pattern,
+        program: &mut Program,
+        context: &mut Context,
+    ) -> FunctionId {
         let mut copy = program.functions[of].clone();
         let origin = copy.origin();
         for &(index, function, bound) in pattern.iter().rev() {
             let captures = copy.new_variables(bound);
             let start = &mut copy.blocks[START];
             let operation = Operation::Closure(function);
-            start.instructions.insert(0, Instruction::new(start.parameters[index], operation, ir::operands(&captures), origin));
+            start.instructions.insert(
+                0,
+                Instruction::new(
+                    start.parameters[index],
+                    operation,
+                    ir::operands(&captures),
+                    origin,
+                ),
+            );
             start.parameters.splice(index..=index, captures);
         }
         let id = FunctionId::new(program.functions.len());

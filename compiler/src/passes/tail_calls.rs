@@ -20,11 +20,16 @@ pub(super) fn expose(function: &mut Function) {
     let mut changed = false;
     for id in function.block_ids().rev() {
         let exit = &function.blocks[id].exit;
-        let Transfer::Jump(target) = exit.transfer else { continue };
+        let Transfer::Jump(target) = exit.transfer else {
+            continue;
+        };
         let target = &function.blocks[target];
         if target.instructions.is_empty() && target.exit.transfer == Transfer::Return {
             let result = target.exit.operands[0];
-            let passed = target.parameters.iter().position(|&each| result == each.into());
+            let passed = target
+                .parameters
+                .iter()
+                .position(|&each| result == each.into());
             let result = passed.map_or(result, |index| exit.operands[index]);
             function.blocks[id].exit = Exit::new(Transfer::Return, vec![result], exit.origin);
             changed = true;
@@ -47,7 +52,11 @@ pub(super) fn make_loops(program: &mut Program, context: &mut Context) {
 
 /// Says whether there was any such call.
 pub(super) fn make_loop(id: FunctionId, function: &mut Function) -> bool {
-    let goes_round = |block: &ir::Block| block.returned().is_some_and(|last| last.operation == Operation::Call(id));
+    let goes_round = |block: &ir::Block| {
+        block
+            .returned()
+            .is_some_and(|last| last.operation == Operation::Call(id))
+    };
     if !function.blocks.iter().any(goes_round) {
         return false;
     }

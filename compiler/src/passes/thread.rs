@@ -26,10 +26,17 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
     let mut copier = Copier::new(function);
     let mut built = function.per_variable(false);
     for instruction in function.instructions() {
-        built[instruction.result] = matches!(instruction.operation, Operation::Cons | Operation::Closure(_));
+        built[instruction.result] = matches!(
+            instruction.operation,
+            Operation::Cons | Operation::Closure(_)
+        );
     }
     let mut tests = FxHashMap::default();
-    for block in function.blocks.iter().filter(|block| matches!(block.exit.transfer, Transfer::Branch(..))) {
+    for block in function
+        .blocks
+        .iter()
+        .filter(|block| matches!(block.exit.transfer, Transfer::Branch(..)))
+    {
         *tests.entry(block.exit.operands[0]).or_insert(0) += 1;
     }
     let is_known = |operand: Operand| match operand {
@@ -43,17 +50,29 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
         }
         for &from in &graph.predecessors[join] {
             let (block, arguments) = (&function.blocks[join], &function.blocks[from].exit.operands);
-            let is_empty = || block.instructions.iter().all(|each| each.operation == Operation::Copy);
-            let pays = block.instructions.len() <= MAX_COPIED && match block.exit.transfer {
-                Transfer::Jump(_) => block.instructions.is_empty() && block.exit.operands.len() <= MAX_COPIED,
-                Transfer::Branch(..) => {
-                    let condition = block.exit.operands[0];
-                    let is_passed = block.parameters.iter().any(|&each| condition == each.into());
-                    let is_repeated = tests.get(&condition).is_some_and(|&count| count > 1);
-                    (is_empty() && (is_passed || is_repeated)) || decides(block, arguments, is_known)
-                }
-                _ => false,
+            let is_empty = || {
+                block
+                    .instructions
+                    .iter()
+                    .all(|each| each.operation == Operation::Copy)
             };
+            let pays = block.instructions.len() <= MAX_COPIED
+                && match block.exit.transfer {
+                    Transfer::Jump(_) => {
+                        block.instructions.is_empty() && block.exit.operands.len() <= MAX_COPIED
+                    }
+                    Transfer::Branch(..) => {
+                        let condition = block.exit.operands[0];
+                        let is_passed = block
+                            .parameters
+                            .iter()
+                            .any(|&each| condition == each.into());
+                        let is_repeated = tests.get(&condition).is_some_and(|&count| count > 1);
+                        (is_empty() && (is_passed || is_repeated))
+                            || decides(block, arguments, is_known)
+                    }
+                    _ => false,
+                };
             if pays {
                 copier.copy(function, from, join);
             }
@@ -65,14 +84,22 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
 /// Whether the block's condition follows from its arguments.
 fn decides(block: &Block, arguments: &[Operand], is_known: impl Fn(Operand) -> bool) -> bool {
     let passed = block.parameters.iter().zip(arguments);
-    let mut known: Vec<Operand> = passed.filter(|&(_, &argument)| is_known(argument)).map(|(&each, _)| each.into()).collect();
+    let mut known: Vec<Operand> = passed
+        .filter(|&(_, &argument)| is_known(argument))
+        .map(|(&each, _)| each.into())
+        .collect();
     for instruction in &block.instructions {
         let operation = instruction.operation;
         if operation.is_call() {
             return false;
         }
-        let folds = operation.is_arithmetic() || matches!(operation, Operation::Atom | Operation::Car | Operation::Cdr | Operation::Copy);
-        let is_ready = |operand: &Operand| matches!(operand, Operand::Integer(_)) || known.contains(operand);
+        let folds = operation.is_arithmetic()
+            || matches!(
+                operation,
+                Operation::Atom | Operation::Car | Operation::Cdr | Operation::Copy
+            );
+        let is_ready =
+            |operand: &Operand| matches!(operand, Operand::Integer(_)) || known.contains(operand);
         if folds && instruction.operands.iter().all(is_ready) {
             known.push(instruction.result.into());
         }
@@ -98,18 +125,30 @@ impl Copier {
                 travels[variable] |= homes[variable] != id;
             }
         }
-        Self { travels, shared: FxHashMap::default(), changed: false }
+        Self {
+            travels,
+            shared: FxHashMap::default(),
+            changed: false,
+        }
     }
 
     /// `from` must end in a jump to `target`, and not be part of a loop that `target` heads.
     pub(super) fn copy(&mut self, function: &mut Function, from: BlockId, target: BlockId) {
         self.changed = true;
-        let Block { parameters, mut instructions, exit } = function.blocks[target].clone();
+        let Block {
+            parameters,
+            mut instructions,
+            exit,
+        } = function.blocks[target].clone();
         let arguments = std::mem::take(&mut function.blocks[from].exit.operands);
-        let mut renamed: FxHashMap<Variable, Operand> = parameters.iter().copied().zip(arguments).collect();
-        let rename = |operands: &mut Vec<Operand>, renamed: &FxHashMap<_, _>| {
+        let mut renamed: FxHashMap<Variable, Operand> =
+            parameters.iter().copied().zip(arguments).collect();
+        let rename = |operands: &mut [Operand], renamed: &FxHashMap<_, _>| {
             for operand in operands {
-                *operand = *operand.variable().and_then(|each| renamed.get(&each)).unwrap_or(operand);
+                *operand = *operand
+                    .variable()
+                    .and_then(|each| renamed.get(&each))
+                    .unwrap_or(operand);
             }
         };
         for instruction in &mut instructions {
@@ -122,12 +161,22 @@ impl Copier {
         travelling.retain(|each| self.travels.get(each.index()) == Some(&true));
         travelling.sort_unstable();
         travelling.dedup();
-        instructions.extend(travelling.iter().map(|each| Instruction::copy(*each, renamed[each], exit.origin)));
+        instructions.extend(
+            travelling
+                .iter()
+                .map(|each| Instruction::copy(*each, renamed[each], exit.origin)),
+        );
 
-        let Exit { mut transfer, mut operands, origin } = exit;
+        let Exit {
+            mut transfer,
+            mut operands,
+            origin,
+        } = exit;
         rename(&mut operands, &renamed);
         if let Transfer::Branch(..) = transfer {
-            let mut own_edges = |function: &mut Function, sides: Transfer| sides.map_targets(|side| function.add_edge(side, origin));
+            let own_edges = |function: &mut Function, sides: Transfer| {
+                sides.map_targets(|side| function.add_edge(side, origin))
+            };
             let sides = *self.shared.entry(target).or_insert_with(|| {
                 function.blocks[target].exit.transfer = own_edges(function, transfer);
                 transfer

@@ -78,7 +78,11 @@ impl SourceMap {
     fn with_files(files: impl Iterator<Item = SourceFile>, tables: Tables) -> Self {
         let mut sources = Sources::default();
         let files = files.map(|file| sources.add(file)).collect();
-        Self { sources, files, tables }
+        Self {
+            sources,
+            files,
+            tables,
+        }
     }
 
     /// The texts that the spans refer to.
@@ -109,31 +113,43 @@ impl SourceMap {
         entries: impl IntoIterator<Item = Address>,
     ) -> impl Iterator<Item = SourceFrame<'_>> {
         let calls = entries.into_iter().map(|next| next.wrapping_sub(1));
-        std::iter::once(address).chain(calls).flat_map(|address| self.frames(address))
+        std::iter::once(address)
+            .chain(calls)
+            .flat_map(|address| self.frames(address))
     }
 
     /// The address at which each function's own code starts, in order, with its name.
     pub fn entries(&self) -> impl Iterator<Item = (Address, &str)> {
         let name = |function: u32| self.tables.functions[function as usize].name.as_str();
-        self.tables.entries.iter().map(move |&(address, function)| (address, name(function)))
+        self.tables
+            .entries
+            .iter()
+            .map(move |&(address, function)| (address, name(function)))
     }
 
     /// The local variables that slots hold when an instruction is about to run. Any others have been
     /// optimised out. For a frame further up the call stack, ask about its calling instruction.
     pub fn variables(&self, address: Address) -> impl Iterator<Item = SourceVariable<'_>> {
         let locals = self.tables.locals.iter();
-        locals.filter(move |(range, _)| range.contains(&address)).map(|(_, location)| self.variable(location))
+        locals
+            .filter(move |(range, _)| range.contains(&address))
+            .map(|(_, location)| self.variable(location))
     }
 
     /// The variables in the global frame, which is the only child of the entry frame.
     pub fn globals(&self) -> impl Iterator<Item = SourceVariable<'_>> {
-        self.tables.globals.iter().map(|location| self.variable(location))
+        self.tables
+            .globals
+            .iter()
+            .map(|location| self.variable(location))
     }
 
     /// What a fault at this address means, if it is deliberate.
     pub fn failure(&self, address: Address) -> Option<SourceFailure<'_>> {
         let failures = &self.tables.failures;
-        let failure = &failures[failures.binary_search_by_key(&address, |each| each.address).ok()?];
+        let failure = &failures[failures
+            .binary_search_by_key(&address, |each| each.address)
+            .ok()?];
         Some(SourceFailure {
             message: &failure.message,
             has_culprit: failure.has_culprit,

@@ -38,7 +38,9 @@ impl<'a> Recorder<'a> {
         }
         let chain: Vec<_> = self.program.debug.chain(origin).collect();
         let inward = chain.into_iter().rev();
-        let place = inward.fold(caller, |caller, (name, span)| Some(self.add(Ok(name), Some(span.into()), caller)));
+        let place = inward.fold(caller, |caller, (name, span)| {
+            Some(self.add(Ok(name), Some(span.into()), caller))
+        });
         let place = place.expect("a chain is never empty");
         self.origins.insert((origin, caller), place);
         place
@@ -46,7 +48,11 @@ impl<'a> Recorder<'a> {
 
     /// The place of a function's definition.
     pub(crate) fn definition(&mut self, name: NameId) -> PlaceId {
-        self.add(Ok(name), Some(self.program.debug.names[name].span.into()), None)
+        self.add(
+            Ok(name),
+            Some(self.program.debug.names[name].span.into()),
+            None,
+        )
     }
 
     /// The place of one of the compiler's own routines.
@@ -56,10 +62,17 @@ impl<'a> Recorder<'a> {
 
     /// Notes that the function of `place` starts here.
     pub(crate) fn entry(&mut self, address: Address, place: PlaceId) {
-        self.tables.entries.push((address, self.tables.places[place as usize].function));
+        self.tables
+            .entries
+            .push((address, self.tables.places[place as usize].function));
     }
 
-    pub(crate) fn variable(&mut self, named: Named, range: Range<Address>, (depth, slot): (u32, u32)) {
+    pub(crate) fn variable(
+        &mut self,
+        named: Named,
+        range: Range<Address>,
+        (depth, slot): (u32, u32),
+    ) {
         let location = Location {
             depth,
             in_cell: named.cell,
@@ -75,7 +88,11 @@ impl<'a> Recorder<'a> {
 
     pub(crate) fn failure(&mut self, address: Address, message: &str, has_culprit: bool) {
         let message = message.to_owned();
-        self.tables.failures.push(Failure { address, message, has_culprit });
+        self.tables.failures.push(Failure {
+            address,
+            message,
+            has_culprit,
+        });
     }
 
     /// Takes the place of every instruction, and the address from which the others were counted.
@@ -83,8 +100,14 @@ impl<'a> Recorder<'a> {
     pub(crate) fn finish(mut self, places: Vec<PlaceId>, start: Address) -> Tables {
         let tables = &mut self.tables;
         tables.instructions = places;
-        tables.entries.iter_mut().for_each(|(address, _)| *address += start);
-        tables.failures.iter_mut().for_each(|failure| failure.address += start);
+        tables
+            .entries
+            .iter_mut()
+            .for_each(|(address, _)| *address += start);
+        tables
+            .failures
+            .iter_mut()
+            .for_each(|failure| failure.address += start);
         for (range, location) in &mut tables.locals {
             *range = range.start + start..range.end + start;
             location.depth = if start == 0 { 0 } else { location.depth };
@@ -104,16 +127,33 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn add(&mut self, function: Result<NameId, &'static str>, extent: Option<Extent>, caller: Option<PlaceId>) -> PlaceId {
-        let Tables { functions, places, .. } = &mut self.tables;
+    fn add(
+        &mut self,
+        function: Result<NameId, &'static str>,
+        extent: Option<Extent>,
+        caller: Option<PlaceId>,
+    ) -> PlaceId {
+        let Tables {
+            functions, places, ..
+        } = &mut self.tables;
         let function = *self.functions.entry(function).or_insert_with(|| {
             functions.push(match function.map(|name| &self.program.debug.names[name]) {
-                Ok(name) => Definition { name: name.text.clone(), extent: Some(name.span.into()) },
-                Err(helper) => Definition { name: format!("<{helper}>"), extent: None },
+                Ok(name) => Definition {
+                    name: name.text.clone(),
+                    extent: Some(name.span.into()),
+                },
+                Err(helper) => Definition {
+                    name: format!("<{helper}>"),
+                    extent: None,
+                },
             });
             functions.len() as u32 - 1
         });
-        let place = Place { function, extent, caller };
+        let place = Place {
+            function,
+            extent,
+            caller,
+        };
         *self.places.entry(place).or_insert_with(|| {
             places.push(place);
             places.len() as PlaceId - 1

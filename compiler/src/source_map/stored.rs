@@ -123,23 +123,39 @@ impl SourceMap {
         if !tables.fit(&files) {
             return Err(SourceMapError::Inconsistent);
         }
-        let files = files.into_iter().map(|File { name, text }| SourceFile { name, text });
+        let files = files
+            .into_iter()
+            .map(|File { name, text }| SourceFile { name, text });
         Ok(Self::with_files(files, tables))
     }
 }
 
 impl Tables {
     fn fit(&self, files: &[File]) -> bool {
-        let locations = self.locals.iter().map(|(_, location)| location).chain(&self.globals);
-        let mut extents = locations.flat_map(|location| [Some(location.extent), location.owner])
+        let locations = self
+            .locals
+            .iter()
+            .map(|(_, location)| location)
+            .chain(&self.globals);
+        let mut extents = locations
+            .flat_map(|location| [Some(location.extent), location.owner])
             .chain(self.functions.iter().map(|function| function.extent))
             .chain(self.places.iter().map(|place| place.extent))
             .flatten();
-        let mut functions = self.places.iter().map(|place| place.function)
+        let mut functions = self
+            .places
+            .iter()
+            .map(|place| place.function)
             .chain(self.entries.iter().map(|&(_, function)| function));
-        let is_text = |Extent(file, start, end)| files.get(file).is_some_and(|file| file.text.get(start..end).is_some());
+        let is_text = |Extent(file, start, end)| {
+            files
+                .get(file)
+                .is_some_and(|file| file.text.get(start..end).is_some())
+        };
         extents.all(is_text)
             && functions.all(|function| (function as usize) < self.functions.len())
-            && (0..).zip(&self.places).all(|(index, place)| place.caller < Some(index))
+            && (0..)
+                .zip(&self.places)
+                .all(|(index, place)| place.caller < Some(index))
     }
 }

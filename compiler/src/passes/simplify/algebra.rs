@@ -24,7 +24,9 @@ impl Simplifier<'_> {
                 (Closure(function), []) => Rewrite::Value(Operand::Function(function)),
                 (operation, &[operand]) => Rewrite::Value(self.unary(operation, operand)?),
                 (Cons, &[first, second]) => Rewrite::Value(self.rebuilt_pair(first, second)?),
-                (operation, &[x, y]) if operation.is_arithmetic() => self.binary(operation, x, y)?,
+                (operation, &[x, y]) if operation.is_arithmetic() => {
+                    self.binary(operation, x, y)?
+                }
                 _ => return None,
             };
             match rewrite {
@@ -74,12 +76,18 @@ impl Simplifier<'_> {
             (Add | Multiply, Integer(_), _) => Binary(operation, y, x),
             (Add, _, Integer(0)) | (Multiply | Divide, _, Integer(1)) => Value(x),
             (Multiply, _, Integer(0)) => Value(y),
-            (Add, _, Integer(term)) if x_base != x => Binary(Add, x_base, Integer(x_offset.wrapping_add(term))),
+            (Add, _, Integer(term)) if x_base != x => {
+                Binary(Add, x_base, Integer(x_offset.wrapping_add(term)))
+            }
             (Subtract, _, Integer(term)) => Binary(Add, x, Integer(term.wrapping_neg())),
             (Subtract, ..) if x_base == y_base => Value(Integer(x_offset.wrapping_sub(y_offset))),
-            (Subtract, Integer(from), _) if y_base != y => Binary(Subtract, Integer(from.wrapping_sub(y_offset)), y_base),
+            (Subtract, Integer(from), _) if y_base != y => {
+                Binary(Subtract, Integer(from.wrapping_sub(y_offset)), y_base)
+            }
             (Multiply, _, Integer(factor)) => match self.definition(x)? {
-                (Multiply, &[base, Integer(other)]) => Binary(Multiply, base, Integer(factor.wrapping_mul(other))),
+                (Multiply, &[base, Integer(other)]) => {
+                    Binary(Multiply, base, Integer(factor.wrapping_mul(other)))
+                }
                 _ => return None,
             },
             _ => return None,
@@ -97,7 +105,9 @@ impl Simplifier<'_> {
             let (base, offset) = self.offset(sum);
             let moved = match operation {
                 Equal => Some(constant.wrapping_sub(offset)),
-                _ => constant.checked_sub(offset).filter(|_| self.fact(base).can_add(offset)),
+                _ => constant
+                    .checked_sub(offset)
+                    .filter(|_| self.fact(base).can_add(offset)),
             };
             Some((base, Integer(moved?))).filter(|_| base != sum)
         };
@@ -105,8 +115,12 @@ impl Simplifier<'_> {
             _ if x == y => truth(operation != Greater),
             (Equal, Integer(_), _) => Binary(Equal, y, x),
             // The facts have decided any comparison whose constant would overflow here.
-            (GreaterOrEqual, _, Integer(bound)) => Binary(Greater, x, Integer(bound.checked_sub(1)?)),
-            (GreaterOrEqual, Integer(bound), _) => Binary(Greater, Integer(bound.checked_add(1)?), y),
+            (GreaterOrEqual, _, Integer(bound)) => {
+                Binary(Greater, x, Integer(bound.checked_sub(1)?))
+            }
+            (GreaterOrEqual, Integer(bound), _) => {
+                Binary(Greater, Integer(bound.checked_add(1)?), y)
+            }
             (Equal, _, Integer(1)) if self.fact(x).is_boolean() => Value(x),
             (Equal, _, Integer(0)) if self.offset(x).0 == x => match self.definition(x)? {
                 (Equal, &[test, Integer(0)]) if self.fact(test).is_boolean() => Value(test),
@@ -115,8 +129,12 @@ impl Simplifier<'_> {
             },
             // A branch tests for 0 by itself, so such a test keeps its form.
             (Equal, _, Integer(0)) => return None,
-            (_, _, Integer(constant)) => shifted(x, constant).map(|(x, y)| Binary(operation, x, y))?,
-            (_, Integer(constant), _) => shifted(y, constant).map(|(y, x)| Binary(operation, x, y))?,
+            (_, _, Integer(constant)) => {
+                shifted(x, constant).map(|(x, y)| Binary(operation, x, y))?
+            }
+            (_, Integer(constant), _) => {
+                shifted(y, constant).map(|(y, x)| Binary(operation, x, y))?
+            }
             _ => return None,
         })
     }
@@ -136,7 +154,9 @@ fn evaluate(operation: Operation, x: i32, y: i32) -> Option<i32> {
         Add => x.wrapping_add(y),
         Subtract => x.wrapping_sub(y),
         Multiply => x.wrapping_mul(y),
-        Divide if y != 0 => (i64::from(x) * i64::from(y.signum())).div_euclid(i64::from(y).abs()) as i32,
+        Divide if y != 0 => {
+            (i64::from(x) * i64::from(y.signum())).div_euclid(i64::from(y).abs()) as i32
+        }
         Equal => (x == y).into(),
         Greater => (x > y).into(),
         GreaterOrEqual => (x >= y).into(),

@@ -18,17 +18,34 @@ pub(super) struct Fact {
 }
 
 impl Fact {
-    pub(super) const UNKNOWN: Self = Self { is_integer: None, low: MIN, high: MAX, is_not_zero: false };
-    const NO_INTEGER: Self = Self { is_integer: Some(false), ..Self::UNKNOWN };
+    pub(super) const UNKNOWN: Self = Self {
+        is_integer: None,
+        low: MIN,
+        high: MAX,
+        is_not_zero: false,
+    };
+    const NO_INTEGER: Self = Self {
+        is_integer: Some(false),
+        ..Self::UNKNOWN
+    };
     const INTEGER: Self = Self::within(MIN, MAX);
 
     const fn within(low: i64, high: i64) -> Self {
-        Self { is_integer: Some(true), low, high, is_not_zero: false }
+        Self {
+            is_integer: Some(true),
+            low,
+            high,
+            is_not_zero: false,
+        }
     }
 
     /// The wrapped result of a calculation whose true result has these bounds.
     fn wrapped(low: i64, high: i64) -> Self {
-        if MIN <= low && high <= MAX { Self::within(low, high) } else { Self::INTEGER }
+        if MIN <= low && high <= MAX {
+            Self::within(low, high)
+        } else {
+            Self::INTEGER
+        }
     }
 
     pub(super) fn constant(self) -> Option<i32> {
@@ -58,7 +75,9 @@ impl Fact {
             GreaterOrEqual => (self.low >= other.high, self.high < other.low),
             _ => (
                 self.constant().is_some() && self.constant() == other.constant(),
-                self.low > other.high || self.high < other.low || (self.is_not_zero && other.constant() == Some(0)),
+                self.low > other.high
+                    || self.high < other.low
+                    || (self.is_not_zero && other.constant() == Some(0)),
             ),
         };
         (always || never).then_some(always)
@@ -67,7 +86,9 @@ impl Fact {
     /// What holds of a value of which one of the two holds.
     pub(super) fn either(self, other: Self) -> Self {
         Self {
-            is_integer: self.is_integer.filter(|_| self.is_integer == other.is_integer),
+            is_integer: self
+                .is_integer
+                .filter(|_| self.is_integer == other.is_integer),
             low: self.low.min(other.low),
             high: self.high.max(other.high),
             is_not_zero: self.truth() == Some(true) && other.truth() == Some(true),
@@ -96,11 +117,18 @@ impl Fact {
             Add => Self::wrapped(x.low + y.low, x.high + y.high),
             Subtract => Self::wrapped(x.low - y.high, x.high - y.low),
             Multiply => {
-                let mut corners = [x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high];
+                let mut corners = [
+                    x.low * y.low,
+                    x.low * y.high,
+                    x.high * y.low,
+                    x.high * y.high,
+                ];
                 corners.sort_unstable();
                 Self::wrapped(corners[0], corners[3])
             }
-            Divide if y.low > 0 && y.low == y.high => Self::wrapped(x.low.div_euclid(y.low), x.high.div_euclid(y.low)),
+            Divide if y.low > 0 && y.low == y.high => {
+                Self::wrapped(x.low.div_euclid(y.low), x.high.div_euclid(y.low))
+            }
             Divide => Self::INTEGER,
             _ => Self::within(0, 1),
         }
@@ -137,9 +165,23 @@ impl Simplifier<'_> {
 
     /// Learns from the way that a branch went.
     pub(super) fn assume(&mut self, condition: Operand, held: bool) {
-        self.learn(condition, if held { self.fact(condition).except(0) } else { Fact::within(0, 0) });
+        self.learn(
+            condition,
+            if held {
+                self.fact(condition).except(0)
+            } else {
+                Fact::within(0, 0)
+            },
+        );
         match self.definition(condition) {
-            Some((Atom, &[value])) => self.learn(value, if held { Fact::INTEGER } else { Fact::NO_INTEGER }),
+            Some((Atom, &[value])) => self.learn(
+                value,
+                if held {
+                    Fact::INTEGER
+                } else {
+                    Fact::NO_INTEGER
+                },
+            ),
             Some((Equal, &[x, y])) if held => {
                 self.learn(x, self.fact(y));
                 self.learn(y, self.fact(x));
@@ -154,9 +196,18 @@ impl Simplifier<'_> {
     }
 
     fn assume_order(&mut self, greater: Operand, lesser: Operand, strictly: bool) {
-        self.learn(greater, Fact::within(self.fact(lesser).low + i64::from(strictly), MAX));
-        self.learn(lesser, Fact::within(MIN, self.fact(greater).high - i64::from(strictly)));
-        if [greater, lesser].iter().any(|each| matches!(each, Operand::Integer(_))) {
+        self.learn(
+            greater,
+            Fact::within(self.fact(lesser).low + i64::from(strictly), MAX),
+        );
+        self.learn(
+            lesser,
+            Fact::within(MIN, self.fact(greater).high - i64::from(strictly)),
+        );
+        if [greater, lesser]
+            .iter()
+            .any(|each| matches!(each, Operand::Integer(_)))
+        {
             return;
         }
         let outcomes = [
@@ -172,7 +223,9 @@ impl Simplifier<'_> {
     }
 
     fn learn(&mut self, operand: Operand, fact: Fact) {
-        let Operand::Variable(variable) = operand else { return };
+        let Operand::Variable(variable) = operand else {
+            return;
+        };
         let (before, now) = (self.facts[variable], self.facts[variable].both(fact));
         // Bounds that cross would mean that this code never runs. It is left as it is.
         if now != before && now.low <= now.high {

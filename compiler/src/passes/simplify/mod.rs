@@ -24,8 +24,8 @@ use self::facts::Fact;
 use super::Context;
 use super::globals::is_constant;
 use crate::ir::{
-    Block, BlockId, Effect, Exit, Function, GlobalId, Graph, Instruction, Operand, Operation, START,
-    Scopes, Substitution, Transfer, Variable,
+    Block, BlockId, Effect, Exit, Function, GlobalId, Graph, Instruction, Operand, Operation,
+    START, Scopes, Substitution, Transfer, Variable,
 };
 
 pub(super) fn run(function: &mut Function, context: &Context) -> bool {
@@ -64,9 +64,16 @@ fn unchanging_parameters(function: &Function, graph: &Graph) -> Substitution {
                 if substitution.resolve(parameter.into()) != parameter.into() {
                     continue;
                 }
-                let arguments = graph.predecessors[id].iter().map(|&from| function.blocks[from].exit.operands[index]);
-                let mut others = arguments.map(|each| substitution.resolve(each)).filter(|&each| each != parameter.into());
-                if let Some(only) = others.next().filter(|&first| others.all(|each| each == first)) {
+                let arguments = graph.predecessors[id]
+                    .iter()
+                    .map(|&from| function.blocks[from].exit.operands[index]);
+                let mut others = arguments
+                    .map(|each| substitution.resolve(each))
+                    .filter(|&each| each != parameter.into());
+                if let Some(only) = others
+                    .next()
+                    .filter(|&first| others.all(|each| each == first))
+                {
                     substitution.set(parameter, only);
                     changed = true;
                 }
@@ -129,20 +136,26 @@ impl Simplifier<'_> {
             Arrival::Jumps(arguments) => {
                 for (&parameter, (value, fact)) in block.parameters.iter().zip(arguments) {
                     self.facts[parameter] = fact;
-                    if let Some(value) = value.filter(|_| self.resolve(parameter.into()) == parameter.into()) {
+                    if let Some(value) =
+                        value.filter(|_| self.resolve(parameter.into()) == parameter.into())
+                    {
                         self.substitution.set(parameter, value);
                     }
                 }
             }
         }
-        block.instructions.retain_mut(|instruction| self.instruction(instruction));
+        block
+            .instructions
+            .retain_mut(|instruction| self.instruction(instruction));
         self.exit(&mut block.exit);
     }
 
     /// Says whether the instruction is still needed.
     fn instruction(&mut self, instruction: &mut Instruction) -> bool {
         let mut operands = std::mem::take(&mut instruction.operands);
-        operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+        operands
+            .iter_mut()
+            .for_each(|operand| *operand = self.resolve(*operand));
         let mut expression = (instruction.operation, operands);
         let mut value = self.reduce(&mut expression);
         let is_pure = expression.0.effect_among(&self.context.effects) == Effect::Pure;
@@ -180,11 +193,14 @@ impl Simplifier<'_> {
     }
 
     fn exit(&mut self, exit: &mut Exit) {
-        exit.operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+        exit.operands
+            .iter_mut()
+            .for_each(|operand| *operand = self.resolve(*operand));
         if let Transfer::Branch(mut yes, mut no) = exit.transfer {
             let mut condition = exit.operands[0];
             let decided = self.fact(condition).truth();
-            while let Some((Operation::Equal, &[negated, Operand::Integer(0)])) = self.definition(condition)
+            while let Some((Operation::Equal, &[negated, Operand::Integer(0)])) =
+                self.definition(condition)
                 && decided.is_none()
             {
                 (condition, yes, no) = (negated, no, yes);
@@ -199,7 +215,11 @@ impl Simplifier<'_> {
             }
         }
         if let Transfer::Jump(target) = exit.transfer {
-            let mut arguments: Vec<_> = exit.operands.iter().map(|&each| (Some(each), self.fact(each))).collect();
+            let mut arguments: Vec<_> = exit
+                .operands
+                .iter()
+                .map(|&each| (Some(each), self.fact(each)))
+                .collect();
             if let Arrival::Jumps(earlier) = &self.arrivals[target] {
                 for (now, before) in arguments.iter_mut().zip(earlier) {
                     *now = (now.0.filter(|_| now.0 == before.0), now.1.either(before.1));
@@ -211,7 +231,10 @@ impl Simplifier<'_> {
 
     fn resolve(&mut self, operand: Operand) -> Operand {
         match self.substitution.resolve(operand) {
-            Operand::Global(global) => *self.globals.get(&global).unwrap_or(&Operand::Global(global)),
+            Operand::Global(global) => *self
+                .globals
+                .get(&global)
+                .unwrap_or(&Operand::Global(global)),
             other => other,
         }
     }
