@@ -180,8 +180,7 @@ fn fix_parameters(program: &mut Program, conventions: &mut [Convention]) {
         .collect();
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        conventions[id].fixed =
-            move_last(&mut function.blocks[START].parameters, &invariant[id]);
+        conventions[id].fixed = move_last(&mut function.blocks[START].parameters, &invariant[id]);
         for instruction in function.instructions_mut() {
             if let Operation::Call(callee) = instruction.operation {
                 let moved = move_last(&mut instruction.operands, &invariant[callee]);

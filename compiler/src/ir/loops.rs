@@ -32,6 +32,7 @@ impl Loops {
         loops
     }
 
+    #[allow(dead_code)]
     pub(crate) fn contains(&self, header: BlockId, block: BlockId) -> bool {
         let around = std::iter::successors(self.innermost[block], |&inner| self.outer[inner]);
         around
