@@ -2,6 +2,7 @@
 
 mod asm;
 mod build;
+mod check;
 mod play;
 mod run;
 
@@ -11,6 +12,7 @@ use std::process::ExitCode;
 pub(crate) enum Command {
     Build(build::Arguments),
     Asm(asm::Arguments),
+    Check(check::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
 }
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Build(arguments) => build::execute(arguments),
             Self::Asm(arguments) => asm::execute(arguments),
+            Self::Check(arguments) => check::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
         }

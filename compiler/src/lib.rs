@@ -5,7 +5,6 @@ mod backend;
 mod build;
 mod diagnostic;
 mod ir;
-#[allow(dead_code)]
 mod lisp;
 mod passes;
 mod source;
@@ -18,5 +17,6 @@ pub use assembler::{
 pub use build::{Build, Options, UnknownPass, compile};
 pub use diagnostic::Diagnostic;
 pub use passes::{Pass, passes};
+pub use lisp::check;
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceVariable};

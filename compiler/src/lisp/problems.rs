@@ -51,7 +51,9 @@ impl Problems {
 
     /// Ignores later problems in text whose structure had to be guessed.
     pub(super) fn distrust(&mut self, span: Span) {
-        self.distrusted.push(span);
+        if !self.has_given_up() {
+            self.distrusted.push(span);
+        }
     }
 
     pub(super) fn has_errors(&self) -> bool {

@@ -1,9 +1,11 @@
 //! A program once its modules are loaded, its macros expanded and its names resolved.
 
+use std::iter;
 use std::rc::Rc;
 
 use super::syntax::{Identifier, Place};
 use crate::ir::{TableShape, identifier};
+use crate::source::Sources;
 
 identifier! {
     /// One of a tree's variables.
@@ -23,7 +25,8 @@ pub(super) struct Variable {
     pub name: Identifier,
     /// The definition that made it, unless a parameter or a `let` did.
     pub home: Option<Home>,
-    pub is_assigned: bool,
+    /// How many places in the program assign to it.
+    pub assignments: usize,
     pub is_used: bool,
 }
 
@@ -152,7 +155,7 @@ impl Tree {
         statement: &'a Statement,
     ) -> Option<(VariableId, &'a Lambda)> {
         match (&statement.pattern, &statement.value.kind) {
-            (&Pattern::Bind(id), Kind::Lambda(lambda)) if !self.variables[id].is_assigned => {
+            (&Pattern::Bind(id), Kind::Lambda(lambda)) if self.variables[id].assignments == 0 => {
                 Some((id, lambda))
             }
             _ => None,
@@ -163,6 +166,24 @@ impl Tree {
     pub(super) fn top_level_home(&self, variable: VariableId) -> Option<usize> {
         let home = self.variables[variable].home?;
         (home.depth == 0).then_some(home.statement)
+    }
+
+    /// The function that a top-level variable always holds, if there is one.
+    pub(super) fn top_level_function(&self, variable: VariableId) -> Option<&Lambda> {
+        let (_, lambda) = self.function(&self.statements[self.top_level_home(variable)?])?;
+        Some(lambda)
+    }
+
+    /// The top-level statements that are not the library's.
+    pub(super) fn own_statements(&self, sources: &Sources) -> impl Iterator<Item = usize> {
+        let file = |index: usize| self.statements[index].value.place.span.file();
+        (0..self.statements.len()).filter(move |&index| !sources.is_library(file(index)))
+    }
+
+    /// Those of them that run whether or not anything needs them.
+    pub(super) fn own_values(&self, sources: &Sources) -> impl Iterator<Item = usize> {
+        let is_value = |&index: &usize| self.function(&self.statements[index]).is_none();
+        self.own_statements(sources).filter(is_value)
     }
 }
 
@@ -190,6 +211,16 @@ impl Expression {
             return self;
         }
         Kind::Block(statements, Box::new(self)).at(place)
+    }
+
+    /// This expression and all that are inside it.
+    pub(super) fn descendants(&self) -> impl Iterator<Item = &Expression> {
+        let mut pending = vec![self];
+        iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children());
+            Some(next)
+        })
     }
 
     /// The expressions directly inside this one, in the order in which they are written.

@@ -307,7 +307,7 @@ impl Expander<'_> {
 
     pub(super) fn assign(&mut self, variable: VariableId, value: Expression) -> Kind {
         self.mention(variable);
-        self.tree.variables[variable].is_assigned = true;
+        self.tree.variables[variable].assignments += 1;
         Kind::Assign(variable, Box::new(value))
     }
 

@@ -97,7 +97,7 @@ impl<'a> Expander<'a> {
         self.tree.variables.push(Variable {
             name,
             home: None,
-            is_assigned: false,
+            assignments: 0,
             is_used: false,
         });
         VariableId::new(self.tree.variables.len() - 1)

@@ -92,9 +92,14 @@ impl Expander<'_> {
         let forms = self
             .built_in
             .iter()
-            .filter(|(_, binding)| matches!(binding, Binding::Form(_) | Binding::Macro(_)));
-        let nearest = closest(&head.name, forms.map(|((_, name), _)| &**name));
-        translation(FOREIGN_FORMS, &head.name).or(nearest).is_some()
+            .filter(|(_, binding)| matches!(binding, Binding::Form(_)));
+        // A short name is near to too many others.
+        let forms = forms
+            .map(|((_, name), _)| &**name)
+            .filter(|name| name.len() > 4);
+        translation(FOREIGN_FORMS, &head.name)
+            .or(closest(&head.name, forms))
+            .is_some()
     }
 
     /// The name is right, but belongs to another scope, module or language.

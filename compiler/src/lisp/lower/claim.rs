@@ -1,6 +1,6 @@
 //! Lowers the body of a test so that a failure says which claim was false, and of what values.
 //!
-//! A test gives 0 if it passes, and otherwise the list of a claim's number and its operands.
+//! A test gives 0 if it passes, and otherwise the tuple of a claim's number and two operands.
 
 use super::{Destination, Lowering};
 use crate::ir::{Label, Value};
@@ -16,11 +16,12 @@ pub(in crate::lisp) struct Claim {
 }
 
 impl<'a> Lowering<'a> {
-    /// Returns from the open function if the test fails.
-    pub(in crate::lisp) fn test(&mut self, body: &'a Expression) {
+    /// Returns from the open function if the test fails. Gives the claims, by number.
+    pub(in crate::lisp) fn test(&mut self, body: &'a Expression) -> Vec<Claim> {
         let passed = self.builder.label(0);
         self.send(body, Destination::Claim(passed));
         self.builder.place(passed);
+        std::mem::take(&mut self.claims)
     }
 
     pub(super) fn claim(&mut self, expression: &'a Expression, holds: Label) {
@@ -48,7 +49,7 @@ impl<'a> Lowering<'a> {
         self.builder.branch(truth, holds, fails, span);
         self.builder.place(fails);
         report.insert(0, Value::integer(self.claims.len() as i32));
-        report.push(Value::integer(0));
+        report.resize(3, Value::integer(0));
         let report = self.tuple(report, span);
         self.builder.return_value(report, span);
         self.claims.push(Claim { span, comparison });

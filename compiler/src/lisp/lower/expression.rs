@@ -1,11 +1,9 @@
 //! Lowers expressions, in the order in which they are evaluated.
 
-use super::{Destination, Lowering};
+use super::{Destination, Lowering, ZERO};
 use crate::ir::{Label, Operation, Value};
-use crate::lisp::tree::{Clause, Comparison, Expression, Kind, Primitive, Statement};
+use crate::lisp::tree::{Clause, Comparison, Expression, Kind, Primitive};
 use crate::source::Span;
-
-const ZERO: Value = Value::integer(0);
 
 impl<'a> Lowering<'a> {
     pub(in crate::lisp) fn value(&mut self, expression: &'a Expression) -> Value {
@@ -137,38 +135,6 @@ impl<'a> Lowering<'a> {
                 );
             }
         }
-    }
-
-    fn block(&mut self, statements: &'a [Statement]) {
-        for early in self.mentioned_early(statements) {
-            for variable in statements[early].pattern.variables() {
-                self.declare_local(variable, ZERO);
-            }
-        }
-        for statement in self.declare_functions(statements) {
-            self.statement(statement);
-        }
-    }
-
-    /// The values that a closure may capture before they are computed, which so need a cell.
-    fn mentioned_early(&self, statements: &[Statement]) -> Vec<usize> {
-        let is_function = |index: usize| self.tree.function(&statements[index]).is_some();
-        let mut seen = vec![false; statements.len()];
-        let mut early = Vec::new();
-        for current in (0..statements.len()).filter(|&index| !is_function(index)) {
-            let mut pending = statements[current].mentions.clone();
-            while let Some(index) = pending.pop() {
-                if std::mem::replace(&mut seen[index], true) {
-                    continue;
-                }
-                if is_function(index) {
-                    pending.extend(&statements[index].mentions);
-                } else if index >= current {
-                    early.push(index);
-                }
-            }
-        }
-        early
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &'a [Expression], span: Span) -> Value {

@@ -4,7 +4,7 @@ mod claim;
 mod expression;
 mod matching;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::claim::Claim;
 use super::schedule::schedule;
@@ -13,12 +13,16 @@ use super::tree::{Lambda, Pattern, Statement, Tree, VariableId};
 use crate::ir::{Builder, FunctionId, GlobalId, Label, Local, Value};
 use crate::source::Span;
 
+const ZERO: Value = Value::integer(0);
+
 /// Where a variable lives.
 #[derive(Clone, Copy)]
 enum Storage<'a> {
     Value(Value),
     Local(Local),
     Global(GlobalId),
+    /// A global that has yet to be given its first value.
+    NewGlobal(GlobalId),
     Function(FunctionId),
     /// A function that nothing has referred to yet.
     Unneeded(&'a Lambda, Span),
@@ -37,7 +41,7 @@ enum Destination {
 
 pub(super) struct Lowering<'a> {
     tree: &'a Tree,
-    builder: &'a mut Builder,
+    pub builder: Builder,
     storage: FxHashMap<VariableId, Storage<'a>>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<(FunctionId, &'a Lambda)>,
@@ -45,7 +49,7 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(tree: &'a Tree, builder: &'a mut Builder) -> Self {
+    pub(super) fn new(tree: &'a Tree, builder: Builder) -> Self {
         Self {
             tree,
             builder,
@@ -57,43 +61,83 @@ impl<'a> Lowering<'a> {
 
     /// Adds the given top-level statements, and those that they need, to the entry function.
     pub(super) fn top_level(&mut self, roots: impl IntoIterator<Item = usize>) {
+        self.top_level_except(roots, |_| false);
+    }
+
+    /// The same, but gives back the statements that `is_postponed` picks, to be run elsewhere.
+    pub(super) fn top_level_except(
+        &mut self,
+        roots: impl IntoIterator<Item = usize>,
+        is_postponed: impl Fn(usize) -> bool,
+    ) -> Vec<&'a Statement> {
         let all = &self.tree.statements;
-        let statements: Vec<_> = schedule(all, roots)
-            .into_iter()
-            .map(|index| &all[index])
-            .collect();
-        let values = self.declare_functions(statements);
-        for variable in values
-            .iter()
-            .flat_map(|statement| statement.pattern.variables())
-        {
+        let order = schedule(all, roots);
+        let values = self.declare_functions(all, order);
+        for variable in variables(all, values.iter().copied()) {
             let name = &self.tree.variables[variable].name;
             let global = self.builder.declare_global(&name.name, name.place.span);
-            self.storage.insert(variable, Storage::Global(global));
+            self.storage.insert(variable, Storage::NewGlobal(global));
         }
-        for statement in values {
-            self.statement(statement);
+        let (postponed, now): (Vec<_>, Vec<_>) =
+            values.iter().partition(|&&index| is_postponed(index));
+        let early = self.mentioned_early(all, &now).into_iter();
+        let early = early.filter(|&index| !is_postponed(index));
+        for variable in variables(all, early.chain(postponed.iter().copied())) {
+            self.initialise(variable, ZERO);
         }
+        now.iter().for_each(|&index| self.statement(&all[index]));
+        postponed.iter().map(|&index| &all[index]).collect()
     }
 
-    /// Makes the functions among some statements known, and gives the rest.
+    fn block(&mut self, statements: &'a [Statement]) {
+        let values = self.declare_functions(statements, (0..statements.len()).collect());
+        for variable in variables(statements, self.mentioned_early(statements, &values)) {
+            self.declare_local(variable, ZERO);
+        }
+        values
+            .iter()
+            .for_each(|&index| self.statement(&statements[index]));
+    }
+
+    /// Makes the functions among the chosen statements known, and gives the rest.
     fn declare_functions(
         &mut self,
-        statements: impl IntoIterator<Item = &'a Statement>,
-    ) -> Vec<&'a Statement> {
-        let is_value = |statement: &&'a Statement| match self.tree.function(statement) {
-            Some((variable, lambda)) => {
-                let function = Storage::Unneeded(lambda, statement.value.place.span);
-                self.storage.insert(variable, function);
-                false
+        statements: &'a [Statement],
+        mut chosen: Vec<usize>,
+    ) -> Vec<usize> {
+        chosen.retain(|&index| {
+            let function = self.tree.function(&statements[index]);
+            if let Some((variable, lambda)) = function {
+                let span = statements[index].value.place.span;
+                self.storage
+                    .insert(variable, Storage::Unneeded(lambda, span));
             }
-            None => true,
-        };
-        statements.into_iter().filter(is_value).collect()
+            function.is_none()
+        });
+        chosen
     }
 
-    /// Lowers every function that has been referred to, and gives the claims that tests make.
-    pub(super) fn finish(mut self) -> Vec<Claim> {
+    /// The values that a closure may refer to before they are computed, if they are computed in
+    /// the given order. They start as 0 and are then assigned.
+    fn mentioned_early(&self, statements: &[Statement], order: &[usize]) -> Vec<usize> {
+        let mut seen = FxHashSet::default();
+        let mut early = Vec::new();
+        for &current in order {
+            let mut pending = statements[current].mentions.clone();
+            while let Some(index) = pending.pop() {
+                match self.tree.function(&statements[index]) {
+                    _ if !seen.insert(index) => {}
+                    Some(_) => pending.extend(&statements[index].mentions),
+                    None => early.push(index),
+                }
+            }
+            seen.insert(current);
+        }
+        early
+    }
+
+    /// Lowers every function that has been referred to.
+    pub(super) fn finish(mut self) -> Builder {
         while let Some((function, lambda)) = self.pending.pop() {
             let arguments = self
                 .builder
@@ -102,10 +146,9 @@ impl<'a> Lowering<'a> {
                 self.initialise(parameter, argument);
             }
             self.send(&lambda.body, Destination::Return);
-            self.builder
-                .end_function(Value::integer(0), lambda.body.place.span);
+            self.builder.end_function(ZERO, lambda.body.place.span);
         }
-        self.claims
+        self.builder
     }
 
     fn function(&mut self, name: &str, lambda: &'a Lambda, span: Span) -> FunctionId {
@@ -118,7 +161,9 @@ impl<'a> Lowering<'a> {
         match self.storage[&variable] {
             Storage::Value(value) => value,
             Storage::Local(local) => self.builder.read(local, span),
-            Storage::Global(global) => self.builder.read_global(global, span),
+            Storage::Global(global) | Storage::NewGlobal(global) => {
+                self.builder.read_global(global, span)
+            }
             Storage::Function(function) => self.builder.closure(function, span),
             Storage::Unneeded(lambda, definition) => {
                 let function =
@@ -142,9 +187,12 @@ impl<'a> Lowering<'a> {
         let variable = &self.tree.variables[id];
         let (name, place) = (&variable.name.name, variable.name.place);
         match self.storage.get(&id) {
-            Some(&Storage::Global(global)) => self.builder.define_global(global, value, place.span),
+            Some(&Storage::NewGlobal(global)) => {
+                self.builder.define_global(global, value, place.span);
+                self.storage.insert(id, Storage::Global(global));
+            }
             Some(_) => self.assign(id, value, place.span),
-            None if variable.is_assigned => self.declare_local(id, value),
+            None if variable.assignments > 0 => self.declare_local(id, value),
             // A debugger should not show the names that macros use for themselves.
             None if name.is_empty() || place.context != Context::Source => {
                 self.storage.insert(id, Storage::Value(value));
@@ -162,7 +210,7 @@ impl<'a> Lowering<'a> {
         self.storage.insert(variable, Storage::Local(local));
     }
 
-    fn statement(&mut self, statement: &'a Statement) {
+    pub(super) fn statement(&mut self, statement: &'a Statement) {
         let value = self.value(&statement.value);
         match statement.pattern {
             Pattern::Ignore => {}
@@ -170,4 +218,14 @@ impl<'a> Lowering<'a> {
             ref pattern => self.destructure(pattern, value, statement.value.place.span),
         }
     }
+}
+
+/// The variables that the chosen statements define.
+fn variables(
+    statements: &[Statement],
+    chosen: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = VariableId> {
+    chosen
+        .into_iter()
+        .flat_map(|index| statements[index].pattern.variables())
 }

@@ -6,6 +6,7 @@ use super::token::Token;
 use super::{Reader, Spanned};
 use crate::diagnostic::Diagnostic;
 use crate::lisp::limits;
+use crate::lisp::problems::counted;
 
 /// Whether more brackets open than close.
 pub(super) fn are_left_open(tokens: &[Spanned]) -> bool {
@@ -81,8 +82,8 @@ impl Reader<'_> {
             balanced.push(spanned.clone());
         }
         let (start, end) = (tokens[0].0, tokens[tokens.len() - 1].2);
-        if let Some(&(opened, _)) = open.last() {
-            self.unclosed(opened, open.len(), end);
+        if !open.is_empty() {
+            self.unclosed(&open, end);
         }
         if final_depth(tokens) != Some(0) {
             self.problems.distrust(self.span(start..end));
@@ -106,17 +107,14 @@ impl Reader<'_> {
         );
     }
 
-    fn unclosed(&mut self, opened: usize, missing: usize, end: usize) {
-        let hint = match missing {
-            1 => "a closing bracket is missing".to_owned(),
-            _ => format!("{missing} closing brackets are missing"),
-        };
-        let message = "this bracket is never closed";
-        self.problems.add(
-            Diagnostic::error(self.span(opened..opened + 1), message)
-                .with_label("opened here")
-                .with_related(self.span(end..end), "still open here")
-                .with_hint(hint),
-        );
+    fn unclosed(&mut self, open: &[(usize, char)], end: usize) {
+        let bracket = |&(start, _): &(usize, char)| self.span(start..start + 1);
+        let mut error = Diagnostic::error(bracket(&open[0]), "this bracket is never closed");
+        if let [_, .., innermost] = open {
+            error = error.with_related(bracket(innermost), "nor is this one");
+        }
+        let hint = format!("add {}", counted(open.len(), "closing bracket"));
+        let error = error.with_related(self.span(end..end), "still open here");
+        self.problems.add(error.with_hint(hint));
     }
 }

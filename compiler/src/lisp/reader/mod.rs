@@ -31,6 +31,7 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
         file,
         text,
         problems,
+        unexpected: Vec::new(),
     };
     let tokens = tokens(text, |mistake, bytes| reader.mistake(mistake, bytes));
     if let Some(bytes) = brackets::too_deep(&tokens) {
@@ -42,10 +43,15 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
     }
     let tokens = reader.balance(&tokens);
     let forms = grammar::FileParser::new().parse(&mut reader, tokens);
-    forms.unwrap_or_else(|error| {
+    let forms = forms.unwrap_or_else(|error| {
         reader.unexpected(&error);
         Vec::new()
-    })
+    });
+    for start in reader.unexpected {
+        let form = forms.get(forms.partition_point(|form| form.place.span.bytes().end <= start));
+        form.inspect(|form| problems.distrust(form.place.span));
+    }
+    forms
 }
 
 /// Whether a text stops inside a bracket or a block comment, so that more lines could complete it.
@@ -74,6 +80,8 @@ struct Reader<'a> {
     file: FileId,
     text: &'a str,
     problems: &'a mut Problems,
+    /// Where the parser has had to guess.
+    unexpected: Vec<usize>,
 }
 
 impl Reader<'_> {
@@ -115,6 +123,7 @@ impl Reader<'_> {
                 (end..end, "an item is missing at the end of the file")
             }
         };
+        self.unexpected.push(bytes.start);
         let hint = "`'`, `#;` and the dot in `(a . b)` are each followed by exactly one item";
         let error = Diagnostic::error(self.span(bytes), message);
         self.problems.add(error.with_hint(hint));

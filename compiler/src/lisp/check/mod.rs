@@ -1,0 +1,36 @@
+//! The checks that need a whole expanded program.
+
+mod arms;
+mod faults;
+mod order;
+mod shape;
+mod unused;
+
+pub(super) use self::unused::warn_of_unused_variables;
+use super::macros::History;
+use super::problems::Problems;
+use super::schedule::schedule;
+use super::tree::Tree;
+use crate::source::Sources;
+
+/// Checks the users' files, and as much of the library as they use.
+pub(super) fn check(tree: &Tree, sources: &Sources, history: &History, problems: &mut Problems) {
+    if problems.has_given_up() {
+        return;
+    }
+    let tested = tree
+        .tests
+        .iter()
+        .flat_map(|test| test.body.mentions.clone());
+    let order = schedule(&tree.statements, tree.own_statements(sources).chain(tested));
+    let statements: Vec<_> = order.iter().map(|&index| &tree.statements[index]).collect();
+    // A test that is meant to fault may do so as plainly as it likes.
+    let tests = tree.tests.iter().filter(|test| !test.expects_fault);
+    let all: Vec<_> = statements
+        .into_iter()
+        .chain(tests.map(|test| &test.body))
+        .collect();
+    order::check(tree, &all, history, problems);
+    faults::check(tree, &all, history, problems);
+    arms::check(&all, problems);
+}
