@@ -26,12 +26,8 @@ pub(crate) struct Arguments {
     /// Write to this file [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// 0 runs no pass, and 1 runs them all
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=1))]
-    level: u8,
-    /// Switch passes off
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = names(&[]))]
-    without: Vec<String>,
+    #[command(flatten)]
+    optimisation: Optimisation,
     /// What to write: `gcc`, or the IR as `lowered`, as `optimised`, or after each run of a pass
     #[arg(long, value_name = "STAGE", value_delimiter = ',', default_value = GCC)]
     #[arg(value_parser = names(&[GCC, "lowered", "optimised"]), hide_possible_values = true)]
@@ -44,6 +40,31 @@ pub(crate) struct Arguments {
     check_passes: bool,
 }
 
+/// Which passes run, for every command that compiles.
+#[derive(clap::Args)]
+pub(super) struct Optimisation {
+    /// 0 runs no pass, and 1 runs them all
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=1))]
+    level: u8,
+    /// Switch passes off
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = names(&[]))]
+    without: Vec<String>,
+}
+
+impl Optimisation {
+    pub(super) fn options(&self) -> Result<Options> {
+        let mut options = if self.level == 0 {
+            Options::unoptimised()
+        } else {
+            Options::default()
+        };
+        for pass in &self.without {
+            options = options.without(pass)?;
+        }
+        Ok(options)
+    }
+}
+
 fn names(others: &[&'static str]) -> PossibleValuesParser {
     let passes = passes()
         .iter()
@@ -53,14 +74,7 @@ fn names(others: &[&'static str]) -> PossibleValuesParser {
 
 impl Arguments {
     fn options(&self) -> Result<Options> {
-        let mut options = if self.level == 0 {
-            Options::unoptimised()
-        } else {
-            Options::default()
-        };
-        for pass in &self.without {
-            options = options.without(pass)?;
-        }
+        let mut options = self.optimisation.options()?;
         for stage in self.emit.iter().filter(|&stage| stage != GCC) {
             options = options.dumping(stage)?;
         }

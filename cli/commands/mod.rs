@@ -4,7 +4,9 @@ mod asm;
 mod build;
 mod check;
 mod play;
+mod repl;
 mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -13,6 +15,8 @@ pub(crate) enum Command {
     Build(build::Arguments),
     Asm(asm::Arguments),
     Check(check::Arguments),
+    Test(test::Arguments),
+    Repl(repl::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
 }
@@ -23,6 +27,8 @@ impl Command {
             Self::Build(arguments) => build::execute(arguments),
             Self::Asm(arguments) => asm::execute(arguments),
             Self::Check(arguments) => check::execute(arguments),
+            Self::Test(arguments) => test::execute(arguments),
+            Self::Repl(arguments) => repl::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
         }

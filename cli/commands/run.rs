@@ -88,7 +88,7 @@ fn run_as_json(machine: &mut Machine) -> Result<Outcome> {
 }
 
 /// Runs to the end, printing each trace as `spell` writes it.
-fn finish(
+pub(super) fn finish(
     machine: &mut Machine,
     mut spell: impl FnMut(&mut String, &str) -> std::fmt::Result,
 ) -> Result<Outcome> {

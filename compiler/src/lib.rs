@@ -16,7 +16,7 @@ pub use assembler::{
 };
 pub use build::{Build, Options, UnknownPass, compile};
 pub use diagnostic::Diagnostic;
+pub use lisp::{Entry, Session, Test, TestSuite, check, find_tests};
 pub use passes::{Pass, passes};
-pub use lisp::check;
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceVariable};

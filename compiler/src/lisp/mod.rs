@@ -8,10 +8,14 @@ mod macros;
 mod problems;
 mod reader;
 mod schedule;
+mod session;
 mod syntax;
+mod testing;
 mod tree;
 mod unit;
 
+pub use self::session::{Entry, Session};
+pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
 use self::unit::Unit;
 use crate::diagnostic::Diagnostic;

@@ -1,0 +1,165 @@
+//! `lman repl`: a prompt that compiles and runs each entry.
+
+use std::fmt::Write;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use lambdaman_compiler::{Entry, FileId, Options, Session, SourceFile, Sources, Span};
+use lambdaman_emulator::gcc::{Engine, Machine, Program};
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use super::build::Optimisation;
+use crate::fault;
+use crate::files::{self, Disk};
+use crate::terminal::{self, counted};
+
+const GREETING: &str =
+    "Enter definitions and expressions. Ctrl-C drops an entry, and Ctrl-D leaves.";
+const HISTORY_FILE: &str = ".lman_history";
+
+/// Try the language at a prompt, which prints each value with its cycles
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman repl
+  lman repl bot.lm -O0
+  echo '(+ 1 2)' | lman repl
+
+At a terminal, entries are remembered in ~/.lman_history.")]
+pub(crate) struct Arguments {
+    /// Files to enter first, whose definitions are then at hand
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Stop an entry after this many cycles
+    #[arg(long, value_name = "N", default_value_t = 200_000_000)]
+    max_cycles: u64,
+    #[command(flatten)]
+    optimisation: Optimisation,
+}
+
+struct Repl {
+    session: Session,
+    sources: Sources,
+    options: Options,
+    max_cycles: u64,
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let mut repl = Repl {
+        session: Session::default(),
+        sources: Sources::default(),
+        options: arguments.optimisation.options()?,
+        max_cycles: arguments.max_cycles,
+    };
+    for path in &arguments.files {
+        if !repl.enter(files::read(path)?)? {
+            return Ok(ExitCode::FAILURE);
+        }
+    }
+    let mut prompt = Prompt::open()?;
+    for number in 1.. {
+        let Some(text) = prompt.entry()? else { break };
+        let name = format!("<entry {number}>");
+        repl.enter(SourceFile { name, text })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Repl {
+    /// Says whether the entry was kept.
+    fn enter(&mut self, file: SourceFile) -> Result<bool> {
+        let file = self.sources.add(file);
+        // A copy, so that the library is not added to the session's files again and again.
+        let mut sources = self.sources.clone();
+        let is_kept = match self
+            .session
+            .compile(&mut sources, file, &Disk, &self.options)
+        {
+            Ok(entry) => {
+                terminal::show(&sources, &entry.warnings);
+                self.run(&entry, file)?
+            }
+            Err(diagnostics) => {
+                terminal::show(&sources, &diagnostics);
+                false
+            }
+        };
+        if is_kept {
+            self.session.keep(file);
+        }
+        Ok(is_kept)
+    }
+
+    fn run(&self, entry: &Entry, file: FileId) -> Result<bool> {
+        let program = Program::new(entry.build.instructions().to_vec())?;
+        let mut machine = Machine::new(&program, Engine::Auto);
+        // Each entry that is repeated here has already been held to the limit.
+        let mut outcome = machine.run(&[], Some(self.max_cycles.saturating_mul(100)));
+        machine.take_traces();
+        if let Ok(Some(closure)) = &outcome.result {
+            machine.start_call(closure, &[], Some(self.max_cycles));
+            outcome =
+                super::run::finish(&mut machine, |out, trace| writeln!(out, "trace: {trace}"))?;
+        }
+        match &outcome.result {
+            Ok(Some(value)) if entry.has_value => {
+                let (value, cycles) = (machine.view(value), counted(outcome.cycles, "cycle"));
+                terminal::print(format_args!("{value}  ; {cycles}\n"))?;
+            }
+            Ok(_) => {}
+            Err(fault) => {
+                let map = entry.build.source_map();
+                let diagnostic = fault::diagnose(fault, &machine, map, Span::new(file, 0..0));
+                terminal::show(map.sources(), &[diagnostic]);
+            }
+        }
+        Ok(outcome.result.is_ok())
+    }
+}
+
+/// Reads entries of one or more lines, with editing and history at a terminal.
+struct Prompt {
+    editor: DefaultEditor,
+    history: Option<PathBuf>,
+}
+
+impl Prompt {
+    fn open() -> Result<Self> {
+        let mut editor = DefaultEditor::new().context("cannot open the terminal")?;
+        let mut history = None;
+        if io::stdin().is_terminal() {
+            terminal::note(GREETING);
+            history = std::env::home_dir().map(|home| home.join(HISTORY_FILE));
+        }
+        // The prompt works just as well without a history that cannot be read or written.
+        history
+            .iter()
+            .for_each(|path| _ = editor.load_history(path));
+        Ok(Self { editor, history })
+    }
+
+    /// The next entry, or `None` at the end of the input.
+    fn entry(&mut self) -> Result<Option<String>> {
+        let mut text = String::new();
+        while text.trim().is_empty() || Session::is_unfinished(&text) {
+            match self
+                .editor
+                .readline(if text.trim().is_empty() { "> " } else { "  " })
+            {
+                Ok(line) => text += &format!("{line}\n"),
+                Err(ReadlineError::Interrupted) => text.clear(),
+                Err(ReadlineError::Eof) if text.trim().is_empty() => return Ok(None),
+                Err(ReadlineError::Eof) => break,
+                Err(error) => return Err(error).context("cannot read the entry"),
+            }
+        }
+        self.editor.add_history_entry(text.trim())?;
+        self.history
+            .iter()
+            .for_each(|path| _ = self.editor.append_history(path));
+        Ok(Some(text))
+    }
+}

@@ -1,0 +1,186 @@
+//! `lman test`: the tests that are written in `.lm` and `.gasm` files.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use lambdaman_compiler::{self as compiler, Diagnostic, Options, SourceFile, Sources, Test};
+use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
+
+use super::build::Optimisation;
+use crate::fault;
+use crate::files::{self, Disk};
+use crate::load::{self, Language};
+use crate::terminal::{self, counted};
+
+/// A failing test shows this many of its last traces.
+const SHOWN_TRACES: usize = 20;
+
+/// Traces are thinned out this often, so that a runaway test cannot fill the memory with them.
+const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
+
+/// Run the tests in source files, and show the expected and actual values of those that fail
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman test bot.lm search.lm ghost.gasm
+  lman test search.lm --filter flood -O0")]
+pub(crate) struct Arguments {
+    /// The files: .lm with `(test ...)` forms, or .gasm with `.test` scenarios
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Run only the tests whose names contain this
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true
+    )]
+    filter: String,
+    /// Fail a .lm test after this many cycles
+    #[arg(long, value_name = "N", default_value_t = 200_000_000)]
+    max_cycles: u64,
+    #[command(flatten)]
+    optimisation: Optimisation,
+}
+
+struct Runner<'a> {
+    arguments: &'a Arguments,
+    options: Options,
+    passed: u64,
+    failed: u64,
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let mut runner = Runner {
+        arguments: &arguments,
+        options: arguments.optimisation.options()?,
+        passed: 0,
+        failed: 0,
+    };
+    let mut broken = 0;
+    for path in &arguments.files {
+        // A file that cannot be built is no reason to leave the others untested.
+        if let Err(error) = runner.file(path) {
+            broken += u64::from(terminal::report(&error) != ExitCode::SUCCESS);
+        }
+    }
+    let mut summary = format!("{} passed, {} failed", runner.passed, runner.failed);
+    if broken > 0 {
+        summary += &format!(", {} not built", counted(broken, "file"));
+    }
+    // The exit status must tell of a failure even if nobody reads this.
+    let printed = terminal::print(format_args!("{summary}\n"));
+    match runner.failed + broken {
+        0 => printed.map(|()| ExitCode::SUCCESS),
+        _ => Ok(ExitCode::FAILURE),
+    }
+}
+
+impl Runner<'_> {
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let file = files::read(path)?;
+        match Language::of(&file.name).unwrap_or(Language::Lisp) {
+            Language::Lisp => self.lisp(file),
+            Language::GhostAssembly => self.ghost(file),
+            _ => bail!(
+                "{} cannot hold tests: only .lm and .gasm files do",
+                file.name
+            ),
+        }
+    }
+
+    fn ghost(&mut self, file: SourceFile) -> Result<()> {
+        let name = file.name.clone();
+        let (sources, ghost) = load::assemble_ghost(file, &Disk, &[])?;
+        for scenario in ghost.tests() {
+            if scenario.title().contains(&self.arguments.filter) {
+                self.record(&name, scenario.title(), ghost.run(scenario), &sources)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lisp(&mut self, file: SourceFile) -> Result<()> {
+        let name = file.name.clone();
+        let (sources, suite) = load::translate(file, |sources, file| {
+            compiler::find_tests(sources, file, &Disk)
+        })?;
+        terminal::show(&sources, &suite.warnings);
+        for test in &suite.tests {
+            if test.name().contains(&self.arguments.filter) {
+                let mut traces = Vec::new();
+                let verdict = self.run(test, &sources, &mut traces);
+                let shown = if verdict.is_err() { &traces[..] } else { &[] };
+                self.record(&name, test.name(), verdict, &sources)?;
+                shown
+                    .iter()
+                    .for_each(|trace| terminal::note(format_args!("trace: {trace}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The cycles of a test that passes.
+    fn run(
+        &self,
+        test: &Test,
+        sources: &Sources,
+        traces: &mut Vec<String>,
+    ) -> Result<u64, Diagnostic> {
+        let build = test.build(sources, &self.options)?;
+        let refuse = |message: String| Diagnostic::error(test.span(), message);
+        let program = Program::new(build.instructions().to_vec())
+            .map_err(|error| refuse(error.to_string()))?;
+        let mut machine = Machine::new(&program, Engine::Auto);
+        machine.start_run(&[], Some(self.arguments.max_cycles));
+        let outcome = loop {
+            let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
+            traces.extend(machine.take_traces());
+            traces.drain(..traces.len().saturating_sub(SHOWN_TRACES));
+            if let Some(outcome) = outcome {
+                break outcome;
+            }
+        };
+        match outcome.result {
+            Ok(Some(result)) => test.judge(machine.view(&result))?,
+            Ok(None) => return Err(refuse("the test gave no value".to_owned())),
+            Err(fault)
+                if test.expects_fault() && !matches!(fault.cause, Cause::CycleLimit { .. }) => {}
+            Err(fault) => {
+                return Err(fault::diagnose(
+                    &fault,
+                    &machine,
+                    build.source_map(),
+                    test.span(),
+                ));
+            }
+        }
+        Ok(outcome.cycles)
+    }
+
+    fn record(
+        &mut self,
+        file: &str,
+        name: &str,
+        verdict: Result<u64, Diagnostic>,
+        sources: &Sources,
+    ) -> Result<()> {
+        let name = name.replace(char::is_control, " ");
+        match verdict {
+            Ok(cycles) => {
+                self.passed += 1;
+                terminal::print(format_args!(
+                    "ok      {file}: {name} ({})\n",
+                    counted(cycles, "cycle")
+                ))
+            }
+            Err(failure) => {
+                self.failed += 1;
+                terminal::print(format_args!("FAILED  {file}: {name}\n"))?;
+                terminal::show(sources, &[failure]);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The `test` forms of a file, each as a program of its own.
+
+use lambdaman_emulator::gcc::ValueView;
+
+use super::limits;
+use super::lower::Claim;
+use super::tree::{self, Comparison, Tree};
+use super::unit::{self, Unit};
+use crate::build::{self, Build, Options};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Program, Value};
+use crate::source::{FileId, Loader, Sources, Span};
+
+/// How many pairs of a value a failure shows.
+const SHOWN_PAIRS: usize = 60;
+
+/// The tests of one file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TestSuite {
+    /// The tests, in the order written.
+    pub tests: Vec<Test>,
+    /// What the checks found.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A `test` or `test-fault` form.
+#[derive(Debug)]
+pub struct Test {
+    name: String,
+    span: Span,
+    expects_fault: bool,
+    program: Program,
+    claims: Vec<Claim>,
+}
+
+/// Checks a `.lm` file and finds its tests. Fails with the errors and warnings, if there are errors.
+pub fn find_tests(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Result<TestSuite, Vec<Diagnostic>> {
+    let (tests, warnings) = limits::on_large_stack(|| {
+        Unit::new(sources, file, loader).then(|tree| {
+            tree.tests
+                .iter()
+                .map(|test| Test::new(tree, sources, test))
+                .collect()
+        })
+    })?;
+    Ok(TestSuite { tests, warnings })
+}
+
+impl Test {
+    fn new(tree: &Tree, sources: &Sources, test: &tree::Test) -> Self {
+        let mut claims = Vec::new();
+        let program = unit::program(tree, &test.name, 0, test.place.span, |lowering, _| {
+            lowering.top_level(tree.own_values(sources).chain(test.body.mentions.clone()));
+            if test.expects_fault {
+                return lowering.value(&test.body.value);
+            }
+            claims = lowering.test(&test.body.value);
+            Value::integer(0)
+        });
+        Self {
+            name: test.name.to_string(),
+            span: test.place.span,
+            expects_fault: test.expects_fault,
+            program,
+            claims,
+        }
+    }
+
+    /// The name that the source gives it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole form.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Whether it passes by faulting.
+    pub fn expects_fault(&self) -> bool {
+        self.expects_fault
+    }
+
+    /// Its code, which takes no arguments. Optimising may drop a fault, so a test that expects one
+    /// is never optimised.
+    pub fn build(&self, sources: &Sources, options: &Options) -> Result<Build, Diagnostic> {
+        let plain = Options::unoptimised();
+        let options = if self.expects_fault { &plain } else { options };
+        build::generate(self.program.clone(), sources, options)
+    }
+
+    /// Whether a run of that code which ended in `result` passes, and if not, why.
+    pub fn judge(&self, result: ValueView) -> Result<(), Diagnostic> {
+        if self.expects_fault {
+            let label = format!("it gave {result:.SHOWN_PAIRS$}");
+            return Err(Diagnostic::error(self.span, "expected a fault").with_label(label));
+        }
+        let Some((number, operands)) = result.as_pair() else {
+            return Ok(());
+        };
+        let claim = number
+            .as_integer()
+            .and_then(|number| self.claims.get(number as usize));
+        let (span, comparison) =
+            claim.map_or((self.span, None), |claim| (claim.span, claim.comparison));
+        let Some((comparison, (actual, expected))) = comparison.zip(operands.as_pair()) else {
+            return Err(Diagnostic::error(span, "expected a true value, but got 0"));
+        };
+        let relation = match comparison {
+            Comparison::Equal => "",
+            Comparison::Less => "less than ",
+            Comparison::LessOrEqual => "at most ",
+            Comparison::Greater => "more than ",
+            Comparison::GreaterOrEqual => "at least ",
+        };
+        let message =
+            format!("expected {relation}{expected:.SHOWN_PAIRS$}, but got {actual:.SHOWN_PAIRS$}");
+        Err(Diagnostic::error(span, message))
+    }
+}

@@ -1,0 +1,48 @@
+//! The types that keep generated programs from faulting.
+
+use fastrand::Rng;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Type {
+    Integer,
+    Pair(Box<Type>, Box<Type>),
+    List(Box<Type>),
+    Function(Vec<Type>, Box<Type>),
+    /// Four integers.
+    Table,
+}
+
+impl Type {
+    pub(super) fn random(rng: &mut Rng, depth: usize) -> Self {
+        let inner = |rng: &mut Rng| Box::new(Self::random(rng, depth - 1));
+        match rng.u8(..20) {
+            _ if depth == 0 => Self::Integer,
+            0..3 => Self::Pair(inner(rng), inner(rng)),
+            3..6 => Self::List(inner(rng)),
+            6..9 => Self::Function((0..rng.u8(..3)).map(|_| *inner(rng)).collect(), inner(rng)),
+            9 => Self::Table,
+            _ => Self::Integer,
+        }
+    }
+
+    pub(super) fn list(&self) -> Self {
+        Self::List(Box::new(self.clone()))
+    }
+
+    pub(super) fn function(parameters: &[&Self], result: &Self) -> Self {
+        Self::Function(
+            parameters.iter().copied().cloned().collect(),
+            Box::new(result.clone()),
+        )
+    }
+
+    /// Whether its values print the same however they were compiled.
+    pub(super) fn is_printable(&self) -> bool {
+        match self {
+            Self::Integer => true,
+            Self::Pair(first, second) => first.is_printable() && second.is_printable(),
+            Self::List(item) => item.is_printable(),
+            Self::Function(..) | Self::Table => false,
+        }
+    }
+}
