@@ -18,9 +18,10 @@ pub(super) enum Pause {
 /// Boxed to keep results in registers.
 pub(super) type Fallible<T> = Result<T, Box<Cause>>;
 
-/// Where to go after an instruction.
+/// How a straight run of instructions ended.
 enum Flow {
-    Next,
+    /// The fuel or the program ran out.
+    End,
     Jump(Address),
     Pause(Pause),
 }
@@ -33,90 +34,97 @@ impl Processor {
         program: &[Instruction],
         mut pause_after: impl FnMut(Address, Address) -> bool,
     ) -> Fallible<Pause> {
-        let (mut counter, mut fuel) = (self.counter, self.fuel);
-        let ending = loop {
-            if fuel == 0 {
-                break Ok(Pause::Resumable);
-            }
-            let Some(instruction) = program.get(counter as usize) else {
-                break Err(Cause::OutsideProgram.into());
-            };
-            fuel -= 1;
-            match self.execute(instruction, counter + 1, stop_address(program.len())) {
-                Ok(Flow::Next) => counter += 1,
+        loop {
+            let start = self.counter;
+            let code = program.get(start as usize..).unwrap_or_default();
+            let mut done = 0;
+            let flow = self.execute(code, &mut done, stop_address(program.len()));
+            self.fuel -= u64::from(done);
+            self.counter = start + done;
+            match flow {
+                Ok(Flow::End) if self.fuel == 0 => return Ok(Pause::Resumable),
+                Ok(Flow::End) => return Err(Cause::OutsideProgram.into()),
                 Ok(Flow::Jump(target)) => {
-                    if pause_after(std::mem::replace(&mut counter, target), target) {
-                        break Ok(Pause::Resumable);
+                    self.counter = target;
+                    if pause_after(start + done - 1, target) {
+                        return Ok(Pause::Resumable);
                     }
                 }
-                Ok(Flow::Pause(pause)) => break Ok(pause),
-                Err(cause) => break Err(cause),
+                Ok(Flow::Pause(pause)) => {
+                    self.counter -= 1;
+                    return Ok(pause);
+                }
+                Err(cause) => {
+                    self.counter -= 1;
+                    return Err(cause);
+                }
             }
-        };
-        (self.counter, self.fuel) = (counter, fuel);
-        ending
-    }
-
-    #[inline(always)]
-    fn execute(
-        &mut self,
-        instruction: &Instruction,
-        next: Address,
-        stop: Address,
-    ) -> Fallible<Flow> {
-        use Instruction::*;
-        match *instruction {
-            Ldc(constant) => self.data.push(Word::integer(constant)),
-            Ld(depth, slot) => {
-                let value = self.heap.slot(self.ancestor(depth)?, slot);
-                self.data
-                    .push(value.ok_or_else(|| self.bad_slot(depth, slot))?);
-            }
-            St(depth, slot) => {
-                let (value, frame) = (self.pop()?, self.ancestor(depth)?);
-                let stored = self.heap.set_slot(frame, slot, value);
-                stored.ok_or_else(|| self.bad_slot(depth, slot))?;
-            }
-            Add => self.binary(|x, y| Some(x.wrapping_add(y)))?,
-            Sub => self.binary(|x, y| Some(x.wrapping_sub(y)))?,
-            Mul => self.binary(|x, y| Some(x.wrapping_mul(y)))?,
-            Div => self.binary(divide)?,
-            Ceq => self.binary(|x, y| Some((x == y).into()))?,
-            Cgt => self.binary(|x, y| Some((x > y).into()))?,
-            Cgte => self.binary(|x, y| Some((x >= y).into()))?,
-            Atom => {
-                let is_integer = self.pop()?.as_integer().is_some();
-                self.data.push(Word::integer(is_integer.into()));
-            }
-            Cons => {
-                let (y, x) = (self.pop()?, self.pop()?);
-                self.data.push(self.heap.new_pair(x, y));
-            }
-            Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
-            Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
-            Ldf(address) => self.data.push(self.heap.new_closure(address, self.frame)),
-            Dum(size) if size >= LARGE_DUMMY => return Ok(Flow::Pause(Pause::LargeDummy(size))),
-            Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
-            Dbug => self.pop().map(|value| self.trace(value))?,
-            Brk => {}
-            Sel(yes, no) => return self.select(yes, no, Some(next)),
-            Tsel(yes, no) => return self.select(yes, no, None),
-            Ap(count) => return self.apply(count, Some(next)),
-            Tap(count) => return self.apply(count, None),
-            Rap(count) => return self.apply_in_dummy(count, Some(next)),
-            Trap(count) => return self.apply_in_dummy(count, None),
-            Join => return self.join(),
-            Rtn => return self.return_to_caller(stop),
-            Stop => return Ok(Flow::Pause(Pause::Stopped)),
         }
-        Ok(Flow::Next)
+    }
+
+    /// Executes up to the first jump, or until the code or the fuel runs out, counting the
+    /// instructions that it begins.
+    #[inline(always)]
+    fn execute(&mut self, code: &[Instruction], done: &mut u32, stop: Address) -> Fallible<Flow> {
+        use Instruction::*;
+        for instruction in &code[..code.len().min(self.fuel as usize)] {
+            *done += 1;
+            let next = self.counter + *done;
+            match *instruction {
+                Ldc(constant) => self.data.push(Word::integer(constant)),
+                Ld(depth, slot) => {
+                    let value = self.heap.slot(self.ancestor(depth)?, slot);
+                    self.data
+                        .push(value.ok_or_else(|| self.bad_slot(depth, slot))?);
+                }
+                St(depth, slot) => {
+                    let (value, frame) = (self.pop()?, self.ancestor(depth)?);
+                    let stored = self.heap.set_slot(frame, slot, value);
+                    stored.ok_or_else(|| self.bad_slot(depth, slot))?;
+                }
+                Add => self.binary(Add)?,
+                Sub => self.binary(Sub)?,
+                Mul => self.binary(Mul)?,
+                Div => self.binary(Div)?,
+                Ceq => self.binary(Ceq)?,
+                Cgt => self.binary(Cgt)?,
+                Cgte => self.binary(Cgte)?,
+                Atom => {
+                    let is_integer = self.pop()?.as_integer().is_some();
+                    self.data.push(Word::integer(is_integer.into()));
+                }
+                Cons => {
+                    let (y, x) = (self.pop()?, self.pop()?);
+                    self.data.push(self.heap.new_pair(x, y));
+                }
+                Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
+                Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
+                Ldf(address) => self.data.push(self.heap.new_closure(address, self.frame)),
+                Dum(size) if size >= LARGE_DUMMY => {
+                    return Ok(Flow::Pause(Pause::LargeDummy(size)));
+                }
+                Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
+                Dbug => self.pop().map(|value| self.trace(value))?,
+                Brk => {}
+                Sel(yes, no) => return self.select(yes, no, Some(next)),
+                Tsel(yes, no) => return self.select(yes, no, None),
+                Ap(count) => return self.apply(count, Some(next)),
+                Tap(count) => return self.apply(count, None),
+                Rap(count) => return self.apply_in_dummy(count, Some(next)),
+                Trap(count) => return self.apply_in_dummy(count, None),
+                Join => return self.join(),
+                Rtn => return self.return_to_caller(stop),
+                Stop => return Ok(Flow::Pause(Pause::Stopped)),
+            }
+        }
+        Ok(Flow::End)
     }
 
     #[inline(always)]
-    fn binary(&mut self, operation: impl Fn(i32, i32) -> Option<i32>) -> Fallible<()> {
+    fn binary(&mut self, operation: Instruction) -> Fallible<()> {
         let (y, x) = (self.pop_integer()?, self.pop_integer()?);
         self.data.push(Word::integer(
-            operation(x, y).ok_or_else(|| Box::new(Cause::DivisionByZero))?,
+            calculate(operation, x, y).ok_or_else(|| Box::new(Cause::DivisionByZero))?,
         ));
         Ok(())
     }
@@ -252,10 +260,20 @@ impl Processor {
     }
 }
 
-/// Division that rounds towards minus infinity, and wraps.
-pub(super) fn divide(x: i32, y: i32) -> Option<i32> {
-    (y != 0).then(|| {
-        let rounded_up = x.wrapping_rem(y) != 0 && (x < 0) != (y < 0);
-        x.wrapping_div(y) - i32::from(rounded_up)
-    })
+/// The result of a binary operation on integers, unless it divides by zero.
+#[inline(always)]
+pub(super) fn calculate(operation: Instruction, x: i32, y: i32) -> Option<i32> {
+    match operation {
+        Instruction::Add => Some(x.wrapping_add(y)),
+        Instruction::Sub => Some(x.wrapping_sub(y)),
+        Instruction::Mul => Some(x.wrapping_mul(y)),
+        Instruction::Div if y != 0 => {
+            let rounded_up = x.wrapping_rem(y) != 0 && (x < 0) != (y < 0);
+            Some(x.wrapping_div(y) - i32::from(rounded_up))
+        }
+        Instruction::Ceq => Some((x == y).into()),
+        Instruction::Cgt => Some((x > y).into()),
+        Instruction::Cgte => Some((x >= y).into()),
+        _ => None,
+    }
 }

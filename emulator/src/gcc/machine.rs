@@ -3,6 +3,8 @@
 use super::heap::{FIRST_SLOT, Word};
 use super::interpreter::{Fallible, Pause};
 use super::limits::SLICE_CYCLES;
+#[cfg(feature = "native")]
+use super::native::{Runner, Tuning};
 use super::processor::{JOIN_FLAG, Processor, stop_address};
 use super::{Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Value, ValueView};
 
@@ -42,6 +44,9 @@ pub struct Outcome {
 pub struct Machine {
     program: Program,
     processor: Processor,
+    /// `None` for the interpreter alone.
+    #[cfg(feature = "native")]
+    pub(super) tuning: Option<Tuning>,
     /// Of all runs so far.
     total_cycles: u64,
     /// Of the present run.
@@ -57,8 +62,16 @@ impl Machine {
         Self::with_nursery(program, engine, NURSERY_WORDS)
     }
 
-    pub(super) fn with_nursery(program: &Program, _engine: Engine, words: usize) -> Self {
+    pub(super) fn with_nursery(program: &Program, engine: Engine, words: usize) -> Self {
+        #[cfg(not(feature = "native"))]
+        let _ = engine;
         Self {
+            #[cfg(feature = "native")]
+            tuning: match engine {
+                Engine::Auto => Some(Tuning::HOT),
+                Engine::Interpreter => None,
+                Engine::Native => Some(Tuning::EAGER),
+            },
             program: program.clone(),
             processor: Processor::new(words),
             total_cycles: 0,
@@ -192,15 +205,28 @@ impl Machine {
         let allowed = self.processor.check_memory(self.total_cycles)?;
         let fuel = cycles_left.min(allowed).min(SLICE_CYCLES);
         self.processor.begin_slice(fuel);
-        let pause = self
-            .processor
-            .interpret(self.program.instructions(), |_, _| false);
+        let pause = self.execute();
         self.cycles += fuel - self.processor.fuel;
         self.total_cycles += fuel - self.processor.fuel;
         if let Ok(Pause::LargeDummy(size)) = pause {
             self.processor.make_large_dummy(size)?;
         }
         pause
+    }
+
+    fn execute(&mut self) -> Fallible<Pause> {
+        let program = self.program.instructions();
+        #[cfg(feature = "native")]
+        if let Some(tuning) = self.tuning {
+            let shared = &self.program.shared;
+            return Runner {
+                program,
+                shared,
+                tuning,
+            }
+            .run_slice(&mut self.processor);
+        }
+        self.processor.interpret(program, |_, _| false)
     }
 }
 

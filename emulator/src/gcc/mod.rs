@@ -6,9 +6,13 @@ mod instruction;
 mod interpreter;
 mod limits;
 mod machine;
+#[cfg(feature = "native")]
+mod native;
 mod processor;
 mod program;
 mod run;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 mod view;

@@ -14,6 +14,9 @@ pub(super) struct Processor {
     pub(super) frame: Word,
     /// How many more cycles the present slice may take.
     pub(super) fuel: u64,
+    /// Where native code last left for, and why.
+    #[cfg(feature = "native")]
+    pub(super) status: i64,
     pub(super) data: Stack,
     /// Its bottom entry is not the program's: it returns to [`stop_address`].
     pub(super) control: Stack,
@@ -35,6 +38,8 @@ impl Processor {
             counter: 0,
             frame: heap.no_frame(),
             fuel: 0,
+            #[cfg(feature = "native")]
+            status: 0,
             data: Stack::new(),
             control: Stack::new(),
             heap,

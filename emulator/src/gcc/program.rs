@@ -12,6 +12,8 @@ pub const MAX_INSTRUCTIONS: usize = 1 << 20;
 #[derive(Clone)]
 pub struct Program {
     instructions: Arc<[Instruction]>,
+    #[cfg(feature = "native")]
+    pub(super) shared: Arc<super::native::Shared>,
 }
 
 /// A program has more than [`MAX_INSTRUCTIONS`].
@@ -35,6 +37,8 @@ impl Program {
             });
         }
         Ok(Self {
+            #[cfg(feature = "native")]
+            shared: Arc::new(super::native::Shared::new(instructions.len())),
             instructions: instructions.into(),
         })
     }

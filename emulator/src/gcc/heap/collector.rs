@@ -1,4 +1,4 @@
-//! A copying collector (Cheney, "A nonrecursive list compacting algorithm", 1970).
+//! A copying collector. It goes depth first, so a list and its items end up side by side.
 //!
 //! A minor collection moves the nursery's survivors to the end of the old space. A full one moves
 //! everything to a new old space, and so counts the live cells exactly.
@@ -38,7 +38,7 @@ impl Heap {
         } else {
             self.collect_nursery(roots);
         }
-        self.nursery.truncate(0);
+        self.nursery.clear();
         if self.nursery.room() < room + self.nursery_limit {
             self.nursery = Space::with_capacity(2 * room + self.nursery_limit);
         }
@@ -50,7 +50,7 @@ impl Heap {
         let mut copier = Copier::new(from, &mut self.old);
         for place in self.stores.remembered.drain(..) {
             // SAFETY: the place is a slot of an old frame, and those have not moved.
-            unsafe { *place = copier.forward(*place) };
+            copier.update(unsafe { &mut *place });
         }
         copier.trace(roots, false);
         self.old_cells += copier.cells;
@@ -63,16 +63,15 @@ impl Heap {
             self.spare = Space::with_capacity(capacity + capacity.min(LARGEST_SPARE_WORDS));
         }
         let mut copier = Copier::new(0..usize::MAX, &mut self.spare);
-        self.no_frame = copier.forward(self.no_frame);
+        copier.update(&mut self.no_frame);
         copier.cells = 0;
         copier.trace(roots, true);
         // What only the undo log keeps is not the program's, so it is counted apart.
         self.old_cells = copier.cells;
         for store in &mut self.stores.undo_log {
-            store.frame = copier.forward(store.frame);
-            store.previous = copier.forward(store.previous);
+            copier.update(&mut store.frame);
+            copier.update(&mut store.previous);
         }
-        copier.scan();
         self.uncounted_cells = copier.cells - self.old_cells;
         self.stores.remembered.clear();
         self.stores.logged.fill(0);
@@ -80,18 +79,19 @@ impl Heap {
         std::mem::swap(&mut self.old, &mut self.spare);
         self.old_limit = 2 * self.old.len() + headroom;
         if self.spare.len() > LARGEST_SPARE_WORDS {
-            self.spare = Space::with_capacity(0);
+            self.spare = Space::empty();
         }
-        self.spare.truncate(0);
+        self.spare.clear();
     }
 }
 
 struct Copier<'a> {
     /// The addresses of the objects that are to move.
     from: Range<usize>,
+    /// It has room for them all.
     to: &'a mut Space,
-    /// The copies below this word point only to other copies.
-    scanned: *mut Word,
+    /// Words of copies that still point to originals.
+    pending: Vec<*mut Word>,
     cells: u64,
 }
 
@@ -99,8 +99,8 @@ impl<'a> Copier<'a> {
     fn new(from: Range<usize>, to: &'a mut Space) -> Self {
         Self {
             from,
-            scanned: to.top,
             to,
+            pending: Vec::new(),
             cells: 0,
         }
     }
@@ -109,53 +109,57 @@ impl<'a> Copier<'a> {
         let stacks = roots.stacks.into_iter().flat_map(|stack| stack.roots(full));
         stacks
             .chain(roots.others)
-            .for_each(|root| *root = self.forward(*root));
-        self.scan();
+            .for_each(|root| self.update(root));
     }
 
-    /// Every word carries its tag, so the scan need not know where objects begin.
-    fn scan(&mut self) {
-        let mut place = self.scanned;
-        while place < self.to.top {
-            // SAFETY: the place is below the top of the space.
-            unsafe { *place = self.forward(*place) };
-            place = place.wrapping_add(1);
+    /// Moves all that a root leads to.
+    fn update(&mut self, root: &mut Word) {
+        let (start, length) = (self.from.start, self.from.len());
+        let moves = |word: Word| word.tag() != 0 && (word.0 as usize).wrapping_sub(start) < length;
+        if !moves(*root) {
+            return;
         }
-        self.scanned = place;
-    }
-
-    /// The word, pointing to its object's copy if that is to move.
-    #[inline(always)]
-    fn forward(&mut self, word: Word) -> Word {
-        let object = word.target();
-        if word.tag() == 0 || !self.from.contains(&object.addr()) {
-            return word;
-        }
-        // SAFETY: the word is a root or part of a live object, so it points to an object, which
-        // has two words and as many slots as its header says.
+        let (mut place, mut top, mut cells): (*mut Word, _, _) = (root, self.to.top, self.cells);
+        // SAFETY: `place` is always the root or a word of a copy, and points to an original. That
+        // has two words, and a frame has as many more as its header says.
         unsafe {
-            let first = *object;
-            if first.tag() == MOVED {
-                return Word::pointer(first.target(), word.tag());
-            }
-            let copy = self.to.extend(&[first, *object.add(1)]);
-            if word.tag() == Word::FRAME {
-                let (size, dummy) = first.as_header();
-                for slot in 0..size as usize {
-                    // A dummy's slots may hold anything, such as the values of an undone filling.
-                    let value = if dummy {
-                        Word::ZERO
-                    } else {
-                        *object.add(FIRST_SLOT + slot)
-                    };
-                    self.to.extend(&[value]);
+            loop {
+                let (object, tag) = ((*place).target(), (*place).tag());
+                let (first, second) = (*object, *object.add(1));
+                if first.tag() == MOVED {
+                    *place = Word::pointer(first.target(), tag);
+                } else {
+                    let copy = top;
+                    (*copy, *copy.add(1)) = (first, second);
+                    *object = Word::pointer(copy, MOVED);
+                    *place = Word::pointer(copy, tag);
+                    top = copy.add(2);
+                    cells += 1;
+                    if tag == Word::FRAME {
+                        let (size, dummy) = first.as_header();
+                        for slot in FIRST_SLOT..FIRST_SLOT + size as usize {
+                            // A dummy's slots may hold anything, such as an undone filling.
+                            *top = if dummy { Word::ZERO } else { *object.add(slot) };
+                            self.pending.extend(moves(*top).then_some(top));
+                            top = top.add(1);
+                        }
+                        cells += frame_cells(size) - 1;
+                    }
+                    if moves(first) {
+                        self.pending.extend(moves(second).then_some(copy.add(1)));
+                        place = copy;
+                        continue;
+                    } else if moves(second) {
+                        place = copy.add(1);
+                        continue;
+                    }
                 }
-                self.cells += frame_cells(size);
-            } else {
-                self.cells += 1;
+                let Some(next) = self.pending.pop() else {
+                    break;
+                };
+                place = next;
             }
-            *object = Word::pointer(copy, MOVED);
-            Word::pointer(copy, word.tag())
         }
+        (self.to.top, self.cells) = (top, cells);
     }
 }

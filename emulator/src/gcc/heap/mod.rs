@@ -16,6 +16,8 @@ mod word;
 pub(super) use collector::Roots;
 use space::Space;
 pub(super) use stack::Stack;
+#[cfg(feature = "native")]
+pub(super) use stores::JOURNALLED_WORDS;
 use stores::Stores;
 pub(super) use word::Word;
 
@@ -54,6 +56,7 @@ pub(super) struct Heap {
 impl Heap {
     pub(super) const TOP: usize = std::mem::offset_of!(Self, nursery.top);
     pub(super) const MARK: usize = std::mem::offset_of!(Self, mark);
+    pub(super) const JOURNALLED: usize = std::mem::offset_of!(Self, stores.journalled);
     pub(super) const JOURNAL: usize = std::mem::offset_of!(Self, stores.journal.top);
 }
 
@@ -62,7 +65,7 @@ impl Heap {
         let mut old = Space::with_capacity(FIRST_SLOT);
         let no_frame = Word::pointer(old.top, Word::FRAME);
         old.extend(&[Word::header(0, false), no_frame]);
-        let nursery = Space::with_capacity(0);
+        let nursery = Space::empty();
         Self {
             mark: nursery.top,
             nursery,
@@ -70,7 +73,7 @@ impl Heap {
             old_cells: 0,
             uncounted_cells: 0,
             old_limit: 0,
-            spare: Space::with_capacity(0),
+            spare: Space::empty(),
             nursery_limit,
             stores: Stores::new(),
             no_frame,

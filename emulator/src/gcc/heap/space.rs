@@ -1,31 +1,56 @@
 //! A block of words that fills from the bottom.
 
-use std::mem::ManuallyDrop;
+use std::alloc::{Layout, handle_alloc_error};
+
+use memmap2::MmapMut;
 
 use super::Word;
+
+/// A space of at least this size asks for huge pages, which fault and miss the TLB far less.
+const HUGE_PAGE_BYTES: usize = 1 << 21;
 
 /// Like a `Vec<Word>`, but its end is a pointer that native code can move, and it grows only
 /// when asked to, so pointers into it stay valid.
 pub(in crate::gcc) struct Space {
     base: *mut Word,
-    /// Everything from `base` up to here is initialised.
     pub(super) top: *mut Word,
     end: *mut Word,
+    /// The owner of the memory.
+    _mapping: Option<MmapMut>,
 }
 
 impl Space {
-    /// The system maps pages on first use, so unused capacity costs only addresses.
-    pub(super) fn with_capacity(words: usize) -> Self {
-        Self::from_vec(Vec::with_capacity(words))
-    }
-
-    fn from_vec(words: Vec<Word>) -> Self {
-        let mut words = ManuallyDrop::new(words);
-        let base = words.as_mut_ptr();
+    pub(super) fn empty() -> Self {
+        let base = std::ptr::dangling_mut();
         Self {
             base,
-            top: base.wrapping_add(words.len()),
-            end: base.wrapping_add(words.capacity()),
+            top: base,
+            end: base,
+            _mapping: None,
+        }
+    }
+
+    /// The system maps pages on first use, so unused capacity costs only addresses.
+    pub(super) fn with_capacity(words: usize) -> Self {
+        let mut bytes = words * Word::BYTES;
+        if bytes >= HUGE_PAGE_BYTES {
+            // Linux aligns a mapping of whole huge pages.
+            bytes = bytes.next_multiple_of(HUGE_PAGE_BYTES);
+        }
+        let mut mapping = MmapMut::map_anon(bytes).unwrap_or_else(|_| {
+            handle_alloc_error(Layout::array::<Word>(words).unwrap_or(Layout::new::<Word>()))
+        });
+        #[cfg(target_os = "linux")]
+        if bytes >= HUGE_PAGE_BYTES {
+            // A refusal costs only speed.
+            let _ = mapping.advise(memmap2::Advice::HugePage);
+        }
+        let base = mapping.as_mut_ptr().cast::<Word>();
+        Self {
+            base,
+            top: base,
+            end: base.wrapping_byte_add(bytes),
+            _mapping: Some(mapping),
         }
     }
 
@@ -47,7 +72,7 @@ impl Space {
     }
 
     pub(super) fn words(&self) -> &[Word] {
-        // SAFETY: the words below `top` are initialised and owned by this space.
+        // SAFETY: the words lie in the mapping, which begins zeroed.
         unsafe { std::slice::from_raw_parts(self.base, self.len()) }
     }
 
@@ -70,28 +95,16 @@ impl Space {
         start
     }
 
-    pub(super) fn truncate(&mut self, len: usize) {
-        self.top = self.at(len.min(self.len()));
+    pub(super) fn clear(&mut self) {
+        self.top = self.base;
     }
 
     /// Makes room for more words, which may move those that are there.
     pub(super) fn reserve(&mut self, words: usize) {
         if self.room() < words {
-            let mut contents = self.take();
-            contents.reserve(words);
-            *self = Self::from_vec(contents);
+            let mut larger = Self::with_capacity(2 * (self.len() + words));
+            larger.extend(self.words());
+            *self = larger;
         }
-    }
-
-    fn take(&mut self) -> Vec<Word> {
-        let old = ManuallyDrop::new(std::mem::replace(self, Self::with_capacity(0)));
-        // SAFETY: these are the parts of the vector given to `from_vec`, which has no other owner.
-        unsafe { Vec::from_raw_parts(old.base, old.len(), old.len() + old.room()) }
-    }
-}
-
-impl Drop for Space {
-    fn drop(&mut self) {
-        self.take();
     }
 }

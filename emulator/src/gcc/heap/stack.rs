@@ -29,7 +29,7 @@ impl Stack {
 
 impl Stack {
     pub(in crate::gcc) fn new() -> Self {
-        let space = Space::with_capacity(0);
+        let space = Space::empty();
         Self {
             floor: space.top,
             space,
@@ -85,7 +85,7 @@ impl Stack {
     }
 
     pub(in crate::gcc) fn clear(&mut self) {
-        self.space.truncate(0);
+        self.space.clear();
         self.floor = self.space.top;
         self.mark(0);
     }

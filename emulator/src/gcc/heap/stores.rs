@@ -5,9 +5,15 @@ use super::{FIRST_SLOT, Heap, Space, Word};
 /// A journal entry is the frame, the index of the word in it, and what that word held.
 const ENTRY_WORDS: usize = 3;
 
+#[cfg(feature = "native")]
+pub(in crate::gcc) const JOURNALLED_WORDS: usize = 64;
+
 pub(super) struct Stores {
     /// This slice's stores into frames that are not fresh.
     pub(super) journal: Space,
+    /// Native code notes here some words that it has put in the journal, and skips them from then on.
+    #[cfg(feature = "native")]
+    pub(super) journalled: [u64; JOURNALLED_WORDS],
     /// Words of old frames that may hold young pointers.
     pub(super) remembered: Vec<*mut Word>,
     /// The stores that [`Heap::undo`] takes back, oldest first.
@@ -46,12 +52,20 @@ impl Store {
 impl Stores {
     pub(super) fn new() -> Self {
         Self {
-            journal: Space::with_capacity(0),
+            journal: Space::empty(),
+            #[cfg(feature = "native")]
+            journalled: [0; _],
             remembered: Vec::new(),
             undo_log: Vec::new(),
             undoable: false,
             logged: Box::new([0; _]),
         }
+    }
+
+    fn clear_journal(&mut self) {
+        self.journal.clear();
+        #[cfg(feature = "native")]
+        self.journalled.fill(0);
     }
 }
 
@@ -82,7 +96,7 @@ impl Heap {
         for entry in self.stores.journal.words().as_chunks().0.iter().rev() {
             Store::from_entry(entry).take_back();
         }
-        self.stores.journal.truncate(0);
+        self.stores.clear_journal();
         self.nursery.top = self.mark;
     }
 
@@ -142,6 +156,6 @@ impl Heap {
                 stores.undo_log.push(store);
             }
         }
-        stores.journal.truncate(0);
+        stores.clear_journal();
     }
 }

@@ -1,0 +1,212 @@
+//! A program's machine code: compiling it, keeping it and entering it.
+#![allow(unsafe_code)]
+
+use std::mem::ManuallyDrop;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use cranelift_codegen::Context;
+
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+use rustc_hash::FxHashMap;
+
+use super::memory::PackedMemory;
+use super::plan::{Daring, Plan, Tables};
+use super::{Runner, linkage, translate};
+use crate::gcc::Address;
+use crate::gcc::processor::{Processor, stop_address};
+
+/// Why native code came back. The processor's status holds a code address plus the variant's number.
+pub(super) enum Departure {
+    /// It jumped to an address that has no code.
+    Uncompiled,
+    /// The next instruction is one that only the interpreter knows.
+    Unsupported,
+    OutOfFuel,
+    /// The region with this root gave up, and left the processor in no usable state.
+    Bail(Address),
+}
+
+impl Departure {
+    pub(super) const UNSUPPORTED: i64 = 1;
+    pub(super) const OUT_OF_FUEL: i64 = 2;
+    pub(super) const BAIL: i64 = 3;
+}
+
+type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8);
+
+pub(super) struct Code {
+    /// For each address that a jump may reach, the region rooted there, or else the `stub`.
+    entries: Box<[AtomicPtr<u8>]>,
+    /// The address of the code that reports [`Departure::Uncompiled`].
+    stub: usize,
+    trampoline: Trampoline,
+    compiler: Mutex<Compiler>,
+}
+
+struct Compiler {
+    module: ManuallyDrop<JITModule>,
+    context: Context,
+    regions: FxHashMap<Address, Region>,
+    tables: Tables,
+}
+
+#[derive(Default)]
+struct Region {
+    /// How often it has been compiled.
+    versions: u32,
+    /// The most instructions in any version.
+    size: u32,
+    bails: u32,
+}
+
+impl Code {
+    /// `None` if the host is unsupported, or refuses executable memory.
+    pub(super) fn new(instructions: usize) -> Option<Self> {
+        let mut compiler = Compiler::new()?;
+        let convention = compiler.module.isa().default_call_conv();
+        linkage::stub(&mut compiler.context.func);
+        let stub = compiler.define()?;
+        linkage::trampoline(&mut compiler.context.func, convention);
+        let trampoline = compiler.define()?;
+        Some(Self {
+            entries: (0..=stop_address(instructions))
+                .map(|_| AtomicPtr::new(stub))
+                .collect(),
+            stub: stub.expose_provenance(),
+            // SAFETY: it was compiled with this signature, in the host's calling convention.
+            trampoline: unsafe { std::mem::transmute::<*mut u8, Trampoline>(trampoline) },
+            compiler: Mutex::new(compiler),
+        })
+    }
+
+    pub(super) fn has_entry(&self, address: Address) -> bool {
+        let entry = self.entries.get(address as usize);
+        entry.is_some_and(|entry| entry.load(Ordering::Relaxed).addr() != self.stub)
+    }
+
+    /// Runs from the processor's counter, in a slice that has been begun on this code's program.
+    pub(super) fn enter(&self, processor: &mut Processor) -> Departure {
+        let entry = self.entries[processor.counter as usize].load(Ordering::Acquire);
+        // No run of this many cycles pops further, except by a call with many arguments. Native
+        // code checks for that against the data stack's floor.
+        let fuel = processor.fuel as usize;
+        processor.control.expose(2 * fuel);
+        processor.data.expose(fuel);
+
+        // SAFETY: the entry is a region, which stays within its fuel, and so within the room that
+        // `begin_slice` reserved. It checks each value's kind and each frame's size before use.
+        unsafe { (self.trampoline)(processor, entry) };
+        let status = processor.status;
+        processor.counter = (status >> 3) as Address;
+        match status & 7 {
+            Departure::UNSUPPORTED => Departure::Unsupported,
+            Departure::OUT_OF_FUEL => Departure::OutOfFuel,
+            Departure::BAIL => Departure::Bail(processor.counter),
+            _ => Departure::Uncompiled,
+        }
+    }
+
+    /// Compiles a region for an address, unless that has been tried. Says whether there is one.
+    pub(super) fn compile(&self, root: Address, runner: &Runner) -> bool {
+        if let Ok(mut compiler) = self.compiler.lock()
+            && !compiler.regions.contains_key(&root)
+        {
+            self.install(&mut compiler, root, runner);
+        }
+        self.has_entry(root)
+    }
+
+    /// Compiles a region afresh once its bails have cost about as much as that will.
+    /// Returns the region's size.
+    pub(super) fn note_bail(&self, root: Address, runner: &Runner) -> u64 {
+        let Ok(mut compiler) = self.compiler.lock() else {
+            return u64::from(u32::MAX);
+        };
+        let region = compiler.regions.entry(root).or_default();
+        let size = region.size;
+        region.bails = region.bails.saturating_add(1);
+        let patience = (size / 2).min(runner.tuning.threshold);
+        if region.bails > patience && Daring::after(region.versions - 1) != Daring::None {
+            self.install(&mut compiler, root, runner);
+        }
+        size.into()
+    }
+
+    fn install(&self, compiler: &mut Compiler, root: Address, runner: &Runner) {
+        let region = compiler.regions.entry(root).or_default();
+        let plan = Plan::new(
+            root,
+            Daring::after(region.versions),
+            runner,
+            self,
+            &mut compiler.tables,
+        );
+        let links = translate::Links {
+            entries: self.entries.as_ptr().expose_provenance() as i64,
+            stub: self.stub as i64,
+        };
+        translate::region(&mut compiler.context.func, &plan, runner, links);
+        region.versions += 1;
+        region.size = region.size.max(plan.size);
+        region.bails = 0;
+        if let Some(entry) = compiler.define() {
+            self.entries[root as usize].store(entry, Ordering::Release);
+        }
+    }
+}
+
+impl Compiler {
+    fn new() -> Option<Self> {
+        let mut flags = settings::builder();
+        for (name, value) in [
+            // The translation has done what optimisation would, and in less time.
+            ("opt_level", "none"),
+            ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
+            ("unwind_info", "false"),
+            // Cranelift's tail calls need them.
+            ("preserve_frame_pointers", "true"),
+        ] {
+            flags.set(name, value).ok()?;
+        }
+        let isa = cranelift_native::builder()
+            .ok()?
+            .finish(settings::Flags::new(flags))
+            .ok()?;
+        let wide = isa.pointer_bits() == 64;
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        if let Some(memory) = PackedMemory::new() {
+            builder.memory_provider(Box::new(memory));
+        }
+        wide.then(|| Self {
+            module: ManuallyDrop::new(JITModule::new(builder)),
+            context: Context::new(),
+            regions: FxHashMap::default(),
+            tables: Tables::default(),
+        })
+    }
+
+    /// Compiles the context's function.
+    fn define(&mut self) -> Option<*mut u8> {
+        let id = self
+            .module
+            .declare_anonymous_function(&self.context.func.signature)
+            .ok()?;
+        let defined = self.module.define_function(id, &mut self.context);
+        debug_assert!(defined.is_ok(), "{defined:?} in {}", self.context.func);
+        self.context.clear();
+        defined
+            .and_then(|()| self.module.finalize_definitions())
+            .ok()?;
+        Some(self.module.get_finalized_function(id).cast_mut())
+    }
+}
+
+impl Drop for Compiler {
+    fn drop(&mut self) {
+        // SAFETY: code runs only while its `Code` is borrowed, and the module is not used again.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() };
+    }
+}

@@ -1,0 +1,303 @@
+//! Writing Cranelift's IR: checks, the stacks in memory, and putting objects in the heap.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+
+use super::frames::SizeCheck;
+use super::plan::Daring;
+use super::state::{Condition, Fact, Knowledge, Operand, Register, State, Sum};
+use crate::gcc::heap::{FIRST_SLOT, Stack, Word};
+use crate::gcc::processor::Processor;
+
+pub(super) const WORD: i32 = Word::BYTES as i32;
+pub(super) const FUEL: i32 = offset_of!(Processor, fuel) as i32;
+const DATA_FLOOR: i32 = (offset_of!(Processor, data) + Stack::FLOOR) as i32;
+
+/// The offset in the processor of a field of its heap.
+pub(super) const fn in_heap(field: usize) -> i32 {
+    (offset_of!(Processor, heap) + field) as i32
+}
+
+/// The instruction at hand is sure to fault.
+pub(super) struct Faults;
+
+pub(super) type Emitted<T> = Result<T, Faults>;
+
+pub(super) struct Emitter<'a> {
+    pub(super) cursor: FuncCursor<'a>,
+    pub(super) state: State,
+    pub(super) processor: Value,
+    pub(super) bail: Block,
+    pub(super) daring: Daring,
+    pub(super) size_checks: Vec<SizeCheck>,
+    /// The union of the bits of words that were taken for integers and are not yet checked.
+    pub(super) unchecked: Option<Value>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn new_block(&mut self) -> Block {
+        let block = self.cursor.func.dfg.make_block();
+        self.cursor.func.layout.append_block(block);
+        block
+    }
+
+    pub(super) fn switch_to(&mut self, block: Block) {
+        self.state.block = block;
+        self.cursor.goto_bottom(block);
+    }
+
+    /// Goes on from another state, and returns the present one.
+    pub(super) fn resume(&mut self, state: State) -> State {
+        self.cursor.goto_bottom(state.block);
+        std::mem::replace(&mut self.state, state)
+    }
+
+    /// Acts on another state for a while.
+    pub(super) fn within<T>(
+        &mut self,
+        state: &mut State,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        std::mem::swap(&mut self.state, state);
+        self.cursor.goto_bottom(self.state.block);
+        let result = action(self);
+        std::mem::swap(&mut self.state, state);
+        result
+    }
+
+    pub(super) fn constant(&mut self, bits: i64) -> Value {
+        self.cursor.ins().iconst(I64, bits)
+    }
+
+    pub(super) fn load(&mut self, base: Value, offset: i32) -> Value {
+        self.cursor
+            .ins()
+            .load(I64, MemFlagsData::trusted(), base, offset)
+    }
+
+    pub(super) fn store(&mut self, value: Value, base: Value, offset: i32) {
+        self.cursor
+            .ins()
+            .store(MemFlagsData::trusted(), value, base, offset);
+    }
+
+    pub(super) fn add(&mut self, value: Value, amount: i64) -> Value {
+        if amount == 0 {
+            value
+        } else {
+            self.cursor.ins().iadd_imm_s(value, amount)
+        }
+    }
+
+    pub(super) fn compare(&mut self, condition: IntCC, value: Value, bits: i64) -> Value {
+        self.cursor.ins().icmp_imm_s(condition, value, bits)
+    }
+
+    pub(super) fn mask(&mut self, value: Value, bits: u64) -> Value {
+        self.cursor.ins().band_imm_s(value, bits as i64)
+    }
+
+    /// Bails unless the condition's truth is as given.
+    pub(super) fn require(&mut self, condition: Value, truth: bool) {
+        let next = self.new_block();
+        let (yes, no) = if truth {
+            (next, self.bail)
+        } else {
+            (self.bail, next)
+        };
+        self.cursor.ins().brif(condition, yes, &[], no, &[]);
+        self.switch_to(next);
+    }
+
+    /// Makes sure of an operand's kind. Integers are checked in batches, by [`Self::settle`].
+    pub(super) fn require_tag(&mut self, operand: Operand, tag: u64) -> Emitted<()> {
+        match (operand, self.state.tag(operand)) {
+            (Operand::Dynamic(value), None) => {
+                if tag == 0 {
+                    let union = self
+                        .unchecked
+                        .map(|others| self.cursor.ins().bor(others, value));
+                    self.unchecked = union.or(Some(value));
+                } else {
+                    let bit = self.mask(value, tag);
+                    self.require(bit, true);
+                }
+                self.state.learn_tag(value, tag);
+                Ok(())
+            }
+            (_, known) => (known == Some(tag)).then_some(()).ok_or(Faults),
+        }
+    }
+
+    /// Checks the words taken for integers. Arithmetic on others gives nonsense that could pass
+    /// for a pointer, so this must come before any store or branch.
+    pub(super) fn settle(&mut self) {
+        if let Some(union) = self.unchecked.take() {
+            let tags = self.mask(union, Word::TAG_MASK);
+            self.require(tags, false);
+        }
+    }
+
+    /// The operand in a register. An object goes into the heap, with all that it points to.
+    pub(super) fn word(&mut self, operand: Operand) -> Value {
+        match self.state.resolve(operand) {
+            Operand::Constant(word) => self.constant(word.bits()),
+            Operand::Dynamic(value) => value,
+            Operand::Flag(condition, truth) => {
+                let code = if truth { IntCC::NotEqual } else { IntCC::Equal };
+                let bit = match condition {
+                    Condition::NonZero(value)
+                        if truth && self.cursor.func.dfg.value_type(value) != I64 =>
+                    {
+                        value
+                    }
+                    Condition::NonZero(value) => self.compare(code, value, 0),
+                    Condition::IsInteger(value) => {
+                        let tag = self.mask(value, Word::TAG_MASK);
+                        self.compare(code.complement(), tag, 0)
+                    }
+                };
+                let wide = self.cursor.ins().uextend(I64, bit);
+                self.cursor.ins().ishl_imm_s(wide, 32)
+            }
+            Operand::Object(index) => self.place(index),
+        }
+    }
+
+    fn place(&mut self, index: usize) -> Value {
+        self.settle();
+        let mut unwritten = Vec::new();
+        let pointer = self.allocate(index, &mut unwritten);
+        while let Some((index, object, base, offset)) = unwritten.pop() {
+            let mut fields = std::mem::take(&mut self.state.objects[index].fields);
+            if self.state.objects[index].tag == Word::FRAME && !self.note_frame(object, fields[0]) {
+                fields.truncate(FIRST_SLOT);
+            }
+            for (number, field) in (0..).zip(fields) {
+                let value = match self.state.resolve(field) {
+                    Operand::Object(child) => self.allocate(child, &mut unwritten),
+                    field => self.word(field),
+                };
+                self.store(value, base, offset + WORD * number as i32);
+                self.state.learn_field(object, number, field);
+            }
+        }
+        pointer
+    }
+
+    fn allocate(&mut self, index: usize, unwritten: &mut Vec<(usize, Value, Value, i32)>) -> Value {
+        let (tag, words) = (
+            self.state.objects[index].tag,
+            self.state.objects[index].fields.len(),
+        );
+        let (base, offset) = self.advance(Register::HeapTop, words as i32);
+        let pointer = self.add(base, i64::from(offset) + tag as i64);
+        self.state.objects[index].placed = Some(pointer);
+        self.state.learn_tag(pointer, tag);
+        if tag == Word::FRAME {
+            self.state
+                .facts
+                .insert((pointer, Fact::Fresh), Knowledge::Holds);
+        }
+        unwritten.push((index, pointer, base, offset));
+        pointer
+    }
+
+    /// A word of an object whose tag is known, and which is known to have that word.
+    pub(super) fn field(&mut self, object: Operand, tag: u64, index: u32) -> Operand {
+        if let Operand::Object(object) = self.state.resolve(object) {
+            return self
+                .state
+                .resolve(self.state.objects[object].fields[index as usize]);
+        }
+        let object = self.word(object);
+        self.state.field(object, index).unwrap_or_else(|| {
+            let field = Operand::Dynamic(self.load(object, WORD * index as i32 - tag as i32));
+            self.state.learn_field(object, index, field);
+            field
+        })
+    }
+
+    /// Moves a top by some words, and returns where it was as a base and an offset.
+    pub(super) fn advance(&mut self, top: Register, words: i32) -> (Value, i32) {
+        let Sum { base, offset } = self.state.registers[top as usize];
+        self.state.registers[top as usize].offset += WORD * words;
+        (base, offset)
+    }
+
+    /// The content of the register with that index.
+    pub(super) fn register(&mut self, index: usize) -> Value {
+        let Sum { base, offset } = self.state.registers[index];
+        let value = self.add(base, offset.into());
+        self.state.registers[index] = value.into();
+        value
+    }
+
+    pub(super) fn pop(&mut self) -> Operand {
+        self.fetch(1);
+        let top = self.state.data.remove(self.state.data.len() - 1);
+        self.state.resolve(top)
+    }
+
+    /// Pops that many values, and returns them in the order of their pushing.
+    pub(super) fn pop_many(&mut self, count: usize) -> Vec<Operand> {
+        self.fetch(count);
+        self.state.data.split_off(self.state.data.len() - count)
+    }
+
+    /// Takes values from the data stack in memory until the state holds that many.
+    pub(super) fn fetch(&mut self, count: usize) {
+        let missing = count.saturating_sub(self.state.data.len()) as i32;
+        if missing > 0 {
+            let (base, offset) = self.advance(Register::DataTop, -missing);
+            let lowest = offset - WORD * missing;
+            let (top, floor) = (
+                self.add(base, lowest.into()),
+                self.load(self.processor, DATA_FLOOR),
+            );
+            let enough = self
+                .cursor
+                .ins()
+                .icmp(IntCC::SignedGreaterThanOrEqual, top, floor);
+            self.require(enough, true);
+            let load = |index| Operand::Dynamic(self.load(base, lowest + WORD * index));
+            let values: Vec<_> = (0..missing).map(load).collect();
+            self.state.data.splice(..0, values);
+        }
+    }
+
+    /// Moves values to the data stack in memory until the state holds no more than that many.
+    pub(super) fn spill(&mut self, kept: usize) {
+        let excess = self.state.data.len().saturating_sub(kept);
+        for operand in self.state.data.drain(..excess).collect::<Vec<_>>() {
+            self.push_to_memory(Register::DataTop, operand);
+        }
+    }
+
+    fn push_to_memory(&mut self, top: Register, operand: Operand) {
+        let value = self.word(operand);
+        let (base, offset) = self.advance(top, 1);
+        self.store(value, base, offset);
+    }
+
+    /// Moves the state's control entries to memory.
+    pub(super) fn spill_control(&mut self) {
+        for (frame, address) in std::mem::take(&mut self.state.control) {
+            self.push_to_memory(Register::ControlTop, frame);
+            self.push_to_memory(Register::ControlTop, Operand::Constant(Word::code(address)));
+        }
+    }
+
+    /// Writes out the state, and returns the arguments for another region.
+    pub(super) fn write_out(&mut self) -> [Value; 6] {
+        self.spill(0);
+        self.spill_control();
+        let frame = self.word(self.state.frame);
+        let [data, control, heap, fuel] = std::array::from_fn(|index| self.register(index));
+        [self.processor, frame, data, control, heap, fuel]
+    }
+}

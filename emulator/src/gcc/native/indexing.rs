@@ -1,0 +1,100 @@
+//! The code for a [`Table`].
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+
+use super::emitter::{Emitted, Emitter};
+use super::frames::offset;
+use super::state::{Fact, Operand, Register};
+use super::table::{Row, Table};
+use crate::gcc::Instruction;
+use crate::gcc::heap::FIRST_SLOT;
+
+impl Emitter<'_> {
+    /// Does the work of the comparisons, and returns the leaf's operand.
+    pub(super) fn look_up(&mut self, table: &Table) -> Emitted<Value> {
+        let index = self.load_slot(table.index.0, table.index.1)?;
+        self.require_tag(index, 0)?;
+        let index = self.unpack(index);
+        let distance = self.add(index, -table.origin);
+        let (zero, last) = (
+            self.constant(0),
+            self.constant((table.rows.len() as i64 - 1) * table.stride),
+        );
+        let distance = self.cursor.ins().smax(distance, zero);
+        let mut number = self.cursor.ins().smin(distance, last);
+        if table.stride > 1 {
+            number = self.divide_positive(number, table.stride as u64);
+        }
+        let bytes = self
+            .cursor
+            .ins()
+            .ishl_imm_s(number, i64::from(size_of::<Row>().ilog2()));
+        let row = self.add(bytes, table.rows.as_ptr().expose_provenance() as i64);
+        let flags = MemFlagsData::trusted();
+        let fuel = &mut self.state.registers[Register::Fuel as usize];
+        if table.cycles.start() == table.cycles.end() {
+            fuel.offset -= table.cycles.start();
+        } else {
+            let cycles = self
+                .cursor
+                .ins()
+                .sload32(flags, row, offset_of!(Row, cycles) as i32);
+            fuel.base = self.cursor.ins().isub(fuel.base, cycles);
+        }
+        Ok(self
+            .cursor
+            .ins()
+            .sload32(flags, row, offset_of!(Row, operand) as i32))
+    }
+
+    /// Does an `LD`, `ST` or `LDC` whose last operand has been looked up.
+    pub(super) fn indexed(&mut self, instruction: Instruction, operand: Value) {
+        let slots = offset(FIRST_SLOT as u32);
+        let result = match instruction {
+            Instruction::Ld(depth, _) => {
+                let (_, place) = self.locate(depth, operand);
+                self.load(place, slots)
+            }
+            Instruction::St(depth, _) => {
+                let stored = self.pop();
+                self.settle();
+                let (value, (frame, place)) = (self.word(stored), self.locate(depth, operand));
+                self.journal(frame, |emitter, _| {
+                    (
+                        emitter.add(operand, FIRST_SLOT as i64),
+                        emitter.load(place, slots),
+                    )
+                });
+                self.store(value, place, slots);
+                let is_slot =
+                    |fact| matches!(fact, Fact::Field(index) if index as usize >= FIRST_SLOT);
+                return self.state.facts.retain(|&(_, fact), _| !is_slot(fact));
+            }
+            _ => {
+                let constant = self.cursor.ins().ishl_imm_s(operand, 32);
+                self.state.learn_tag(constant, 0);
+                constant
+            }
+        };
+        self.state.data.push(Operand::Dynamic(result));
+    }
+
+    /// A frame that has the slot, and its pointer moved on by that many words.
+    fn locate(&mut self, depth: u32, slot: Value) -> (Value, Value) {
+        let frame = self.ancestor(depth);
+        let frame = self.word(frame);
+        let (header, bytes) = (
+            self.load(frame, offset(0)),
+            self.cursor.ins().ishl_imm_s(slot, 3),
+        );
+        let exists = self
+            .cursor
+            .ins()
+            .icmp(IntCC::SignedGreaterThan, header, bytes);
+        self.require(exists, true);
+        (frame, self.cursor.ins().iadd(frame, bytes))
+    }
+}

@@ -1,0 +1,171 @@
+//! The native engine, which compiles hot regions of a program with Cranelift.
+//!
+//! Native code knows nothing of faults. When a check fails, or a branch goes where it has never
+//! gone, the code *bails*: the slice is rolled back and run again, this time with the interpreter
+//! taking over just before the spot. So a check costs one branch, and cold code is never compiled.
+
+mod arithmetic;
+mod code;
+mod emitter;
+mod frames;
+mod indexing;
+mod linkage;
+mod memory;
+mod merge;
+mod plan;
+mod profile;
+mod state;
+mod table;
+mod translate;
+
+use std::sync::OnceLock;
+
+use super::interpreter::{Fallible, Pause};
+use super::processor::{Processor, stop_address};
+use super::{Address, Instruction};
+use code::{Code, Departure};
+use profile::Profile;
+
+/// When to compile, and how.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// How often the interpreter arrives at an address before that is compiled.
+    pub(super) threshold: u32,
+    /// A region is not entered in a slice's last so many cycles. Its inner loops may use them, so
+    /// slices tend to end at the start of a region, where native code can resume at once.
+    pub(super) reserve: u32,
+}
+
+impl Tuning {
+    /// Compiling an instruction costs about as much as interpreting it this often.
+    pub(super) const HOT: Self = Self {
+        threshold: 1500,
+        reserve: 1000,
+    };
+    pub(super) const EAGER: Self = Self {
+        threshold: 0,
+        reserve: 0,
+    };
+}
+
+/// What all the machines that run one program know about it.
+pub(super) struct Shared {
+    profile: Profile,
+    /// Made when first needed; `None` if Cranelift cannot serve this host.
+    code: OnceLock<Option<Code>>,
+}
+
+impl Shared {
+    pub(super) fn new(instructions: usize) -> Self {
+        Self {
+            profile: Profile::new(instructions),
+            code: OnceLock::new(),
+        }
+    }
+}
+
+/// Runs slices on a mixture of native code and the interpreter.
+pub(super) struct Runner<'a> {
+    pub(super) program: &'a [Instruction],
+    pub(super) shared: &'a Shared,
+    pub(super) tuning: Tuning,
+}
+
+/// A slice's work was in vain.
+struct Bailed {
+    /// The most cycles that the region can have run since it last wrote down the fuel.
+    overrun: u64,
+}
+
+impl Runner<'_> {
+    /// Runs some of the slice that the processor has begun, and at least one cycle.
+    pub(super) fn run_slice(&self, processor: &mut Processor) -> Fallible<Pause> {
+        let start = (processor.counter, processor.frame);
+        let traces = processor.traces.as_ref().map_or(0, Vec::len);
+        let fuel = processor.fuel;
+        let (mut safe_cycles, mut risky_cycles) = (fuel, 0);
+        loop {
+            processor.fuel = safe_cycles;
+            match self.run_mixed(processor) {
+                Ok(Ok(Pause::Resumable)) => break,
+                Ok(ending) => {
+                    processor.fuel += fuel - safe_cycles;
+                    return ending;
+                }
+                Err(Bailed { overrun }) => {
+                    let reached = safe_cycles - processor.fuel;
+                    risky_cycles = reached + overrun;
+                    safe_cycles = reached.min(safe_cycles - 1);
+                }
+            }
+            (processor.counter, processor.frame) = start;
+            processor
+                .traces
+                .iter_mut()
+                .for_each(|all| all.truncate(traces));
+            processor.heap.return_to_mark();
+            processor.data.return_to_mark();
+            processor.control.return_to_mark();
+        }
+        let done = safe_cycles - processor.fuel;
+        // With no bail and no progress, the slice is too short for native code.
+        let goal = if done + risky_cycles == 0 {
+            fuel
+        } else {
+            risky_cycles.clamp(done, fuel)
+        };
+        processor.fuel = goal - done;
+        let ending = processor.interpret(self.program, |from, to| {
+            self.shared.profile.record(from, to);
+            false
+        });
+        processor.fuel += fuel - goal;
+        ending
+    }
+
+    /// Runs until the fuel is too low to go on.
+    fn run_mixed(&self, processor: &mut Processor) -> Result<Fallible<Pause>, Bailed> {
+        let (profile, threshold) = (&self.shared.profile, self.tuning.threshold);
+        let mut hot = profile.arrivals(processor.counter) >= threshold;
+        while processor.fuel > 0 {
+            if hot && let Some(code) = self.code_for(processor.counter) {
+                match code.enter(processor) {
+                    Departure::Uncompiled
+                        if processor.counter == stop_address(self.program.len()) =>
+                    {
+                        return Ok(Ok(Pause::Stopped));
+                    }
+                    Departure::Uncompiled => {
+                        hot = profile.arrive(processor.counter) >= threshold;
+                        continue;
+                    }
+                    Departure::Unsupported => {}
+                    Departure::OutOfFuel => break,
+                    Departure::Bail(root) => {
+                        return Err(Bailed {
+                            overrun: code.note_bail(root, self),
+                        });
+                    }
+                }
+            }
+            match processor.interpret(self.program, |from, to| {
+                profile.record(from, to) >= threshold
+            }) {
+                Ok(Pause::Resumable) => hot = true,
+                ending => return Ok(ending),
+            }
+        }
+        Ok(Ok(Pause::Resumable))
+    }
+
+    /// The program's code, if that has or can be given an entry at this address.
+    fn code_for(&self, address: Address) -> Option<&Code> {
+        let code = self
+            .shared
+            .code
+            .get_or_init(|| Code::new(self.program.len()))
+            .as_ref()?;
+        let inside = (address as usize) < self.program.len();
+        (inside && (code.has_entry(address) || code.compile(address, self))).then_some(code)
+    }
+}

@@ -1,0 +1,3 @@
+mod engines;
+mod generate;
+mod machine;
