@@ -1,6 +1,6 @@
 //! `lman asm`, and assembly wherever else a program is taken.
 
-use crate::support::Scratch;
+use crate::support::{Finished, Scratch, entries, repository};
 
 const ALWAYS_RIGHT: &str =
     ".const RIGHT = 1\nLDC 0\nLDF step\nCONS\nRTN\nstep: LDC 0\nLDC RIGHT\nCONS\nRTN\n";
@@ -79,5 +79,18 @@ fn play_reports_a_ghost_s_mishaps_at_their_source_lines() {
         "hit the limit at spins.gasm:2: inc a",
     ] {
         assert!(summary.contains(expected), "{summary}");
+    }
+}
+
+#[test]
+fn every_example_ghost_has_tests_and_passes_them() {
+    let scratch = Scratch::new();
+    for ghost in entries(&repository("examples/ghosts"))
+        .iter()
+        .filter(|path| path.is_file())
+    {
+        let finished = Finished::run(scratch.command("test").arg(ghost));
+        assert_eq!(finished.stderr, "");
+        assert!(finished.success().starts_with("ok "), "{}", ghost.display());
     }
 }
