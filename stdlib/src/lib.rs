@@ -14,8 +14,21 @@ macro_rules! embed {
 
 /// The name and text of each file in `library/`.
 const FILES: &[(&str, &str)] = embed! {
+    "array.lm",
+    "game.lm",
+    "geometry.lm",
+    "ghost-program.lm",
     "ghost.gasm",
+    "grid.lm",
+    "integer.lm",
+    "list.lm",
+    "map.lm",
     "prelude.lm",
+    "priority-queue.lm",
+    "queue.lm",
+    "random.lm",
+    "search.lm",
+    "set.lm",
 };
 
 /// The text of the library file with this name, extension included.
