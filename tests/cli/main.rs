@@ -3,6 +3,7 @@
 mod asm;
 mod conformance;
 mod files;
+mod lisp;
 mod play;
 mod run;
 mod support;

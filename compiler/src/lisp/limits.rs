@@ -8,6 +8,16 @@ pub(super) const BRACKETS: usize = 2_000;
 /// How deeply expressions may nest, counting each macro use as one more level.
 pub(super) const NESTING: usize = 10_000;
 
+/// How many bytes a source file may hold.
+pub(super) const FILE_BYTES: usize = 16 << 20;
+
+/// How many bytes a name may hold.
+pub(super) const NAME_BYTES: usize = 1_000;
+
+/// How many fields a record may have, and how many pairs deep a pattern may reach. The code for
+/// either grows with the square of this.
+pub(super) const PARTS: usize = 1_000;
+
 /// How long a chain of modules, each importing the next, may be.
 pub(super) const IMPORTS: usize = 200;
 

@@ -17,11 +17,14 @@ pub(super) struct Problems {
     /// A macro may copy a mistake, which is still one mistake.
     seen: FxHashSet<Diagnostic>,
     distrusted: Vec<Span>,
+    /// How many errors have been found, shown or not.
+    found: usize,
     given_up: bool,
 }
 
 impl Problems {
     pub(super) fn add(&mut self, problem: Diagnostic) -> Reported {
+        self.found += usize::from(problem.is_error());
         let list = match problem.is_error() {
             true => &mut self.errors,
             false => &mut self.warnings,
@@ -46,7 +49,8 @@ impl Problems {
 
     /// Whether to stop working, because no further error would be shown.
     pub(super) fn has_given_up(&self) -> bool {
-        self.given_up || self.errors.len() >= limits::REPORTS
+        let is_flooded = self.has_errors() && self.found >= 10 * limits::REPORTS;
+        self.given_up || is_flooded || self.errors.len() >= limits::REPORTS
     }
 
     /// Ignores later problems in text whose structure had to be guessed.

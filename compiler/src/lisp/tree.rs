@@ -3,6 +3,7 @@
 use std::iter;
 use std::rc::Rc;
 
+use super::limits;
 use super::syntax::{Identifier, Place};
 use crate::ir::{TableShape, identifier};
 use crate::source::Sources;
@@ -261,9 +262,24 @@ impl Expression {
 impl Pattern {
     /// Patterns nested to the right by `pair`, as the items of a tuple are.
     pub(super) fn nest(items: Vec<Self>, pair: fn(Box<[Self; 2]>) -> Self) -> Self {
-        let nested = items.into_iter().rev();
+        // A pattern that is cut short here is still too deep to be accepted, but can be dropped
+        // without exhausting the stack.
+        let nested = items.into_iter().take(limits::PARTS + 2).rev();
         let nested = nested.reduce(|rest, item| pair(Box::new([item, rest])));
         nested.unwrap_or(Self::Ignore)
+    }
+
+    pub(super) fn is_deeper_than(&self, pairs: usize) -> bool {
+        match self {
+            Self::Pair(halves) | Self::Fields(halves) => {
+                pairs == 0 || halves.iter().any(|half| half.is_deeper_than(pairs - 1))
+            }
+            Self::Variant(_, fields) => fields.iter().any(|fields| fields.is_deeper_than(pairs)),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().any(|part| part.is_deeper_than(pairs))
+            }
+            _ => false,
+        }
     }
 
     /// The variables that this binds, from left to right.

@@ -104,6 +104,21 @@ fn an_endless_chain_of_imports_is_refused() {
 }
 
 #[test]
+fn huge_patterns_records_and_files_are_refused() {
+    let long = "a".repeat(LINES);
+    refused(
+        &format!("(match 0 (\"{long}\" 1))"),
+        "this pattern is more than 1000 pairs deep",
+    );
+    let fields = lines(|n| format!("field{n}"));
+    refused(
+        &format!("(define-record wide ({fields}))"),
+        "this has more than 1000 fields",
+    );
+    refused(&" ".repeat(17 << 20), "this file is larger than 16 MiB");
+}
+
+#[test]
 fn messages_stay_short() {
     let ones = "1 ".repeat(50_000);
     let shown = support::check(&format!("(list {ones}é\u{1b} {ones})"), &[]);
@@ -112,7 +127,7 @@ fn messages_stay_short() {
         "{shown:.2000}"
     );
     assert!(shown.len() < 2000);
-    refused(&"x".repeat(100_000), "unknown name `xxx");
+    refused(&"x".repeat(100_000), "this name is too long");
     assert_eq!(
         support::check(&")\n".repeat(LINES), &[])
             .matches("error")

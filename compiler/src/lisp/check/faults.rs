@@ -220,12 +220,7 @@ impl Checker<'_> {
             }
             Primitive::Tuple | Primitive::List => {
                 shapes.extend((primitive == Primitive::List).then_some(Shape::Integer));
-                let pair = |rest, item| Shape::Pair(Rc::new([item, rest]));
-                return shapes
-                    .into_iter()
-                    .rev()
-                    .reduce(pair)
-                    .unwrap_or(Shape::Unknown);
+                return Shape::tuple(shapes);
             }
             Primitive::Trace => return shapes.remove(0),
             Primitive::Breakpoint | Primitive::TableSet => return Shape::Integer,

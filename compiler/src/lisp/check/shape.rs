@@ -43,6 +43,20 @@ pub(super) enum Need {
 }
 
 impl Shape {
+    /// Only the first few items of a long tuple or list are worth remembering.
+    pub(super) fn tuple(mut items: Vec<Self>) -> Self {
+        const REMEMBERED: usize = 32;
+        if items.len() > REMEMBERED {
+            items.splice(REMEMBERED.., [Self::Unknown]);
+        }
+        let pair = |rest, item| Self::Pair(Rc::new([item, rest]));
+        items
+            .into_iter()
+            .rev()
+            .reduce(pair)
+            .unwrap_or(Self::Unknown)
+    }
+
     pub(super) fn noun(&self) -> Option<&'static str> {
         match self {
             Self::Integer => Some(INTEGER),

@@ -14,6 +14,9 @@ use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Context, Place, Syntax};
 use crate::source::SourceFile;
 
+/// Looking for a file is slow, and a macro could ask for it endlessly.
+const STEPS_PER_IMPORT: usize = 400;
+
 #[derive(Default)]
 pub(super) struct Imports {
     list: Vec<Import>,
@@ -83,6 +86,7 @@ impl Expander<'_> {
     /// The name of the module that an item of `import` means, and the names that it brings.
     fn import(&mut self, item: &Syntax) -> Result<(Rc<str>, Table<Binding>)> {
         if let Some(name) = item.identifier().map(|name| name.name).or(item.string()) {
+            self.spend(STEPS_PER_IMPORT, item.place)?;
             let module = self.find_module(&name, item.place)?;
             return Ok((
                 name,

@@ -3,6 +3,7 @@
 use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
+use crate::lisp::limits;
 use crate::lisp::problems::{Reported, counted};
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
 use crate::lisp::tree::Pattern;
@@ -19,6 +20,17 @@ pub(super) enum Purpose {
 
 impl Expander<'_> {
     pub(super) fn pattern(&mut self, syntax: &Syntax, purpose: Purpose) -> Pattern {
+        let pattern = self.part(syntax, purpose);
+        if pattern.is_deeper_than(limits::PARTS) {
+            let message = format!("this pattern is more than {} pairs deep", limits::PARTS);
+            let error = self.history.error(syntax.place, message);
+            self.problems
+                .give_up(error.with_hint("compare a long constant with `equal?`"));
+        }
+        pattern
+    }
+
+    fn part(&mut self, syntax: &Syntax, purpose: Purpose) -> Pattern {
         let pattern = self.nested(syntax.place, |this| this.expand_pattern(syntax, purpose));
         // Binding the names that a faulty pattern holds spares an error at each of their uses.
         pattern.unwrap_or_else(|Reported| {
@@ -32,14 +44,14 @@ impl Expander<'_> {
         })
     }
 
-    fn patterns<'s>(
+    fn parts<'s>(
         &mut self,
         items: impl IntoIterator<Item = &'s Syntax>,
         purpose: Purpose,
     ) -> Vec<Pattern> {
         items
             .into_iter()
-            .map(|item| self.pattern(item, purpose))
+            .map(|item| self.part(item, purpose))
             .collect()
     }
 
@@ -62,13 +74,13 @@ impl Expander<'_> {
                 )
             }
             Datum::List(items) if items.is_empty() || is_quoted => {
-                list_of(self.patterns(&**items, purpose))
+                list_of(self.parts(&**items, purpose))
             }
             Datum::List(_) => self.compound_pattern(syntax, purpose)?,
             Datum::Dotted(items, tail) => {
                 let has_keyword = items.len() > 1 && items[0].is("list") && !is_quoted;
                 let items = items.iter().skip(has_keyword.into()).chain([&**tail]);
-                Pattern::nest(self.patterns(items, purpose), Pattern::Pair)
+                Pattern::nest(self.parts(items, purpose), Pattern::Pair)
             }
             Datum::Name(_) | Datum::Invalid => return Err(Reported),
         })
@@ -95,12 +107,12 @@ impl Expander<'_> {
             return Ok(self.constructor_pattern(&constructor, syntax, purpose));
         }
         Ok(match (&*head.name, syntax.operands()) {
-            ("list", items) => list_of(self.patterns(items, purpose)),
+            ("list", items) => list_of(self.parts(items, purpose)),
             ("tuple", items @ [_, ..]) | ("cons", items @ [_, _]) => {
-                Pattern::nest(self.patterns(items, purpose), Pattern::Pair)
+                Pattern::nest(self.parts(items, purpose), Pattern::Pair)
             }
-            ("quote", [datum]) => self.pattern(datum, Purpose::Quote),
-            ("and", parts) => Pattern::All(self.patterns(parts, purpose)),
+            ("quote", [datum]) => self.part(datum, Purpose::Quote),
+            ("and", parts) => Pattern::All(self.parts(parts, purpose)),
             ("or", alternatives) => self.alternatives(alternatives),
             ("=", [name]) if purpose == Purpose::Choose => self.same_pattern(name),
             ("tuple" | "cons" | "quote" | "=", _) => {
@@ -112,10 +124,10 @@ impl Expander<'_> {
                 let Some(Binding::Macro(rules)) = self.find(Namespace::Value, &head) else {
                     self.unknown(Namespace::Type, &head);
                     let items = syntax.list().unwrap_or_default();
-                    return Ok(list_of(self.patterns(items, Purpose::Bind)));
+                    return Ok(list_of(self.parts(items, Purpose::Bind)));
                 };
                 let rewritten = self.rewrite(&rules, syntax)?;
-                self.pattern(&rewritten, purpose)
+                self.part(&rewritten, purpose)
             }
         })
     }
@@ -138,14 +150,14 @@ impl Expander<'_> {
         }
         // `(node key left right)` binds `left`, even though a direction has that name too.
         let field = |(index, item): (usize, &Syntax)| match fields.get(index) {
-            Some(field) if item.is(&field.name) => self.pattern(item, Purpose::Bind),
-            _ => self.pattern(item, purpose),
+            Some(field) if item.is(&field.name) => self.part(item, Purpose::Bind),
+            _ => self.part(item, purpose),
         };
         constructor.pattern(items.iter().enumerate().map(field).collect())
     }
 
     fn alternatives(&mut self, items: &[Syntax]) -> Pattern {
-        let alternatives = Pattern::Any(self.patterns(items, Purpose::Choose));
+        let alternatives = Pattern::Any(self.parts(items, Purpose::Choose));
         if let Some(&variable) = alternatives.variables().first() {
             let name = self.tree.variables[variable].name.clone();
             let hint = format!("write `_`, or `(= {name})` to compare with a variable");

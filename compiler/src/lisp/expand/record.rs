@@ -10,6 +10,7 @@ use super::built_in::Form;
 use super::scope::{Binding, Namespace};
 use super::suggest::closest;
 use super::{Expander, Result};
+use crate::lisp::limits;
 use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::lisp::tree::{Arm, Expression, Kind, Pattern, Primitive, Statement, Tag, VariableId};
@@ -130,8 +131,12 @@ impl Expander<'_> {
         tag: Option<Tag>,
         form: Form,
     ) -> Result<Rc<Constructor>> {
+        if fields.len() > limits::PARTS {
+            let message = format!("this has more than {} fields", limits::PARTS);
+            return Err(self.error(name.place, message, "keep so many values in an array"));
+        }
         // Each accessor walks past the fields before its own.
-        self.spend(fields.len().saturating_pow(2), name.place)?;
+        self.spend(fields.len().pow(2) / 2, name.place)?;
         let name = self.identifier(name, form)?;
         let fields = fields.iter().map(|field| self.identifier(field, form));
         let fields = fields.collect::<Result<_>>()?;

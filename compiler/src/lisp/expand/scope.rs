@@ -141,7 +141,7 @@ impl Expander<'_> {
             let error = self
                 .history
                 .error(place, format!("`{name}` is defined twice"));
-            let error = error.with_related(rival.span, "also defined by this");
+            let error = error.with_related(rival.span, "defined here too");
             self.problems
                 .add(error.with_hint("rename one of them, or change a variable with `set!`"));
         }

@@ -88,6 +88,7 @@ impl Macro {
         steps: &mut usize,
     ) -> Result<Syntax, Refusal> {
         for rule in &self.rules {
+            spend(steps, rule.variables)?;
             let mut captures = vec![Capture::Many(Vec::new()); rule.variables];
             if !rule.pattern.matches(form, &mut captures, steps)? {
                 continue;

@@ -164,6 +164,7 @@ impl<'a> Writer<'a> {
         ellipsis: Span,
         output: &mut Vec<Syntax>,
     ) -> Result<(), Refusal> {
+        spend(self.steps, self.holes.len() / 8)?;
         let outer = self.holes.clone();
         let repetitions = |hole: usize| -> &'a [Capture] {
             match outer[hole] {

@@ -27,6 +27,12 @@ type Spanned = (usize, Token, usize);
 
 /// The top-level forms of a file.
 pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syntax> {
+    if text.len() > limits::FILE_BYTES {
+        let message = format!("this file is larger than {} MiB", limits::FILE_BYTES >> 20);
+        let error = Diagnostic::error(Span::new(file, 0..0), message);
+        problems.give_up(error.with_hint("split it into modules"));
+        return Vec::new();
+    }
     let mut reader = Reader {
         file,
         text,

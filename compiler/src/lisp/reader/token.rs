@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use logos::{Lexer, Logos};
 
+use crate::lisp::limits;
+
 #[derive(Logos, Clone, Debug, PartialEq)]
 #[logos(error = Mistake)]
 #[logos(skip r"[\s\u{feff}\x1a]+")]
@@ -37,7 +39,7 @@ pub(in crate::lisp) enum Token {
     String(Rc<str>),
     #[regex(
         r#"[^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";'`,#][^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";`,]*"#,
-        |lexer| Rc::from(lexer.slice()),
+        name,
         priority = 1
     )]
     Name(Rc<str>),
@@ -51,6 +53,7 @@ pub(in crate::lisp) enum Mistake {
     #[default]
     Stray,
     TooLarge,
+    LongName,
     Fraction,
     Hash,
     Character,
@@ -71,6 +74,7 @@ impl Mistake {
                 "this integer does not fit in 32 bits",
                 "integers run from -2147483648 to 2147483647, or up to #xffffffff as bits",
             ),
+            Self::LongName => ("this name is too long", "a name has at most 1,000 bytes"),
             Self::Fraction => (
                 "the machine has no fractions",
                 "scale the numbers up, and work in whole hundredths, say",
@@ -94,6 +98,11 @@ impl Mistake {
             Self::OpenComment => ("this comment is never closed", "end it with `|#`"),
         }
     }
+}
+
+fn name(lexer: &mut Lexer<Token>) -> Result<Rc<str>, Mistake> {
+    let name = Some(lexer.slice()).filter(|name| name.len() <= limits::NAME_BYTES);
+    name.map(Rc::from).ok_or(Mistake::LongName)
 }
 
 fn decimal(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {

@@ -46,7 +46,7 @@ fn evaluator_and_both_builds_agree() {
         .unwrap_or_else(|cause| panic::resume_unwind(cause));
 }
 
-fn seeds() -> Range<u64> {
+pub(crate) fn seeds() -> Range<u64> {
     let Ok(text) = env::var("LMAN_SEEDS") else {
         return USUAL_SEEDS;
     };
