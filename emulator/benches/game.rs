@@ -56,7 +56,7 @@ fn lattice(width: usize, height: usize, ghosts: usize) -> Map {
         (1, 1) => '\\',
         (3, 1) => '%',
         (0, _) | (_, 0) | (1, 2) | (2, 1) => '#',
-        _ if x + 1 == width || y + 1 == height || (x | y) % 2 == 0 => '#',
+        _ if x + 1 == width || y + 1 == height || (x | y).is_multiple_of(2) => '#',
         _ => '.',
     };
     let row = |y| (0..width).map(move |x| symbol(x, y)).chain(['\n']);

@@ -28,22 +28,19 @@ impl WorldEncoder {
     pub(super) fn encode(&self, machine: &mut Machine, world: &World) -> Value {
         let countdown =
             |end: Option<Tick>| Value::from(end.map_or(0, |end| end - world.tick()) as i32);
-        let [position, direction] = actor(machine, world.lambda_man());
+        let Actor {
+            position,
+            direction,
+        } = world.lambda_man();
+        let position = machine.pair(&number(position.x), &number(position.y));
         let lambda_man = machine.tuple(&[
             countdown(world.fright_ends()),
             position,
-            direction,
+            number(direction as u8),
             number(world.lives()),
             Value::from(world.score() as i32),
         ]);
-        let ghosts = world.ghosts().iter().zip(world.vitalities());
-        let ghosts: Vec<Value> = ghosts
-            .map(|(&ghost, &vitality)| {
-                let [position, direction] = actor(machine, ghost);
-                machine.tuple(&[number(vitality as u8), position, direction])
-            })
-            .collect();
-        let ghosts = machine.list(&ghosts);
+        let ghosts = machine.build(&ghosts_in_postfix(world));
         let fruit = countdown(world.fruit_goes());
         machine.tuple(&[self.map.clone(), lambda_man, ghosts, fruit])
     }
@@ -57,10 +54,19 @@ fn codes(row: &[Cell]) -> Vec<Value> {
     row.iter().map(|&cell| number(cell as u8)).collect()
 }
 
-fn actor(machine: &mut Machine, actor: Actor) -> [Value; 2] {
-    let Position { x, y } = actor.position;
-    let position = machine.pair(&number(x), &number(y));
-    [position, number(actor.direction as u8)]
+/// The list of (vitality, (x, y), direction), for [`Machine::build`].
+fn ghosts_in_postfix(world: &World) -> Vec<Option<i32>> {
+    const PAIR: Option<i32> = None;
+    let mut postfix = Vec::with_capacity(8 * world.ghosts().len() + 1);
+    for (ghost, &vitality) in world.ghosts().iter().zip(world.vitalities()) {
+        let Position { x, y } = ghost.position;
+        let bytes = [vitality as u8, x, y, ghost.direction as u8];
+        let [vitality, x, y, direction] = bytes.map(|byte| Some(byte.into()));
+        postfix.extend([vitality, x, y, PAIR, direction, PAIR, PAIR]);
+    }
+    postfix.push(Some(0));
+    postfix.extend(world.ghosts().iter().map(|_| PAIR));
+    postfix
 }
 
 /// The list with one item changed, which shares all that follows that item.

@@ -1,5 +1,7 @@
 //! Everything that the programs can see, and the rules that change it.
 
+use std::hint::select_unpredictable;
+
 use super::rules::{self, Outcome, Rules, Tick};
 use super::{Cell, Direction, Event, Map, Position};
 
@@ -200,13 +202,18 @@ impl World {
             position,
             direction,
         } = self.ghosts[ghost];
-        let back = direction.opposite();
-        let is_open = |way: &Direction| self.map.cell(position.towards(*way)) != Cell::Wall;
-        [request, direction]
+        // Sets of ways are bits, since branches on a maze's walls cannot be predicted.
+        let bit = |way: Direction| 1u8 << way as u8;
+        let is_open = |way| self.map.cell(position.towards(way)) != Cell::Wall;
+        let open = Direction::ALL
             .into_iter()
-            .chain(Direction::ALL)
-            .find(|way| *way != back && is_open(way))
-            .or_else(|| Some(back).filter(is_open))
+            .map(|way| bit(way) * u8::from(is_open(way)));
+        let prefer =
+            |ways: u8, wanted: u8| select_unpredictable(ways & wanted == 0, ways, ways & wanted);
+        let ways = [!bit(direction.opposite()), bit(request), bit(direction)]
+            .into_iter()
+            .fold(open.sum(), prefer);
+        Direction::from_code(ways.trailing_zeros() as i32)
     }
 
     pub(super) fn move_ghost(&mut self, ghost: usize, request: Direction) {

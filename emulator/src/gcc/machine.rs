@@ -258,6 +258,24 @@ impl Machine {
         handles.hold(word)
     }
 
+    /// A value of many pairs, without the cost of a handle for each. In `postfix`, an integer is
+    /// pushed and `None` makes a pair of the top two; one value must be left.
+    pub(crate) fn build(&mut self, postfix: &[Option<i32>]) -> Value {
+        self.processor.reserve(postfix.len());
+        let Processor { heap, handles, .. } = &mut self.processor;
+        let mut below = Vec::with_capacity(postfix.len() / 2 + 1);
+        let top = postfix
+            .iter()
+            .fold(Word::integer(0), |top, step| match *step {
+                Some(integer) => {
+                    below.push(top);
+                    Word::integer(integer)
+                }
+                None => heap.new_pair(below.pop().expect("a pair has two halves"), top),
+            });
+        handles.hold(top)
+    }
+
     /// The halves of a value, if it is a pair.
     pub fn split(&mut self, value: &Value) -> Option<(Value, Value)> {
         let Processor { heap, handles, .. } = &mut self.processor;
