@@ -173,7 +173,7 @@ pub(crate) fn map(path: &Path) -> Result<Map> {
 }
 
 /// Runs one of the emulator's readers, and shows its error like the compiler's.
-fn read_with<T>(file: SourceFile, read: fn(&str) -> Result<T, ReadError>) -> Result<T> {
+pub(crate) fn read_with<T>(file: SourceFile, read: fn(&str) -> Result<T, ReadError>) -> Result<T> {
     read(&file.text).map_err(|error| {
         let mut sources = Sources::default();
         let diagnostics = vec![diagnose(sources.add(file), &error)];

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lambdaman_emulator::game::{Game, Map, Rules, Settings};
+use lambdaman_emulator::game::{Game, Map, Recipe, Rules, Settings};
 use lambdaman_emulator::gcc::Engine;
 
 use crate::load::{self, Ghost, LambdaMan};
@@ -116,4 +116,45 @@ impl Setup {
         let ghosts: Vec<_> = self.ghosts.iter().map(|g| g.program.clone()).collect();
         Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings)
     }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct RecipeOptions {
+    /// The size of a generated map, from 5x5 to 256x256
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "25x21", value_parser = parse_size)]
+    size: (usize, usize),
+    /// How many ghosts it has, up to 256
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().ghosts)]
+    ghosts: usize,
+    /// How many power pills it has
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().power_pills)]
+    power_pills: usize,
+    /// 0 for no loops, 0.5 for no dead ends, 1 for a full grid
+    #[arg(long, value_name = "0..1", default_value_t = Recipe::default().loopiness)]
+    loopiness: f64,
+    /// Do not mirror the left half's walls on the right
+    #[arg(long)]
+    asymmetric: bool,
+    /// The same seed and options always give the same map
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+}
+
+impl RecipeOptions {
+    pub(crate) fn generate(&self, seed: u64) -> Result<Map> {
+        let mut recipe = Recipe::default();
+        (recipe.width, recipe.height) = self.size;
+        recipe.ghosts = self.ghosts;
+        recipe.power_pills = self.power_pills;
+        recipe.loopiness = self.loopiness;
+        recipe.mirrored = !self.asymmetric;
+        recipe.generate(seed).map_err(usage_error)
+    }
+}
+
+/// One number makes a square.
+fn parse_size(text: &str) -> Result<(usize, usize), &'static str> {
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let size = width.trim().parse().ok().zip(height.trim().parse().ok());
+    size.ok_or("a size looks like 31x21")
 }

@@ -3,10 +3,14 @@
 mod asm;
 mod build;
 mod check;
+mod compare;
+mod map;
+mod pack;
 mod play;
 mod repl;
 mod run;
 mod test;
+mod tournament;
 
 use std::process::ExitCode;
 
@@ -19,6 +23,10 @@ pub(crate) enum Command {
     Repl(repl::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
+    Tournament(tournament::Arguments),
+    Compare(compare::Arguments),
+    Map(map::Arguments),
+    Pack(pack::Arguments),
 }
 
 impl Command {
@@ -31,6 +39,10 @@ impl Command {
             Self::Repl(arguments) => repl::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
+            Self::Tournament(arguments) => tournament::execute(arguments),
+            Self::Compare(arguments) => compare::execute(arguments),
+            Self::Map(arguments) => map::execute(arguments),
+            Self::Pack(arguments) => pack::execute(arguments),
         }
     }
 }

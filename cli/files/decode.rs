@@ -4,13 +4,9 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// Decodes UTF-8 or UTF-16, and any stray bytes as Latin-1. Every line ends in `\n` afterwards.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let (encoding, body) = match Encoding::for_bom(bytes) {
-        Some((encoding, mark)) => (Some(encoding), &bytes[mark..]),
-        None => (unmarked_utf16(bytes), bytes),
-    };
-    let mut text = match encoding.filter(|&encoding| encoding != encoding_rs::UTF_8) {
-        Some(encoding) => encoding.decode_without_bom_handling(body).0.into_owned(),
-        None => utf8_or_latin1(body),
+    let mut text = match utf16_of(bytes) {
+        Some(encoding) => encoding.decode_with_bom_removal(bytes).0.into_owned(),
+        None => utf8_or_latin1(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
     };
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -20,11 +16,11 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     text
 }
 
-/// All our formats start with an ASCII character, which has a zero byte in UTF-16.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+/// Goes by the byte order mark, or else by the zero byte that an ASCII character has in UTF-16.
+pub(super) fn utf16_of(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
-        [1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, ..] => Some(UTF_16BE),
+        [0xff, 0xfe, ..] | [1..=127, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=127, ..] => Some(UTF_16BE),
         _ => None,
     }
 }

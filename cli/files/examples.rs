@@ -42,3 +42,8 @@ fn programs_and_maps() -> impl Iterator<Item = &'static str> {
     let paths = FILES.iter().map(|(path, _)| *path);
     paths.filter(|path| path.matches('/').count() == 1)
 }
+
+/// The full name, with its extension, of the example that a path such as `example:wave` means.
+pub(crate) fn example_name(path: &Path) -> Option<String> {
+    Some(named(path.to_str()?.strip_prefix(PREFIX)?).ok()?.name)
+}

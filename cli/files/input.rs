@@ -12,7 +12,7 @@ use super::decode::decode;
 use super::examples;
 
 /// Room for the longest GCC program with a comment on each line.
-const MAX_BYTES: u64 = 64 << 20;
+pub(super) const MAX_BYTES: u64 = 64 << 20;
 
 static FILES_READ: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -23,13 +23,33 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile> {
         return examples::named(example);
     }
     if name == "-" {
-        let bytes = read_limited(io::stdin().lock()).context("cannot read standard input")?;
+        let bytes =
+            read_limited(io::stdin().lock(), MAX_BYTES).context("cannot read standard input")?;
         return Ok(SourceFile {
             name: "<stdin>".into(),
             text: decode(&bytes),
         });
     }
     read_text(path).with_context(|| format!("cannot read {name}"))
+}
+
+/// The paths in a folder, sorted, without the hidden ones.
+pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        paths.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.retain(|path| !file_name(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+/// The last part of a path, as text.
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
 }
 
 /// The canonical paths of all files that have been read so far, imported ones too.
@@ -67,13 +87,13 @@ fn sibling(beside: &str, path: &str) -> PathBuf {
 
 fn read_text(path: &Path) -> io::Result<SourceFile> {
     Ok(SourceFile {
-        text: decode(&read_bytes(path)?),
+        text: decode(&read_bytes(path, MAX_BYTES)?),
         name: tidy(path),
     })
 }
 
-/// Reads a file that is not text.
-pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a file as it is, unless it has more than `limit` bytes.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     if let Ok(path) = path.canonicalize() {
         let mut paths = FILES_READ.lock().unwrap_or_else(PoisonError::into_inner);
@@ -81,14 +101,14 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
             paths.push(path);
         }
     }
-    read_limited(file)
+    read_limited(file, limit)
 }
 
-fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
+fn read_limited(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        let cause = format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        let cause = format!("it is larger than the limit of {} MiB", limit >> 20);
         return Err(io::Error::new(ErrorKind::FileTooLarge, cause));
     }
     Ok(bytes)

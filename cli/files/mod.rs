@@ -1,9 +1,14 @@
 //! The one place that reads and writes files.
 
+mod archive;
 mod decode;
 mod examples;
 mod input;
+mod log;
 mod output;
 
-pub(crate) use input::{Disk, read};
+pub(crate) use archive::{Archive, ArchiveFormat};
+pub(crate) use examples::example_name;
+pub(crate) use input::{Disk, file_name, files_read, list, read};
+pub(crate) use log::{Log, read_log};
 pub(crate) use output::{Output, write};

@@ -4,5 +4,6 @@ pub mod game;
 pub mod gcc;
 pub mod ghc;
 mod text;
+pub mod tournament;
 
 pub use text::ReadError;

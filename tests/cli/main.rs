@@ -1,9 +1,13 @@
 //! End-to-end tests of `lman`, in one binary so that they link once.
 
 mod asm;
+mod compare;
 mod conformance;
+mod entries;
 mod files;
 mod lisp;
+mod maps;
 mod play;
 mod run;
 mod support;
+mod tournament;

@@ -1,6 +1,7 @@
 //! The maze, and its text.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 use std::str::FromStr;
 
 use super::Position;
@@ -149,6 +150,16 @@ impl Map {
     /// Reads a scene for a test, which may do without a fruit cell.
     pub fn read_scene(text: &str) -> Result<Self, ReadError> {
         Self::read(text, Some(Position::default()))
+    }
+
+    /// The bytes of a map's text that hold a cell, or none if the text has no such cell.
+    pub fn locate(text: &str, position: Position) -> Range<usize> {
+        let row = text::lines(text).nth(position.y.into());
+        let cell = row.and_then(|row| {
+            let mut symbols = row.text.split_inclusive(|_| true);
+            Some(row.part(symbols.nth(position.x.into())?))
+        });
+        cell.map_or(0..0, Piece::bytes)
     }
 
     fn read(text: &str, default_fruit: Option<Position>) -> Result<Self, ReadError> {

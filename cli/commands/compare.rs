@@ -1,0 +1,161 @@
+//! `lman compare`: is one bot, or one team of ghosts, better than another?
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use crate::contest::{
+    self, Board, Bot, Comparison, Fixture, RunnerOptions, Side, Submission, Team,
+};
+use crate::files;
+use crate::load::{LambdaMan, Language};
+use crate::options::{MAX_GHOST_PROGRAMS, RecipeOptions};
+use crate::terminal::{self, usage_error};
+
+/// Find out which of two bots, or of two teams of ghosts, is the better
+#[derive(clap::Args)]
+#[command(after_help = "\
+A, B and the opponents are each a program, a folder or archive as for `tournament`, or up to four
+ghost programs with commas between them.
+
+Examples:
+  lman compare new.lm old.lm
+  lman compare new.lm old.lm --against example:patrol rival.zip --maps 100 --size 31x31
+  lman compare chaser.gasm,ambusher.gasm example:patrol --against bot.lm --map maps/")]
+pub(crate) struct Arguments {
+    /// The one to judge
+    a: PathBuf,
+    /// The one to measure it by
+    b: PathBuf,
+    /// The opponents of both [default: example:patrol for bots, example:wave for ghosts]
+    #[arg(long, value_name = "OPPONENT", num_args = 1..)]
+    against: Vec<PathBuf>,
+    /// What to compare, if A and B are whole entries [default: lambdaman]
+    #[arg(long, value_enum)]
+    side: Option<Side>,
+    /// Play on these maps, or folders of them, and not on generated ones
+    #[arg(long = "map", value_name = "FILE", num_args = 1..)]
+    #[arg(conflicts_with_all = ["maps", "RecipeOptions"])]
+    map_files: Vec<PathBuf>,
+    #[command(flatten)]
+    runner: RunnerOptions,
+    /// Print the verdict and every game as JSON
+    #[arg(long)]
+    json: bool,
+    /// How many maps to generate, with seeds that count up from --seed
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 40,
+        help_heading = "Generated maps"
+    )]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    maps: u64,
+    #[command(flatten, next_help_heading = "Generated maps")]
+    recipe: RecipeOptions,
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let rivals = [arguments.a.clone(), arguments.b.clone()];
+    let side = arguments
+        .side
+        .or_else(|| rivals.iter().find_map(|path| side_of(path)));
+    let side = side.unwrap_or(Side::Lambdaman);
+    let opponents = match (&arguments.against[..], side) {
+        ([], Side::Lambdaman) => &["example:patrol".into()],
+        ([], Side::Ghosts) => &["example:wave".into()],
+        (given, _) => given,
+    };
+    let (bots, teams) = match side {
+        Side::Lambdaman => (&rivals[..], opponents),
+        Side::Ghosts => (opponents, &rivals[..]),
+    };
+    let bots: Vec<Bot> = bots
+        .iter()
+        .map(|path| load_bot(path))
+        .collect::<Result<_>>()?;
+    let teams: Vec<Team> = teams
+        .iter()
+        .map(|path| load_team(path))
+        .collect::<Result<_>>()?;
+    let boards = boards(&arguments)?;
+
+    let mut fixtures = Vec::new();
+    for rival in 0..2 {
+        for board in &boards {
+            fixtures.extend((0..opponents.len()).map(|opponent| {
+                let (bot, team) = match side {
+                    Side::Lambdaman => (&bots[rival], &teams[opponent]),
+                    Side::Ghosts => (&bots[opponent], &teams[rival]),
+                };
+                Fixture { board, bot, team }
+            }));
+        }
+    }
+    let records = arguments.runner.start()?.play(&fixtures)?;
+    let comparison = Comparison::new(side, &records, opponents.len());
+    if arguments.json {
+        terminal::print_json(&comparison.json())?;
+    } else {
+        terminal::print(comparison)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn boards(arguments: &Arguments) -> Result<Vec<Board>> {
+    if !arguments.map_files.is_empty() {
+        return contest::load_boards(&arguments.map_files);
+    }
+    let recipe = arguments.recipe;
+    let seeds = (0..arguments.maps).map(|offset| recipe.seed.wrapping_add(offset));
+    seeds
+        .map(|seed| Ok(Board::new(&format!("seed {seed}"), recipe.generate(seed)?)))
+        .collect()
+}
+
+/// Which side a program plays on. An entry has both.
+fn side_of(path: &Path) -> Option<Side> {
+    let first = programs_in(path).into_iter().next()?;
+    // An example may be named without its extension.
+    let language = Language::of(&first.to_string_lossy())
+        .or_else(|| Language::of(&files::example_name(&first)?))?;
+    Some(match language {
+        Language::GhostAssembly | Language::Ghc => Side::Ghosts,
+        Language::Lisp | Language::JavaScript | Language::Gcc => Side::Lambdaman,
+    })
+}
+
+/// The paths of a list with commas, unless a file has that very name.
+fn programs_in(path: &Path) -> Vec<PathBuf> {
+    match path.to_str() {
+        Some(list) if !path.exists() => list.split(',').map(PathBuf::from).collect(),
+        _ => vec![path.into()],
+    }
+}
+
+fn load_bot(path: &Path) -> Result<Bot> {
+    let name = path.display().to_string();
+    let program = if Submission::is_at(path) {
+        let submission = Submission::open(path)?;
+        submission.lambda_man().with_context(|| name.clone())?
+    } else {
+        LambdaMan::load(path)?.program
+    };
+    Ok(Bot::new(&name, program))
+}
+
+fn load_team(path: &Path) -> Result<Team> {
+    let (name, paths) = (path.display().to_string(), programs_in(path));
+    let programs = if Submission::is_at(path) {
+        Submission::open(path)?
+            .ghosts()
+            .with_context(|| name.clone())?
+    } else if paths.len() <= MAX_GHOST_PROGRAMS {
+        contest::load_ghosts(&paths)?
+    } else {
+        let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
+        return Err(usage_error(message));
+    };
+    Ok(Team::new(&name, programs))
+}

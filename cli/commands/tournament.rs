@@ -1,0 +1,101 @@
+//! `lman tournament`: the contest's round robin.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use anyhow::Result;
+use lambdaman_emulator::tournament::{Pairing, RoundRobin};
+
+use crate::contest::{self, Board, Entry, Fixture, League, RunnerOptions};
+use crate::files::Output;
+use crate::terminal;
+
+/// Play a match between each two entries on each map
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman tournament alice/ bob.zip carol.tar.gz --map example:default maze.txt
+  lman tournament entries/* --map maps/ --results games.jsonl --html report.html
+  lman tournament entries/* --map maps/ --shard 2/8 --results shard2.jsonl
+  lman tournament entries/* --map maps/ --merge shard*.jsonl")]
+pub(crate) struct Arguments {
+    /// Folders or archives with solution/lambdaman.gcc and ghost0.ghc to ghost3.ghc, or source
+    #[arg(value_name = "ENTRY", required = true, num_args = 2..)]
+    entries: Vec<PathBuf>,
+    /// The maps, or folders of them
+    #[arg(long = "map", value_name = "FILE", num_args = 1.., default_value = "example:default")]
+    maps: Vec<PathBuf>,
+    /// Play only the Kth of N equal shares of the games, counting from 1
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    runner: RunnerOptions,
+    /// Write a report as a web page
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+    /// Print the standings and every game as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()))
+            .map(|(number, count)| Self { number, count })
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("a shard is K/N with K from 1 to N, such as 2/8")
+    }
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let boards = contest::load_boards(&arguments.maps)?;
+    let runner = arguments.runner.start()?;
+    let entries = Entry::load_all(&arguments.entries);
+    let html = arguments.html.as_deref().map(Output::create).transpose()?;
+
+    let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();
+    let round_robin = RoundRobin::new(boards.len(), &can_play);
+    let Shard { number, count } = arguments.shard.unwrap_or(Shard {
+        number: 1,
+        count: 1,
+    });
+    let (games, fixtures): (Vec<_>, Vec<_>) = round_robin
+        .games()
+        .skip(number - 1)
+        .step_by(count)
+        .filter_map(|game| Some((game, fixture(game, &entries, &boards)?)))
+        .unzip();
+    let records = games.into_iter().zip(runner.play(&fixtures)?).collect();
+    let league = League::new(&entries, &boards, &round_robin, records);
+
+    // The games may have taken hours, so neither output waits on the other's success.
+    let written = html.map_or(Ok(()), |mut html| {
+        html.write(contest::page(&league))?;
+        html.commit()
+    });
+    let printed = if arguments.json {
+        terminal::print_json(&league.json())
+    } else {
+        terminal::print(&league)
+    };
+    written.and(printed).map(|()| ExitCode::SUCCESS)
+}
+
+fn fixture<'a>(game: Pairing, entries: &'a [Entry], boards: &'a [Board]) -> Option<Fixture<'a>> {
+    let sides = |entry: usize| entries[entry].sides.as_ref().ok();
+    Some(Fixture {
+        board: &boards[game.map],
+        bot: &sides(game.lambda_man)?.0,
+        team: &sides(game.ghosts)?.1,
+    })
+}

@@ -1,0 +1,178 @@
+//! A tournament's games, summed up as standings and scores.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
+use serde_json::{Value, json};
+
+use super::{Board, Entry, Record, Table};
+use crate::terminal::{counted, grouped};
+
+pub(crate) struct League<'a> {
+    pub(super) entries: &'a [Entry],
+    pub(super) boards: &'a [Board],
+    games: BTreeMap<Pairing, Record>,
+    /// How many games the whole tournament has; a shard plays fewer.
+    scheduled: usize,
+    /// The entries' indices, best first. Equal points go by name.
+    ranking: Vec<(usize, Standing)>,
+}
+
+impl<'a> League<'a> {
+    pub(crate) fn new(
+        entries: &'a [Entry],
+        boards: &'a [Board],
+        round_robin: &RoundRobin,
+        games: BTreeMap<Pairing, Record>,
+    ) -> Self {
+        let standings = round_robin.standings(|game| Some(games.get(&game)?.score));
+        let mut ranking: Vec<_> = standings.into_iter().enumerate().collect();
+        ranking.sort_by_key(|&(index, standing)| {
+            let Entry { name, sides } = &entries[index];
+            (Reverse(standing.points()), sides.is_err(), name)
+        });
+        Self {
+            entries,
+            boards,
+            games,
+            scheduled: round_robin.games().count(),
+            ranking,
+        }
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let standings = self.ranking.iter().map(|&(index, standing)| {
+            let entry = &self.entries[index];
+            json!({
+                "name": entry.name,
+                "points": standing.points(),
+                "won": standing.won,
+                "drawn": standing.drawn,
+                "lost": standing.lost,
+                "forfeit": entry.sides.as_ref().err(),
+            })
+        });
+        json!({
+            "standings": standings.collect::<Value>(),
+            "games": Vec::from_iter(self.games.values()),
+            "complete": self.games.len() == self.scheduled,
+        })
+    }
+
+    /// "12 games on 2 maps".
+    pub(super) fn extent(&self) -> String {
+        let games = counted(self.scheduled as u64, "game");
+        let maps = counted(self.boards.len() as u64, "map");
+        match self.games.len() {
+            played if played < self.scheduled => format!("{played} of {games} on {maps}"),
+            _ => format!("{games} on {maps}"),
+        }
+    }
+
+    pub(super) fn standings(&self) -> Table {
+        let mut table = Table::new([
+            "entry",
+            "points",
+            "won",
+            "drawn",
+            "lost",
+            "scores",
+            "concedes",
+            "failed moves",
+        ]);
+        let digits = self.ranking.len().to_string().len();
+        for (row, &(index, standing)) in (1..).zip(&self.ranking) {
+            let own = self
+                .games
+                .iter()
+                .filter(|(game, _)| game.lambda_man == index);
+            let counts = [
+                standing.points(),
+                standing.won,
+                standing.drawn,
+                standing.lost,
+            ];
+            let means = [
+                self.mean_score(|game| game.lambda_man == index),
+                self.mean_score(|game| game.ghosts == index),
+            ];
+            let failed = grouped(own.map(|(_, record)| record.failed_moves).sum());
+            let figures = counts.map(grouped).into_iter().chain(means.map(figure));
+            let name = format!("{row:>digits$} {}", self.entries[index].name);
+            table.add(&name, figures.chain([failed]));
+        }
+        table
+    }
+
+    /// The entries that played, best first, each with its row in the standings.
+    pub(super) fn players(&self) -> impl Iterator<Item = (usize, usize)> {
+        let rows = (1..).zip(self.ranking.iter().map(|&(index, _)| index));
+        rows.filter(|&(_, index)| self.entries[index].sides.is_ok())
+    }
+
+    /// For each of the [`players`](Self::players), its Lambda-Man's mean score against the ghosts
+    /// of each, on one map or on all.
+    pub(super) fn scores(&self, map: Option<usize>) -> Vec<Vec<Option<u64>>> {
+        let maps = map.map_or(0..self.boards.len(), |map| map..map + 1);
+        let cell = |lambda_man, ghosts| {
+            mean(maps.clone().filter_map(|map| {
+                self.games.get(&Pairing {
+                    map,
+                    lambda_man,
+                    ghosts,
+                })
+            }))
+        };
+        let row = |(_, bot)| self.players().map(|(_, team)| cell(bot, team)).collect();
+        self.players().map(row).collect()
+    }
+
+    pub(super) fn forfeits(&self) -> impl Iterator<Item = (&str, &str)> {
+        let entries = self.entries.iter();
+        entries.filter_map(|entry| Some((&*entry.name, &**entry.sides.as_ref().err()?)))
+    }
+
+    fn mean_score(&self, counts: impl Fn(&Pairing) -> bool) -> Option<u64> {
+        let games = self.games.iter().filter(|(game, _)| counts(game));
+        mean(games.map(|(_, record)| record))
+    }
+
+    /// Columns go by number, since names would make them too wide.
+    fn matrix(&self) -> Table {
+        let numbers = self.players().map(|(row, _)| row.to_string());
+        let mut table = Table::new(std::iter::once(String::new()).chain(numbers));
+        let digits = self.ranking.len().to_string().len();
+        for ((row, index), scores) in self.players().zip(self.scores(None)) {
+            let name = format!("{row:>digits$} {}", self.entries[index].name);
+            table.add(&name, scores.into_iter().map(figure));
+        }
+        table
+    }
+}
+
+impl fmt::Display for League<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}\n\n{}", self.extent(), self.standings())?;
+        if !self.games.is_empty() {
+            let title = "Mean score of each row's Lambda-Man against each column's ghosts";
+            write!(out, "\n{title}\n{}", self.matrix())?;
+        }
+        self.forfeits().try_for_each(|(name, reason)| {
+            let text = format!("{name} forfeits: {reason}");
+            let is_unsafe = |character: char| character.is_control() && character != '\n';
+            writeln!(out, "\n{}", text.replace(is_unsafe, "\u{fffd}"))
+        })
+    }
+}
+
+fn mean<'a>(records: impl Iterator<Item = &'a Record>) -> Option<u64> {
+    let add = |(sum, count), record: &Record| (sum + u128::from(record.score), count + 1);
+    let (sum, count) = records.fold((0, 0), add);
+    Some((sum + count / 2).checked_div(count)? as u64)
+}
+
+pub(super) fn figure(mean: Option<u64>) -> String {
+    mean.map_or("-".into(), grouped)
+}

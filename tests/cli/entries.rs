@@ -1,0 +1,130 @@
+//! Submissions: packing them, and reading them however they are laid out or broken.
+
+use std::fs;
+use std::io::{Cursor, Write};
+
+use serde_json::json;
+use zip::write::SimpleFileOptions;
+
+use crate::play::ALWAYS_RIGHT;
+use crate::support::Scratch;
+use crate::tournament::{field, points};
+
+fn zip(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, text) in members {
+        writer
+            .start_file(path, SimpleFileOptions::default())
+            .unwrap();
+        writer.write_all(text.as_bytes()).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+/// Requires that an entry plays as `right` does.
+fn assert_goes_right(scratch: &Scratch, entry: &str) {
+    let report = scratch
+        .lman(&format!("tournament right {entry} --map maps --json"))
+        .json();
+    assert_eq!(
+        points(&report),
+        json!([["right", 2], ["team", 2]]),
+        "{report}"
+    );
+}
+
+#[test]
+fn packed_sources_play_as_an_entry() {
+    let scratch = field();
+    scratch.write(
+        "ghosts/main.gasm",
+        ".include \"../shared/way.gasm\"\nmov a, WAY",
+    );
+    scratch.write("shared/way.gasm", ".const WAY = 1");
+    for archive in ["team.zip", "team.tar.gz"] {
+        let pack = format!("pack right/solution/lambdaman.gcc ghosts/main.gasm -o {archive}");
+        let listing = scratch.lman(&pack).stderr;
+        assert!(listing.contains("solution/ghost0.ghc"), "{listing}");
+        assert!(listing.contains("code/shared/way.gasm"), "{listing}");
+        assert_goes_right(&scratch, archive);
+
+        let first = fs::read(scratch.path(archive)).unwrap();
+        scratch.lman(&pack).success();
+        assert_eq!(fs::read(scratch.path(archive)).unwrap(), first);
+    }
+}
+
+#[test]
+fn an_archive_may_hold_source_in_any_folder() {
+    let scratch = field();
+    for folder in ["", "./solution/", "Team/Solution/", "team\\solution\\"] {
+        let [bot, ghost, part] = ["LambdaMan.gcc", "ghost0.gasm", "parts/way.gasm"]
+            .map(|name| format!("{folder}{name}"));
+        let members = [
+            (&*bot, ALWAYS_RIGHT),
+            (&*ghost, ".include \"parts/way.gasm\""),
+            (&*part, "mov a, 1"),
+            ("code/old/lambdaman.gcc", "nonsense"),
+        ];
+        scratch.write("team.zip", zip(&members));
+        assert_goes_right(&scratch, "team.zip");
+    }
+}
+
+#[test]
+fn a_broken_entry_forfeits_and_stops_nothing() {
+    let scratch = field();
+    scratch.write("typo/solution/lambdaman.gcc", "RTN\nJUMP");
+    scratch.write("lonely/solution/lambdaman.gcc", ALWAYS_RIGHT);
+    scratch
+        .write("text.zip", "no archive")
+        .write("empty.zip", zip(&[]));
+    scratch.write(
+        "twins.zip",
+        zip(&[("a/lambdaman.gcc", ""), ("b/lambdaman.gcc", "")]),
+    );
+    let outsider = format!(".include {:?}", scratch.path("left/solution/ghost0.ghc"));
+    scratch.write(
+        "nosy.zip",
+        zip(&[("lambdaman.gcc", ALWAYS_RIGHT), ("ghost0.gasm", &outsider)]),
+    );
+    scratch.write("bomb.tgz", bomb());
+
+    for (entry, reason) in [
+        ("typo", "lambdaman.gcc:2:1"),
+        ("lonely", "no solution/ghost0.ghc"),
+        ("absent", "cannot read absent"),
+        ("text.zip", "no .zip or .tar.gz archive"),
+        ("empty.zip", "no solution/lambdaman.gcc"),
+        ("twins.zip", "both a and b"),
+        ("nosy.zip", "ghost0.gasm:1:"),
+        ("bomb.tgz", "limit of 128 MiB"),
+    ] {
+        let run = scratch.lman(&format!("tournament {entry} right down --map maps --json"));
+        let report = run.json();
+        let name = entry.split('.').next();
+        assert_eq!(
+            points(&report),
+            json!([["right", 8], ["down", 4], [name, 0]])
+        );
+        let forfeit = report["standings"][2]["forfeit"].as_str().unwrap();
+        assert!(forfeit.contains(reason), "{forfeit}");
+        run.success();
+    }
+}
+
+/// 200 MiB of zeros, made cheaply: gzip files can be joined.
+fn bomb() -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(&vec![0; 1 << 20]).unwrap();
+    encoder.finish().unwrap().repeat(200)
+}
+
+#[test]
+fn entries_of_one_name_go_by_their_paths() {
+    let run = field().lman("tournament right/solution down/solution --map maps --json");
+    assert_eq!(
+        points(&run.json()),
+        json!([["right/solution", 4], ["down/solution", 0]])
+    );
+}
