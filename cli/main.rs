@@ -3,14 +3,19 @@
 // These macros panic on a closed pipe or a full disk; `terminal` has ways that do not.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod board;
 mod commands;
 mod contest;
 mod fault;
 mod files;
 mod load;
 mod options;
+mod replay;
+mod screen;
 mod summary;
 mod terminal;
+mod trace;
+mod watch;
 
 use std::process::ExitCode;
 

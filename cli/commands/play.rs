@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_emulator::game::{Event, Game};
+use lambdaman_emulator::game::Game;
 
-use crate::files::Output;
-use crate::options::GameOptions;
+use crate::files::{self, Output};
+use crate::options::{GameOptions, Setup};
+use crate::replay::Recording;
 use crate::summary::Summary;
-use crate::terminal;
+use crate::watch::Watcher;
+use crate::{terminal, trace};
 
 /// Play one game; whatever is left out comes from the built-in examples
 #[derive(clap::Args)]
@@ -17,67 +19,86 @@ use crate::terminal;
 Examples:
   lman play
   lman play --map maze.txt --lambdaman bot.lm --ghost chaser.gasm --ghost ambusher.ghc
-  lman play --rules reference --trace game.log --json")]
+  lman play --rules reference --trace game.log --json
+  lman play --watch
+  lman play --lambdaman bot.lm --replay game.html --watch-files")]
 pub(crate) struct Arguments {
     #[command(flatten)]
     game: GameOptions,
     /// Write the programs' traces, the failed moves and the outcome to a file, a line for each
     #[arg(long, value_name = "OUT")]
     trace: Option<PathBuf>,
+    /// Write the game as a self-contained web page
+    #[arg(long, value_name = "OUT")]
+    replay: Option<PathBuf>,
+    /// Animate the game in the terminal
+    #[arg(long, conflicts_with = "json")]
+    watch: bool,
+    /// Play again whenever a program, a file that it uses, or the map is saved
+    #[arg(long)]
+    watch_files: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let mut setup = arguments.game.load()?;
-    let mut trace = arguments.trace.as_deref().map(Output::create).transpose()?;
-    setup.settings.traces = trace.is_some();
-
-    let mut game = setup.game();
-    while game.world().outcome().is_none() {
-        game.step();
-        if let Some(trace) = &mut trace {
-            write_trace(trace, &game)?;
-        }
+    if arguments.watch_files {
+        files::repeat_on_change(|| play_and_report(&arguments))?;
+    } else {
+        play_and_report(&arguments)?;
     }
-    trace.map(Output::commit).transpose()?;
+    Ok(ExitCode::SUCCESS)
+}
 
+fn play_and_report(arguments: &Arguments) -> Result<()> {
+    let mut setup = arguments.game.load()?;
+    setup.settings.traces = arguments.trace.is_some() || arguments.replay.is_some();
+    let game = play(&setup, arguments)?;
     let summary = Summary {
         setup: &setup,
         game: &game,
     };
     if arguments.json {
-        terminal::print_json(&summary.json())?;
+        terminal::print_json(&summary.json())
     } else {
-        terminal::print(summary)?;
+        terminal::print(summary)
     }
-    Ok(ExitCode::SUCCESS)
 }
 
-/// Writes the lines of the latest tick.
-fn write_trace(trace: &mut Output, game: &Game) -> Result<()> {
-    let world = game.world();
-    let (score, lives) = (world.score(), world.lives());
-    let ending = world
-        .outcome()
-        .map(|outcome| format!("{outcome} score {score} lives {lives}"));
-    let mut lines = game.events().iter().filter_map(trace_line).chain(ending);
-    lines.try_for_each(|line| trace.write(format!("{} {line}\n", world.tick())))
-}
+/// Plays to the end, or until the viewer quits.
+fn play(setup: &Setup, arguments: &Arguments) -> Result<Game> {
+    let mut trace = arguments.trace.as_deref().map(Output::create).transpose()?;
+    let page = arguments
+        .replay
+        .as_deref()
+        .map(Output::create)
+        .transpose()?;
+    let name = || arguments.game.lambdaman.display().to_string();
+    let mut replay = page.map(|page| (page, Recording::new(setup, name())));
+    let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
-fn trace_line(event: &Event) -> Option<String> {
-    match event {
-        Event::LambdaManTraced(value) => Some(format!("lambdaman {value}")),
-        Event::LambdaManFailed(failure) => Some(format!("fault {failure}")),
-        Event::GhostTraced {
-            ghost,
-            address,
-            registers,
-        } => {
-            let registers = registers.map(|byte| byte.to_string()).join(" ");
-            Some(format!("ghost{ghost} {address} {registers}"))
+    let mut game = setup.game();
+    while game.world().outcome().is_none() {
+        game.step();
+        if let Some(trace) = &mut trace {
+            trace::write_tick(trace, &game)?;
         }
-        _ => None,
+        if let Some((_, recording)) = &mut replay {
+            recording.record(&game);
+        }
+        if let Some(watcher) = &mut watcher
+            && watcher.show(&game)?.is_break()
+        {
+            break;
+        }
     }
+    drop(watcher);
+
+    trace.map(Output::commit).transpose()?;
+    if let Some((mut page, recording)) = replay {
+        page.write(recording.page()?)?;
+        page.commit()?;
+    }
+    Ok(game)
 }

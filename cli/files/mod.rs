@@ -1,6 +1,7 @@
 //! The one place that reads and writes files.
 
 mod archive;
+mod changes;
 mod decode;
 mod examples;
 mod input;
@@ -8,6 +9,7 @@ mod log;
 mod output;
 
 pub(crate) use archive::{Archive, ArchiveFormat};
+pub(crate) use changes::repeat_on_change;
 pub(crate) use examples::example_name;
 pub(crate) use input::{Disk, file_name, files_read, list, read};
 pub(crate) use log::{Log, read_log};

@@ -1,0 +1,72 @@
+//! Does a job again whenever a file that it read changes.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
+
+use anyhow::{Result, bail};
+
+use super::input::files_read;
+use crate::terminal;
+
+/// Polling a handful of files is cheap, and works on network and container mounts too, where the
+/// system's notifications do not.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// When a file was last changed, and its length.
+type Stamp = Option<(SystemTime, u64)>;
+
+/// Goes on until the process is interrupted. The job's errors are shown and outlived, unless they
+/// leave nothing to watch.
+pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()> {
+    loop {
+        let started = SystemTime::now();
+        let mut stamps = stamps_now();
+        let result = job();
+        for (path, stamp) in stamps_now() {
+            // A file that the job came to for the first time may have been saved since.
+            stamps
+                .entry(path)
+                .or_insert(stamp.filter(|(modified, _)| *modified < started));
+        }
+        if stamps.is_empty() {
+            result?;
+            bail!(
+                "there is no file to watch, only built-in examples; give --lambdaman, --ghost or --map"
+            );
+        }
+        if let Err(error) = result {
+            terminal::report(&error);
+        }
+        // This also ends the watch once nobody reads its output.
+        terminal::print("\n")?;
+        let files = terminal::counted(stamps.len() as u64, "file");
+        terminal::note(format_args!("Watching {files}; Ctrl-C stops."));
+        wait_for_change(stamps);
+    }
+}
+
+/// Returns once the files have changed and come to rest, as an editor may save in several steps.
+fn wait_for_change(mut stamps: HashMap<PathBuf, Stamp>) {
+    let mut has_changed = false;
+    loop {
+        thread::sleep(INTERVAL);
+        let latest = stamps_now();
+        if latest == stamps && has_changed {
+            return;
+        }
+        has_changed |= latest != stamps;
+        stamps = latest;
+    }
+}
+
+fn stamps_now() -> HashMap<PathBuf, Stamp> {
+    let stamped = |path: PathBuf| (path.clone(), stamp(&path));
+    files_read().into_iter().map(stamped).collect()
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}

@@ -1,0 +1,57 @@
+// The cycles of each move against the limit, along the same axis as the scrubber.
+
+import { freshPen } from "./sprites.js";
+
+export class Chart {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {import("./recording.js").Recorded} recorded
+   */
+  constructor(canvas, recorded) {
+    this.canvas = canvas;
+    this.recorded = recorded;
+    this.peaks = new Float64Array(0);
+  }
+
+  /**
+   * The costliest move under each column of pixels, so that no spike is lost in a long game.
+   * @param {number} columns
+   * @returns {Float64Array}
+   */
+  peaksFor(columns) {
+    if (this.peaks.length === columns) return this.peaks;
+    const { moves, lastTick } = this.recorded;
+    this.peaks = new Float64Array(columns);
+    const columnOf = (/** @type {number} */ tick) => Math.floor((tick / (lastTick + 1)) * columns);
+    // The first run is `main`, which has a limit of its own.
+    for (let number = 1; number < moves.length; number++) {
+      const [tick, cycles] = moves[number];
+      for (let column = columnOf(moves[number - 1][0] + 1); column <= columnOf(tick); column++) {
+        this.peaks[column] = Math.max(this.peaks[column], cycles);
+      }
+    }
+    return this.peaks;
+  }
+
+  /**
+   * @param {number} tick
+   * @returns {void}
+   */
+  draw(tick) {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const { cycleLimit, lastTick } = this.recorded;
+    const pen = freshPen(this.canvas, width, height);
+    const limitY = 16;
+    this.peaksFor(width).forEach((cycles, column) => {
+      const length = Math.max(cycles ? 1 : 0, (cycles / cycleLimit) * (height - limitY));
+      pen.fillStyle = cycles >= cycleLimit ? "#ff5470" : "#5b7bff";
+      pen.fillRect(column, height - length, 1, length);
+    });
+    pen.fillStyle = "#939bc4";
+    for (let x = 0; x < width; x += 8) pen.fillRect(x, limitY, 4, 1);
+    pen.font = "11px system-ui, sans-serif";
+    pen.fillText(`Cycles of each move, against the limit of ${cycleLimit.toLocaleString("en")}`, 4, limitY - 5);
+    pen.fillStyle = "#ffd83d";
+    pen.fillRect((tick / Math.max(1, lastTick)) * (width - 1), limitY, 1, height);
+  }
+}
