@@ -16,56 +16,56 @@ pub(super) const CELLS: usize = 1024;
 /// An entry for every address, so that fetching needs no bounds check either.
 pub(super) type Code = [Decoded; Program::MAX_INSTRUCTIONS];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Opcode {
-    Mov,
-    Add,
-    Sub,
+/// The bits of [`Decoded::flags`]. The four commonest actions have one each, so that the processor
+/// can test for them in turn: hosts predict that far better than the jump table of a `match`.
+pub(super) mod flag {
+    /// Copies `y` to `x`.
+    pub(crate) const MOV: u8 = 1;
+    /// Goes to `constant` if `detail` has the [`order_bit`](super::order_bit) of `x` and `y`.
+    pub(crate) const BRANCH: u8 = 2;
+    /// Adds `y` times `detail` to `x`, which subtracts if `detail` is 255.
+    pub(crate) const ADD: u8 = 4;
+    /// Calls the interrupt `constant`.
+    pub(crate) const INT: u8 = 8;
+    /// The cell `x` holds the address of the argument, not the argument itself.
+    pub(crate) const INDIRECT_X: u8 = 16;
+    /// The same for `y`.
+    pub(crate) const INDIRECT_Y: u8 = 32;
+}
+
+/// The actions that have no flag.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rare {
     Mul,
     Div,
     And,
     Or,
     Xor,
-    Jlt,
-    Jeq,
-    Jgt,
-    /// `MOV PC,y`.
+    /// Goes to the address `y`.
     Jump,
-    Int,
-    Hlt,
-    /// Fills the addresses past the program's end.
-    End,
-    /// Stands in for the opcode of an instruction with an argument such as `[A]`, so that all
-    /// others need not look for one.
-    Indirect,
+    /// `HLT`, and every address past the program's end.
+    Halt,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(8))]
 pub(super) struct Decoded {
-    /// The opcode, or [`Opcode::Indirect`].
-    pub(super) dispatch: Opcode,
-    pub(super) opcode: Opcode,
-    /// The target of a conditional jump, or the number of an interrupt.
+    pub(super) flags: u8,
+    /// What to do if no flag says.
+    pub(super) rare: Rare,
+    pub(super) detail: u8,
     pub(super) constant: u8,
-    /// Whether `x` and `y` hold the address of their argument, in place of the argument itself.
-    pub(super) indirect: Indirection,
     /// The cell of the destination, or of the left side of a comparison.
     pub(super) x: u16,
     /// The cell of the source, or of the right side of a comparison.
     pub(super) y: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Indirection {
-    Neither,
-    X,
-    Y,
-    Both,
-}
-
 pub(super) fn decode(instructions: &[Instruction]) -> Code {
-    std::array::from_fn(|address| decode_one(instructions.get(address), address as u8))
+    std::array::from_fn(|address| {
+        let instruction = instructions.get(address).unwrap_or(&Instruction::Hlt);
+        decode_one(*instruction, address as u8)
+    })
 }
 
 /// Where a jump from `address` to `target` really leads.
@@ -73,35 +73,57 @@ pub(super) fn destination(address: u8, target: u8) -> u8 {
     target.wrapping_add((target == address).into())
 }
 
-fn decode_one(instruction: Option<&Instruction>, address: u8) -> Decoded {
+/// 1, 2 or 4 for less, equal or greater: a bit for each [`Comparison`].
+pub(super) fn order_bit(x: u8, y: u8) -> u8 {
+    1 << (u8::from(x >= y) + u8::from(x > y))
+}
+
+fn decode_one(instruction: Instruction, address: u8) -> Decoded {
     const UNUSED: Argument = Argument::Constant(0);
     const ONE: Argument = Argument::Constant(1);
-    let (opcode, constant, x, y) = match instruction.copied() {
-        Some(Instruction::Mov(Argument::ProgramCounter, y)) => (Opcode::Jump, 0, UNUSED, y),
-        Some(Instruction::Mov(x, y)) => (Opcode::Mov, 0, x, y),
-        Some(Instruction::Inc(x)) => (Opcode::Add, 0, x, ONE),
-        Some(Instruction::Dec(x)) => (Opcode::Sub, 0, x, ONE),
-        Some(Instruction::Arithmetic(operation, x, y)) => (operation.into(), 0, x, y),
-        Some(Instruction::Jump(comparison, target, x, y)) => {
-            (comparison.into(), destination(address, target), x, y)
-        }
-        Some(Instruction::Int(service)) => (Opcode::Int, service, UNUSED, UNUSED),
-        Some(Instruction::Hlt) => (Opcode::Hlt, 0, UNUSED, UNUSED),
-        None => (Opcode::End, 0, UNUSED, UNUSED),
-    };
-    let (dispatch, indirect) = match (x, y) {
-        (Argument::Indirect(_), Argument::Indirect(_)) => (Opcode::Indirect, Indirection::Both),
-        (Argument::Indirect(_), _) => (Opcode::Indirect, Indirection::X),
-        (_, Argument::Indirect(_)) => (Opcode::Indirect, Indirection::Y),
-        _ => (opcode, Indirection::Neither),
-    };
-    Decoded {
-        dispatch,
-        opcode,
+    let indirect = |argument, flag| flag * u8::from(matches!(argument, Argument::Indirect(_)));
+    let common = |action, detail, constant, x, y| Decoded {
+        flags: action | indirect(x, flag::INDIRECT_X) | indirect(y, flag::INDIRECT_Y),
+        rare: Rare::Halt,
+        detail,
         constant,
-        indirect,
         x: cell(x, address),
         y: cell(y, address),
+    };
+    let rare = |rare, x, y| Decoded {
+        rare,
+        ..common(0, 0, 0, x, y)
+    };
+    let add = |factor, x, y| common(flag::ADD, factor, 0, x, y);
+    let branch = |comparison: Comparison, target, x, y| {
+        common(
+            flag::BRANCH,
+            1 << comparison as u8,
+            destination(address, target),
+            x,
+            y,
+        )
+    };
+    match instruction {
+        Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) => {
+            branch(Comparison::Equal, target, UNUSED, UNUSED)
+        }
+        Instruction::Mov(Argument::ProgramCounter, y) => rare(Rare::Jump, UNUSED, y),
+        Instruction::Mov(x, y) => common(flag::MOV, 0, 0, x, y),
+        Instruction::Inc(x) => add(1, x, ONE),
+        Instruction::Dec(x) => add(u8::MAX, x, ONE),
+        Instruction::Arithmetic(operation, x, y) => match operation {
+            Operation::Add => add(1, x, y),
+            Operation::Sub => add(u8::MAX, x, y),
+            Operation::Mul => rare(Rare::Mul, x, y),
+            Operation::Div => rare(Rare::Div, x, y),
+            Operation::And => rare(Rare::And, x, y),
+            Operation::Or => rare(Rare::Or, x, y),
+            Operation::Xor => rare(Rare::Xor, x, y),
+        },
+        Instruction::Jump(comparison, target, x, y) => branch(comparison, target, x, y),
+        Instruction::Int(service) => common(flag::INT, 0, service, UNUSED, UNUSED),
+        Instruction::Hlt => rare(Rare::Halt, UNUSED, UNUSED),
     }
 }
 
@@ -113,28 +135,4 @@ fn cell(argument: Argument, address: u8) -> u16 {
         Argument::ProgramCounter => (CONSTANTS, address),
     };
     start as u16 + u16::from(offset)
-}
-
-impl From<Operation> for Opcode {
-    fn from(operation: Operation) -> Self {
-        match operation {
-            Operation::Add => Self::Add,
-            Operation::Sub => Self::Sub,
-            Operation::Mul => Self::Mul,
-            Operation::Div => Self::Div,
-            Operation::And => Self::And,
-            Operation::Or => Self::Or,
-            Operation::Xor => Self::Xor,
-        }
-    }
-}
-
-impl From<Comparison> for Opcode {
-    fn from(comparison: Comparison) -> Self {
-        match comparison {
-            Comparison::Less => Self::Jlt,
-            Comparison::Equal => Self::Jeq,
-            Comparison::Greater => Self::Jgt,
-        }
-    }
 }

@@ -1,9 +1,10 @@
 //! A ghost's processor. What its interrupts do is the game's business.
 
+use std::hint::cold_path;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::Program;
-use super::decode::{CELLS, CONSTANTS, Decoded, Indirection, Opcode, REGISTERS, destination};
+use super::decode::{CELLS, CONSTANTS, Decoded, REGISTERS, Rare, destination, flag, order_bit};
 
 /// Why a run ended. Its stores and its request stand in every case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,15 +106,12 @@ impl Processor {
         };
         self.address = address;
         self.cycles = until - left;
-        match (code[usize::from(address)].opcode, stop) {
-            (Opcode::End, _) => {
-                // Finding the end is no instruction.
-                self.cycles -= u32::from(stop.is_some());
-                Some(Ending::Halted)
-            }
-            (_, None) => (until == Self::MAX_CYCLES).then_some(Ending::OutOfCycles),
-            _ => stop,
+        if usize::from(address) >= self.program.instructions().len() {
+            // The `HLT` that stands past the end is not the program's, and costs nothing.
+            self.cycles -= u32::from(stop.is_some());
+            return Some(Ending::Halted);
         }
+        stop.or((until == Self::MAX_CYCLES).then_some(Ending::OutOfCycles))
     }
 }
 
@@ -125,38 +123,41 @@ fn execute(
     cells: &mut [u8; CELLS],
     interrupt: &mut impl FnMut(u8, u8, &mut [u8]),
 ) -> ControlFlow<Ending, u8> {
+    let has = |flags| decoded.flags & flags != 0;
     let mut x = usize::from(decoded.x) % CELLS;
-    let mut y = usize::from(decoded.y) % CELLS;
-    let mut opcode = decoded.dispatch;
-    loop {
-        match opcode {
-            Opcode::Mov => cells[x] = cells[y],
-            Opcode::Add => cells[x] = cells[x].wrapping_add(cells[y]),
-            Opcode::Sub => cells[x] = cells[x].wrapping_sub(cells[y]),
-            Opcode::Mul => cells[x] = cells[x].wrapping_mul(cells[y]),
-            Opcode::Div if cells[y] == 0 => return Break(Ending::DividedByZero),
-            Opcode::Div => cells[x] /= cells[y],
-            Opcode::And => cells[x] &= cells[y],
-            Opcode::Or => cells[x] |= cells[y],
-            Opcode::Xor => cells[x] ^= cells[y],
-            Opcode::Jlt if cells[x] < cells[y] => return Continue(decoded.constant),
-            Opcode::Jeq if cells[x] == cells[y] => return Continue(decoded.constant),
-            Opcode::Jgt if cells[x] > cells[y] => return Continue(decoded.constant),
-            Opcode::Jlt | Opcode::Jeq | Opcode::Jgt => {}
-            Opcode::Jump => return Continue(destination(address, cells[y])),
-            Opcode::Int => interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]),
-            Opcode::Hlt | Opcode::End => return Break(Ending::Halted),
-            Opcode::Indirect => {
-                if decoded.indirect != Indirection::Y {
-                    x = cells[x].into();
-                }
-                if decoded.indirect != Indirection::X {
-                    y = cells[y].into();
-                }
-                opcode = decoded.opcode;
-                continue;
-            }
+    let mut y = cells[usize::from(decoded.y) % CELLS];
+    if has(flag::INDIRECT_X | flag::INDIRECT_Y) {
+        cold_path();
+        if has(flag::INDIRECT_X) {
+            x = cells[x].into();
         }
-        return Continue(address.wrapping_add(1));
+        if has(flag::INDIRECT_Y) {
+            y = cells[usize::from(y)];
+        }
     }
+    if has(flag::MOV) {
+        cells[x] = y;
+    } else if has(flag::BRANCH) {
+        if order_bit(cells[x], y) & decoded.detail != 0 {
+            // This keeps it a branch, which the host can run ahead of; a select would stall it.
+            cold_path();
+            return Continue(decoded.constant);
+        }
+    } else if has(flag::ADD) {
+        cells[x] = cells[x].wrapping_add(y.wrapping_mul(decoded.detail));
+    } else if has(flag::INT) {
+        interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]);
+    } else {
+        match decoded.rare {
+            Rare::Mul => cells[x] = cells[x].wrapping_mul(y),
+            Rare::Div if y == 0 => return Break(Ending::DividedByZero),
+            Rare::Div => cells[x] /= y,
+            Rare::And => cells[x] &= y,
+            Rare::Or => cells[x] |= y,
+            Rare::Xor => cells[x] ^= y,
+            Rare::Jump => return Continue(destination(address, y)),
+            Rare::Halt => return Break(Ending::Halted),
+        }
+    }
+    Continue(address.wrapping_add(1))
 }
