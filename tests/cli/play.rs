@@ -74,3 +74,10 @@ fn bad_input_is_shown_at_its_place_and_leaves_the_old_trace() {
         assert_eq!(scratch.read("old.log"), "precious");
     }
 }
+
+#[test]
+fn the_built_in_bot_wins_the_built_in_game() {
+    let report = Scratch::new().lman("play --json").json();
+    assert_eq!(report["outcome"], "won");
+    assert_eq!(report["failed_moves"], 0);
+}
