@@ -104,11 +104,7 @@ impl Diagnostic {
             .with_message(abridged(&self.message))
             .with_label(label(LabelStyle::Primary, self.span, &self.label))
             .with_labels_iter(related)
-            .with_notes_iter(
-                self.hint()
-                    .map(|hint| format!("hint: {}", abridged(hint)))
-                    .into_iter(),
-            );
+            .with_notes_iter(self.hint().map(|hint| format!("hint: {}", abridged(hint))));
         let mut buffer = if colour {
             Buffer::ansi()
         } else {

@@ -17,7 +17,7 @@ mod unit;
 pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
-use self::unit::Unit;
+use self::unit::{Checked, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
@@ -27,12 +27,8 @@ pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Di
     limits::on_large_stack(|| Unit::new(sources, file, loader).problems.finish())
 }
 
-/// The program that calls a file's `main`, and the warnings; or else the errors and warnings.
-pub(crate) fn lower(
-    sources: &mut Sources,
-    file: FileId,
-    loader: &dyn Loader,
-) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+/// The program that calls a file's `main`.
+pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Program> {
     limits::on_large_stack(|| {
         let mut unit = Unit::new(sources, file, loader);
         let Some(main) = unit.main else {

@@ -6,7 +6,7 @@
 use super::expand::Expander;
 use super::schedule::schedule;
 use super::tree::{Kind, Pattern, Primitive, Statement, Tree};
-use super::unit::{self, Unit};
+use super::unit::{self, Checked, Unit};
 use super::{limits, reader};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
@@ -65,7 +65,7 @@ impl Session {
         sources: &mut Sources,
         file: FileId,
         loader: &dyn Loader,
-    ) -> Result<((Program, bool), Vec<Diagnostic>), Vec<Diagnostic>> {
+    ) -> Checked<(Program, bool)> {
         let mut expander = Expander::new(sources, loader);
         let (mut first, mut has_value) = (0, false);
         for &entry in self.kept.iter().chain([&file]) {

@@ -44,7 +44,7 @@ impl Identifier {
 
     /// Whether, as a pattern, this matches anything and binds nothing.
     pub(super) fn is_wildcard(&self) -> bool {
-        matches!(&*self.name, "_" | "else")
+        &*self.name == "_"
     }
 
     /// What two identifiers share if binding one binds the other.
@@ -85,7 +85,7 @@ impl Syntax {
         }
     }
 
-    /// Whether this is the given word. Keywords go by spelling, so no variable can hide one.
+    /// Whether this is the given word. Keywords go by spelling, so a variable `to` does not break `for`.
     pub(super) fn is(&self, keyword: &str) -> bool {
         self.name() == Some(keyword)
     }

@@ -12,6 +12,9 @@ use crate::source::{FileId, Loader, Sources, Span};
 /// What profiles and call stacks call the code that computes the top-level values.
 pub(super) const TOP_LEVEL: &str = "top level";
 
+/// A result and the warnings; or else the errors and the warnings.
+pub(crate) type Checked<T> = Result<(T, Vec<Diagnostic>), Vec<Diagnostic>>;
+
 pub(super) struct Unit {
     pub tree: Tree,
     pub problems: Problems,
@@ -67,11 +70,8 @@ impl Unit {
             .add(Diagnostic::error(span, message).with_hint(hint));
     }
 
-    /// What `work` makes of a tree without errors, and the warnings; or else all the problems.
-    pub(super) fn then<T>(
-        self,
-        work: impl FnOnce(&Tree) -> T,
-    ) -> Result<(T, Vec<Diagnostic>), Vec<Diagnostic>> {
+    /// What `work` makes of a tree, if it has no errors.
+    pub(super) fn then<T>(self, work: impl FnOnce(&Tree) -> T) -> Checked<T> {
         match self.problems.has_errors() {
             true => Err(self.problems.finish()),
             false => Ok((work(&self.tree), self.problems.finish())),

@@ -2,7 +2,7 @@
 
 use super::built_in::{Form, Operator};
 use super::pattern::Purpose;
-use super::scope::Binding;
+use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::ir::TableShape;
 use crate::lisp::problems::{Reported, counted};
@@ -256,7 +256,7 @@ impl Expander<'_> {
         let mut otherwise = Kind::Integer(0).at(place);
         for (index, clause) in syntax.iter().enumerate() {
             match clause.list() {
-                Some([test, body @ ..]) if test.is("else") => {
+                Some([test, body @ ..]) if self.is_else(test) => {
                     otherwise = self.body(body, clause.place);
                     if index + 1 < syntax.len() {
                         let hint = "the clauses after it could never be reached";
@@ -273,6 +273,12 @@ impl Expander<'_> {
         Kind::Cond(clauses, Box::new(otherwise))
     }
 
+    /// A variable of that name is no keyword, or `(if else a b)` would go wrong.
+    fn is_else(&mut self, test: &Syntax) -> bool {
+        let word = test.identifier().filter(|_| test.is("else"));
+        word.is_some_and(|word| self.find(Namespace::Value, &word).is_none())
+    }
+
     fn arm(&mut self, arm: &Syntax) -> Result<Arm> {
         let (pattern, guard, body) = match arm.list() {
             Some([pattern, word, guard, body @ ..]) if word.is("when") => {
@@ -283,7 +289,10 @@ impl Expander<'_> {
         };
         Ok(self.scoped(|this| Arm {
             place: pattern.place,
-            pattern: this.pattern(pattern, Purpose::Choose),
+            pattern: match pattern.is("else") {
+                true => Pattern::Ignore,
+                false => this.pattern(pattern, Purpose::Choose),
+            },
             guard: guard.map(|guard| this.expression(guard)),
             body: this.body(body, arm.place),
         }))

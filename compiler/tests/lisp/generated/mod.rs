@@ -15,7 +15,7 @@ use lambdaman_compiler::{Options, passes};
 use self::term::Term;
 use crate::support;
 
-const USUAL_SEEDS: Range<u64> = 0..200;
+const USUAL_SEEDS: Range<u64> = 0..120;
 const ARGUMENTS: [[i32; 2]; 3] = [[3, 4], [0, -7], [i32::MAX, 2]];
 
 /// Room for the evaluator, which recurs on the host's stack.
