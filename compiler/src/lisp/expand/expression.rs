@@ -1,7 +1,6 @@
 //! Expressions: constants, names, calls and the core forms that have a value.
 
 use super::built_in::{Form, Operator};
-use super::pattern::Purpose;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::ir::TableShape;
@@ -51,7 +50,10 @@ impl Expander<'_> {
                 self.read_variable(variable);
                 Kind::Variable(variable)
             }
-            Binding::Constructor(variant) => Kind::Integer(variant.number()),
+            Binding::Constructor(variant) => {
+                self.warn_if_taken_for_variable(name);
+                Kind::Integer(variant.number())
+            }
             Binding::Operator(&Operator {
                 primitive,
                 usual_operands: Some(count),
@@ -287,15 +289,15 @@ impl Expander<'_> {
             Some([pattern, body @ ..]) => (pattern, None, body),
             _ => return Err(self.malformed(Form::Match, arm.place)),
         };
-        Ok(self.scoped(|this| Arm {
+        let outer_variants = self.bare_variants.len();
+        let arm = self.scoped(|this| Arm {
             place: pattern.place,
-            pattern: match pattern.is("else") {
-                true => Pattern::Ignore,
-                false => this.pattern(pattern, Purpose::Choose),
-            },
+            pattern: this.arm_pattern(pattern),
             guard: guard.map(|guard| this.expression(guard)),
             body: this.body(body, arm.place),
-        }))
+        });
+        self.bare_variants.truncate(outer_variants);
+        Ok(arm)
     }
 
     fn assignment(&mut self, target: &Syntax, value: &Syntax) -> Result<Kind> {

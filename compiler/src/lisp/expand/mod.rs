@@ -47,6 +47,8 @@ pub(super) struct Expander<'a> {
     locals: Locals,
     /// The blocks around the current expression, the top level first.
     open_blocks: Vec<OpenBlock>,
+    /// The variants that the arms around it name, without brackets, inside their patterns.
+    bare_variants: Vec<Identifier>,
     nesting: usize,
     steps: usize,
     /// Which library module exports each name. Only an unknown name makes this worth finding out.
@@ -75,6 +77,7 @@ impl<'a> Expander<'a> {
             import_chain: Vec::new(),
             locals: Locals::default(),
             open_blocks: vec![OpenBlock::default()],
+            bare_variants: Vec::new(),
             nesting: 0,
             steps: limits::STEPS,
             library_index: None,

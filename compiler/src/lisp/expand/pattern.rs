@@ -3,6 +3,7 @@
 use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
+use crate::diagnostic::Diagnostic;
 use crate::lisp::limits;
 use crate::lisp::problems::{Reported, counted};
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
@@ -28,6 +29,31 @@ impl Expander<'_> {
                 .give_up(error.with_hint("compare a long constant with `equal?`"));
         }
         pattern
+    }
+
+    pub(super) fn arm_pattern(&mut self, syntax: &Syntax) -> Pattern {
+        if syntax.is("else") {
+            return Pattern::Ignore;
+        }
+        let outer_variants = self.bare_variants.len();
+        let pattern = self.pattern(syntax, Purpose::Choose);
+        // Nobody mistakes these for variables.
+        if matches!(pattern, Pattern::Variant(_, None) | Pattern::Any(_)) {
+            self.bare_variants.truncate(outer_variants);
+        }
+        pattern
+    }
+
+    /// An arm such as `((left . right) (+ left right))` was surely meant to bind those names.
+    pub(super) fn warn_if_taken_for_variable(&mut self, used: &Identifier) {
+        let mut variants = self.bare_variants.iter();
+        let Some(name) = variants.rfind(|name| name.key() == used.key()) else {
+            return;
+        };
+        let message = format!("`{name}` is a variant, so this pattern does not bind it");
+        let hint = format!("give the variable another name, or write `({name})` for the variant");
+        self.problems
+            .add(Diagnostic::warning(name.place.span, message).with_hint(hint));
     }
 
     fn part(&mut self, syntax: &Syntax, purpose: Purpose) -> Pattern {
@@ -93,6 +119,7 @@ impl Expander<'_> {
         if purpose == Purpose::Choose
             && let Some(Binding::Constructor(variant)) = self.find(Namespace::Value, name)
         {
+            self.bare_variants.push(name.clone());
             return variant.pattern(Vec::new());
         }
         Pattern::Bind(self.define_variable(name))

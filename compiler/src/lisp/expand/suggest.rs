@@ -83,6 +83,7 @@ impl Expander<'_> {
         };
         let hint = (self.hint_of_elsewhere(namespace, name))
             .or_else(|| self.hint_of_spelling(namespace, name))
+            .or_else(|| self.hint_of_library_spelling(namespace, name))
             .unwrap_or_else(|| general.to_owned());
         self.error(name.place, format!("unknown {noun} `{name}`"), hint)
     }
@@ -153,6 +154,18 @@ impl Expander<'_> {
         let visible = visible.filter(|(space, _)| **space == namespace);
         let near = closest(&name.name, visible.map(|(_, name)| &**name))?;
         Some(format!("did you mean `{near}`?"))
+    }
+
+    fn hint_of_library_spelling(
+        &mut self,
+        namespace: Namespace,
+        name: &Identifier,
+    ) -> Option<String> {
+        let index = self.library_index();
+        let exported = index.keys().filter(|(space, _)| *space == namespace);
+        let near = closest(&name.name, exported.map(|(_, name)| &**name))?;
+        let module = index[&(namespace, near.into())];
+        Some(format!("did you mean `{near}`, from `(import {module})`?"))
     }
 
     fn library_index(&mut self) -> &Table<&'static str> {
