@@ -1,4 +1,10 @@
 //! The Lisp front end: text, syntax, an expanded and checked tree, and from that the IR.
+//!
+//! `reader` makes `syntax` of each file. `expand` loads the imports, applies the `macros` and
+//! resolves the names, which gives one `tree` for the whole program. After `check`, `lower` writes
+//! the part of it that an entry point can reach: `main`, one test, or one entry of a session.
+//!
+//! Every stage reports to `problems` and carries on, so that one run finds several errors.
 
 mod check;
 mod expand;

@@ -72,9 +72,3 @@ impl Problems {
         all
     }
 }
-
-/// "1 argument", "2 arguments".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{ending}")
-}

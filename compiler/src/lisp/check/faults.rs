@@ -8,9 +8,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::shape::{Need, Shape, Signature, Summary};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::macros::History;
-use crate::lisp::problems::{Problems, counted};
+use crate::lisp::problems::Problems;
 use crate::lisp::syntax::Place;
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, Tree, VariableId,

@@ -3,8 +3,9 @@
 use super::built_in::{Form, Operator};
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
+use crate::diagnostic::counted;
 use crate::ir::TableShape;
-use crate::lisp::problems::{Reported, counted};
+use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, VariableId,

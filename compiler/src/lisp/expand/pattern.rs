@@ -3,9 +3,9 @@
 use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::limits;
-use crate::lisp::problems::{Reported, counted};
+use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
 use crate::lisp::tree::Pattern;
 

@@ -2,9 +2,10 @@
 
 use super::scope::{Binding, Namespace};
 use super::{Expander, Table};
+use crate::diagnostic::closest;
 use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Context, Identifier};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 /// Forms of other languages, and what to write for them.
 const FOREIGN_FORMS: &[(&[&str], &str)] = &[
@@ -42,23 +43,6 @@ const FOREIGN_VALUES: &[(&[&str], &str)] = &[
         "a new pair, or use an array: pairs never change",
     ),
 ];
-
-/// The candidate that a slip of the fingers most likely turned into `name`.
-pub(super) fn closest<'a>(
-    name: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> Option<&'a str> {
-    const LONGEST: usize = 100;
-    let reach = (name.len() + 1) / 3;
-    let normalised = name.to_lowercase().replace('_', "-");
-    candidates
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= reach)
-        .filter(|candidate| candidate.len() <= LONGEST)
-        .map(|candidate| (strsim::osa_distance(&normalised, candidate), candidate))
-        .filter(|&(distance, _)| distance <= reach)
-        .min()
-        .map(|(_, candidate)| candidate)
-}
 
 pub(super) fn library_modules<'a>() -> impl Iterator<Item = &'a str> {
     lambdaman_stdlib::names().filter_map(|name| name.strip_suffix(".lm"))
@@ -181,7 +165,7 @@ impl Expander<'_> {
 fn index_library() -> Table<&'static str> {
     let mut sources = Sources::default();
     let mut expander = Expander::new(&mut sources, &());
-    let place = crate::source::Span::new(expander.modules[0].file, 0..0).into();
+    let place = Span::new(expander.modules[0].file, 0..0).into();
     let mut index = Table::default();
     for name in library_modules() {
         let Ok(module) = expander.find_module(name, place) else {

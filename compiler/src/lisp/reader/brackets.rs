@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use super::token::Token;
 use super::{Reader, Spanned};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::limits;
-use crate::lisp::problems::counted;
 
 /// Whether more brackets open than close.
 pub(super) fn are_left_open(tokens: &[Spanned]) -> bool {
