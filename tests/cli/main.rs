@@ -1,13 +1,16 @@
 //! End-to-end tests of `lman`, in one binary so that they link once.
 
 mod asm;
+mod bots;
 mod compare;
 mod conformance;
 mod entries;
 mod files;
+mod library;
 mod lisp;
 mod maps;
 mod play;
 mod run;
 mod support;
 mod tournament;
+mod watch;
