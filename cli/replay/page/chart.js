@@ -42,15 +42,21 @@ export class Chart {
     const { cycleLimit, lastTick } = this.recorded;
     const pen = freshPen(this.canvas, width, height);
     const limitY = 16;
+    // A square-root scale shows both a thrifty bot's spikes and how near a greedy one comes.
+    const lengthOf = (/** @type {number} */ share) => Math.sqrt(share) * (height - limitY);
     this.peaksFor(width).forEach((cycles, column) => {
-      const length = Math.max(cycles ? 1 : 0, (cycles / cycleLimit) * (height - limitY));
+      const length = Math.ceil(lengthOf(cycles / cycleLimit));
       pen.fillStyle = cycles >= cycleLimit ? "#ff5470" : "#5b7bff";
       pen.fillRect(column, height - length, 1, length);
     });
-    pen.fillStyle = "#939bc4";
-    for (let x = 0; x < width; x += 8) pen.fillRect(x, limitY, 4, 1);
     pen.font = "11px system-ui, sans-serif";
-    pen.fillText(`Cycles of each move, against the limit of ${cycleLimit.toLocaleString("en")}`, 4, limitY - 5);
+    pen.fillStyle = "#c3c9ec";
+    const limit = `Cycles of each move: the limit is ${cycleLimit.toLocaleString("en")}`;
+    for (const { share, label } of [{ share: 1, label: limit }, { share: 0.25, label: "25%" }]) {
+      const y = Math.round(height - lengthOf(share));
+      for (let x = 0; x < width; x += 8) pen.fillRect(x, y, 4 * Math.sqrt(share), 1);
+      pen.fillText(label, 4, y - 4);
+    }
     pen.fillStyle = "#ffd83d";
     pen.fillRect((tick / Math.max(1, lastTick)) * (width - 1), limitY, 1, height);
   }

@@ -1,0 +1,11 @@
+// Run from the repository's root, so that it covers all the JavaScript there.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/"] },
+  js.configs.recommended,
+  { files: ["cli/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];
