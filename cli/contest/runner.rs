@@ -25,7 +25,7 @@ pub(crate) struct RunnerOptions {
     /// Take finished games from these results files too
     #[arg(long, value_name = "FILE", num_args = 1..)]
     merge: Vec<PathBuf>,
-    /// How many games to play at once [default: one for each core]
+    /// How many games to play at once [default, and most: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -48,7 +48,9 @@ pub(crate) struct Runner {
 impl RunnerOptions {
     /// Starts the threads and reads the results files.
     pub(crate) fn start(&self) -> Result<Runner> {
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        // Idle workers spin for a while, so thousands of them would bring the machine to a halt.
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = self.threads.map_or(0, |wanted| wanted.min(cores).get());
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .stack_size(MAIN_THREAD_STACK)
