@@ -43,10 +43,15 @@ fn bots_fail_no_move_among_the_most_ghosts_on_the_largest_map() {
 #[test]
 fn bots_live_memory_stays_level() {
     let scratch = Scratch::new();
-    let maze = scratch
-        .lman("map generate --size 81x61 --ghosts 0")
-        .success();
-    let map: Map = maze.parse().unwrap();
+    // The pill that is walled in makes the game last until time runs out.
+    let rows = [
+        "#################",
+        r"#\.....o......#.#",
+        "#.#####.#####.###",
+        "#.......%.....# #",
+        "#################",
+    ];
+    let map: Map = rows.join("\n").parse().unwrap();
     for bot in BOTS {
         let code = scratch.lman(&format!("build {bot}")).success();
         let program = Program::new(gcc::read(&code).unwrap()).unwrap();
