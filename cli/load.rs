@@ -1,15 +1,17 @@
 //! Turns a file into a program or a map, whatever language it is in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{
-    Assembly, Build, Diagnostic, FileId, GhostAssembly, Loader, Options, SourceFile, Sources, Span,
+    Assembly, Build, Diagnostic, FileId, GhostAssembly, Loader, Options, SourceFile, SourceMap,
+    Sources, Span,
 };
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{ReadError, gcc, ghc};
 
 use crate::files::{self, Disk};
+use crate::symbols::{Listing, Symbols};
 use crate::terminal::{self, Rejected};
 
 /// What a file holds, going by its extension.
@@ -36,9 +38,22 @@ impl Language {
     }
 }
 
+/// Where a `.gcc` file's source map is, unless the user says otherwise.
+pub(crate) fn source_map_beside(code: &Path) -> PathBuf {
+    code.with_added_extension("map")
+}
+
 /// A program for Lambda-Man's processor.
 pub(crate) struct LambdaMan {
     pub(crate) program: gcc::Program,
+    source: Source,
+}
+
+/// Where a program's instructions came from.
+enum Source {
+    Compiled(SourceMap),
+    Assembled(Sources, Assembly<gcc::Instruction>),
+    MachineCode(SourceFile),
 }
 
 impl LambdaMan {
@@ -46,23 +61,67 @@ impl LambdaMan {
         Self::from_file(files::read(path)?, &Disk)
     }
 
-    /// A file of no known extension is taken for machine code.
     pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
-        let instructions = match Language::of(&file.name).unwrap_or(Language::Gcc) {
+        Self::translate(file, loader, &Options::default())
+    }
+
+    /// A file of no known extension is taken for machine code.
+    pub(crate) fn translate(
+        file: SourceFile,
+        loader: &dyn Loader,
+        options: &Options,
+    ) -> Result<Self> {
+        let (instructions, source) = match Language::of(&file.name).unwrap_or(Language::Gcc) {
             Language::Gcc if has_directives(&file.text) => {
-                assemble_gcc(file, loader, &[])?.1.instructions().to_vec()
+                let (sources, code) = assemble_gcc(file, loader, &[])?;
+                (
+                    code.instructions().to_vec(),
+                    Source::Assembled(sources, code),
+                )
             }
-            Language::Gcc => read_with(file, gcc::read)?,
-            Language::Lisp | Language::JavaScript => compile(file, loader, &Options::default())?
-                .instructions()
-                .to_vec(),
+            Language::Gcc => (
+                read_with(file.clone(), gcc::read)?,
+                Source::MachineCode(file),
+            ),
+            Language::Lisp | Language::JavaScript => {
+                let build = compile(file, loader, options)?;
+                let source = Source::Compiled(build.source_map().clone());
+                (build.instructions().to_vec(), source)
+            }
             Language::GhostAssembly | Language::Ghc => {
                 bail!("{} is a ghost, not a program for Lambda-Man", file.name)
             }
         };
         Ok(Self {
             program: gcc::Program::new(instructions)?,
+            source,
         })
+    }
+
+    /// Takes up a saved source map, unless it is for other code.
+    pub(crate) fn read_source_map(&mut self, path: &Path) -> Result<()> {
+        let file = files::read(path)?;
+        let map = SourceMap::from_json(&file.text, self.program.instructions());
+        self.source = Source::Compiled(map.with_context(|| format!("cannot use {}", file.name))?);
+        Ok(())
+    }
+
+    pub(crate) fn source_map(&self) -> Option<&SourceMap> {
+        match &self.source {
+            Source::Compiled(map) => Some(map),
+            Source::Assembled(..) | Source::MachineCode(_) => None,
+        }
+    }
+
+    /// For machine code these take longer to work out than many a run, so wait for the need.
+    pub(crate) fn symbols(&self) -> Symbols<'_> {
+        match &self.source {
+            Source::Compiled(map) => Symbols::Compiled(map),
+            Source::Assembled(sources, code) => Symbols::Listed(Listing::of_gcc(sources, code)),
+            Source::MachineCode(file) => {
+                Symbols::Listed(Listing::of_gcc_text(file, self.program.instructions()))
+            }
+        }
     }
 }
 
@@ -72,6 +131,7 @@ pub(crate) struct Ghost {
     pub(crate) program: ghc::Program,
     /// What the assembler knows of it, unless it was machine code.
     pub(crate) source: Option<(Sources, GhostAssembly)>,
+    file: SourceFile,
 }
 
 impl Ghost {
@@ -83,9 +143,9 @@ impl Ghost {
     pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
         let name = file.name.clone();
         let (program, source) = match Language::of(&name).unwrap_or(Language::Ghc) {
-            Language::Ghc => (read_with(file, str::parse)?, None),
+            Language::Ghc => (read_with(file.clone(), str::parse)?, None),
             Language::GhostAssembly => {
-                let (sources, ghost) = assemble_ghost(file, loader, &[])?;
+                let (sources, ghost) = assemble_ghost(file.clone(), loader, &[])?;
                 (ghost.program().clone(), Some((sources, ghost)))
             }
             Language::Lisp | Language::JavaScript | Language::Gcc => {
@@ -96,6 +156,14 @@ impl Ghost {
             name,
             program,
             source,
+            file,
+        })
+    }
+
+    pub(crate) fn symbols(&self) -> Symbols<'_> {
+        Symbols::Listed(match &self.source {
+            Some((sources, ghost)) => Listing::of_ghost(sources, ghost),
+            None => Listing::of_ghost_text(&self.file, self.program.instructions()),
         })
     }
 

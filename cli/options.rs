@@ -1,13 +1,16 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use lambdaman_compiler::{Options, passes};
 use lambdaman_emulator::game::{Game, Map, Recipe, Rules, Settings};
 use lambdaman_emulator::gcc::Engine;
 
+use crate::files::{self, Disk};
 use crate::load::{self, Ghost, LambdaMan};
-use crate::terminal::usage_error;
+use crate::terminal::{self, usage_error};
 
 /// The contest's limit on the ghost programs of one entry.
 pub(crate) const MAX_GHOST_PROGRAMS: usize = 4;
@@ -70,6 +73,66 @@ impl From<SettingsOptions> for Settings {
     }
 }
 
+/// Which passes run, for every command that compiles.
+#[derive(clap::Args)]
+pub(crate) struct Optimisation {
+    /// 0 runs no pass, and 1 runs them all
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=1))]
+    level: u8,
+    /// Switch passes off
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(&[]))]
+    without: Vec<String>,
+}
+
+impl Optimisation {
+    pub(crate) fn options(&self) -> Result<Options> {
+        let mut options = if self.level == 0 {
+            Options::unoptimised()
+        } else {
+            Options::default()
+        };
+        for pass in &self.without {
+            options = options.without(pass)?;
+        }
+        Ok(options)
+    }
+}
+
+/// The passes, after some other words, as the values of an option.
+pub(crate) fn pass_names(others: &[&'static str]) -> PossibleValuesParser {
+    let passes = passes()
+        .iter()
+        .map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
+    PossibleValuesParser::new(others.iter().map(PossibleValue::new).chain(passes))
+}
+
+/// How to load a program for Lambda-Man that is to be run.
+#[derive(clap::Args)]
+pub(crate) struct ProgramOptions {
+    #[command(flatten)]
+    optimisation: Optimisation,
+    /// What `lman build --source-map` saved for a .gcc program [default: its name with .map added]
+    #[arg(long, value_name = "MAP")]
+    source_map: Option<PathBuf>,
+}
+
+impl ProgramOptions {
+    pub(crate) fn load(&self, path: &Path) -> Result<LambdaMan> {
+        let options = self.optimisation.options()?;
+        let mut lambda_man = LambdaMan::translate(files::read(path)?, &Disk, &options)?;
+        let beside = load::source_map_beside(path);
+        if let Some(given) = &self.source_map {
+            lambda_man.read_source_map(given)?;
+        } else if lambda_man.source_map().is_none() && beside.is_file() {
+            // A map that nobody asked for is no reason not to run.
+            if let Err(error) = lambda_man.read_source_map(&beside) {
+                terminal::note(format_args!("warning: {error:#}"));
+            }
+        }
+        Ok(lambda_man)
+    }
+}
+
 #[derive(clap::Args)]
 pub(crate) struct GameOptions {
     /// The map
@@ -83,6 +146,8 @@ pub(crate) struct GameOptions {
     pub(crate) ghosts: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) settings: SettingsOptions,
+    #[command(flatten)]
+    pub(crate) program: ProgramOptions,
 }
 
 /// All that a game needs, loaded.
@@ -103,7 +168,7 @@ impl GameOptions {
         let ghosts = self.ghosts.iter().map(|path| Ghost::load(path));
         Ok(Setup {
             map: load::map(&self.map)?,
-            lambda_man: LambdaMan::load(&self.lambdaman)?,
+            lambda_man: self.program.load(&self.lambdaman)?,
             ghosts: ghosts.collect::<Result<_>>()?,
             settings: self.settings.into(),
         })

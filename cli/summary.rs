@@ -8,6 +8,7 @@ use lambdaman_emulator::game::{
 use lambdaman_emulator::ghc::{Ending, Processor};
 use serde_json::{Value, json};
 
+use crate::fault;
 use crate::load::Ghost;
 use crate::options::Setup;
 use crate::terminal::{counted, grouped};
@@ -23,9 +24,9 @@ pub(crate) struct Summary<'a> {
 impl Summary<'_> {
     pub(crate) fn json(&self) -> Value {
         let (world, statistics) = (self.game.world(), self.game.statistics());
-        let failures = statistics.failures.iter().map(|group| {
-            json!({"cause": group.failure.to_string(), "tick": group.tick, "count": group.count})
-        });
+        let failures = statistics.failures.iter().map(
+            |group| json!({"cause": self.cause(group), "tick": group.tick, "count": group.count}),
+        );
         json!({
             "outcome": world.outcome().map(|outcome| outcome.to_string()),
             "score": world.score(),
@@ -41,6 +42,10 @@ impl Summary<'_> {
             "ghost_cycles": statistics.ghost_cycles(),
             "ghosts": self.ghosts().map(|ghost| ghost.json()).collect::<Value>(),
         })
+    }
+
+    fn cause(&self, group: &FailureGroup) -> String {
+        fault::explain_failure(&group.failure, self.setup.lambda_man.source_map())
     }
 
     /// The ghost programs that some ghost ran.
@@ -79,7 +84,7 @@ impl Summary<'_> {
         }
         row(out, "failed moves", grouped(statistics.failed_moves()))?;
         for group in statistics.failures.iter().take(MAX_FAILURES) {
-            let FailureGroup { failure, .. } = group;
+            let failure = self.cause(group);
             writeln!(out, "    {}: {failure}", occasions(group.tick, group.count))?;
         }
         match statistics.failures.len().saturating_sub(MAX_FAILURES) {
@@ -153,16 +158,16 @@ fn cause(ending: Ending) -> &'static str {
     }
 }
 
-fn row(out: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {
+pub(crate) fn row(out: &mut Formatter<'_>, label: &str, value: impl Display) -> fmt::Result {
     writeln!(out, "  {label:<16}{value}")
 }
 
-fn share(cycles: u64, limit: u64) -> String {
+pub(crate) fn share(cycles: u64, limit: u64) -> String {
     let percent = 100.0 * cycles as f64 / limit as f64;
     format!("{}, {percent:.1}% of the limit", counted(cycles, "cycle"))
 }
 
-fn occasions(first: Tick, count: u64) -> String {
+pub(crate) fn occasions(first: Tick, count: u64) -> String {
     let tick = grouped(first.into());
     match (first, count) {
         (0, 1) => "in main".into(),

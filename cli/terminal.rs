@@ -33,10 +33,15 @@ pub(crate) fn has_colour(stream: &impl IsTerminal) -> bool {
 
 /// Shows errors or warnings on standard error.
 pub(crate) fn show(sources: &Sources, diagnostics: &[Diagnostic]) {
-    let colour = has_colour(&io::stderr());
     for diagnostic in diagnostics {
-        note(diagnostic.render(sources, colour).trim_end_matches('\n'));
+        note(render(sources, diagnostic));
     }
+}
+
+/// An error or a warning as standard error should get it, without a final newline.
+pub(crate) fn render(sources: &Sources, diagnostic: &Diagnostic) -> String {
+    let text = diagnostic.render(sources, has_colour(&io::stderr()));
+    text.trim_end_matches('\n').to_owned()
 }
 
 /// The error for input with mistakes at known places.
@@ -87,4 +92,10 @@ pub(crate) fn grouped(number: u64) -> String {
 pub(crate) fn counted(number: u64, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", grouped(number))
+}
+
+/// Text from a file or its name, made unable to steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace('\t', " ")
+        .replace(char::is_control, "\u{fffd}")
 }

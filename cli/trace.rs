@@ -1,26 +1,31 @@
 //! The lines of `lman play --trace`.
 
 use anyhow::Result;
+use lambdaman_compiler::SourceMap;
 use lambdaman_emulator::game::{Event, Game};
 
+use crate::fault;
 use crate::files::Output;
 
 /// Writes the lines of the latest tick.
-pub(crate) fn write_tick(trace: &mut Output, game: &Game) -> Result<()> {
+pub(crate) fn write_tick(trace: &mut Output, game: &Game, map: Option<&SourceMap>) -> Result<()> {
     let world = game.world();
     let (score, lives) = (world.score(), world.lives());
     let ending = world
         .outcome()
         .map(|outcome| format!("{outcome} score {score} lives {lives}"));
-    let mut lines = game.events().iter().filter_map(line).chain(ending);
+    let events = game.events().iter();
+    let mut lines = events.filter_map(|event| line(event, map)).chain(ending);
     lines.try_for_each(|line| trace.write(format!("{} {line}\n", world.tick())))
 }
 
 /// The event's line without its tick, if it has one.
-pub(crate) fn line(event: &Event) -> Option<String> {
+pub(crate) fn line(event: &Event, map: Option<&SourceMap>) -> Option<String> {
     match event {
         Event::LambdaManTraced(value) => Some(format!("lambdaman {value}")),
-        Event::LambdaManFailed(failure) => Some(format!("fault {failure}")),
+        Event::LambdaManFailed(failure) => {
+            Some(format!("fault {}", fault::explain_failure(failure, map)))
+        }
         Event::GhostTraced {
             ghost,
             address,

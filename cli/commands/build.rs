@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::builder::{PossibleValue, PossibleValuesParser};
-use lambdaman_compiler::{Options, passes};
+use lambdaman_compiler::Options;
 
 use crate::files::{self, Disk};
 use crate::load::{self, Language};
-use crate::terminal;
+use crate::options::{Optimisation, pass_names};
+use crate::terminal::{self, usage_error};
 
 const GCC: &str = "gcc";
 
@@ -18,7 +18,7 @@ const GCC: &str = "gcc";
 #[command(after_help = "\
 Examples:
   lman build bot.lm -o lambdaman.gcc
-  lman build bot.lm -O0 --source-map lambdaman.map.json -o lambdaman.gcc
+  lman build bot.lm -O0 -o lambdaman.gcc --source-map
   lman build bot.lm --emit lowered,inline,optimised --without sink")]
 pub(crate) struct Arguments {
     /// The source
@@ -30,46 +30,14 @@ pub(crate) struct Arguments {
     optimisation: Optimisation,
     /// What to write: `gcc`, or the IR as `lowered`, as `optimised`, or after each run of a pass
     #[arg(long, value_name = "STAGE", value_delimiter = ',', default_value = GCC)]
-    #[arg(value_parser = names(&[GCC, "lowered", "optimised"]), hide_possible_values = true)]
+    #[arg(value_parser = pass_names(&[GCC, "lowered", "optimised"]), hide_possible_values = true)]
     emit: Vec<String>,
-    /// Also write the source map, as JSON, to this file
+    /// Also save the source map [default: OUT.map, where the other commands look for it]
     #[arg(long, value_name = "MAP")]
-    source_map: Option<PathBuf>,
+    source_map: Option<Option<PathBuf>>,
     /// Check the IR after each pass, to find one that is at fault
     #[arg(long)]
     check_passes: bool,
-}
-
-/// Which passes run, for every command that compiles.
-#[derive(clap::Args)]
-pub(super) struct Optimisation {
-    /// 0 runs no pass, and 1 runs them all
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=1))]
-    level: u8,
-    /// Switch passes off
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = names(&[]))]
-    without: Vec<String>,
-}
-
-impl Optimisation {
-    pub(super) fn options(&self) -> Result<Options> {
-        let mut options = if self.level == 0 {
-            Options::unoptimised()
-        } else {
-            Options::default()
-        };
-        for pass in &self.without {
-            options = options.without(pass)?;
-        }
-        Ok(options)
-    }
-}
-
-fn names(others: &[&'static str]) -> PossibleValuesParser {
-    let passes = passes()
-        .iter()
-        .map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
-    PossibleValuesParser::new(others.iter().map(PossibleValue::new).chain(passes))
 }
 
 impl Arguments {
@@ -84,9 +52,23 @@ impl Arguments {
             options
         })
     }
+
+    fn source_map_path(&self) -> Result<Option<PathBuf>> {
+        let output = self.output.as_deref().filter(|&path| path != "-");
+        match (&self.source_map, output) {
+            (None, _) => Ok(None),
+            (Some(Some(path)), _) if Some(&**path) == output => {
+                Err(usage_error("the code and its source map need a file each"))
+            }
+            (Some(Some(path)), _) => Ok(Some(path.clone())),
+            (Some(None), Some(output)) => Ok(Some(load::source_map_beside(output))),
+            (Some(None), None) => Err(usage_error("--source-map needs a file name, or else -o")),
+        }
+    }
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let source_map = arguments.source_map_path()?;
     let file = files::read(&arguments.file)?;
     if let Some(Language::Gcc | Language::GhostAssembly | Language::Ghc) = Language::of(&file.name)
     {
@@ -100,8 +82,11 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if arguments.emit.iter().any(|stage| stage == GCC) {
         sections.push(build.text());
     }
-    if let Some(path) = &arguments.source_map {
-        files::write(path, build.source_map().to_json() + "\n")?;
+    if let Some(path) = &source_map {
+        files::write(
+            path,
+            build.source_map().to_json(build.instructions()) + "\n",
+        )?;
     }
     match &arguments.output {
         Some(path) => files::write(path, sections.join("\n"))?,

@@ -7,6 +7,7 @@ mod compare;
 mod map;
 mod pack;
 mod play;
+mod profile;
 mod repl;
 mod run;
 mod test;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Repl(repl::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
+    Profile(profile::Arguments),
     Tournament(tournament::Arguments),
     Compare(compare::Arguments),
     Map(map::Arguments),
@@ -39,6 +41,7 @@ impl Command {
             Self::Repl(arguments) => repl::execute(arguments),
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
+            Self::Profile(arguments) => profile::execute(arguments),
             Self::Tournament(arguments) => tournament::execute(arguments),
             Self::Compare(arguments) => compare::execute(arguments),
             Self::Map(arguments) => map::execute(arguments),

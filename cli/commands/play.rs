@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use lambdaman_emulator::game::Game;
 
+use crate::fault::GameFaults;
 use crate::files::{self, Output};
 use crate::options::{GameOptions, Setup};
 use crate::replay::Recording;
@@ -79,13 +80,18 @@ fn play(setup: &Setup, arguments: &Arguments) -> Result<Game> {
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
     let mut game = setup.game();
+    let source_map = setup.lambda_man.source_map();
+    let mut faults = GameFaults::new(&setup.lambda_man);
     while game.world().outcome().is_none() {
-        game.step();
+        match arguments.json {
+            true => game.step(),
+            false => game.step_with(|machine| faults.watch(machine)),
+        }
         if let Some(trace) = &mut trace {
-            trace::write_tick(trace, &game)?;
+            trace::write_tick(trace, &game, source_map)?;
         }
         if let Some((_, recording)) = &mut replay {
-            recording.record(&game);
+            recording.record(&game, source_map);
         }
         if let Some(watcher) = &mut watcher
             && watcher.show(&game)?.is_break()
@@ -94,6 +100,7 @@ fn play(setup: &Setup, arguments: &Arguments) -> Result<Game> {
         }
     }
     drop(watcher);
+    faults.show(game.statistics());
 
     trace.map(Output::commit).transpose()?;
     if let Some((mut page, recording)) = replay {

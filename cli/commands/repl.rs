@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use lambdaman_compiler::{Entry, FileId, Options, Session, SourceFile, Sources, Span};
+use lambdaman_compiler::{Entry, Options, Session, SourceFile, Sources};
 use lambdaman_emulator::gcc::{Engine, Machine, Program};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::build::Optimisation;
 use crate::fault;
 use crate::files::{self, Disk};
+use crate::options::Optimisation;
+use crate::symbols::Symbols;
 use crate::terminal::{self, counted};
 
 const GREETING: &str =
@@ -80,7 +81,7 @@ impl Repl {
         {
             Ok(entry) => {
                 terminal::show(&sources, &entry.warnings);
-                self.run(&entry, file)?
+                self.run(&entry)?
             }
             Err(diagnostics) => {
                 terminal::show(&sources, &diagnostics);
@@ -93,7 +94,7 @@ impl Repl {
         Ok(is_kept)
     }
 
-    fn run(&self, entry: &Entry, file: FileId) -> Result<bool> {
+    fn run(&self, entry: &Entry) -> Result<bool> {
         let program = Program::new(entry.build.instructions().to_vec())?;
         let mut machine = Machine::new(&program, Engine::Auto);
         // Each entry that is repeated here has already been held to the limit.
@@ -111,9 +112,8 @@ impl Repl {
             }
             Ok(_) => {}
             Err(fault) => {
-                let map = entry.build.source_map();
-                let diagnostic = fault::diagnose(fault, &machine, map, Span::new(file, 0..0));
-                terminal::show(map.sources(), &[diagnostic]);
+                let symbols = Symbols::Compiled(entry.build.source_map());
+                terminal::note(fault::report(fault, &machine, &symbols));
             }
         }
         Ok(outcome.result.is_ok())

@@ -8,8 +8,9 @@ use anyhow::Result;
 use lambdaman_emulator::gcc::{Machine, Outcome, Value};
 use serde_json::json;
 
+use crate::fault;
 use crate::load::LambdaMan;
-use crate::options::EngineName;
+use crate::options::{EngineName, ProgramOptions};
 use crate::terminal::{self, counted};
 
 /// Traces are printed this often, so that a long run shows them as it goes and holds few.
@@ -33,21 +34,23 @@ pub(crate) struct Arguments {
     /// What runs the program; only the speed differs
     #[arg(long, value_enum, default_value_t)]
     engine: EngineName,
+    #[command(flatten)]
+    program: ProgramOptions,
     /// Print the traces, result, fault and cycles as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let lambda_man = LambdaMan::load(&arguments.file)?;
+    let lambda_man = arguments.program.load(&arguments.file)?;
     let integers: Vec<_> = arguments.integers.into_iter().map(Value::from).collect();
     let mut machine = Machine::new(&lambda_man.program, arguments.engine.into());
     machine.start_run(&integers, arguments.max_cycles);
 
     let outcome = if arguments.json {
-        run_as_json(&mut machine)?
+        run_as_json(&mut machine, &lambda_man)?
     } else {
-        run_as_text(&mut machine)?
+        run_as_text(&mut machine, &lambda_man)?
     };
     Ok(match outcome.result {
         Ok(_) => ExitCode::SUCCESS,
@@ -55,18 +58,18 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     })
 }
 
-fn run_as_text(machine: &mut Machine) -> Result<Outcome> {
+fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome> {
     let outcome = finish(machine, |out, trace| writeln!(out, "trace: {trace}"))?;
     match &outcome.result {
         Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
         Ok(None) => terminal::note("no result: the data stack is empty"),
-        Err(fault) => terminal::note(format_args!("fault: {fault}")),
+        Err(fault) => terminal::note(fault::report(fault, machine, &lambda_man.symbols())),
     }
     terminal::note(counted(outcome.cycles, "cycle"));
     Ok(outcome)
 }
 
-fn run_as_json(machine: &mut Machine) -> Result<Outcome> {
+fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome> {
     terminal::print(r#"{"trace":["#)?;
     let mut separator = "";
     let outcome = finish(machine, |out, trace| {
@@ -78,10 +81,11 @@ fn run_as_json(machine: &mut Machine) -> Result<Outcome> {
         )
     })?;
     let value = outcome.result.as_ref().ok().and_then(Option::as_ref);
+    let explain = |fault| fault::explain(fault, Some(&*machine), lambda_man.source_map());
     terminal::print(format_args!(
         "],\"result\":{},\"fault\":{},\"cycles\":{}}}\n",
         json!(value.map(|value| machine.view(value).to_string())),
-        json!(outcome.result.as_ref().err().map(ToString::to_string)),
+        json!(outcome.result.as_ref().err().map(explain)),
         outcome.cycles,
     ))?;
     Ok(outcome)

@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 use lambdaman_compiler::{self as compiler, Diagnostic, Options, SourceFile, Sources, Test};
 use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
 
-use super::build::Optimisation;
 use crate::fault;
 use crate::files::{self, Disk};
 use crate::load::{self, Language};
+use crate::options::Optimisation;
+use crate::symbols::Symbols;
 use crate::terminal::{self, counted};
 
 /// A failing test shows this many of its last traces.
@@ -95,7 +96,10 @@ impl Runner<'_> {
         let (sources, ghost) = load::assemble_ghost(file, &Disk, &[])?;
         for scenario in ghost.tests() {
             if scenario.title().contains(&self.arguments.filter) {
-                self.record(&name, scenario.title(), ghost.run(scenario), &sources)?;
+                let verdict = ghost
+                    .run(scenario)
+                    .map_err(|error| terminal::render(&sources, &error));
+                self.record(&name, scenario.title(), verdict)?;
             }
         }
         Ok(())
@@ -112,7 +116,7 @@ impl Runner<'_> {
                 let mut traces = Vec::new();
                 let verdict = self.run(test, &sources, &mut traces);
                 let shown = if verdict.is_err() { &traces[..] } else { &[] };
-                self.record(&name, test.name(), verdict, &sources)?;
+                self.record(&name, test.name(), verdict)?;
                 shown
                     .iter()
                     .for_each(|trace| terminal::note(format_args!("trace: {trace}")));
@@ -121,15 +125,11 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// The cycles of a test that passes.
-    fn run(
-        &self,
-        test: &Test,
-        sources: &Sources,
-        traces: &mut Vec<String>,
-    ) -> Result<u64, Diagnostic> {
-        let build = test.build(sources, &self.options)?;
-        let refuse = |message: String| Diagnostic::error(test.span(), message);
+    /// The cycles of a test that passes, or the report of its failure.
+    fn run(&self, test: &Test, sources: &Sources, traces: &mut Vec<String>) -> Result<u64, String> {
+        let render = |error| terminal::render(sources, &error);
+        let build = test.build(sources, &self.options).map_err(render)?;
+        let refuse = |message: String| render(Diagnostic::error(test.span(), message));
         let program = Program::new(build.instructions().to_vec())
             .map_err(|error| refuse(error.to_string()))?;
         let mut machine = Machine::new(&program, Engine::Auto);
@@ -143,29 +143,19 @@ impl Runner<'_> {
             }
         };
         match outcome.result {
-            Ok(Some(result)) => test.judge(machine.view(&result))?,
+            Ok(Some(result)) => test.judge(machine.view(&result)).map_err(render)?,
             Ok(None) => return Err(refuse("the test gave no value".to_owned())),
             Err(fault)
                 if test.expects_fault() && !matches!(fault.cause, Cause::CycleLimit { .. }) => {}
             Err(fault) => {
-                return Err(fault::diagnose(
-                    &fault,
-                    &machine,
-                    build.source_map(),
-                    test.span(),
-                ));
+                let symbols = Symbols::Compiled(build.source_map());
+                return Err(fault::report(&fault, &machine, &symbols));
             }
         }
         Ok(outcome.cycles)
     }
 
-    fn record(
-        &mut self,
-        file: &str,
-        name: &str,
-        verdict: Result<u64, Diagnostic>,
-        sources: &Sources,
-    ) -> Result<()> {
+    fn record(&mut self, file: &str, name: &str, verdict: Result<u64, String>) -> Result<()> {
         let name = name.replace(char::is_control, " ");
         match verdict {
             Ok(cycles) => {
@@ -178,7 +168,7 @@ impl Runner<'_> {
             Err(failure) => {
                 self.failed += 1;
                 terminal::print(format_args!("FAILED  {file}: {name}\n"))?;
-                terminal::show(sources, &[failure]);
+                terminal::note(format_args!("{failure}\n"));
                 Ok(())
             }
         }

@@ -1,11 +1,12 @@
 //! A tournament as one self-contained page, with no script.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Formatter};
 
 use lambdaman_emulator::game::{Cell, Map, Position};
 
 use super::league::figure;
 use super::{League, Table};
+use crate::html::{self, escaped};
 
 pub(crate) fn page(league: &League) -> String {
     fmt::from_fn(|out| write_page(out, league)).to_string()
@@ -14,13 +15,10 @@ pub(crate) fn page(league: &League) -> String {
 fn write_page(out: &mut Formatter<'_>, league: &League) -> fmt::Result {
     write!(
         out,
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>Lambda-Man tournament</title>\n<style>\n{}</style>\n\
-         <h1>Lambda-Man tournament</h1>\n\
+        "{}<h1>Lambda-Man tournament</h1>\n\
          <p>{}. A match is two games on one map with the sides swapped. \
          The higher score takes 2 points, and a draw 1 each.</p>\n<h2>Standings</h2>\n",
-        include_str!("report.css"),
+        html::head("Lambda-Man tournament", include_str!("report.css")),
         league.extent(),
     )?;
     write_table(out, &league.standings())?;
@@ -113,11 +111,4 @@ fn write_map(out: &mut Formatter<'_>, map: &Map) -> fmt::Result {
         )?;
     }
     writeln!(out, "</g></svg>")
-}
-
-/// Text that stays text between tags.
-fn escaped(text: &str) -> impl Display {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
 }

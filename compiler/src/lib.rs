@@ -19,4 +19,6 @@ pub use diagnostic::Diagnostic;
 pub use lisp::{Entry, Session, Test, TestSuite, check, find_tests};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
-pub use source_map::{SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceVariable};
+pub use source_map::{
+    SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceVariable,
+};

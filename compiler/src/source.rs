@@ -73,7 +73,8 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    pub(crate) fn contains(self, other: Self) -> bool {
+    /// Whether `other` lies within this span.
+    pub fn contains(self, other: Self) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 }

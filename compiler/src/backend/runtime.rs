@@ -79,7 +79,10 @@ impl Assembler<'_> {
                 self.write([Ld(0, 0), Ld(1, 0), Cgte, Tsel(beyond, within)]);
             }
             Helper::Dispatch(access) => self.dispatch(access, 0),
-            Helper::OutOfRange => self.fail("index out of range", false),
+            Helper::OutOfRange => {
+                self.write([Ld(0, 0)]);
+                self.fail("index out of range for its table", true);
+            }
         }
     }
 

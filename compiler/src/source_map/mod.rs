@@ -55,6 +55,18 @@ pub struct SourceVariable<'a> {
     pub in_cell: bool,
 }
 
+/// A function or a variable that the source defines, whether or not anything is left of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceName<'a> {
+    /// The name.
+    pub name: &'a str,
+    /// Where it is defined.
+    pub definition: Span,
+    /// The [definition](SourceFrame::definition) of its function, if it is a local variable.
+    pub owner: Option<Span>,
+}
+
 /// A deliberate fault, such as a failed assertion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -142,6 +154,15 @@ impl SourceMap {
             .globals
             .iter()
             .map(|location| self.variable(location))
+    }
+
+    /// All that the program defines and might use, what has been optimised out included.
+    pub fn names(&self) -> impl Iterator<Item = SourceName<'_>> {
+        self.tables.names.iter().map(|name| SourceName {
+            name: &name.text,
+            definition: self.span(name.extent),
+            owner: name.owner.map(|extent| self.span(extent)),
+        })
     }
 
     /// What a fault at this address means, if it is deliberate.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
-use super::stored::{Definition, Extent, Failure, Location, Place, Tables};
+use super::stored::{Definition, Extent, Failure, Location, Name, Place, Tables};
 use crate::ir::{GlobalId, NameId, Named, Origin, Program};
 
 /// An index into the table of places.
@@ -100,6 +100,12 @@ impl<'a> Recorder<'a> {
     pub(crate) fn finish(mut self, places: Vec<PlaceId>, start: Address) -> Tables {
         let tables = &mut self.tables;
         tables.instructions = places;
+        let names = &self.program.debug.names;
+        tables.names.extend(names.iter().map(|name| Name {
+            text: name.text.clone(),
+            extent: name.span.into(),
+            owner: name.owner.map(|owner| names[owner].span.into()),
+        }));
         tables
             .entries
             .iter_mut()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lambdaman_emulator::gcc::Address;
+use lambdaman_emulator::gcc::{Address, Instruction};
 use serde::{Deserialize, Serialize};
 
 use super::{PlaceId, SourceMap};
@@ -23,6 +23,9 @@ pub enum SourceMapError {
     /// One of its tables points outside another, or outside a file.
     #[error("the source map is damaged: its tables do not fit together")]
     Inconsistent,
+    /// It was saved for other code.
+    #[error("the source map is stale: it was saved for other code")]
+    Stale,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,6 +38,7 @@ pub(crate) struct Tables {
     pub(super) locals: Vec<(Range<Address>, Location)>,
     pub(super) globals: Vec<Location>,
     pub(super) failures: Vec<Failure>,
+    pub(super) names: Vec<Name>,
 }
 
 /// A file's index, and a range of its bytes.
@@ -66,6 +70,13 @@ pub(super) struct Location {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Name {
+    pub(super) text: String,
+    pub(super) extent: Extent,
+    pub(super) owner: Option<Extent>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Failure {
     pub(super) address: Address,
     pub(super) message: String,
@@ -75,6 +86,8 @@ pub(super) struct Failure {
 #[derive(Serialize, Deserialize)]
 struct Document {
     version: u32,
+    /// The [`fingerprint`] of the code that the tables describe.
+    code: String,
     files: Vec<File>,
     #[serde(flatten)]
     tables: Tables,
@@ -98,28 +111,33 @@ impl From<Span> for Extent {
 }
 
 impl SourceMap {
-    /// The whole map, source texts included, as one line of JSON.
-    pub fn to_json(&self) -> String {
+    /// The whole map, source texts included, as one line of JSON, which will suit only `code`.
+    pub fn to_json(&self, code: &[Instruction]) -> String {
         let file = |&id| File {
             name: self.sources.name(id).to_owned(),
             text: self.sources.text(id).to_owned(),
         };
         let document = Document {
             version: VERSION,
+            code: fingerprint(code),
             files: self.files.iter().map(file).collect(),
             tables: self.tables.clone(),
         };
         serde_json::to_string(&document).expect("the tables have only strings for keys")
     }
 
-    /// Reads what [`to_json`](Self::to_json) wrote.
-    pub fn from_json(text: &str) -> Result<Self, SourceMapError> {
+    /// Reads what [`to_json`](Self::to_json) wrote for the same `code`.
+    pub fn from_json(text: &str, code: &[Instruction]) -> Result<Self, SourceMapError> {
         let syntax = |error: serde_json::Error| SourceMapError::Syntax(error.to_string());
         let Header { version } = serde_json::from_str(text).map_err(syntax)?;
         if version != VERSION {
             return Err(SourceMapError::Version(version));
         }
-        let Document { files, tables, .. } = serde_json::from_str(text).map_err(syntax)?;
+        let document: Document = serde_json::from_str(text).map_err(syntax)?;
+        if document.code != fingerprint(code) {
+            return Err(SourceMapError::Stale);
+        }
+        let Document { files, tables, .. } = document;
         if !tables.fit(&files) {
             return Err(SourceMapError::Inconsistent);
         }
@@ -128,6 +146,17 @@ impl SourceMap {
             .map(|File { name, text }| SourceFile { name, text });
         Ok(Self::with_files(files, tables))
     }
+}
+
+/// The 64-bit FNV-1a hash of the instructions' text, a line for each. Comments do not count.
+fn fingerprint(code: &[Instruction]) -> String {
+    let bytes = code
+        .iter()
+        .flat_map(|each| format!("{each}\n").into_bytes());
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
 }
 
 impl Tables {
@@ -139,6 +168,11 @@ impl Tables {
             .chain(&self.globals);
         let mut extents = locations
             .flat_map(|location| [Some(location.extent), location.owner])
+            .chain(
+                self.names
+                    .iter()
+                    .flat_map(|name| [Some(name.extent), name.owner]),
+            )
             .chain(self.functions.iter().map(|function| function.extent))
             .chain(self.places.iter().map(|place| place.extent))
             .flatten();

@@ -1,7 +1,9 @@
 //! What happens within a tick.
 
+use std::mem::discriminant;
+
 use super::Position;
-use crate::gcc::Fault;
+use crate::gcc::{Cause, Fault};
 
 /// Something that happened on the latest tick. A tick's events come in the order of this list,
 /// except that the ghosts' traces are sorted by ghost.
@@ -68,4 +70,19 @@ pub enum Failure {
     /// There is nothing to call for a move.
     #[error("there is no step function, since main failed")]
     NoStep,
+}
+
+impl Failure {
+    /// Whether two failures belong in one [`FailureGroup`](super::FailureGroup). A limit strikes
+    /// at any address, so its address does not tell failures apart.
+    pub fn resembles(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Fault(one), Self::Fault(other)) => {
+                let is_limit = matches!(one.cause, Cause::CycleLimit { .. } | Cause::MemoryLimit);
+                discriminant(&one.cause) == discriminant(&other.cause)
+                    && (is_limit || one.address == other.address)
+            }
+            _ => discriminant(self) == discriminant(other),
+        }
+    }
 }

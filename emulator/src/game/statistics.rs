@@ -1,7 +1,5 @@
 //! What a game's programs cost, and where they went wrong.
 
-use std::mem::discriminant;
-
 use super::{Event, Failure, Tick};
 use crate::ghc::{Ending, Processor};
 
@@ -94,7 +92,7 @@ impl Statistics {
 
     fn record_failure(&mut self, tick: Tick, failure: &Failure) {
         let mut groups = self.failures.iter_mut();
-        match groups.find(|group| are_alike(&group.failure, failure)) {
+        match groups.find(|group| group.failure.resembles(failure)) {
             Some(group) => group.count += 1,
             None => self.failures.push(FailureGroup {
                 failure: failure.clone(),
@@ -102,19 +100,6 @@ impl Statistics {
                 count: 1,
             }),
         }
-    }
-}
-
-/// The cycle limit strikes at any address, so its address does not tell failures apart.
-fn are_alike(one: &Failure, other: &Failure) -> bool {
-    use crate::gcc::Cause::{CycleLimit, MemoryLimit};
-    match (one, other) {
-        (Failure::Fault(one), Failure::Fault(other)) => {
-            let is_limit = matches!(one.cause, CycleLimit { .. } | MemoryLimit);
-            discriminant(&one.cause) == discriminant(&other.cause)
-                && (is_limit || one.address == other.address)
-        }
-        _ => discriminant(one) == discriminant(other),
     }
 }
 

@@ -1,0 +1,217 @@
+//! A profile as tables, and as folded stacks.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use lambdaman_emulator::game::MOVE_CYCLES;
+use lambdaman_emulator::gcc::MAX_LIVE_CELLS;
+
+use super::breakdown::{Cost, Row};
+use super::{Measure, Move, Profile, Section};
+use crate::summary::{row, share};
+use crate::terminal::{counted, grouped};
+
+/// The most columns of the chart of moves.
+const CHART_WIDTH: usize = 72;
+const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+/// How much the tables show.
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Layout {
+    /// The most rows in a table; 0 for all
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    top: usize,
+    /// List every move's cycles
+    #[arg(long)]
+    moves: bool,
+}
+
+pub(crate) fn table(profile: &Profile, layout: Layout) -> impl Display {
+    fmt::from_fn(move |out| {
+        write!(out, "{}", overview(profile))?;
+        write_chart(out, profile.moves.get(1..).unwrap_or_default())?;
+        for each in profile.moves.iter().filter(|_| layout.moves) {
+            let failed = if each.failed { ", failed" } else { "" };
+            let cost = share(each.cycles, each.limit) + failed;
+            row(out, &format!("tick {}", each.tick), cost)?;
+        }
+        profile.sections.iter().try_for_each(|section| {
+            writeln!(out, "\n{}\n", heading(section))?;
+            write!(out, "{}", tables(section, layout))
+        })
+    })
+}
+
+/// A line for each stack, as `flamegraph.pl` and its kin read them.
+pub(crate) fn folded(sections: &[&Section], measure: Measure) -> String {
+    let mut text = String::new();
+    for section in sections {
+        let root = Some(&section.title).filter(|_| sections.len() > 1);
+        for (stack, &cost) in &section.breakdown.stacks {
+            let names = root.into_iter().chain(stack);
+            let names: Vec<_> = names.map(|name| name.replace(';', ":")).collect();
+            if measure.of(cost) > 0 {
+                _ = writeln!(text, "{} {}", names.join(";"), measure.of(cost));
+            }
+        }
+    }
+    text
+}
+
+pub(super) fn overview(profile: &Profile) -> impl Display {
+    fmt::from_fn(|out| {
+        row(out, "cycles", grouped(profile.cycles))?;
+        let (cells, peak) = (
+            profile.peak_live_cells,
+            percent(profile.peak_live_cells, MAX_LIVE_CELLS),
+        );
+        row(
+            out,
+            "peak memory",
+            format!("{}, {peak} of the limit", counted(cells, "live cell")),
+        )?;
+        let Some((main, moves)) = profile.moves.split_first() else {
+            return Ok(());
+        };
+        row(out, "main", share(main.cycles, main.limit))?;
+        let failed = moves.iter().filter(|each| each.failed).count();
+        let [count, failed] = [moves.len(), failed].map(|count| grouped(count as u64));
+        row(out, "moves", format!("{count}, of which {failed} failed"))?;
+        let mut costs: Vec<_> = moves.iter().map(|each| each.cycles).collect();
+        costs.sort_unstable();
+        for (label, hundredths) in [
+            ("median move", 50),
+            ("99% within", 99),
+            ("costliest move", 100),
+        ] {
+            let rank = (costs.len() * hundredths).div_ceil(100);
+            if let Some(&cycles) = costs[..rank].last() {
+                row(out, label, share(cycles, MOVE_CYCLES))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The costliest move of each of at most `columns` equal runs of moves.
+pub(super) fn chart_columns(moves: &[Move], columns: usize) -> impl Iterator<Item = &Move> {
+    let runs = moves.chunks(moves.len().div_ceil(columns).max(1));
+    runs.filter_map(|run| run.iter().max_by_key(|each| (each.cycles, each.failed)))
+}
+
+fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
+    let Some(most) = moves.iter().map(|each| each.cycles).max() else {
+        return Ok(());
+    };
+    let bar = |each: &Move| BARS[(each.cycles * (BARS.len() as u64 - 1) / most.max(1)) as usize];
+    let bars: String = chart_columns(moves, CHART_WIDTH).map(bar).collect();
+    row(out, "move by move", bars)
+}
+
+pub(super) fn heading(section: &Section) -> String {
+    let (title, Cost { cycles, cells }) = (&section.title, section.breakdown.total);
+    let cycles = counted(cycles, "cycle");
+    match cells {
+        0 => format!("{title}: {cycles}"),
+        _ => format!("{title}: {cycles}, {} allocated", counted(cells, "cell")),
+    }
+}
+
+pub(super) fn tables(section: &Section, layout: Layout) -> impl Display {
+    let (breakdown, total) = (&section.breakdown, section.breakdown.total);
+    let function = |row: &Row| [Some(row.function.clone()), row.place.clone()];
+    let line = |row: &Row| {
+        let place = row.place.clone().unwrap_or_else(|| row.function.clone());
+        [Some(place), row.text.clone()]
+    };
+    fmt::from_fn(move |out| {
+        write_rows(
+            out,
+            "function",
+            &breakdown.functions,
+            function,
+            total,
+            layout,
+        )?;
+        writeln!(out)?;
+        write_rows(out, "line", &breakdown.lines, line, total, layout)
+    })
+}
+
+/// The rows that do not fit are summed up in one, so that the `self` columns give the whole.
+fn write_rows(
+    out: &mut Formatter<'_>,
+    noun: &str,
+    rows: &[Row],
+    words: impl Fn(&Row) -> [Option<String>; 2],
+    whole: Cost,
+    Layout { top, .. }: Layout,
+) -> fmt::Result {
+    let (shown, rest) = rows.split_at(if top == 0 {
+        rows.len()
+    } else {
+        top.min(rows.len())
+    });
+    let headings = [
+        "self",
+        "",
+        "total",
+        "",
+        "self cells",
+        "total cells",
+        noun,
+        "",
+    ];
+    let mut grid = vec![headings.map(String::from).to_vec()];
+    let line = |own: Cost, total: Option<Cost>, words: [Option<String>; 2]| {
+        let cells = [
+            Some(grouped(own.cycles)),
+            Some(percent(own.cycles, whole.cycles)),
+            total.map(|total| grouped(total.cycles)),
+            total.map(|total| percent(total.cycles, whole.cycles)),
+            Some(grouped(own.cells)),
+            total.map(|total| grouped(total.cells)),
+        ];
+        let cells = cells.into_iter().chain(words);
+        cells.map(Option::unwrap_or_default).collect()
+    };
+    grid.extend(
+        shown
+            .iter()
+            .map(|row| line(row.own, Some(row.total), words(row))),
+    );
+    if !rest.is_empty() {
+        let mut own = Cost::default();
+        rest.iter().for_each(|row| own += row.own);
+        grid.push(line(
+            own,
+            None,
+            [Some(format!("({} more)", grouped(rest.len() as u64))), None],
+        ));
+    }
+    if whole.cells == 0 {
+        grid.iter_mut().for_each(|cells| drop(cells.drain(4..6)));
+    }
+    write_grid(out, &grid)
+}
+
+/// The last two columns are words, and the others figures.
+fn write_grid(out: &mut Formatter<'_>, grid: &[Vec<String>]) -> fmt::Result {
+    let width = |column: usize| grid.iter().map(|cells| cells[column].chars().count()).max();
+    let widths: Vec<usize> = (0..grid[0].len()).filter_map(width).collect();
+    for cells in grid {
+        let mut line = String::new();
+        for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
+            let padding = " ".repeat(width - cell.chars().count());
+            match column + 2 < widths.len() {
+                true => write!(line, "  {padding}{cell}")?,
+                false => write!(line, "  {cell}{padding}")?,
+            }
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+pub(super) fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
