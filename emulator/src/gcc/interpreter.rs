@@ -1,5 +1,7 @@
 //! The plain interpreter: the definition of the machine, and the only source of faults.
 
+use std::hint::black_box;
+
 use super::heap::Word;
 use super::limits::LARGE_DUMMY;
 use super::processor::{JOIN_FLAG, Processor, stop_address};
@@ -70,62 +72,89 @@ impl Processor {
         for instruction in &code[..code.len().min(self.fuel as usize)] {
             *done += 1;
             let next = self.counter + *done;
+            // A host predicts a few comparisons better than a jump through a table, so the commonest
+            // instructions come first, in groups that `black_box` keeps apart.
             match *instruction {
+                Ld(depth, slot) => self.load(depth, slot)?,
                 Ldc(constant) => self.data.push(Word::integer(constant)),
-                Ld(depth, slot) => {
-                    let value = self.heap.slot(self.ancestor(depth)?, slot);
-                    self.data
-                        .push(value.ok_or_else(|| self.bad_slot(depth, slot))?);
-                }
-                St(depth, slot) => {
-                    let (value, frame) = (self.pop()?, self.ancestor(depth)?);
-                    let stored = self.heap.set_slot(frame, slot, value);
-                    stored.ok_or_else(|| self.bad_slot(depth, slot))?;
-                }
-                Add => self.binary(Add)?,
-                Sub => self.binary(Sub)?,
-                Mul => self.binary(Mul)?,
-                Div => self.binary(Div)?,
-                Ceq => self.binary(Ceq)?,
-                Cgt => self.binary(Cgt)?,
-                Cgte => self.binary(Cgte)?,
-                Atom => {
-                    let is_integer = self.pop()?.as_integer().is_some();
-                    self.data.push(Word::integer(is_integer.into()));
-                }
-                Cons => {
-                    let (y, x) = (self.pop()?, self.pop()?);
-                    self.data.push(self.heap.new_pair(x, y));
-                }
-                Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
-                Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
-                Ldf(address) => self.data.push(self.heap.new_closure(address, self.frame)),
-                Dum(size) if size >= LARGE_DUMMY => {
-                    return Ok(Flow::Pause(Pause::LargeDummy(size)));
-                }
-                Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
-                Dbug => self.pop().map(|value| self.trace(value))?,
-                Brk => {}
-                Sel(yes, no) => return self.select(yes, no, Some(next)),
-                Tsel(yes, no) => return self.select(yes, no, None),
-                Ap(count) => return self.apply(count, Some(next)),
-                Tap(count) => return self.apply(count, None),
-                Rap(count) => return self.apply_in_dummy(count, Some(next)),
-                Trap(count) => return self.apply_in_dummy(count, None),
-                Join => return self.join(),
-                Rtn => return self.return_to_caller(stop),
-                Stop => return Ok(Flow::Pause(Pause::Stopped)),
+                _ => match *black_box(instruction) {
+                    Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
+                    Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
+                    Tsel(yes, no) => return self.select(yes, no, None),
+                    _ => match *black_box(instruction) {
+                        Cons => self.cons()?,
+                        Ap(count) => return self.apply(count, Some(next)),
+                        Rtn => return self.return_to_caller(stop),
+                        _ => match *black_box(instruction) {
+                            St(depth, slot) => self.store(depth, slot)?,
+                            Add => self.binary(Add)?,
+                            Sub => self.binary(Sub)?,
+                            Mul => self.binary(Mul)?,
+                            Div => self.binary(Div)?,
+                            Ceq => self.binary(Ceq)?,
+                            Cgt => self.binary(Cgt)?,
+                            Cgte => self.binary(Cgte)?,
+                            Atom => self.atom()?,
+                            Ldf(address) => {
+                                self.data.push(self.heap.new_closure(address, self.frame))
+                            }
+                            Dum(size) if size >= LARGE_DUMMY => {
+                                return Ok(Flow::Pause(Pause::LargeDummy(size)));
+                            }
+                            Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
+                            Dbug => self.pop().map(|value| self.trace(value))?,
+                            Brk => {}
+                            Sel(yes, no) => return self.select(yes, no, Some(next)),
+                            Tap(count) => return self.apply(count, None),
+                            Rap(count) => return self.apply_in_dummy(count, Some(next)),
+                            Trap(count) => return self.apply_in_dummy(count, None),
+                            Join => return self.join(),
+                            Stop => return Ok(Flow::Pause(Pause::Stopped)),
+                            Ld(..) | Ldc(_) | Car | Cdr | Tsel(..) | Cons | Ap(_) | Rtn => {
+                                unreachable!()
+                            }
+                        },
+                    },
+                },
             }
         }
         Ok(Flow::End)
     }
 
     #[inline(always)]
+    fn load(&mut self, depth: u32, slot: u32) -> Fallible<()> {
+        let value = self.heap.slot(self.ancestor(depth)?, slot);
+        let value = value.ok_or_else(|| self.bad_slot(depth, slot))?;
+        self.data.push(value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn store(&mut self, depth: u32, slot: u32) -> Fallible<()> {
+        let (value, frame) = (self.pop()?, self.ancestor(depth)?);
+        let stored = self.heap.set_slot(frame, slot, value);
+        stored.ok_or_else(|| self.bad_slot(depth, slot))
+    }
+
+    #[inline(always)]
+    fn cons(&mut self) -> Fallible<()> {
+        let (y, x) = (self.pop()?, self.pop()?);
+        self.data.push(self.heap.new_pair(x, y));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn atom(&mut self) -> Fallible<()> {
+        let is_integer = self.pop()?.as_integer().is_some();
+        self.data.push(Word::integer(is_integer.into()));
+        Ok(())
+    }
+
+    #[inline(always)]
     fn binary(&mut self, operation: Instruction) -> Fallible<()> {
         let (y, x) = (self.pop_integer()?, self.pop_integer()?);
-        self.data.push(Word::integer(
-            calculate(operation, x, y).ok_or_else(|| Box::new(Cause::DivisionByZero))?,
-        ));
+        let result = calculate(operation, x, y).ok_or_else(|| Box::new(Cause::DivisionByZero))?;
+        self.data.push(Word::integer(result));
         Ok(())
     }
 

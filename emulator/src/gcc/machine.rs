@@ -44,8 +44,10 @@ pub struct Outcome {
 pub struct Machine {
     program: Program,
     processor: Processor,
-    /// `None` for the interpreter alone.
     #[cfg(feature = "native")]
+    engine: Engine,
+    /// Overrides the automatic engine's own tuning.
+    #[cfg(all(test, feature = "native"))]
     pub(super) tuning: Option<Tuning>,
     /// Of all runs so far.
     total_cycles: u64,
@@ -67,11 +69,9 @@ impl Machine {
         let _ = engine;
         Self {
             #[cfg(feature = "native")]
-            tuning: match engine {
-                Engine::Auto => Some(Tuning::HOT),
-                Engine::Interpreter => None,
-                Engine::Native => Some(Tuning::EAGER),
-            },
+            engine,
+            #[cfg(all(test, feature = "native"))]
+            tuning: None,
             program: program.clone(),
             processor: Processor::new(words),
             total_cycles: 0,
@@ -217,7 +217,14 @@ impl Machine {
     fn execute(&mut self) -> Fallible<Pause> {
         let program = self.program.instructions();
         #[cfg(feature = "native")]
-        if let Some(tuning) = self.tuning {
+        if self.engine != Engine::Interpreter {
+            let tuning = if self.engine == Engine::Native {
+                Tuning::EAGER
+            } else {
+                Tuning::after(self.total_cycles)
+            };
+            #[cfg(test)]
+            let tuning = self.tuning.unwrap_or(tuning);
             let shared = &self.program.shared;
             return Runner {
                 program,

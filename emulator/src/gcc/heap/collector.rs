@@ -11,7 +11,13 @@ use super::{FIRST_SLOT, Heap, Space, Stack, Word, frame_cells};
 const MOVED: u64 = 7;
 
 /// The old space may grow by this many nurseries, beyond doubling, between full collections.
-const OLD_HEADROOM: usize = 4;
+const OLD_HEADROOM: usize = 1;
+
+/// How many nurseries of survivors it takes to double the nursery.
+const GROWTH_PRICE: usize = 8;
+
+/// A nursery is large enough if no more than one word in this many survives it.
+const SURVIVOR_RATIO: usize = 25;
 
 /// A larger spare space goes back to the system.
 const LARGEST_SPARE_WORDS: usize = 1 << 21;
@@ -36,13 +42,27 @@ impl Heap {
         if full || self.old.len() > self.old_limit || self.old.room() < young {
             self.collect_all(roots);
         } else {
+            let before = self.old.len();
             self.collect_nursery(roots);
+            self.adapt_nursery(young, self.old.len() - before);
         }
         self.nursery.clear();
         if self.nursery.room() < room + self.nursery_limit {
             self.nursery = Space::with_capacity(2 * room + self.nursery_limit);
         }
         self.mark = self.nursery.top;
+    }
+
+    /// A larger nursery has fewer survivors, but costs page faults and outgrows the cache. So it
+    /// doubles only once copying has cost more than that would.
+    fn adapt_nursery(&mut self, young: usize, survivors: usize) {
+        if young > self.nursery_limit && survivors > young / SURVIVOR_RATIO {
+            self.promoted += survivors;
+            if self.promoted > GROWTH_PRICE * self.nursery_limit {
+                self.nursery_limit = (2 * self.nursery_limit).min(self.largest_nursery);
+                self.promoted = 0;
+            }
+        }
     }
 
     fn collect_nursery(&mut self, roots: Roots) {

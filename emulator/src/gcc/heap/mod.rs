@@ -46,6 +46,9 @@ pub(super) struct Heap {
     spare: Space,
     /// How many young words call for a collection.
     nursery_limit: usize,
+    largest_nursery: usize,
+    /// The words that have survived crowded nurseries of the present size.
+    promoted: usize,
     stores: Stores,
     /// The parent of parentless frames and of itself. It has no slots, so native code walks up
     /// without looking.
@@ -75,6 +78,8 @@ impl Heap {
             old_limit: 0,
             spare: Space::empty(),
             nursery_limit,
+            largest_nursery: 8 * nursery_limit,
+            promoted: 0,
             stores: Stores::new(),
             no_frame,
         }

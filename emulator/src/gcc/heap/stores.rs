@@ -6,7 +6,7 @@ use super::{FIRST_SLOT, Heap, Space, Word};
 const ENTRY_WORDS: usize = 3;
 
 #[cfg(feature = "native")]
-pub(in crate::gcc) const JOURNALLED_WORDS: usize = 64;
+pub(in crate::gcc) const JOURNALLED_WORDS: usize = 256;
 
 pub(super) struct Stores {
     /// This slice's stores into frames that are not fresh.

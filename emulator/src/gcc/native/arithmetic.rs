@@ -22,6 +22,9 @@ impl Emitter<'_> {
             }
             (Instruction::Ceq, _, Some(constant)) => return Ok(self.equals_constant(x, constant)),
             (Instruction::Ceq, Some(constant), _) => return Ok(self.equals_constant(y, constant)),
+            (Instruction::Sub, Some(1), _) if matches!(y, Operand::Flag(..)) => {
+                return Ok(self.equals_constant(y, 0));
+            }
             (Instruction::Ceq, ..) => return Ok(self.comparison(IntCC::Equal, x, y)),
             (Instruction::Cgt, ..) => return Ok(self.comparison(IntCC::SignedGreaterThan, x, y)),
             (Instruction::Cgte, ..) => {

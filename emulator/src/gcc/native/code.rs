@@ -13,12 +13,13 @@ use cranelift_module::{Module, default_libcall_names};
 use rustc_hash::FxHashMap;
 
 use super::memory::PackedMemory;
-use super::plan::{Daring, Plan, Tables};
+use super::plan::Daring;
+use super::planner::{self, Tables};
 use super::{Runner, linkage, translate};
 use crate::gcc::Address;
 use crate::gcc::processor::{Processor, stop_address};
 
-/// Why native code came back. The processor's status holds a code address plus the variant's number.
+/// Why native code came back. Its status is a code address plus the variant's number.
 pub(super) enum Departure {
     /// It jumped to an address that has no code.
     Uncompiled,
@@ -35,7 +36,7 @@ impl Departure {
     pub(super) const BAIL: i64 = 3;
 }
 
-type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8);
+type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8) -> i64;
 
 pub(super) struct Code {
     /// For each address that a jump may reach, the region rooted there, or else the `stub`.
@@ -98,8 +99,7 @@ impl Code {
 
         // SAFETY: the entry is a region, which stays within its fuel, and so within the room that
         // `begin_slice` reserved. It checks each value's kind and each frame's size before use.
-        unsafe { (self.trampoline)(processor, entry) };
-        let status = processor.status;
+        let status = unsafe { (self.trampoline)(processor, entry) };
         processor.counter = (status >> 3) as Address;
         match status & 7 {
             Departure::UNSUPPORTED => Departure::Unsupported,
@@ -137,14 +137,9 @@ impl Code {
 
     fn install(&self, compiler: &mut Compiler, root: Address, runner: &Runner) {
         let region = compiler.regions.entry(root).or_default();
-        let plan = Plan::new(
-            root,
-            Daring::after(region.versions),
-            runner,
-            self,
-            &mut compiler.tables,
-        );
-        let links = translate::Links {
+        let daring = Daring::after(region.versions);
+        let plan = planner::plan(root, daring, runner, self, &mut compiler.tables);
+        let links = linkage::Links {
             entries: self.entries.as_ptr().expose_provenance() as i64,
             stub: self.stub as i64,
         };
@@ -154,6 +149,7 @@ impl Code {
         region.bails = 0;
         if let Some(entry) = compiler.define() {
             self.entries[root as usize].store(entry, Ordering::Release);
+            runner.shared.profile.mark_compiled(root);
         }
     }
 }
@@ -197,9 +193,8 @@ impl Compiler {
         let defined = self.module.define_function(id, &mut self.context);
         debug_assert!(defined.is_ok(), "{defined:?} in {}", self.context.func);
         self.context.clear();
-        defined
-            .and_then(|()| self.module.finalize_definitions())
-            .ok()?;
+        defined.ok()?;
+        self.module.finalize_definitions().ok()?;
         Some(self.module.get_finalized_function(id).cast_mut())
     }
 }

@@ -5,9 +5,10 @@ use std::mem::offset_of;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, SigRef, Value};
 
 use super::frames::SizeCheck;
+use super::linkage::Links;
 use super::plan::Daring;
 use super::state::{Condition, Fact, Knowledge, Operand, Register, State, Sum};
 use crate::gcc::heap::{FIRST_SLOT, Stack, Word};
@@ -32,6 +33,9 @@ pub(super) struct Emitter<'a> {
     pub(super) state: State,
     pub(super) processor: Value,
     pub(super) bail: Block,
+    pub(super) links: Links,
+    /// That of every region.
+    pub(super) signature: SigRef,
     pub(super) daring: Daring,
     pub(super) size_checks: Vec<SizeCheck>,
     /// The union of the bits of words that were taken for integers and are not yet checked.
@@ -95,6 +99,10 @@ impl Emitter<'_> {
 
     pub(super) fn compare(&mut self, condition: IntCC, value: Value, bits: i64) -> Value {
         self.cursor.ins().icmp_imm_s(condition, value, bits)
+    }
+
+    pub(super) fn equals(&mut self, value: Value, word: Word) -> Value {
+        self.compare(IntCC::Equal, value, word.bits())
     }
 
     pub(super) fn mask(&mut self, value: Value, bits: u64) -> Value {

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::emitter::{Emitted, Emitter, Faults, WORD, in_heap};
 use super::plan::Daring;
-use super::state::{Fact, Knowledge, Operand};
+use super::state::{Fact, Knowledge, Operand, State};
 use crate::gcc::heap::{FIRST_SLOT, Heap, JOURNALLED_WORDS, Word};
 use crate::gcc::limits::SLICE_WORDS;
 
@@ -19,6 +19,14 @@ pub(super) struct SizeCheck {
     slots: u32,
     /// The constant that its header was compared with, which can still be raised.
     bound: Option<Value>,
+}
+
+/// A check that a frame has a slot, and perhaps its journalling too.
+#[derive(Clone, Copy)]
+pub(super) struct FrameCheck {
+    depth: u32,
+    slot: u32,
+    journalled: bool,
 }
 
 /// The offset of a frame's word from its tagged pointer.
@@ -161,6 +169,66 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    /// The checks that the present state has passed and the head of its loop has not, of the frames
+    /// that the two are bound to share.
+    pub(super) fn checks_since(&self, head: &State) -> Vec<FrameCheck> {
+        let parent = |state: &State, frame| match frame {
+            Operand::Object(index) => Some(state.objects[index].fields[1]),
+            Operand::Dynamic(frame) => state.field(frame, 1),
+            _ => None,
+        };
+        let chain = |state| {
+            std::iter::successors(Some(State::resolve(state, state.frame)), move |&frame| {
+                parent(state, frame)
+            })
+        };
+        let (mut checks, mut shared, mut theirs) = (Vec::new(), false, chain(head));
+        for (depth, frame) in (0..).zip(chain(&self.state)) {
+            let same = theirs.next() == Some(frame);
+            let Operand::Dynamic(frame) = frame else {
+                continue;
+            };
+            shared |= same;
+            for (key, _) in self
+                .state
+                .facts
+                .iter()
+                .filter(|(key, _)| shared && key.0 == frame && !head.facts.contains_key(key))
+            {
+                let slot = match key.1 {
+                    Fact::Journalled(index) => index.checked_sub(SLOTS),
+                    Fact::SizeCheck => self
+                        .state
+                        .number(frame, key.1)
+                        .and_then(|number| self.size_checks[number as usize].slots.checked_sub(1)),
+                    _ => None,
+                };
+                checks.extend(slot.map(|slot| FrameCheck {
+                    depth,
+                    slot,
+                    journalled: key.1 != Fact::SizeCheck,
+                }));
+            }
+        }
+        checks
+    }
+
+    pub(super) fn hoist(
+        &mut self,
+        FrameCheck {
+            depth,
+            slot,
+            journalled,
+        }: FrameCheck,
+    ) {
+        if let frame @ Operand::Dynamic(pointer) = self.ancestor(depth)
+            && self.require_slot(frame, slot).is_ok()
+            && journalled
+        {
+            self.journal_once(pointer, SLOTS + slot, depth > 0);
+        }
+    }
+
     /// A `lasting` frame may be stored into many times in one slice, like a frame of globals.
     fn journal_once(&mut self, frame: Value, index: u32, lasting: bool) {
         if self
@@ -171,21 +239,13 @@ impl Emitter<'_> {
         {
             return;
         }
-        self.journal(frame, |emitter, done| {
-            if lasting {
-                let memo =
-                    in_heap(Heap::JOURNALLED + index as usize % JOURNALLED_WORDS * Word::BYTES);
-                let key = emitter.add(frame, offset(index).into());
-                let noted = emitter.load(emitter.processor, memo);
-                let same = emitter.cursor.ins().icmp(IntCC::Equal, noted, key);
-                emitter.skip_if(same, done);
-                emitter.store(key, emitter.processor, memo);
-            }
+        let entry = |emitter: &mut Self| {
             (
                 emitter.constant(index.into()),
                 emitter.load(frame, offset(index)),
             )
-        });
+        };
+        self.journal(frame, lasting.then_some(index), entry);
     }
 
     fn skip_if(&mut self, condition: Value, target: Block) {
@@ -195,15 +255,30 @@ impl Emitter<'_> {
     }
 
     /// Unless the frame is fresh, adds to the journal an index in it and the word there.
-    /// `entry` finds those, or skips to the block that it is given.
+    /// Given the index as a `memo`, it does so once a slice.
     pub(super) fn journal(
         &mut self,
         frame: Value,
-        entry: impl FnOnce(&mut Self, Block) -> (Value, Value),
+        memo: Option<u32>,
+        entry: impl FnOnce(&mut Self) -> (Value, Value),
     ) {
         if self.state.facts.contains_key(&(frame, Fact::Fresh)) {
             return;
         }
+        let next = self.new_block();
+        let memo = memo.map(|index| {
+            let (round, position) = (
+                index as usize / JOURNALLED_WORDS,
+                index as usize % JOURNALLED_WORDS,
+            );
+            // Each frame and round has its own key, as a frame that has this word is long enough.
+            let key = self.add(frame, (round * Word::BYTES) as i64);
+            let place = in_heap(Heap::JOURNALLED + position * Word::BYTES);
+            let noted = self.load(self.processor, place);
+            let same = self.cursor.ins().icmp(IntCC::Equal, noted, key);
+            self.skip_if(same, next);
+            (key, place)
+        });
         // The nursery has this much room after the mark, so no old frame lies within it.
         let mark = self.load(self.processor, in_heap(Heap::MARK));
         let distance = self.cursor.ins().isub(frame, mark);
@@ -212,9 +287,11 @@ impl Emitter<'_> {
             distance,
             (SLICE_WORDS * Word::BYTES) as i64,
         );
-        let next = self.new_block();
         self.skip_if(fresh, next);
-        let (index, previous) = entry(self, next);
+        if let Some((key, place)) = memo {
+            self.store(key, self.processor, place);
+        }
+        let (index, previous) = entry(self);
         let top = self.load(self.processor, in_heap(Heap::JOURNAL));
         for (number, word) in (0..).zip([frame, index, previous]) {
             self.store(word, top, WORD * number);

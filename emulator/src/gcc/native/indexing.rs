@@ -1,53 +1,67 @@
 //! The code for a [`Table`].
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
 use super::emitter::{Emitted, Emitter};
 use super::frames::offset;
 use super::state::{Fact, Operand, Register};
-use super::table::{Row, Table};
+use super::table::Table;
 use crate::gcc::Instruction;
 use crate::gcc::heap::FIRST_SLOT;
 
 impl Emitter<'_> {
-    /// Does the work of the comparisons, and returns the leaf's operand.
-    pub(super) fn look_up(&mut self, table: &Table) -> Emitted<Value> {
+    /// Does the work of the comparisons, and returns the leaf's varying operands.
+    pub(super) fn look_up(&mut self, table: &Table) -> Emitted<Vec<Value>> {
         let index = self.load_slot(table.index.0, table.index.1)?;
         self.require_tag(index, 0)?;
-        let index = self.unpack(index);
-        let distance = self.add(index, -table.origin);
-        let (zero, last) = (
-            self.constant(0),
-            self.constant((table.rows.len() as i64 - 1) * table.stride),
+        let (number, columns) = (
+            self.row_number(table, index),
+            1 + table.varying.len() as i32,
         );
-        let distance = self.cursor.ins().smax(distance, zero);
-        let mut number = self.cursor.ins().smin(distance, last);
-        if table.stride > 1 {
-            number = self.divide_positive(number, table.stride as u64);
-        }
+        let column_bytes = size_of::<i32>() as i32;
         let bytes = self
             .cursor
             .ins()
-            .ishl_imm_s(number, i64::from(size_of::<Row>().ilog2()));
+            .imul_imm_s(number, i64::from(columns * column_bytes));
         let row = self.add(bytes, table.rows.as_ptr().expose_provenance() as i64);
-        let flags = MemFlagsData::trusted();
+        let mut read = |column| {
+            self.cursor
+                .ins()
+                .sload32(MemFlagsData::trusted(), row, column * column_bytes)
+        };
+        let operands = (1..columns).map(&mut read).collect();
         let fuel = &mut self.state.registers[Register::Fuel as usize];
         if table.cycles.start() == table.cycles.end() {
             fuel.offset -= table.cycles.start();
         } else {
-            let cycles = self
-                .cursor
-                .ins()
-                .sload32(flags, row, offset_of!(Row, cycles) as i32);
+            let cycles = read(0);
             fuel.base = self.cursor.ins().isub(fuel.base, cycles);
         }
-        Ok(self
-            .cursor
-            .ins()
-            .sload32(flags, row, offset_of!(Row, operand) as i32))
+        Ok(operands)
+    }
+
+    fn row_number(&mut self, table: &Table, index: Operand) -> Value {
+        let covered = (table.rows.len() / (1 + table.varying.len())) as i64 * table.stride;
+        let index = self.unpack(index);
+        let mut distance = self.add(index, -table.origin);
+        if table.open_ended[0] {
+            let lowest = self.constant(0);
+            distance = self.cursor.ins().smax(distance, lowest);
+        }
+        if table.open_ended[1] {
+            let highest = self.constant(covered - 1);
+            distance = self.cursor.ins().smin(distance, highest);
+        }
+        if table.open_ended != [true; 2] {
+            let inside = self.compare(IntCC::UnsignedLessThan, distance, covered);
+            self.require(inside, true);
+        }
+        if table.stride > 1 {
+            self.divide_positive(distance, table.stride as u64)
+        } else {
+            distance
+        }
     }
 
     /// Does an `LD`, `ST` or `LDC` whose last operand has been looked up.
@@ -62,7 +76,7 @@ impl Emitter<'_> {
                 let stored = self.pop();
                 self.settle();
                 let (value, (frame, place)) = (self.word(stored), self.locate(depth, operand));
-                self.journal(frame, |emitter, _| {
+                self.journal(frame, None, |emitter| {
                     (
                         emitter.add(operand, FIRST_SLOT as i64),
                         emitter.load(place, slots),

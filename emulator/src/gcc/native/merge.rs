@@ -10,6 +10,8 @@ use cranelift_codegen::ir::{Block, BlockArg, InstBuilder};
 use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
+use super::frames::FrameCheck;
+use super::plan::Daring;
 use super::state::{Fact, Operand, State};
 use crate::gcc::heap::Word;
 
@@ -28,6 +30,8 @@ pub(super) struct Guess {
     untyped: FxHashSet<usize>,
     /// Facts that do not last.
     doubtful: FxHashSet<Fact>,
+    /// Checks of frames that the loop makes each time round, and that are made before it instead.
+    hoisted: Option<Vec<FrameCheck>>,
     /// Takes nothing for granted, and so is never wrong.
     safe: bool,
 }
@@ -121,6 +125,11 @@ impl Emitter<'_> {
                 cells = compact_cells(&mut self.state);
             }
         }
+        guess
+            .hoisted
+            .iter()
+            .flatten()
+            .for_each(|&check| self.hoist(check));
         let mut state = self.state.clone();
         state.block = self.new_block();
 
@@ -172,6 +181,12 @@ impl Emitter<'_> {
             cells = compact_cells(&mut self.state);
         }
         let mut fits = true;
+        if guess.hoisted.is_none() && !guess.safe && self.daring >= Daring::Shapes {
+            fits = guess
+                .hoisted
+                .insert(self.checks_since(&head.state))
+                .is_empty();
+        }
         for (cell, (&expected, &found)) in expected.iter().zip(&cells).enumerate() {
             if expected != found && !head.parameters.contains(&cell) {
                 guess.varying.insert(cell);

@@ -9,10 +9,13 @@ mod code;
 mod emitter;
 mod frames;
 mod indexing;
+mod instructions;
+mod jumps;
 mod linkage;
 mod memory;
 mod merge;
 mod plan;
+mod planner;
 mod profile;
 mod state;
 mod table;
@@ -26,6 +29,14 @@ use super::{Address, Instruction};
 use code::{Code, Departure};
 use profile::Profile;
 
+/// Compiling an instruction costs about as much as interpreting it this often.
+const BREAK_EVEN: u64 = 4000;
+
+const SHORT_GAME_CYCLES: u64 = 50_000_000;
+
+/// With fewer runs than this, the profile misses too many paths.
+const LEAST_THRESHOLD: u32 = 400;
+
 /// When to compile, and how.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tuning {
@@ -37,11 +48,19 @@ pub(super) struct Tuning {
 }
 
 impl Tuning {
-    /// Compiling an instruction costs about as much as interpreting it this often.
-    pub(super) const HOT: Self = Self {
-        threshold: 1500,
-        reserve: 1000,
-    };
+    /// The tuning for a machine that has run that many cycles.
+    ///
+    /// Compiling pays if the code will run [`BREAK_EVEN`] more times. Code is taken to go on at its
+    /// present rate, for as long again plus the length of a short game.
+    pub(super) fn after(cycles: u64) -> Self {
+        let threshold =
+            BREAK_EVEN - BREAK_EVEN * SHORT_GAME_CYCLES / cycles.saturating_add(SHORT_GAME_CYCLES);
+        Self {
+            threshold: (threshold as u32).max(LEAST_THRESHOLD),
+            reserve: 1000,
+        }
+    }
+
     pub(super) const EAGER: Self = Self {
         threshold: 0,
         reserve: 0,
@@ -126,7 +145,7 @@ impl Runner<'_> {
     /// Runs until the fuel is too low to go on.
     fn run_mixed(&self, processor: &mut Processor) -> Result<Fallible<Pause>, Bailed> {
         let (profile, threshold) = (&self.shared.profile, self.tuning.threshold);
-        let mut hot = profile.arrivals(processor.counter) >= threshold;
+        let mut hot = profile.arrive(processor.counter) >= threshold;
         while processor.fuel > 0 {
             if hot && let Some(code) = self.code_for(processor.counter) {
                 match code.enter(processor) {

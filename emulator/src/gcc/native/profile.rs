@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::gcc::Address;
 
 /// How many targets of one instruction are told apart.
-const WAYS: usize = 4;
+const WAYS: usize = 8;
+
+/// Added to the arrivals at an address that has a region.
+const COMPILED: u32 = 1 << 31;
 
 /// Counts that threads update without locking. A lost update costs only a little speed.
 pub(super) struct Profile {
@@ -55,7 +58,12 @@ impl Profile {
     pub(super) fn arrivals(&self, address: Address) -> u32 {
         self.arrivals
             .get(address as usize)
-            .map_or(0, |count| count.load(Relaxed))
+            .map_or(0, |count| count.load(Relaxed) % COMPILED)
+    }
+
+    /// Makes later arrivals at the address pass any threshold.
+    pub(super) fn mark_compiled(&self, address: Address) {
+        self.arrivals[address as usize].fetch_or(COMPILED, Relaxed);
     }
 
     /// The known targets of the instruction at an address, and their counts.

@@ -12,11 +12,13 @@
 //!     LD 1 1; RTN
 //! ```
 //!
-//! If the leaves differ in just one operand, one leaf does for all, and a table gives that
-//! operand and the cycles that the comparisons would have taken.
+//! If the leaves differ only in constants and slots, one leaf does for all, and a table gives those
+//! operands and the cycles that the comparisons would have taken.
 
 use std::ops::{Range, RangeInclusive};
 
+use super::plan::{is_supported, jumps};
+use super::profile::Profile;
 use crate::gcc::interpreter::calculate;
 use crate::gcc::{Address, Instruction};
 
@@ -28,24 +30,21 @@ const MOST_ROWS: i64 = 1 << 17;
 pub(super) struct Table {
     /// The depth and slot of the index.
     pub(super) index: (u32, u32),
-    /// The first row serves the indices below this plus `stride`, the last all those after it.
+    /// The first index of the first row.
     pub(super) origin: i64,
     /// How many indices each row serves.
     pub(super) stride: i64,
-    pub(super) rows: Box<[Row]>,
+    /// Whether the first row also serves all lower indices, and the last all higher ones.
+    /// Where not, the tree has a leaf of another kind, such as a fault, and the code must bail.
+    pub(super) open_ended: [bool; 2],
+    /// Each row is the cycles, then an operand for each of `varying`.
+    pub(super) rows: Box<[i32]>,
     /// The leaf that stands for all.
     pub(super) leaf: Range<Address>,
-    /// Its `LD`, `ST` or `LDC` whose last operand comes from the table.
-    pub(super) varying: Address,
+    /// Its `LD`, `ST` and `LDC` instructions whose last operand comes from the table.
+    pub(super) varying: Vec<Address>,
     /// The fewest and most cycles in any row.
     pub(super) cycles: RangeInclusive<i32>,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Row {
-    pub(super) operand: i32,
-    pub(super) cycles: i32,
 }
 
 /// A comparison of a slot with a constant, and the branch on it.
@@ -113,44 +112,53 @@ impl Test {
     }
 }
 
-/// Leaves that have proved alike so far.
-struct Leaves<'a> {
-    start: Address,
-    code: &'a [Instruction],
-    varying: Option<usize>,
+struct Leaf {
+    /// The indices that lead to it.
+    indices: Range<i64>,
+    address: Address,
+    /// Of the comparisons on the way.
+    cycles: i32,
 }
 
-impl<'a> Leaves<'a> {
-    fn new(program: &'a [Instruction], start: Address) -> Option<Self> {
-        use Instruction::*;
-        let rest = program.get(start as usize..)?;
-        let mut code = rest.iter().take(LONGEST_LEAF);
-        let last = code.position(|instruction| super::plan::jumps(*instruction))?;
-        // The others push their own address, which differs from leaf to leaf.
-        let movable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
-        let supported = rest[..=last]
-            .iter()
-            .all(|&instruction| super::plan::is_supported(instruction));
-        (movable && supported).then_some(Self {
-            start,
-            code: &rest[..=last],
-            varying: None,
-        })
-    }
-
-    fn admit(&mut self, program: &[Instruction], start: Address) -> Option<()> {
-        let code = program.get(start as usize..)?.get(..self.code.len())?;
-        for (position, (&ours, &theirs)) in self.code.iter().zip(code).enumerate() {
-            let alike = || {
-                let same_form = without_operand(ours).0 == without_operand(theirs).0;
-                same_form && super::plan::is_supported(theirs)
-            };
-            if ours != theirs && !(alike() && *self.varying.get_or_insert(position) == position) {
-                return None;
+/// The leaves of the tree at an address, in order.
+fn leaves(program: &[Instruction], address: Address, index: (u32, u32)) -> Option<Vec<Leaf>> {
+    let indices = i64::from(i32::MIN)..i64::from(i32::MAX) + 1;
+    let (mut pending, mut leaves) = (
+        vec![Leaf {
+            indices,
+            address,
+            cycles: 0,
+        }],
+        Vec::new(),
+    );
+    while let Some(node) = pending.pop() {
+        match Test::at(program, node.address).filter(|test| test.index == index) {
+            _ if node.cycles > MOST_CYCLES => return None,
+            Some(test) => {
+                let (parts, cycles) = (test.split(&node.indices), node.cycles + test.cycles);
+                pending.extend(parts.into_iter().rev().map(|(indices, address)| Leaf {
+                    indices,
+                    address,
+                    cycles,
+                }));
             }
+            None => leaves.push(node),
         }
-        Some(())
     }
+    Some(leaves)
+}
+
+/// The code from an address to the first jump, if it is short and could stand anywhere.
+fn movable_run(program: &[Instruction], start: Address) -> Option<&[Instruction]> {
+    use Instruction::*;
+    let rest = program.get(start as usize..)?;
+    let last = rest
+        .iter()
+        .take(LONGEST_LEAF)
+        .position(|&instruction| jumps(instruction))?;
+    // The other jumps push their own address.
+    let movable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
+    Some(&rest[..=last]).filter(|run| movable && run.iter().copied().all(is_supported))
 }
 
 /// An instruction with 0 for the operand that may vary, and that operand.
@@ -175,63 +183,69 @@ impl Table {
         })
     }
 
-    pub(super) fn recognise(program: &[Instruction], root: Address) -> Option<Self> {
-        let index = Test::at(program, root)?.index;
-        let mut pending = vec![(i64::from(i32::MIN)..i64::from(i32::MAX) + 1, root, 0)];
-        let mut leaves = None;
-        // The first index, the address and the cycles of each leaf, in order.
-        let mut found = Vec::new();
-        while let Some((indices, address, cycles)) = pending.pop() {
-            match Test::at(program, address).filter(|test| test.index == index) {
-                _ if cycles > MOST_CYCLES => return None,
-                Some(test) => {
-                    let parts = test.split(&indices).into_iter().rev();
-                    pending
-                        .extend(parts.map(|(part, target)| (part, target, cycles + test.cycles)));
-                }
-                None => {
-                    leaves = leaves.or_else(|| Leaves::new(program, address));
-                    leaves.as_mut()?.admit(program, address)?;
-                    found.push((indices.start, address, cycles));
-                }
-            }
-        }
-        let supported = super::plan::is_supported(Instruction::Ld(index.0, index.1));
-        let leaves = leaves.filter(|_| supported && found.len() >= FEWEST_LEAVES)?;
-        Self::tabulate(program, index, &leaves, &found)
-    }
-
-    fn tabulate(
+    pub(super) fn recognise(
         program: &[Instruction],
-        index: (u32, u32),
-        leaves: &Leaves,
-        found: &[(i64, Address, i32)],
+        root: Address,
+        profile: &Profile,
     ) -> Option<Self> {
-        let varying = leaves.varying?;
-        let (second, last) = (found[1].0, found[found.len() - 1].0);
-        let stride = found[2..].iter().fold(0, |stride, leaf| {
-            greatest_common_divisor(stride, leaf.0 - second)
-        });
-        let origin = second - stride;
-        let count = Some((last - origin) / stride + 1).filter(|&count| count <= MOST_ROWS)?;
-        let row = |number| {
-            let (_, address, cycles) = found[found
-                .partition_point(|leaf| leaf.0 <= origin + number * stride)
-                .max(1)
-                - 1];
-            Row {
-                operand: without_operand(program[address as usize + varying]).1,
-                cycles,
-            }
+        let index = Test::at(program, root)?.index;
+        let all = leaves(program, root, index).filter(|leaves| leaves.len() >= FEWEST_LEAVES)?;
+        let last = all.len() - 1;
+        // The busiest leaf has the best profile of where its jump goes.
+        let model = all[1..last]
+            .iter()
+            .max_by_key(|leaf| profile.arrivals(leaf.address))?
+            .address;
+        let code = movable_run(program, model)
+            .filter(|_| is_supported(Instruction::Ld(index.0, index.1)))?;
+        let form = |instruction: &Instruction| without_operand(*instruction).0;
+        let alike = |leaf: &Leaf| {
+            movable_run(program, leaf.address)
+                .is_some_and(|run| run.iter().map(form).eq(code.iter().map(form)))
         };
-        let cycles = found.iter().map(|leaf| leaf.2);
+        let open_ended = [alike(&all[0]), alike(&all[last])];
+        let leaves = &all[usize::from(!open_ended[0])..last + usize::from(open_ended[1])];
+        if !leaves.iter().all(alike) {
+            return None;
+        }
+
+        let at = |leaf: &Leaf, position: usize| program[leaf.address as usize + position];
+        let differs = |&position: &usize| {
+            leaves
+                .iter()
+                .any(|leaf| at(leaf, position) != code[position])
+        };
+        let varying: Vec<_> = (0..code.len()).filter(differs).collect();
+        let (lowest, highest) = (all[1].indices.start, all[last].indices.start);
+        let stride = all[2..].iter().fold(0, |stride, leaf| {
+            greatest_common_divisor(stride, leaf.indices.start - lowest)
+        });
+        let covered =
+            lowest - stride * i64::from(open_ended[0])..highest + stride * i64::from(open_ended[1]);
+        if (covered.end - covered.start) / stride > MOST_ROWS
+            || covered.end - covered.start > i32::MAX.into()
+        {
+            return None;
+        }
+        let row = |first: i64| {
+            let leaf = &all[all[..last].partition_point(|leaf| leaf.indices.end <= first)];
+            let operands = varying
+                .iter()
+                .map(move |&position| without_operand(at(leaf, position)).1);
+            std::iter::once(leaf.cycles).chain(operands)
+        };
+        let cycles = leaves.iter().map(|leaf| leaf.cycles);
         Some(Self {
             index,
-            origin,
+            origin: covered.start,
             stride,
-            rows: (0..count).map(row).collect(),
-            leaf: leaves.start..leaves.start + leaves.code.len() as Address,
-            varying: leaves.start + varying as Address,
+            open_ended,
+            rows: covered.step_by(stride as usize).flat_map(row).collect(),
+            leaf: model..model + code.len() as Address,
+            varying: varying
+                .iter()
+                .map(|&position| model + position as Address)
+                .collect(),
             cycles: cycles.clone().min()?..=cycles.max()?,
         })
     }

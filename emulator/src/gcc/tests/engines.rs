@@ -69,9 +69,10 @@ fn engines_agree_on_generated_programs() {
 /// Makes the automatic engine compile after a few runs, on a profile that is often wrong.
 #[cfg(feature = "native")]
 fn hasten(mut machine: Machine, engine: Engine, random: &mut Rng) -> Machine {
-    if let (Engine::Auto, Some(tuning)) = (engine, &mut machine.tuning) {
-        tuning.threshold = random.u32(1..8);
-        tuning.reserve = random.u32(..50);
-    }
+    let tuning = crate::gcc::native::Tuning {
+        threshold: random.u32(1..8),
+        reserve: random.u32(..50),
+    };
+    machine.tuning = (engine == Engine::Auto).then_some(tuning);
     machine
 }
