@@ -3,10 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Settings;
-use crate::ir::{
-    self, Block, CallGraph, Exit, Function, FunctionId, Instruction, Operation, Program, START,
-    Transfer, Variable,
-};
+use crate::ir::{CallGraph, Function, FunctionId, Operation, Program, START, Variable};
 
 /// A function that is both called and closed over is copied up to this size, and wrapped beyond it.
 const MAX_COPIED: usize = 30;
@@ -33,6 +30,8 @@ pub(super) struct Convention {
     /// function's calls of itself leave them out.
     pub(super) fixed: usize,
     pub(super) recursive: bool,
+    /// Whether it is called by `SEL`, with every parameter in a scratch slot.
+    pub(super) frameless: bool,
 }
 
 impl Convention {
@@ -48,7 +47,7 @@ impl Convention {
 
 pub(super) struct Conventions {
     pub(super) of: Vec<Convention>,
-    /// With one more node, last, that stands for whatever closure an `Apply` may enter.
+    /// See [`CallGraph::of_possible_calls`].
     pub(super) calls: CallGraph,
 }
 
@@ -56,24 +55,7 @@ impl Conventions {
     /// Changes the program so that each function is entered in one way only.
     pub(super) fn establish(program: &mut Program, settings: Settings) -> Self {
         let bound = separate_closures(program);
-        let unknown = FunctionId::new(program.functions.len());
-        let callees = |function: &Function| {
-            let applies = function
-                .instructions()
-                .any(|each| each.operation == Operation::Apply);
-            function
-                .callees()
-                .chain(applies.then_some(unknown))
-                .collect()
-        };
-        let mut edges: Vec<Vec<_>> = program.functions.iter().map(callees).collect();
-        edges.push(
-            program
-                .function_ids()
-                .filter(|&id| bound[id].is_some())
-                .collect(),
-        );
-        let calls = CallGraph::new(edges);
+        let calls = CallGraph::of_possible_calls(program);
         let convention = |id| {
             let recursive = calls.is_recursive(id);
             let (kind, bound) = match bound[id] {
@@ -87,6 +69,7 @@ impl Conventions {
                 bound,
                 fixed: 0,
                 recursive,
+                frameless: false,
             }
         };
         let mut of: Vec<_> = program.function_ids().map(convention).collect();
@@ -153,19 +136,8 @@ fn wrapper(id: FunctionId, function: &Function) -> Function {
         variable_count: 0,
         variable_names: Vec::new(),
     };
-    let parameters = wrapper.new_variables(function.parameters().len());
-    let result = wrapper.new_variable();
-    let call = Instruction::new(
-        result,
-        Operation::Call(id),
-        ir::operands(&parameters),
-        origin,
-    );
-    wrapper.add_block(Block {
-        parameters,
-        instructions: vec![call],
-        exit: Exit::new(Transfer::Return, vec![result.into()], origin),
-    });
+    let (start, arguments) = wrapper.add_join(function.parameters().len(), origin);
+    wrapper.end_with_call(start, id, &arguments, origin);
     wrapper
 }
 

@@ -94,6 +94,7 @@ impl<'a> Plan<'a> {
             first_label,
             caller: None,
             shown: Vec::new(),
+            kept: Vec::new(),
         }
     }
 }
@@ -111,6 +112,8 @@ struct Writer<'w, 'a> {
     caller: Option<PlaceId>,
     /// The variables that slots hold, and since when.
     shown: Vec<(Variable, Address)>,
+    /// The parameters that the coming call leaves as they are.
+    kept: Vec<Variable>,
 }
 
 impl Writer<'_, '_> {
@@ -180,6 +183,7 @@ impl Writer<'_, '_> {
             Action::Load(Operand::Global(global)) => self.access(Ld, Resident::Global(global)),
             Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
             Action::Store(variable) => self.access_variable(St, variable),
+            Action::Keep(parameter) => self.kept.push(parameter),
             Action::Drop => self.access(St, Resident::Discard),
             Action::Operate {
                 operation,
@@ -235,8 +239,11 @@ impl Writer<'_, '_> {
             &self.plan.routines[callee],
         );
         let slots = &routine.slots;
-        for &parameter in function.parameters()[..count].iter().rev() {
-            if let Some(Slot::Scratch(index)) = slots.of(parameter) {
+        let kept = std::mem::take(&mut self.kept);
+        for parameter in function.parameters()[..count].iter().rev() {
+            if let Some(Slot::Scratch(index)) =
+                slots.of(*parameter).filter(|_| !kept.contains(parameter))
+            {
                 self.access(St, Resident::Scratch(slots.scratch_base + index));
             }
         }

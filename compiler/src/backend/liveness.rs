@@ -64,7 +64,7 @@ impl Liveness {
         let mut dies = vec![false; listing.steps[id].len()];
         for (step, dies) in listing.steps[id].iter().zip(&mut dies).rev() {
             match step.action {
-                Action::Load(Operand::Variable(variable)) => {
+                Action::Load(Operand::Variable(variable)) | Action::Keep(variable) => {
                     *dies = since[variable].is_none();
                     since[variable].get_or_insert(calls);
                 }
@@ -99,6 +99,7 @@ fn live_in(function: &Function, graph: &Graph, listing: &Listing) -> Vec<Vec<Var
             .iter()
             .filter_map(|step| match step.action {
                 Action::Load(operand) => operand.variable(),
+                Action::Keep(variable) => Some(variable),
                 _ => None,
             });
         uses.extend(

@@ -9,12 +9,14 @@
 mod assembler;
 mod convention;
 mod emit;
+mod frameless;
 mod layout;
 mod liveness;
 mod locations;
 mod residence;
 mod runtime;
 mod slots;
+mod spills;
 mod stack;
 
 use lambdaman_emulator::gcc;
@@ -23,8 +25,8 @@ use self::convention::{Convention, Conventions, Kind};
 use self::liveness::Liveness;
 use self::residence::Residence;
 use self::slots::Slots;
-use self::stack::{Action, Step};
-use crate::ir::{BlockId, Function, FunctionId, Graph, Loops, Program, START, Transfer, Variable};
+use self::stack::Step;
+use crate::ir::{BlockId, Function, FunctionId, Graph, Loops, Program, Variable};
 use crate::source_map::Tables;
 
 /// Which of the back end's optimisations are on.
@@ -36,9 +38,6 @@ pub(crate) struct Settings {
     pub(crate) frameless: bool,
     pub(crate) copy_blocks: bool,
 }
-
-/// The most steps that each call of a frameless function may copy from its start.
-const MAX_COPIED_TEST: usize = 16;
 
 /// A function whose values all have their places.
 struct Routine {
@@ -89,35 +88,35 @@ impl Routine {
         conventions: &Conventions,
         settings: Settings,
     ) -> Self {
-        let convention = conventions.of[id];
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
         let reenters = |operation| conventions.reenters(id, operation);
-        let residence = Residence::new(function, &graph, &loops, convention, &reenters, settings);
-        residence.order_operands(function, &graph);
-        let listing = stack::schedule(function, &graph, &loops, residence);
-        let liveness = Liveness::new(function, &graph, &listing, convention);
-
-        let changing = function.parameters().len() - convention.fixed;
-        let needs_frame = liveness.crossing().next().is_some();
-        let is_tail_recursive = || {
-            let mut returned = function.blocks.iter().filter_map(|block| block.returned());
-            returned.any(|call| reenters(call.operation))
+        let attempt = |function: &mut Function, convention| {
+            let schedule = |function: &mut Function| {
+                let residence =
+                    Residence::new(function, &graph, &loops, convention, &reenters, settings);
+                residence.order_operands(function, &graph);
+                stack::schedule(function, &graph, &loops, residence)
+            };
+            let listing = match settings.use_stack {
+                true => spills::improve(function, &graph, &loops, schedule),
+                false => schedule(function),
+            };
+            let liveness = Liveness::new(function, &graph, &listing, convention);
+            (listing, liveness)
         };
-        // A call by `SEL` costs a store for each argument, against 2 for `LD` and `AP`.
-        let may_be_frameless = settings.frameless
-            && convention.kind == Kind::SelfRecursive
-            && changing < 2
-            && !needs_frame
-            && !is_tail_recursive();
-        let opening_test = may_be_frameless
-            .then(|| opening_test(function, &listing.steps))
-            .flatten();
-
-        let frameless = opening_test.is_some();
-        let slots = Slots::allocate(
-            function, &listing, &liveness, convention, frameless, settings,
-        );
+        let mut convention = conventions.of[id];
+        convention.frameless =
+            settings.frameless && frameless::would_pay(id, function, convention, &loops);
+        let (mut listing, mut liveness) = attempt(function, convention);
+        let is_possible = convention.frameless && liveness.crossing().next().is_none();
+        let opening_test =
+            frameless::opening_test(function, &listing.steps).filter(|_| is_possible);
+        if convention.frameless && opening_test.is_none() {
+            convention.frameless = false;
+            (listing, liveness) = attempt(function, convention);
+        }
+        let slots = Slots::allocate(function, &listing, &liveness, convention, settings);
         let steps = listing.finish(function, &slots);
         let held = locations::held(function, &graph, &steps, &slots, &liveness);
         Self {
@@ -129,20 +128,4 @@ impl Routine {
             held,
         }
     }
-}
-
-/// The blocks from the start to the first branch, if they are few enough steps to copy.
-fn opening_test(function: &Function, steps: &[Vec<Step>]) -> Option<Vec<BlockId>> {
-    let next = |&block: &BlockId| match function.blocks[block].exit.transfer {
-        Transfer::Jump(target) if target > block => Some(target),
-        _ => None,
-    };
-    let path: Vec<_> = std::iter::successors(Some(START), next).collect();
-    let copied = || path.iter().flat_map(|&block| &steps[block]);
-    let calls = |step: &Step| matches!(step.action, Action::Operate { operation, .. } if operation.is_call());
-    let branches = matches!(
-        function.blocks[*path.last()?].exit.transfer,
-        Transfer::Branch(..)
-    );
-    (branches && copied().count() <= MAX_COPIED_TEST && !copied().any(calls)).then_some(path)
 }

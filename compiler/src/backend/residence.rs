@@ -15,6 +15,8 @@ pub(super) struct Residence {
     pub(super) epoch: Vec<u32>,
     /// The epoch at the end of each block.
     pub(super) final_epoch: Vec<u32>,
+    /// Whether the parameters are meant to be in scratch slots too.
+    pub(super) frameless: bool,
 }
 
 impl Residence {
@@ -33,6 +35,7 @@ impl Residence {
             reenters: function.per_variable(false),
             epoch: function.per_variable(0),
             final_epoch: vec![0; function.blocks.len()],
+            frameless: convention.frameless,
         };
         let named = function.variable_names.iter().map(|named| &named.variable);
         for &variable in named
@@ -52,6 +55,7 @@ impl Residence {
                 .iter()
                 .for_each(|&each| residence.epoch[each] = epoch);
             for instruction in &block.instructions {
+                residence.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
                 residence.reenters[instruction.result] = reenters(instruction.operation);
                 epoch += u32::from(residence.reenters[instruction.result]);
                 residence.epoch[instruction.result] = epoch;
@@ -61,10 +65,20 @@ impl Residence {
                 residence.in_slot[tail.result] = false;
             }
         }
-        convention
-            .settled(function)
-            .for_each(|each| residence.epoch[each] = u32::MAX);
+        let framed = function
+            .parameters()
+            .iter()
+            .copied()
+            .filter(|_| !convention.frameless);
+        for safe in convention.settled(function).chain(framed) {
+            residence.epoch[safe] = u32::MAX;
+        }
         residence
+    }
+
+    /// The epoch in which an instruction's operands are used.
+    pub(super) fn epoch_before(&self, result: Variable) -> u32 {
+        self.epoch[result] - u32::from(self.reenters[result])
     }
 
     /// The variable, if the operand is one that may still stay on the stack.

@@ -40,10 +40,9 @@ impl Slots {
         listing: &Listing,
         liveness: &Liveness,
         convention: Convention,
-        frameless: bool,
         settings: Settings,
     ) -> Self {
-        let parameters = function.parameters();
+        let (parameters, frameless) = (function.parameters(), convention.frameless);
         let changing = parameters.len() - convention.bound - convention.fixed;
         let arguments = if frameless { 0 } else { changing };
         let mut allocator = Allocator {
@@ -119,18 +118,13 @@ impl Families {
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
             let mut targets = function.blocks[id].exit.transfer.targets();
-            let outlives =
+            let mut outlives =
                 |each| targets.any(|target| liveness.live_in[target].binary_search(&each).is_ok());
-            if !from.variable().is_some_and(outlives)
-                && let (Operand::Variable(to), from) =
-                    (links.resolve(to.into()), links.resolve(from))
-                && from != to.into()
-            {
-                links.set(to, from);
+            if let Some(from) = from.variable().filter(|&from| !outlives(from)) {
+                links.unite(to, from);
             }
         }
-        let variables = (0..function.variable_count).map(Variable::new);
-        let head = variables.map(|each| links.resolve(each.into()).variable().unwrap_or(each));
+        let head = (0..function.variable_count).map(|index| links.head(Variable::new(index)));
         let mut families = Self {
             head: head.collect(),
             slot: function.per_variable(None),
@@ -173,7 +167,7 @@ impl Allocator {
         let parameters = &function.blocks[id].parameters;
         for &parameter in parameters
             .iter()
-            .filter(|&&each| id != START && listing.in_slot[each])
+            .filter(|&&each| id != START && listing.residence.in_slot[each])
         {
             self.allocate(parameter, liveness);
         }

@@ -130,7 +130,7 @@ impl Builder {
 
     pub(crate) fn declare_global(&mut self, name: &str, span: Span) -> GlobalId {
         self.globals.push(Global {
-            name: self.debug.name(name, span, None),
+            name: Some(self.debug.name(name, span, None)),
             mutable: false,
         });
         GlobalId::new(self.globals.len() - 1)

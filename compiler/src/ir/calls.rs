@@ -1,6 +1,9 @@
 //! Which functions call which, and what follows from that.
 
-use super::{Effect, Function, FunctionId, Instruction, Operand, Operation, Program, Transfer};
+use super::{
+    Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program, START,
+    Transfer,
+};
 
 impl Instruction {
     /// The function that this calls by name, if it does.
@@ -56,6 +59,32 @@ impl Function {
         self.callees().any(|each| each == callee)
     }
 
+    /// The most calls of `callee` on any path, where one in a loop counts twice.
+    pub(crate) fn most_calls_in_a_run(&self, callee: FunctionId) -> usize {
+        let loops = Loops::new(self, &Graph::new(self));
+        let mut most = vec![0; self.blocks.len()];
+        for id in self.block_ids().rev() {
+            let block = &self.blocks[id];
+            let own = block
+                .instructions
+                .iter()
+                .filter(|each| each.callee() == Some(callee))
+                .count();
+            let later = block.exit.transfer.targets().map(|next| most[next]).max();
+            most[id] = own * (1 + usize::from(loops.innermost[id].is_some())) + later.unwrap_or(0);
+        }
+        most[START]
+    }
+
+    /// Whether the function recurs at most once, on one changing argument.
+    pub(crate) fn is_plain_walk(&self, itself: FunctionId) -> bool {
+        let changing = self
+            .invariant_parameters(itself)
+            .into_iter()
+            .filter(|invariant| !invariant);
+        changing.count() < 2 && self.most_calls_in_a_run(itself) < 2
+    }
+
     /// For each parameter, whether all of the function's calls of itself pass it on unchanged.
     pub(crate) fn invariant_parameters(&self, itself: FunctionId) -> Vec<bool> {
         let mut invariant = vec![true; self.parameters().len()];
@@ -100,8 +129,32 @@ impl CallGraph {
         )
     }
 
+    /// Has one more node, last, that stands for whatever closure an `Apply` may enter.
+    pub(crate) fn of_possible_calls(program: &Program) -> Self {
+        let unknown = FunctionId::new(program.functions.len());
+        let callees = |function: &Function| {
+            let applies = function
+                .instructions()
+                .any(|each| each.operation == Operation::Apply);
+            function
+                .callees()
+                .chain(applies.then_some(unknown))
+                .collect()
+        };
+        let closures = program.functions.iter().flat_map(Function::closures);
+        let entered = closures.map(|(id, _)| id).collect();
+        Self::new(
+            program
+                .functions
+                .iter()
+                .map(callees)
+                .chain([entered])
+                .collect(),
+        )
+    }
+
     /// Finds the groups by Gabow's path-based search, without recursion.
-    pub(crate) fn new(edges: Vec<Vec<FunctionId>>) -> Self {
+    fn new(edges: Vec<Vec<FunctionId>>) -> Self {
         const OPEN: usize = usize::MAX;
         let mut groups = Vec::new();
         let mut group_of = vec![OPEN; edges.len()];

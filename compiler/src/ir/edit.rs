@@ -2,7 +2,10 @@
 
 use std::mem;
 
-use super::{Block, BlockId, Exit, Function, Named, Operand, Origin, START, Transfer, Variable};
+use super::{
+    Block, BlockId, Exit, Function, FunctionId, Instruction, Named, Operand, Operation, Origin,
+    START, Transfer, Variable,
+};
 
 /// More names than this for one variable, from a deep chain of inlined calls, are dropped.
 const MAX_NAMES: usize = 4;
@@ -30,6 +33,19 @@ impl Substitution {
             step = self.0[variable].replace(end).unwrap_or(end);
         }
         end
+    }
+
+    /// Makes two variables stand for the same one, so that this can also sort them into families.
+    pub(crate) fn unite(&mut self, one: Variable, other: Variable) {
+        let (one, other) = (self.head(one), self.head(other));
+        if one != other {
+            self.set(one, other.into());
+        }
+    }
+
+    /// The variable that stands for a family.
+    pub(crate) fn head(&mut self, member: Variable) -> Variable {
+        self.resolve(member.into()).variable().unwrap_or(member)
     }
 
     /// Replaces every use. A replaced variable hands its names on.
@@ -204,6 +220,49 @@ impl Function {
 
     pub(crate) fn new_variables(&mut self, count: usize) -> Vec<Variable> {
         (0..count).map(|_| self.new_variable()).collect()
+    }
+
+    /// Adds an instruction to the end of a block, and gives its result.
+    pub(crate) fn append(
+        &mut self,
+        block: BlockId,
+        operation: Operation,
+        operands: &[Operand],
+        origin: Origin,
+    ) -> Operand {
+        let result = self.new_variable();
+        self.blocks[block].instructions.push(Instruction::new(
+            result,
+            operation,
+            operands.to_vec(),
+            origin,
+        ));
+        result.into()
+    }
+
+    /// Ends a block by returning the result of a call.
+    pub(crate) fn end_with_call(
+        &mut self,
+        block: BlockId,
+        callee: FunctionId,
+        arguments: &[Operand],
+        origin: Origin,
+    ) {
+        let result = self.append(block, Operation::Call(callee), arguments, origin);
+        self.blocks[block].exit = Exit::new(Transfer::Return, vec![result], origin);
+    }
+
+    /// Adds a block with fresh parameters, which leads nowhere yet.
+    pub(crate) fn add_join(&mut self, arity: usize, origin: Origin) -> (BlockId, Vec<Operand>) {
+        let parameters = self.new_variables(arity);
+        let values = operands(&parameters);
+        (
+            self.add_block(Block {
+                parameters,
+                ..Block::new(Exit::unreachable(origin))
+            }),
+            values,
+        )
     }
 
     /// Adds a block that only jumps, for a branch to go to.

@@ -71,6 +71,14 @@ impl Graph {
         one
     }
 
+    /// The block that jumps into a loop, if only one does.
+    pub(crate) fn sole_entry(&self, header: BlockId) -> Option<BlockId> {
+        let [entry, next, ..] = self.predecessors[header][..] else {
+            return None;
+        };
+        (next >= header).then_some(entry)
+    }
+
     /// Whether something jumps back to the block.
     pub(crate) fn is_header(&self, block: BlockId) -> bool {
         self.predecessors[block]

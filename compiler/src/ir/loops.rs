@@ -1,9 +1,11 @@
-//! A function's loops, and a guess at how often each block runs.
+//! A function's loops, and guesses at how often blocks and functions run.
 
-use super::{BlockId, Function, Graph, START, Transfer};
+use super::{BlockId, CallGraph, Function, Graph, Instruction, Program, START, Transfer};
 
 /// How many times a loop is taken to go round.
 const ITERATIONS: f64 = 8.0;
+/// How often a recursive function, or one behind a closure, is thought to run for each mention.
+const REPEATS: f64 = 8.0;
 /// The chance of a branch that leads straight to a failure.
 const UNLIKELY: f64 = 0.001;
 
@@ -32,12 +34,16 @@ impl Loops {
         loops
     }
 
-    #[allow(dead_code)]
-    pub(crate) fn contains(&self, header: BlockId, block: BlockId) -> bool {
-        let around = std::iter::successors(self.innermost[block], |&inner| self.outer[inner]);
-        around
-            .take_while(|&each| each >= header)
-            .any(|each| each == header)
+    /// If the header's branch leaves the loop on one side, the other side.
+    pub(crate) fn body(&self, function: &Function, header: BlockId) -> Option<BlockId> {
+        let Transfer::Branch(yes, no) = function.blocks[header].exit.transfer else {
+            return None;
+        };
+        match [yes, no].map(|side| self.innermost[side] == Some(header)) {
+            [true, false] => Some(yes),
+            [false, true] => Some(no),
+            _ => None,
+        }
     }
 
     /// Whether `block` may run several times for one run of `dominator`.
@@ -94,4 +100,36 @@ impl Loops {
             _ => 1.0,
         }
     }
+}
+
+/// A guess at how often each function runs, given the graph of references.
+pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
+    let mut runs = vec![0.0; program.functions.len()];
+    runs[program.entry] = 1.0;
+    for group in graph.groups.iter().rev() {
+        let entered: f64 = group.iter().map(|&id| runs[id]).sum();
+        let own = (entered
+            * if graph.is_recursive(group[0]) {
+                REPEATS
+            } else {
+                1.0
+            })
+        .min(1e6);
+        for &id in group {
+            let function = &program.functions[id];
+            function
+                .closures()
+                .for_each(|(closure, _)| runs[closure] += own * REPEATS);
+            let frequency = Loops::new(function, &Graph::new(function)).frequency;
+            for (block, frequency) in function.blocks.iter().zip(frequency) {
+                block
+                    .instructions
+                    .iter()
+                    .filter_map(Instruction::callee)
+                    .for_each(|callee| runs[callee] += own * frequency);
+            }
+        }
+        group.iter().for_each(|&id| runs[id] = own);
+    }
+    runs
 }

@@ -23,7 +23,7 @@ pub(crate) use calls::{CallGraph, effects};
 pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
 pub(crate) use edit::{Substitution, keep_marked, operands};
 pub(crate) use graph::{Graph, Scopes};
-pub(crate) use loops::Loops;
+pub(crate) use loops::{Loops, runs};
 pub(crate) use operation::{Effect, Operation, TableShape};
 
 /// Defines a small number that indexes a `Vec`.
@@ -97,7 +97,8 @@ pub(crate) struct Program {
 /// A variable that lasts as long as the program.
 #[derive(Clone, Debug)]
 pub(crate) struct Global {
-    pub(crate) name: NameId,
+    /// One that a pass has made may have none.
+    pub(crate) name: Option<NameId>,
     /// Whether anything but its definition sets it.
     pub(crate) mutable: bool,
 }
@@ -216,6 +217,11 @@ impl Program {
         (0..self.functions.len()).map(FunctionId::new)
     }
 
+    pub(crate) fn add_global(&mut self, name: Option<NameId>, mutable: bool) -> GlobalId {
+        self.globals.push(Global { name, mutable });
+        GlobalId::new(self.globals.len() - 1)
+    }
+
     pub(crate) fn add_function(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);
         FunctionId::new(self.functions.len() - 1)
@@ -265,6 +271,21 @@ impl Function {
             definitions[instruction.result] = Some(instruction);
         }
         definitions
+    }
+
+    /// What jumps pass to each block parameter.
+    pub(crate) fn arguments(&self) -> Vec<Vec<Operand>> {
+        let mut arguments = self.per_variable(Vec::new());
+        for block in &self.blocks {
+            if let Transfer::Jump(target) = block.exit.transfer {
+                let passed = self.blocks[target]
+                    .parameters
+                    .iter()
+                    .zip(&block.exit.operands);
+                passed.for_each(|(&parameter, &argument)| arguments[parameter].push(argument));
+            }
+        }
+        arguments
     }
 
     /// The block that defines each variable.

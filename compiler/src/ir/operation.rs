@@ -145,7 +145,7 @@ impl Operation {
     /// The effect, given that of each function.
     pub(crate) fn effect_among(self, functions: &[Effect]) -> Effect {
         match self {
-            Self::Call(callee) => *functions.get(callee.index()).unwrap_or(&Effect::Writes),
+            Self::Call(callee) => functions[callee],
             _ => self.effect(),
         }
     }

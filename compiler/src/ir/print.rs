@@ -132,9 +132,9 @@ impl Printer<'_> {
     }
 
     fn global(&self, global: GlobalId) -> String {
-        format!(
-            "@{}",
-            self.program.debug.names[self.program.globals[global].name].text
-        )
+        match self.program.globals[global].name {
+            Some(name) => format!("@{}", self.program.debug.names[name].text),
+            None => format!("@{}", global.index()),
+        }
     }
 }

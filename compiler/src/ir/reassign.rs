@@ -87,12 +87,12 @@ fn meeting_points(
         }
     }
     let mut added = vec![Vec::new(); function.blocks.len()];
-    for (index, homes) in definitions
-        .iter()
-        .enumerate()
-        .filter(|(_, homes)| homes.len() > 1)
-    {
+    let arrives = arriving(function);
+    for (index, homes) in definitions.iter().enumerate() {
         let variable = Variable::new(index);
+        if homes.len() < 2 || !arrives[variable] {
+            continue;
+        }
         // No use lies outside the part of the function that one block above all the homes dominates.
         let scope = homes
             .iter()
@@ -112,4 +112,30 @@ fn meeting_points(
         added[id].retain(|variable| !function.blocks[id].parameters.contains(variable));
     }
     added
+}
+
+/// Whether some block uses each variable before it has defined it.
+fn arriving(function: &Function) -> Vec<bool> {
+    let mut arrives = function.per_variable(false);
+    let mut defined_in = function.per_variable(None);
+    for id in function.block_ids() {
+        let block = &function.blocks[id];
+        block
+            .parameters
+            .iter()
+            .for_each(|&each| defined_in[each] = Some(id));
+        let inner = block
+            .instructions
+            .iter()
+            .map(|each| (&each.operands, Some(each.result)));
+        for (operands, result) in inner.chain([(&block.exit.operands, None)]) {
+            for used in operands.iter().filter_map(|each| each.variable()) {
+                arrives[used] |= defined_in[used] != Some(id);
+            }
+            result
+                .into_iter()
+                .for_each(|each| defined_in[each] = Some(id));
+        }
+    }
+    arrives
 }

@@ -42,7 +42,7 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
 
 fn needed(function: &Function, context: &Context) -> Vec<bool> {
     let definitions = function.definitions();
-    let mut arguments = function.per_variable(Vec::new());
+    let arguments = function.arguments();
     let mut pending = Vec::new();
     for block in &function.blocks {
         let writes = block
@@ -50,15 +50,8 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
             .iter()
             .filter(|each| each.operation.effect_among(&context.effects) == Effect::Writes);
         pending.extend(writes.map(|each| Operand::from(each.result)));
-        match block.exit.transfer {
-            Transfer::Jump(target) => {
-                let passed = function.blocks[target]
-                    .parameters
-                    .iter()
-                    .zip(&block.exit.operands);
-                passed.for_each(|(&parameter, &argument)| arguments[parameter].push(argument));
-            }
-            _ => pending.extend(&block.exit.operands),
+        if !matches!(block.exit.transfer, Transfer::Jump(_)) {
+            pending.extend(&block.exit.operands);
         }
     }
     let mut needed = function.per_variable(false);

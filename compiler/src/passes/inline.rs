@@ -24,8 +24,6 @@ const SIZE_PER_RUN: f64 = 12.0;
 const MAX_BUSY: f64 = 120.0;
 /// The largest function that is moved into its only caller.
 const MAX_MOVED: usize = 600;
-/// How often a recursive function, or one behind a closure, is thought to run for each mention.
-const REPEATS: f64 = 8.0;
 /// Inlining uncovers more calls, as closures become known. This many layers are followed.
 const MAX_ROUNDS: usize = 6;
 
@@ -33,7 +31,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let graph = CallGraph::of_references(program);
     let mut inliner = Inliner {
         mentions: vec![0; program.functions.len()],
-        runs: runs(program, &graph),
+        runs: ir::runs(program, &graph),
         sizes: program
             .function_ids()
             .map(|id| inlinable_size(id, &program.functions[id]))
@@ -71,38 +69,6 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 
 fn inlinable_size(id: FunctionId, function: &Function) -> Option<usize> {
     (!function.calls(id)).then(|| function.size())
-}
-
-/// A guess at how often each function runs.
-fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
-    let mut runs = vec![0.0; program.functions.len()];
-    runs[program.entry] = 1.0;
-    for group in graph.groups.iter().rev() {
-        let entered: f64 = group.iter().map(|&id| runs[id]).sum();
-        let own = (entered
-            * if graph.is_recursive(group[0]) {
-                REPEATS
-            } else {
-                1.0
-            })
-        .min(1e6);
-        for &id in group {
-            let function = &program.functions[id];
-            function
-                .closures()
-                .for_each(|(closure, _)| runs[closure] += own * REPEATS);
-            let frequency = Loops::new(function, &Graph::new(function)).frequency;
-            for (block, frequency) in function.blocks.iter().zip(frequency) {
-                block
-                    .instructions
-                    .iter()
-                    .filter_map(Instruction::callee)
-                    .for_each(|callee| runs[callee] += own * frequency);
-            }
-        }
-        group.iter().for_each(|&id| runs[id] = own);
-    }
-    runs
 }
 
 struct Inliner {
@@ -269,7 +235,7 @@ fn share_call(function: &mut Function, blocks: &[BlockId]) {
 
 /// Ends `block` with the body of `callee` in place of `call`. Gives the block where the result
 /// arrives, which takes over the exit and is the function's last.
-pub(super) fn inline(
+fn inline(
     function: &mut Function,
     block: BlockId,
     call: Instruction,
@@ -295,4 +261,22 @@ pub(super) fn inline(
         parameters: vec![call.result],
         ..Block::new(exit)
     })
+}
+
+/// Inlines every call of `id`, whose body is `callee`, but not the calls in the copies.
+pub(super) fn inline_all(
+    function: &mut Function,
+    id: FunctionId,
+    callee: &Function,
+    debug: &mut DebugTables,
+) {
+    for mut block in function.block_ids() {
+        for instruction in std::mem::take(&mut function.blocks[block].instructions) {
+            if instruction.callee() == Some(id) {
+                block = inline(function, block, instruction, callee, debug);
+            } else {
+                function.blocks[block].instructions.push(instruction);
+            }
+        }
+    }
 }

@@ -3,17 +3,26 @@
 //! Every pass keeps the result and the traces of a program that does not fault, and leaves each
 //! function tidy. Any of them can be left out.
 
+mod accumulate;
 mod arguments;
+mod base_case;
 mod cells;
+mod constants;
 mod dead_code;
+mod fuse;
 mod globals;
+mod hoist;
 mod inline;
+mod pairs;
 mod prune;
 mod simplify;
 mod sink;
 mod specialise;
+mod static_cells;
 mod tail_calls;
 mod thread;
+mod unroll_loops;
+mod unroll_recursion;
 
 use crate::backend::Settings;
 use crate::ir::{self, Effect, Function, FunctionId, Program};
@@ -54,7 +63,17 @@ pass_table! {
     INLINE "inline" "Inlines functions that are small, busy or called from one place" Scope::Program(inline::run);
     SPECIALISE "specialise" "Copies a function for each closure that it is given" Scope::Program(specialise::run);
     ARGUMENTS "arguments" "Drops unused and constant arguments and captures" Scope::Program(arguments::run);
+    FUSE "fuse" "Merges a function that builds a list with the one that walks it" Scope::Program(fuse::run);
     LOOPS "loops" "Turns a function's tail calls of itself into a loop" Scope::Program(tail_calls::make_loops);
+    UNROLL_RECURSION "unroll-recursion" "Inlines a branching recursion into itself" Scope::Program(unroll_recursion::run);
+    ACCUMULATE "accumulate" "Turns a recursion that adds or multiplies its result into a loop" Scope::Program(accumulate::run);
+    STATIC_CELLS "static-cells" "Makes a global of a mutable local that exists once at a time" Scope::Program(static_cells::run);
+    PAIRS "pairs" "Passes the halves of a pair through joins and loops" Scope::Program(pairs::run);
+    BASE_CASE "base-case" "Tests for a recursion's base case before calling" Scope::Program(base_case::run);
+    HOIST "hoist" "Computes before a loop what does not change in it" Scope::Function(hoist::run);
+    UNROLL_LOOPS "unroll-loops" "Repeats the body of a short loop" Scope::Program(unroll_loops::run);
+    ROTATE "rotate" "Tests a loop once beforehand, so that more can be hoisted" Scope::Program(hoist::rotate);
+    CONSTANTS "constants" "Builds constant lists once" Scope::Program(constants::run);
     SINK "sink" "Computes a value only where it is needed, or again if that is cheaper" Scope::Function(sink::run);
     STACK "stack" "Keeps named values on the data stack" Scope::BackEnd;
     SHARE_SLOTS "share-slots" "Gives one slot to variables that are never live together" Scope::BackEnd;
@@ -71,8 +90,11 @@ const MAX_CLEAN_UPS: usize = 6;
 const SCHEDULE: &[Pass] = &[
     CELLS, SIMPLIFY, DEAD_CODE, THREAD, GLOBALS,
     INLINE, SPECIALISE, GLOBALS, ARGUMENTS, INLINE,
-    LOOPS, INLINE, SPECIALISE, ARGUMENTS, INLINE, GLOBALS,
-    SIMPLIFY, DEAD_CODE,
+    // Fusing recognises recursion, so it comes before that is turned into loops.
+    FUSE, LOOPS, INLINE, SPECIALISE, ARGUMENTS, UNROLL_RECURSION, INLINE,
+    GLOBALS, STATIC_CELLS, ARGUMENTS, PAIRS, BASE_CASE, ACCUMULATE,
+    // Unrolling needs its loop's bound hoisted, and its test still at the top.
+    HOIST, UNROLL_LOOPS, ROTATE, HOIST, SIMPLIFY, DEAD_CODE, CONSTANTS,
     // Last, since simplifying would merge again what it has chosen to repeat.
     SINK,
 ];
@@ -122,14 +144,15 @@ impl Selection {
 #[derive(Debug)]
 struct Context<'a> {
     selection: &'a Selection,
-    /// Both as of the start of the pass. Functions added since are assumed to have any effect.
+    /// Of each function, as of the start of the pass.
     effects: Vec<Effect>,
     arities: Vec<usize>,
     /// Whether recursion that a pass uncovers is to become a loop at once.
     makes_loops: bool,
-    /// What is left of the growth that inlining and specialising are allowed.
+    /// What is left of the growth that each kind of pass is allowed.
     inlining: Budget,
     specialising: Budget,
+    unrolling: Budget,
 }
 
 /// An amount of [`Function::size`] that a pass may add to the program.
@@ -161,6 +184,14 @@ impl Context<'_> {
         }
     }
 
+    /// Cleans up a new function and adds it to the program. It may call itself as [`next_id`].
+    fn add(&mut self, mut function: Function, effect: Effect, program: &mut Program) -> FunctionId {
+        self.arities.push(function.parameters().len());
+        self.effects.push(effect);
+        self.clean_up(next_id(program), &mut function);
+        program.add_function(function)
+    }
+
     fn run(&mut self, pass: &Pass, program: &mut Program) {
         self.effects = ir::effects(program);
         self.arities = program
@@ -180,6 +211,11 @@ impl Context<'_> {
             Scope::BackEnd => {}
         }
     }
+}
+
+/// What the next function to be added will be known as.
+fn next_id(program: &Program) -> FunctionId {
+    FunctionId::new(program.functions.len())
 }
 
 /// Runs the schedule, and gives the dumps. Fails only if a check finds that a pass broke the IR.
@@ -207,6 +243,7 @@ pub(crate) fn optimise(
         makes_loops: false,
         inlining: Budget(300 + size / 3),
         specialising: Budget(200 + size / 3),
+        unrolling: Budget(250 + size / 3),
     };
     for pass in SCHEDULE.iter().filter(|pass| selection.has(pass)) {
         context.run(pass, program);

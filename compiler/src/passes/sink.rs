@@ -30,8 +30,19 @@ struct Use {
 
 pub(super) fn run(function: &mut Function, _: &Context) -> bool {
     let graph = Graph::new(function);
+    let loops = Loops::new(function, &graph);
+    let mut earliest: Vec<_> = function.block_ids().collect();
+    for id in function.block_ids().skip(1) {
+        let above = graph.dominator[id];
+        if loops.innermost[above] == loops.innermost[id]
+            && loops.frequency[id] > 0.99 * loops.frequency[above]
+        {
+            earliest[id] = earliest[above];
+        }
+    }
     let mut sinker = Sinker {
-        loops: Loops::new(function, &graph),
+        earliest,
+        loops,
         costs: costs(function, &graph),
         uses: function.per_variable(Vec::new()),
         placed: vec![Vec::new(); function.blocks.len()],
@@ -97,6 +108,9 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
 struct Sinker {
     graph: Graph,
     loops: Loops,
+    /// The first block that runs whenever each does, and no more often. Moving past a join gains
+    /// nothing, and upsets the order in which values reach the stack.
+    earliest: Vec<BlockId>,
     costs: Vec<f64>,
     uses: Vec<Vec<Use>>,
     /// Each block's new instructions, last first.
@@ -119,12 +133,7 @@ impl Sinker {
         while let Some(header) = self.loops.innermost[lowest].filter(|&header| header > home) {
             lowest = self.graph.dominator[header];
         }
-        // There is nothing to gain by moving past a join, and the operands would stay alive.
-        if self.loops.frequency[lowest] > 0.99 * self.loops.frequency[home]
-            && self.costs[result] > 3.0
-        {
-            lowest = home;
-        }
+        lowest = self.earliest[lowest].max(home);
         if uses.len() == 1 || !self.is_better_repeated(result, lowest, &uses, function) {
             return self.place(instruction, lowest);
         }
@@ -140,7 +149,7 @@ impl Sinker {
                     result,
                     ..instruction.clone()
                 },
-                each.block,
+                self.earliest[each.block].max(home),
             );
         }
     }

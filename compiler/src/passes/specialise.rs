@@ -194,11 +194,9 @@ impl Specialiser {
             );
             start.parameters.splice(index..=index, captures);
         }
-        let id = FunctionId::new(program.functions.len());
-        context.arities.push(copy.parameters().len());
-        context.clean_up(id, &mut copy);
+        let id = context.add(copy, context.effects[of], program);
         self.applied.push(Vec::new());
-        self.applied[id] = self.applied_parameters(id, &copy);
-        program.add_function(copy)
+        self.applied[id] = self.applied_parameters(id, &program.functions[id]);
+        id
     }
 }

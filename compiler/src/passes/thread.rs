@@ -13,7 +13,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::{Context, simplify};
 use crate::ir::{
     Block, BlockId, Exit, Function, Graph, Instruction, Operand, Operation, Transfer, Variable,
 };
@@ -21,90 +21,60 @@ use crate::ir::{
 /// The most instructions that are copied with a test.
 const MAX_COPIED: usize = 6;
 
-pub(super) fn run(function: &mut Function, _: &Context) -> bool {
-    let graph = Graph::new(function);
-    let mut copier = Copier::new(function);
-    let mut built = function.per_variable(false);
-    for instruction in function.instructions() {
-        built[instruction.result] = matches!(
-            instruction.operation,
-            Operation::Cons | Operation::Closure(_)
-        );
-    }
-    let mut tests = FxHashMap::default();
-    for block in function
-        .blocks
-        .iter()
-        .filter(|block| matches!(block.exit.transfer, Transfer::Branch(..)))
+pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+    let mut graph = Graph::new(function);
+    let is_join =
+        |graph: &Graph, id: BlockId| graph.predecessors[id].len() > 1 && !graph.is_header(id);
+    if !function
+        .block_ids()
+        .any(|id| is_join(&graph, id) && is_short(&function.blocks[id]))
     {
-        *tests.entry(block.exit.operands[0]).or_insert(0) += 1;
+        return false;
     }
-    let is_known = |operand: Operand| match operand {
-        Operand::Variable(variable) => built.get(variable.index()) == Some(&true),
-        other => !matches!(other, Operand::Global(_)),
-    };
+    let promising = simplify::promising_jumps(function, context).unwrap_or_else(|| {
+        function.tidy();
+        graph = Graph::new(function);
+        Vec::new()
+    });
+    let mut copier = Copier::new(function);
     // Later joins go first, so that a test climbs a whole nest of them in one run.
-    for join in function.block_ids().rev() {
-        if graph.predecessors[join].len() < 2 || graph.is_header(join) {
-            continue;
-        }
-        for &from in &graph.predecessors[join] {
-            let (block, arguments) = (&function.blocks[join], &function.blocks[from].exit.operands);
-            let is_empty = || {
-                block
-                    .instructions
-                    .iter()
-                    .all(|each| each.operation == Operation::Copy)
+    for join in function.block_ids().rev().filter(|&id| is_join(&graph, id)) {
+        let block = &function.blocks[join];
+        let is_empty = block
+            .instructions
+            .iter()
+            .all(|each| each.operation == Operation::Copy);
+        let above = &function.blocks[graph.dominator[join]].exit;
+        let always_pays = is_empty
+            && match block.exit.transfer {
+                Transfer::Jump(_) => block.exit.operands.len() <= MAX_COPIED,
+                Transfer::Branch(..) => {
+                    let is_passed = block
+                        .parameters
+                        .iter()
+                        .any(|&each| block.exit.operands == [each.into()]);
+                    is_passed || above.operands == block.exit.operands
+                }
+                _ => false,
             };
-            let pays = block.instructions.len() <= MAX_COPIED
-                && match block.exit.transfer {
-                    Transfer::Jump(_) => {
-                        block.instructions.is_empty() && block.exit.operands.len() <= MAX_COPIED
-                    }
-                    Transfer::Branch(..) => {
-                        let condition = block.exit.operands[0];
-                        let is_passed = block
-                            .parameters
-                            .iter()
-                            .any(|&each| condition == each.into());
-                        let is_repeated = tests.get(&condition).is_some_and(|&count| count > 1);
-                        (is_empty() && (is_passed || is_repeated))
-                            || decides(block, arguments, is_known)
-                    }
-                    _ => false,
-                };
-            if pays {
-                copier.copy(function, from, join);
+        if is_short(block) {
+            for &from in &graph.predecessors[join] {
+                if always_pays || promising.get(from.index()) == Some(&true) {
+                    copier.copy(function, from, join);
+                }
             }
         }
     }
-    copier.finish(function)
+    copier.finish(function) || promising.is_empty()
 }
 
-/// Whether the block's condition follows from its arguments.
-fn decides(block: &Block, arguments: &[Operand], is_known: impl Fn(Operand) -> bool) -> bool {
-    let passed = block.parameters.iter().zip(arguments);
-    let mut known: Vec<Operand> = passed
-        .filter(|&(_, &argument)| is_known(argument))
-        .map(|(&each, _)| each.into())
-        .collect();
-    for instruction in &block.instructions {
-        let operation = instruction.operation;
-        if operation.is_call() {
-            return false;
-        }
-        let folds = operation.is_arithmetic()
-            || matches!(
-                operation,
-                Operation::Atom | Operation::Car | Operation::Cdr | Operation::Copy
-            );
-        let is_ready =
-            |operand: &Operand| matches!(operand, Operand::Integer(_)) || known.contains(operand);
-        if folds && instruction.operands.iter().all(is_ready) {
-            known.push(instruction.result.into());
-        }
-    }
-    known.contains(&block.exit.operands[0])
+/// Whether the block may be copied.
+pub(super) fn is_short(block: &Block) -> bool {
+    block.instructions.len() <= MAX_COPIED
+        && !block
+            .instructions
+            .iter()
+            .any(|each| each.operation.is_call())
 }
 
 /// Replaces jumps by copies of their targets.

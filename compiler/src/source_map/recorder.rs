@@ -82,8 +82,10 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn global(&mut self, global: GlobalId, slot: u32) {
-        let location = self.location(self.program.globals[global].name, slot);
-        self.tables.globals.push(location);
+        let location = self.program.globals[global]
+            .name
+            .map(|name| self.location(name, slot));
+        self.tables.globals.extend(location);
     }
 
     pub(crate) fn failure(&mut self, address: Address, message: &str, has_culprit: bool) {

@@ -16,23 +16,52 @@
 
 mod algebra;
 mod facts;
+mod parameters;
 
 use rustc_hash::FxHashMap;
 
 use self::algebra::Expression;
 use self::facts::Fact;
-use super::Context;
 use super::globals::is_constant;
+use super::{Context, thread};
 use crate::ir::{
     Block, BlockId, Effect, Exit, Function, GlobalId, Graph, Instruction, Operand, Operation,
     START, Scopes, Substitution, Transfer, Variable,
 };
 
 pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+    let reshaped = walk(function, context, |_, _| {});
+    function.tidy();
+    reshaped
+}
+
+/// Simplifies the function, and finds the blocks whose jumps would profit from a copy of their
+/// target. Gives `None`, and needs tidying, if a branch went instead.
+pub(super) fn promising_jumps(function: &mut Function, context: &Context) -> Option<Vec<bool>> {
+    let mut promising = vec![false; function.blocks.len()];
+    let reshaped = walk(function, context, |simplifier, function| {
+        let block = simplifier.block;
+        let exit = &function.blocks[block].exit;
+        if let Transfer::Jump(target) = exit.transfer
+            && target > block
+            && thread::is_short(&function.blocks[target])
+        {
+            promising[block] = simplifier.would_fold(&function.blocks[target], &exit.operands);
+        }
+    });
+    (!reshaped).then_some(promising)
+}
+
+/// Calls `at_exit` at the end of each block, and says whether a branch went.
+fn walk(
+    function: &mut Function,
+    context: &Context,
+    mut at_exit: impl FnMut(&mut Simplifier, &Function),
+) -> bool {
     let graph = Graph::new(function);
     let mut simplifier = Simplifier {
         context,
-        substitution: unchanging_parameters(function, &graph),
+        substitution: parameters::redundant(function, &graph),
         definitions: function.per_variable(None),
         facts: function.per_variable(Fact::UNKNOWN),
         available: FxHashMap::default(),
@@ -46,44 +75,10 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
     for &id in &graph.preorder {
         simplifier.enter(id, &graph);
         simplifier.visit(&mut function.blocks[id], graph.is_header(id));
+        at_exit(&mut simplifier, function);
     }
     simplifier.substitution.apply(function);
-    function.tidy();
     simplifier.reshaped
-}
-
-/// Finds the parameters that get one value however their block is reached, loops included.
-fn unchanging_parameters(function: &Function, graph: &Graph) -> Substitution {
-    /// Each round sees through one more level of a nest of loops.
-    const MAX_ROUNDS: usize = 8;
-    let mut substitution = Substitution::new(function);
-    for _ in 0..MAX_ROUNDS {
-        let mut changed = false;
-        for id in function.block_ids().skip(1) {
-            for (index, &parameter) in function.blocks[id].parameters.iter().enumerate() {
-                if substitution.resolve(parameter.into()) != parameter.into() {
-                    continue;
-                }
-                let arguments = graph.predecessors[id]
-                    .iter()
-                    .map(|&from| function.blocks[from].exit.operands[index]);
-                let mut others = arguments
-                    .map(|each| substitution.resolve(each))
-                    .filter(|&each| each != parameter.into());
-                if let Some(only) = others
-                    .next()
-                    .filter(|&first| others.all(|each| each == first))
-                {
-                    substitution.set(parameter, only);
-                    changed = true;
-                }
-            }
-        }
-        if !changed {
-            break;
-        }
-    }
-    substitution
 }
 
 /// How control has been seen to reach a block.
@@ -162,11 +157,16 @@ impl Simplifier<'_> {
         if value.is_none() && is_pure {
             value = self.reuse(&expression, instruction.result.into());
         }
+        if value.is_none() {
+            self.observe(instruction.result, &expression);
+            value = self.facts[instruction.result]
+                .constant()
+                .map(Operand::Integer);
+        }
         if let Some(value) = value {
             self.substitution.set(instruction.result, value);
             return false;
         }
-        self.observe(instruction.result, &expression);
         if let Operation::SetGlobal(global) = expression.0
             && is_constant(expression.1[0])
         {
@@ -184,6 +184,7 @@ impl Simplifier<'_> {
             key.1.sort_unstable();
         }
         if let Some(&known) = self.available.get(&key) {
+            let known = self.resolve(known);
             let decided = self.fact(known).constant().filter(|_| key.0.is_test());
             return Some(decided.map_or(known, Operand::Integer));
         }
@@ -226,6 +227,41 @@ impl Simplifier<'_> {
                 }
             }
             self.arrivals[target] = Arrival::Jumps(arguments);
+        }
+    }
+
+    /// Whether, coming from here, the block's branch is decided or what it returns gets simpler.
+    fn would_fold(&mut self, block: &Block, arguments: &[Operand]) -> bool {
+        let mut values: Vec<_> = block
+            .parameters
+            .iter()
+            .copied()
+            .zip(arguments.iter().copied())
+            .collect();
+        let value_of = |values: &[(Variable, Operand)], this: &mut Self, operand: Operand| {
+            let known = values
+                .iter()
+                .find(|&&(variable, _)| operand == variable.into());
+            known.map_or_else(|| this.resolve(operand), |&(_, value)| value)
+        };
+        for instruction in &block.instructions {
+            let operands = instruction
+                .operands
+                .iter()
+                .map(|&each| value_of(&values, self, each));
+            let mut expression = (instruction.operation, operands.collect());
+            let value = self
+                .reduce(&mut expression)
+                .or_else(|| self.available.get(&expression).copied());
+            values.extend(value.map(|value| (instruction.result, value)));
+        }
+        match block.exit.transfer {
+            Transfer::Branch(..) => {
+                let condition = value_of(&values, self, block.exit.operands[0]);
+                self.fact(condition).truth().is_some()
+            }
+            Transfer::Return => values.len() > arguments.len(),
+            _ => false,
         }
     }
 

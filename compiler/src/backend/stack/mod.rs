@@ -10,17 +10,15 @@
 //! reaching a definition it loads whatever lies above that variable, and the variable stays where
 //! it is. The demand passes through branches and joins, and round loops, where it holds accumulators.
 
-use std::mem;
+mod edges;
 
 use super::Slots;
 use super::residence::Residence;
 use crate::ir::{
-    BlockId, Effect, Exit, Function, Graph, Instruction, Loops, Operand, Operation, Origin, START,
-    Transfer, Variable,
+    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Origin, START,
+    Variable,
 };
 
-/// The most values that stay on the stack from one block to the next.
-const MAX_CARRIED: usize = 16;
 /// After this many rounds, a loop whose stack has not settled gets an empty one.
 const MAX_ROUNDS: usize = 6;
 
@@ -35,6 +33,8 @@ pub(super) enum Action {
     Load(Operand),
     Store(Variable),
     Drop,
+    /// Pushes nothing: a frameless function's next call of itself finds this parameter in place.
+    Keep(Variable),
     Operate {
         operation: Operation,
         operand_count: usize,
@@ -56,7 +56,7 @@ pub(super) struct Passing {
 pub(super) struct Listing {
     pub(super) steps: Vec<Vec<Step>>,
     pub(super) passing: Vec<Passing>,
-    pub(super) in_slot: Vec<bool>,
+    pub(super) residence: Residence,
 }
 
 impl Listing {
@@ -89,6 +89,7 @@ pub(super) fn schedule(
 ) -> Listing {
     let count = function.blocks.len();
     let mut scheduler = Scheduler {
+        round: Round::Survey,
         function,
         graph,
         loops,
@@ -104,14 +105,18 @@ pub(super) fn schedule(
         placed: Vec::new(),
         effects: Vec::new(),
     };
-    // The first round finds what each loop would like to carry. Later ones profit from knowing
-    // more of the variables that need slots, and repeat until the loops' stacks agree.
+    scheduler.survey();
+    // Later rounds profit from knowing more of the variables that need slots.
     for round in 0.. {
         if round == MAX_ROUNDS {
             scheduler.entry.iter_mut().for_each(Vec::clear);
         }
         let in_slot = scheduler.residence.in_slot.clone();
-        let settled = scheduler.round(round == 0);
+        let settled = scheduler.round(if round == 0 {
+            Round::Explore
+        } else {
+            Round::Settle
+        });
         if settled && (round >= 2 || in_slot == scheduler.residence.in_slot) {
             break;
         }
@@ -120,11 +125,23 @@ pub(super) fn schedule(
     Listing {
         steps: scheduler.steps,
         passing: scheduler.passing,
-        in_slot: scheduler.residence.in_slot,
+        residence: scheduler.residence,
     }
 }
 
+/// How a round chooses what each loop carries on the stack.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// Just the earlier values that are wanted after it.
+    Survey,
+    /// All that it would like to.
+    Explore,
+    /// As much of the last round's choice as still fits.
+    Settle,
+}
+
 struct Scheduler<'a> {
+    round: Round,
     function: &'a Function,
     graph: &'a Graph,
     loops: &'a Loops,
@@ -148,7 +165,8 @@ struct Scheduler<'a> {
 
 impl Scheduler<'_> {
     /// Says whether every loop's header expects what the jumps back to it were told.
-    fn round(&mut self, exploring: bool) -> bool {
+    fn round(&mut self, round: Round) -> bool {
+        self.round = round;
         self.placed = self.function.per_variable(false);
         let mut settled = true;
         for id in self.function.block_ids().rev() {
@@ -170,98 +188,9 @@ impl Scheduler<'_> {
                 epoch -= u32::from(self.residence.reenters[instruction.result]);
                 self.load_what_can_wait(epoch);
             }
-            settled &= self.start(exploring);
+            settled &= self.start();
         }
         settled
-    }
-
-    fn exit(&mut self, exit: &Exit) {
-        let beneath = match exit.transfer {
-            Transfer::Jump(target) => return self.jump(target, exit),
-            Transfer::Branch(yes, no) => self.reconcile(yes, no, exit.origin),
-            _ => Vec::new(),
-        };
-        for &operand in beneath.iter().chain(&exit.operands) {
-            self.push(operand, exit.origin);
-        }
-    }
-
-    fn jump(&mut self, target: BlockId, exit: &Exit) {
-        let parameters = &self.function.blocks[target].parameters;
-        let pairs = || {
-            parameters
-                .iter()
-                .copied()
-                .zip(exit.operands.iter().copied())
-        };
-        let entry = self.entry[target].clone();
-        for &operand in &entry {
-            let argument = pairs().find(|&(parameter, _)| operand == parameter.into());
-            self.push(
-                argument.map_or(operand, |(_, argument)| argument),
-                exit.origin,
-            );
-        }
-        let is_stored = |parameter: Variable| {
-            !entry.contains(&parameter.into())
-                && (target <= self.block || self.residence.in_slot[parameter])
-        };
-        let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
-            .filter(|&(parameter, _)| is_stored(parameter))
-            .partition(|&(_, argument)| self.residence.candidate(argument).is_some());
-        // A likely accumulator goes deepest, where it can stay.
-        stacked.sort_by_key(|&(parameter, argument)| (self.residence.in_slot[parameter], argument));
-        stacked
-            .iter()
-            .for_each(|&(_, argument)| self.push(argument, exit.origin));
-        self.passing[self.block] = Passing {
-            stacked: stacked
-                .into_iter()
-                .map(|(parameter, _)| parameter)
-                .collect(),
-            moves,
-        };
-    }
-
-    /// Gives one stack for both sides of a branch to start with, and makes each put up with it.
-    fn reconcile(&mut self, yes: BlockId, no: BlockId, origin: Origin) -> Vec<Operand> {
-        let fails =
-            |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
-        let pairs = self.entry[yes].iter().zip(&self.entry[no]);
-        let shared = pairs.take_while(|(one, other)| one == other).count();
-        let claim = |side: BlockId| {
-            let next = self.entry[side]
-                .get(shared)
-                .and_then(|&next| self.residence.candidate(next));
-            (!fails(side), next.is_some(), self.loops.frequency[side])
-        };
-        let (winner, loser) = if claim(no) > claim(yes) {
-            (no, yes)
-        } else {
-            (yes, no)
-        };
-        let loser_fails = fails(loser);
-        self.load_beyond(loser, shared, origin);
-        let rest = self.entry[winner][shared..].iter();
-        let extra = rest
-            .take_while(|&&each| loser_fails || self.residence.candidate(each).is_some())
-            .count();
-        self.load_beyond(winner, shared + extra, origin);
-        if !loser_fails {
-            let drop = Step {
-                action: Action::Drop,
-                origin,
-            };
-            self.steps[loser].extend(std::iter::repeat_n(drop, extra));
-        }
-        mem::take(&mut self.entry[winner])
-    }
-
-    /// Makes a block load for itself all but the first `kept` of the values that it expects.
-    fn load_beyond(&mut self, block: BlockId, kept: usize, origin: Origin) {
-        for operand in self.entry[block].split_off(kept).into_iter().rev() {
-            self.load_in(block, operand, origin);
-        }
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
@@ -301,10 +230,15 @@ impl Scheduler<'_> {
             },
             origin,
         );
-        instruction
-            .operands
-            .iter()
-            .for_each(|&operand| self.push(operand, origin));
+        for (index, &operand) in instruction.operands.iter().enumerate() {
+            let parameter = self.function.parameters().get(index);
+            match parameter
+                .filter(|&&each| reenters && self.residence.frameless && operand == each.into())
+            {
+                Some(&parameter) => self.emit(Action::Keep(parameter), origin),
+                None => self.push(operand, origin),
+            }
+        }
     }
 
     /// Meets the top of the demand now: by moving its instruction here if possible, else by a load.
@@ -326,43 +260,6 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Settles what the block expects, and says whether jumps back to it agree.
-    fn start(&mut self, exploring: bool) -> bool {
-        let id = self.block;
-        while self.demand.len() > if id == START { 0 } else { MAX_CARRIED } {
-            self.load();
-        }
-        self.load_from(|this, operand| {
-            let parameter = operand.variable().filter(|&each| this.homes[each] == id);
-            parameter.is_some_and(|each| this.residence.in_slot[each] || this.demanded[each] > 1)
-        });
-        let mut settled = true;
-        if self.graph.is_header(id) {
-            let wanted = self.demand.iter().map(|&(operand, _)| operand);
-            let kept = if exploring {
-                let mut candidates = wanted.map(|each| self.residence.candidate(each));
-                candidates
-                    .rposition(|each| each.is_some())
-                    .map_or(0, |last| last + 1)
-            } else {
-                wanted
-                    .zip(&self.entry[id])
-                    .take_while(|(now, before)| now == *before)
-                    .count()
-            };
-            settled = kept == self.entry[id].len();
-            while self.demand.len() > kept {
-                self.load();
-            }
-            for &parameter in &self.function.blocks[id].parameters {
-                self.residence.in_slot[parameter] |= self.demanded[parameter] == 0;
-            }
-        }
-        self.entry[id] = self.demand.iter().map(|&(operand, _)| operand).collect();
-        while self.pop().is_some() {}
-        settled
-    }
-
     /// Loads the top of the demand for as long as nothing is gained by pushing it earlier.
     fn load_what_can_wait(&mut self, epoch: u32) {
         while let Some(top) = self.top()
@@ -380,7 +277,11 @@ impl Scheduler<'_> {
             .demand
             .iter()
             .position(|&(operand, _)| is_due(self, operand));
-        while deepest.is_some_and(|deepest| self.demand.len() > deepest) {
+        self.load_down_to(deepest.unwrap_or(usize::MAX));
+    }
+
+    fn load_down_to(&mut self, depth: usize) {
+        while self.demand.len() > depth {
             self.load();
         }
     }

@@ -1,0 +1,177 @@
+//! Second thoughts about the values that the scheduler had to put in slots.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::residence::Residence;
+use super::stack::Listing;
+use crate::ir::{
+    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Substitution,
+    Variable,
+};
+
+/// Where and when a variable is used.
+#[derive(Clone, Copy)]
+struct Uses {
+    count: usize,
+    /// The nearest block that dominates them all.
+    block: BlockId,
+    /// Their epoch, if they agree on one.
+    epoch: Option<u32>,
+}
+
+/// Changes a function so that its next schedule should be better, and says whether it found a way.
+type Remedy = fn(&mut Function, &[Option<Uses>], &Residence) -> bool;
+
+/// Schedules the function, and again after each remedy that applies.
+pub(super) fn improve(
+    function: &mut Function,
+    graph: &Graph,
+    loops: &Loops,
+    schedule: impl Fn(&mut Function) -> Listing,
+) -> Listing {
+    let mut listing = schedule(function);
+    for remedy in [compute_late as Remedy, delay_stores, undo_vain_delays] {
+        let mut uses = uses(function, graph, &listing.residence);
+        for (uses, home) in uses.iter_mut().zip(function.homes()) {
+            uses.take_if(|uses| loops.repeats_under(uses.block, home));
+        }
+        if remedy(function, &uses, &listing.residence) {
+            listing = schedule(function);
+        }
+    }
+    listing
+}
+
+fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option<Uses>> {
+    let mut all = function.per_variable(None::<Uses>);
+    for id in function.block_ids() {
+        let block = &function.blocks[id];
+        let inner = block
+            .instructions
+            .iter()
+            .map(|each| (&each.operands, residence.epoch_before(each.result)));
+        for (operands, epoch) in inner.chain([(&block.exit.operands, residence.final_epoch[id])]) {
+            for variable in operands.iter().filter_map(|each| each.variable()) {
+                let earlier = all[variable].unwrap_or(Uses {
+                    count: 0,
+                    block: id,
+                    epoch: Some(epoch),
+                });
+                all[variable] = Some(Uses {
+                    count: earlier.count + 1,
+                    block: graph.common_dominator(earlier.block, id),
+                    epoch: earlier.epoch.filter(|&same| same == epoch),
+                });
+            }
+        }
+    }
+    all
+}
+
+/// Moves a pure value that could not wait on the stack to the block that uses it.
+fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
+    let mut destinations = FxHashMap::default();
+    let mut arrivals = vec![Vec::new(); function.blocks.len()];
+    for id in function.block_ids().rev() {
+        let mut staying = Vec::new();
+        for instruction in std::mem::take(&mut function.blocks[id].instructions)
+            .into_iter()
+            .rev()
+        {
+            let result = instruction.result;
+            let only = uses[result].filter(|uses| uses.count == 1);
+            let destination = only
+                .filter(|_| instruction.operation.effect() == Effect::Pure)
+                .and_then(|only| {
+                    let own =
+                        Some(only.block).filter(|&block| block != id && residence.in_slot[result]);
+                    destinations.get(&Operand::from(result)).copied().or(own)
+                });
+            match destination {
+                Some(block) => {
+                    destinations
+                        .extend(instruction.operands.iter().map(|&operand| (operand, block)));
+                    arrivals[block].push(instruction);
+                }
+                None => staying.push(instruction),
+            }
+        }
+        staying.reverse();
+        function.blocks[id].instructions = staying;
+    }
+    for (block, arrivals) in function.blocks.iter_mut().zip(arrivals) {
+        block.instructions.splice(..0, arrivals.into_iter().rev());
+    }
+    !destinations.is_empty()
+}
+
+/// Lets a value that is needed only after a recursive call wait on the stack, and be stored then.
+/// That spares it a slot in the frame.
+fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
+    let mut delayed = vec![Vec::new(); function.blocks.len()];
+    for variable in (function.parameters().len()..uses.len()).map(Variable::new) {
+        if let Some(Uses {
+            count: 2..,
+            block,
+            epoch: Some(epoch),
+        }) = uses[variable]
+            && residence.in_slot[variable]
+            && residence.epoch[variable] < epoch
+            && residence.final_epoch[block] >= epoch
+        {
+            delayed[block].push((variable, epoch));
+        }
+    }
+    // What the last call leaves on top of them has to be stored first.
+    for (block, delayed) in function.blocks.iter().zip(&mut delayed) {
+        let epochs: FxHashSet<_> = delayed.iter().map(|&(_, epoch)| epoch).collect();
+        let results = block
+            .defined()
+            .filter(|&each| residence.reenters[each] || block.parameters.contains(&each));
+        let on_top = results
+            .filter(|&each| !residence.in_slot[each] && epochs.contains(&residence.epoch[each]));
+        delayed.extend(on_top.map(|each| (each, residence.epoch[each])));
+    }
+    let mut substitution = Substitution::new(function);
+    let mut copies = Vec::new();
+    for id in function.block_ids() {
+        for &(variable, epoch) in &delayed[id] {
+            let copy = function.new_variable();
+            substitution.set(variable, copy.into());
+            let block = &function.blocks[id];
+            let place = block
+                .instructions
+                .partition_point(|each| residence.epoch_before(each.result) < epoch);
+            copies.push((
+                id,
+                place,
+                Instruction::copy(copy, variable.into(), block.exit.origin),
+            ));
+        }
+    }
+    substitution.apply(function);
+    let changed = !copies.is_empty();
+    // Of those at one place, the value that was made last is stored first.
+    copies.sort_by_key(|&(id, place, _)| std::cmp::Reverse((id, place)));
+    for (id, place, copy) in copies {
+        function.blocks[id].instructions.insert(place, copy);
+    }
+    changed
+}
+
+/// Takes back the delayed stores of values that got slots all the same.
+fn undo_vain_delays(function: &mut Function, _: &[Option<Uses>], residence: &Residence) -> bool {
+    let mut substitution = Substitution::new(function);
+    let mut changed = false;
+    for block in &mut function.blocks {
+        let is_vain = |each: &mut Instruction| {
+            each.operation == Operation::Copy && residence.candidate(each.operands[0]).is_none()
+        };
+        for copy in block.instructions.extract_if(.., is_vain) {
+            substitution.set(copy.result, copy.operands[0]);
+            changed = true;
+        }
+    }
+    substitution.apply(function);
+    changed
+}

@@ -1,0 +1,170 @@
+//! Carries the demand from block to block.
+
+use std::mem;
+
+use super::{Action, Passing, Round, Scheduler, Step};
+use crate::ir::{BlockId, Exit, Operand, Origin, START, Transfer, Variable};
+
+/// The most values that stay on the stack from one block to the next.
+const MAX_CARRIED: usize = 16;
+
+impl Scheduler<'_> {
+    /// Lets values that are wanted after a loop lie beneath all that it does. An inner loop learns of
+    /// those that an outer one carries on the second round.
+    pub(super) fn survey(&mut self) {
+        let has_any = |loops: &[Option<BlockId>]| loops.iter().any(Option::is_some);
+        for _ in [&self.loops.innermost, &self.loops.outer]
+            .into_iter()
+            .filter(|loops| has_any(loops))
+        {
+            let in_slot = self.residence.in_slot.clone();
+            self.round(Round::Survey);
+            self.residence.in_slot = in_slot;
+        }
+    }
+
+    /// If `side` leaves the loop, makes the loop carry what `side` wants from before it.
+    fn note_way_out(&mut self, side: BlockId) {
+        let around = self.loops.innermost[self.block];
+        if let Some(header) = around.filter(|_| self.loops.innermost[side] != around) {
+            let is_earlier =
+                |each: &&Operand| each.variable().is_none_or(|each| self.homes[each] < header);
+            let earlier = self.entry[side].iter().take_while(is_earlier).copied();
+            let mut carried: Vec<_> = earlier.collect();
+            carried.truncate(self.worth_carrying(&carried));
+            self.entry[header] = carried;
+        }
+    }
+
+    /// How many of the values there are up to the last one that would otherwise need a slot.
+    fn worth_carrying(&self, values: &[Operand]) -> usize {
+        let last = values
+            .iter()
+            .rposition(|&each| self.residence.candidate(each).is_some());
+        last.map_or(0, |last| last + 1)
+    }
+
+    pub(super) fn exit(&mut self, exit: &Exit) {
+        let beneath = match exit.transfer {
+            Transfer::Jump(target) => return self.jump(target, exit),
+            Transfer::Branch(yes, no) => self.reconcile(yes, no, exit.origin),
+            _ => Vec::new(),
+        };
+        for &operand in beneath.iter().chain(&exit.operands) {
+            self.push(operand, exit.origin);
+        }
+    }
+
+    fn jump(&mut self, target: BlockId, exit: &Exit) {
+        let parameters = &self.function.blocks[target].parameters;
+        let pairs = || {
+            parameters
+                .iter()
+                .copied()
+                .zip(exit.operands.iter().copied())
+        };
+        let entry = self.entry[target].clone();
+        for &operand in &entry {
+            let argument = pairs().find(|&(parameter, _)| operand == parameter.into());
+            self.push(
+                argument.map_or(operand, |(_, argument)| argument),
+                exit.origin,
+            );
+        }
+        let is_stored = |parameter: Variable| {
+            !entry.contains(&parameter.into())
+                && (target <= self.block || self.residence.in_slot[parameter])
+        };
+        let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
+            .filter(|&(parameter, _)| is_stored(parameter))
+            .partition(|&(_, argument)| self.residence.candidate(argument).is_some());
+        // A likely accumulator goes deepest, where it can stay.
+        stacked.sort_by_key(|&(parameter, argument)| (self.residence.in_slot[parameter], argument));
+        stacked
+            .iter()
+            .for_each(|&(_, argument)| self.push(argument, exit.origin));
+        self.passing[self.block] = Passing {
+            stacked: stacked
+                .into_iter()
+                .map(|(parameter, _)| parameter)
+                .collect(),
+            moves,
+        };
+    }
+
+    /// Gives one stack for both sides of a branch to start with, and makes each put up with it.
+    fn reconcile(&mut self, yes: BlockId, no: BlockId, origin: Origin) -> Vec<Operand> {
+        if self.round == Round::Survey {
+            [yes, no]
+                .into_iter()
+                .for_each(|side| self.note_way_out(side));
+        }
+        let fails =
+            |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
+        let pairs = self.entry[yes].iter().zip(&self.entry[no]);
+        let shared = pairs.take_while(|(one, other)| one == other).count();
+        let claim = |side: BlockId| {
+            let next = self.entry[side]
+                .get(shared)
+                .and_then(|&next| self.residence.candidate(next));
+            (!fails(side), next.is_some(), self.loops.frequency[side])
+        };
+        let (winner, loser) = if claim(no) > claim(yes) {
+            (no, yes)
+        } else {
+            (yes, no)
+        };
+        let loser_fails = fails(loser);
+        self.load_beyond(loser, shared, origin);
+        let rest = self.entry[winner][shared..].iter();
+        let extra = rest
+            .take_while(|&&each| loser_fails || self.residence.candidate(each).is_some())
+            .count();
+        self.load_beyond(winner, shared + extra, origin);
+        if !loser_fails {
+            let drop = Step {
+                action: Action::Drop,
+                origin,
+            };
+            self.steps[loser].extend(std::iter::repeat_n(drop, extra));
+        }
+        mem::take(&mut self.entry[winner])
+    }
+
+    /// Makes a block load for itself all but the first `kept` of the values that it expects.
+    fn load_beyond(&mut self, block: BlockId, kept: usize, origin: Origin) {
+        for operand in self.entry[block].split_off(kept).into_iter().rev() {
+            self.load_in(block, operand, origin);
+        }
+    }
+
+    /// Settles what the block expects, and says whether jumps back to it were told the same.
+    pub(super) fn start(&mut self) -> bool {
+        let id = self.block;
+        self.load_down_to(if id == START { 0 } else { MAX_CARRIED });
+        self.load_from(|this, operand| {
+            let parameter = operand.variable().filter(|&each| this.homes[each] == id);
+            parameter.is_some_and(|each| this.residence.in_slot[each] || this.demanded[each] > 1)
+        });
+        let mut wanted: Vec<_> = self.demand.iter().map(|&(operand, _)| operand).collect();
+        let mut settled = true;
+        if self.graph.is_header(id) {
+            match self.round {
+                Round::Survey => wanted.clone_from(&self.entry[id]),
+                Round::Explore => wanted.truncate(self.worth_carrying(&wanted)),
+                Round::Settle => {
+                    let pairs = wanted.iter().zip(&self.entry[id]);
+                    wanted.truncate(pairs.take_while(|(now, before)| now == before).count());
+                }
+            }
+            settled = wanted == self.entry[id];
+            self.load_down_to(wanted.len());
+            for &parameter in &self.function.blocks[id].parameters {
+                self.residence.in_slot[parameter] |= self.demanded[parameter] == 0;
+            }
+        }
+        self.entry[id] = wanted;
+        while self.pop().is_some() {}
+        settled
+    }
+}

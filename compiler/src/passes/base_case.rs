@@ -1,0 +1,124 @@
+//! Tests for a recursion's base case before calling. In a tree of calls, half or more are leaves.
+//!
+//! ```text
+//! (define (depth t) (if (atom? t) 0 (+ 1 (max (depth (car t)) (depth (cdr t))))))
+//!
+//! (define (depth t) (if (atom? t) 0 (depth' t)))
+//! (define (depth' t)
+//!   (+ 1 (max (if (atom? (car t)) 0 (depth' (car t)))
+//!             (if (atom? (cdr t)) 0 (depth' (cdr t))))))
+//! ```
+
+use super::thread::Copier;
+use super::{Context, inline, next_id};
+use crate::ir::{
+    self, Block, BlockId, Effect, Exit, Function, Graph, Loops, Program, START, Transfer,
+};
+
+/// The most that the tests and their results may add to each call.
+const MAX_HEAD: usize = 14;
+
+pub(super) fn run(program: &mut Program, context: &mut Context) {
+    for id in program.function_ids() {
+        let function = &program.functions[id];
+        let calls = function.callees().filter(|&callee| callee == id).count();
+        if calls < 2 || function.most_calls_in_a_run(id) < 2 {
+            continue;
+        }
+        let mut rest = function.clone();
+        peel_first_test(&mut rest);
+        let Some((bases, body)) = base_cases(&rest) else {
+            continue;
+        };
+        let mut head = rest.clone();
+        head.blocks[body].instructions.clear();
+        let (arguments, origin) = (
+            ir::operands(head.parameters()),
+            head.blocks[START].exit.origin,
+        );
+        head.end_with_call(body, next_id(program), &arguments, origin);
+        head.tidy();
+        if !context.unrolling.spend(calls * head.size()) {
+            continue;
+        }
+        // The tests stay for now, with their other sides marked, so that what they show is known.
+        for base in bases {
+            rest.blocks[base].take();
+        }
+        inline::inline_all(&mut rest, id, &head, &mut program.debug);
+        let rest = context.add(rest, context.effects[id], program);
+        drop_assumptions(&mut program.functions[rest]);
+        context.clean_up(rest, &mut program.functions[rest]);
+        context.clean_up(id, &mut head);
+        program.functions[id] = head;
+    }
+}
+
+/// If the function starts with a loop, gives its start a copy of the loop's test.
+fn peel_first_test(function: &mut Function) {
+    if let Transfer::Jump(header) = function.blocks[START].exit.transfer
+        && is_cheap(&function.blocks[header])
+        && Loops::new(function, &Graph::new(function))
+            .body(function, header)
+            .is_some()
+    {
+        let mut copier = Copier::new(function);
+        copier.copy(function, START, header);
+        copier.finish(function);
+    }
+}
+
+/// The edges that lead from the opening tests to a return, and the block that follows the tests.
+fn base_cases(function: &Function) -> Option<(Vec<BlockId>, BlockId)> {
+    let result_size = |side: BlockId| {
+        let mut block = &function.blocks[side];
+        if let (Transfer::Jump(target), []) = (block.exit.transfer, &block.instructions[..]) {
+            block = &function.blocks[target];
+        }
+        (is_cheap(block) && block.exit.transfer == Transfer::Return).then(|| block.size())
+    };
+    let (mut bases, mut body, mut size) = (Vec::new(), START, 0);
+    while let Transfer::Branch(yes, no) = function.blocks[body].exit.transfer
+        && is_cheap(&function.blocks[body])
+    {
+        let cheap = |(base, other)| Some((base, other, result_size(base)?));
+        let Some((base, other, result)) = [(yes, no), (no, yes)].into_iter().find_map(cheap) else {
+            break;
+        };
+        size += function.blocks[body].size() + result;
+        if size > MAX_HEAD {
+            break;
+        }
+        bases.push(base);
+        body = other;
+    }
+    (!bases.is_empty()).then_some((bases, body))
+}
+
+fn is_cheap(block: &Block) -> bool {
+    block.size() <= MAX_HEAD
+        && block
+            .instructions
+            .iter()
+            .all(|each| each.operation.effect() == Effect::Pure)
+}
+
+/// Removes the branches that have an unreachable side.
+fn drop_assumptions(function: &mut Function) {
+    for id in function.block_ids().rev() {
+        let Exit {
+            transfer, origin, ..
+        } = function.blocks[id].exit;
+        let Transfer::Branch(yes, no) = transfer else {
+            continue;
+        };
+        let is_unreachable =
+            |side: BlockId| function.blocks[side].exit.transfer == Transfer::Unreachable;
+        if let Some((_, other)) = [(yes, no), (no, yes)]
+            .into_iter()
+            .find(|&(side, _)| is_unreachable(side))
+        {
+            function.blocks[id].exit = Exit::jump(other, Vec::new(), origin);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Merges a pure function that builds a list with the function that walks it, so that the list is
+//! never made. This is the first-order case of Wadler, "Deforestation" (1990).
+//!
+//! ```text
+//! (define (range a b) (if (< a b) (cons a (range (+ a 1) b)) 0))
+//! (define (sum xs t) (if (atom? xs) t (sum (cdr xs) (+ t (car xs)))))
+//! (sum (range 0 n) 0)
+//!
+//! (define (sum' a b t) (if (< a b) (sum' (+ a 1) b (+ t a)) t))
+//! (sum' 0 n 0)
+//! ```
+//!
+//! If the merged function builds a list in its turn, a whole pipeline becomes one loop.
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, next_id};
+use crate::ir::{
+    BlockId, Effect, Exit, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
+    Program, START, Transfer, Variable,
+};
+
+/// The producer, the consumer, and which of the consumer's arguments the list is.
+type Pipe = (FunctionId, FunctionId, usize);
+
+pub(super) fn run(program: &mut Program, context: &mut Context) {
+    let mut fused = FxHashMap::default();
+    for id in program.function_ids() {
+        let function = &program.functions[id];
+        if function.callees().nth(1).is_none() {
+            continue;
+        }
+        let (uses, loops) = (
+            function.use_counts(),
+            Loops::new(function, &Graph::new(function)),
+        );
+        let mut function = function.clone();
+        // The calls whose results are used once, as they now stand.
+        let mut producers = function.per_variable(None::<(BlockId, Instruction)>);
+        let mut changed = false;
+        for block in function.block_ids() {
+            for call in function.blocks[block]
+                .instructions
+                .iter_mut()
+                .filter(|each| each.callee().is_some())
+            {
+                let fusion = call
+                    .operands
+                    .iter()
+                    .enumerate()
+                    .find_map(|(position, operand)| {
+                        let (home, list) = producers[operand.variable()?].as_ref()?;
+                        let pipe = (list.callee()?, call.callee()?, position);
+                        let merged = *fused
+                            .entry(pipe)
+                            .or_insert_with(|| merge(pipe, program, context));
+                        let merged = merged.filter(|_| !loops.repeats_under(block, *home))?;
+                        Some((merged, arguments(&list.operands, &call.operands, position)))
+                    });
+                if let Some((merged, arguments)) = fusion {
+                    (call.operation, call.operands) = (Operation::Call(merged), arguments);
+                    changed = true;
+                }
+                producers[call.result] = (uses[call.result] == 1).then(|| (block, call.clone()));
+            }
+        }
+        if changed {
+            context.clean_up(id, &mut function);
+            program.functions[id] = function;
+        }
+    }
+}
+
+/// The merged function takes the producer's arguments, then the consumer's apart from the list.
+fn arguments(producer: &[Operand], consumer: &[Operand], position: usize) -> Vec<Operand> {
+    [producer, &consumer[..position], &consumer[position + 1..]].concat()
+}
+
+fn merge(
+    (from, to, position): Pipe,
+    program: &mut Program,
+    context: &mut Context,
+) -> Option<FunctionId> {
+    let (producer, consumer) = (&program.functions[from], &program.functions[to]);
+    if context.effects[from] != Effect::Pure
+        || !producer.calls(from)
+        || !walks_once(to, consumer, position)
+    {
+        return None;
+    }
+    let yields = yields(from, producer);
+    if yields.iter().all(Option::is_none)
+        || !context
+            .specialising
+            .spend(producer.size() + consumer.size())
+    {
+        return None;
+    }
+    let (id, origin) = (next_id(program), consumer.origin());
+    let mut merged = Function {
+        name: consumer.name,
+        ..producer.clone()
+    };
+    let others = merged.new_variables(consumer.parameters().len() - 1);
+    merged.blocks[START].parameters.extend(&others);
+    let others = crate::ir::operands(&others);
+    let with_list = |list| [&others[..position], &[list], &others[position..]].concat();
+
+    // The consumer's body for an element, given the producer's arguments for the rest of the list.
+    let (step, values) = merged.add_join(1 + producer.parameters().len(), origin);
+    let pair = merged.append(
+        step,
+        Operation::Cons,
+        &[values[0], Operand::Integer(0)],
+        origin,
+    );
+    let body = merged.graft(consumer);
+    merged.blocks[step].exit = Exit::jump(body, with_list(pair), origin);
+    for block in &mut merged.blocks[body.index()..] {
+        for call in block
+            .instructions
+            .iter_mut()
+            .filter(|each| each.callee() == Some(to))
+        {
+            call.operands = arguments(&values[1..], &call.operands, position);
+            call.operation = Operation::Call(id);
+        }
+    }
+    let (ending, homes) = (merged.graft(consumer), producer.homes());
+
+    for (block, yielded) in producer.block_ids().zip(yields) {
+        let Exit {
+            transfer,
+            ref operands,
+            origin,
+        } = producer.blocks[block].exit;
+        if let Some((rest, values)) = yielded {
+            merged.blocks[block].instructions.pop();
+            merged.blocks[homes[rest]]
+                .instructions
+                .retain(|each| each.result != rest);
+            merged.blocks[block].exit = Exit::jump(step, values, origin);
+        } else if let Some(call) = producer.blocks[block]
+            .returned()
+            .filter(|last| last.callee() == Some(from))
+        {
+            merged.blocks[block].instructions.pop();
+            merged.end_with_call(block, id, &[&call.operands[..], &others].concat(), origin);
+        } else if transfer == Transfer::Return && matches!(operands[0], Operand::Integer(_)) {
+            merged.blocks[block].exit = Exit::jump(ending, with_list(operands[0]), origin);
+        } else if transfer == Transfer::Return {
+            merged.end_with_call(block, to, &with_list(operands[0]), origin);
+        }
+    }
+    Some(context.add(merged, context.effects[to], program))
+}
+
+/// For each block that returns `(cons element (producer arguments..))`: the call's result,
+/// and the element followed by the arguments.
+fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Vec<Operand>)>> {
+    let (definitions, uses) = (producer.definitions(), producer.use_counts());
+    let yielded = |pair: &Instruction| {
+        let rest = pair
+            .operands
+            .get(1)?
+            .variable()
+            .filter(|_| pair.operation == Operation::Cons)?;
+        let call = definitions[rest].filter(|each| each.callee() == Some(id) && uses[rest] == 1)?;
+        Some((rest, [&pair.operands[..1], &call.operands].concat()))
+    };
+    producer
+        .blocks
+        .iter()
+        .map(|block| block.returned().and_then(yielded))
+        .collect()
+}
+
+/// Whether the function only tests the list, takes its head, and recurs at most once on its tail.
+fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
+    let (list, uses) = (consumer.parameters()[position], consumer.use_counts());
+    let on_list = || {
+        consumer
+            .instructions()
+            .filter(|each| each.operands == [list.into()])
+    };
+    let inspections = on_list().filter(|each| {
+        matches!(
+            each.operation,
+            Operation::Atom | Operation::Car | Operation::Cdr
+        )
+    });
+    let tails: Vec<_> = on_list()
+        .filter(|each| each.operation == Operation::Cdr)
+        .map(|each| each.result)
+        .collect();
+    let calls: Vec<_> = consumer
+        .instructions()
+        .filter(|each| each.callee() == Some(id))
+        .collect();
+    let passes_tail = |call: &&Instruction| {
+        call.operands[position]
+            .variable()
+            .is_some_and(|each| tails.contains(&each))
+    };
+    !calls.is_empty()
+        && inspections.count() == uses[list] as usize
+        && calls.iter().all(passes_tail)
+        && tails.iter().map(|&tail| uses[tail] as usize).sum::<usize>() == calls.len()
+        && consumer.most_calls_in_a_run(id) == 1
+}

@@ -1,0 +1,155 @@
+//! Computes before a loop what does not change in it.
+//!
+//! ```text
+//!     jump b1(0)                    n = Call length xs
+//! b1(i):                            jump b1(0)
+//!     n = Call length xs        b1(i):
+//!     t = Greater n, i              t = Greater n, i
+//! ```
+//!
+//! Hoisting must not cause a fault. So an instruction moves only from the loop's header, which is
+//! sure to run, or if its operands are known to be of the right kind. `rotate` makes the first block
+//! of the body the header, by testing once before the loop.
+
+use super::Context;
+use super::thread::{self, Copier};
+use crate::ir::{
+    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Program,
+};
+
+/// A block that runs on fewer of a loop's iterations than this is left as it is.
+const MIN_SHARE: f64 = 0.2;
+
+pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+    let graph = Graph::new(function);
+    if !function.block_ids().any(|id| graph.is_header(id)) {
+        return false;
+    }
+    let loops = Loops::new(function, &graph);
+    let mut hoister = Hoister {
+        homes: function.homes(),
+        evidence: function.per_variable(Vec::new()),
+        graph: &graph,
+        context,
+    };
+    for id in function.block_ids() {
+        for instruction in std::mem::take(&mut function.blocks[id].instructions) {
+            let mut home = id;
+            while let Some(header) = loops.innermost[home]
+                && let Some(entry) = graph.sole_entry(header)
+                && loops.frequency[home] >= MIN_SHARE * loops.frequency[header]
+                && hoister.is_invariant(&instruction, header)
+                && (home == header || hoister.cannot_fault(&instruction, entry))
+            {
+                home = entry;
+            }
+            hoister.note(&instruction, home);
+            function.blocks[home].instructions.push(instruction);
+        }
+    }
+    false
+}
+
+pub(super) fn rotate(program: &mut Program, context: &mut Context) {
+    for id in program.function_ids() {
+        let function = &mut program.functions[id];
+        let graph = Graph::new(function);
+        let loops = Loops::new(function, &graph);
+        let hoister = Hoister {
+            homes: function.homes(),
+            evidence: Vec::new(),
+            graph: &graph,
+            context,
+        };
+        let entry_to_rotate = |header: BlockId| {
+            let body = loops.body(function, header)?;
+            let pays = function.blocks[body]
+                .instructions
+                .iter()
+                .any(|each| hoister.is_invariant(each, header));
+            graph
+                .sole_entry(header)
+                .filter(|_| pays && thread::is_short(&function.blocks[header]))
+        };
+        let headers = function.block_ids().filter(|&block| graph.is_header(block));
+        let rotated: Vec<_> = headers
+            .filter_map(|header| Some((entry_to_rotate(header)?, header)))
+            .collect();
+        let mut copier = Copier::new(function);
+        rotated
+            .into_iter()
+            .for_each(|(entry, header)| copier.copy(function, entry, header));
+        if copier.finish(function) {
+            context.clean_up(id, function);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Integer,
+    Pair,
+}
+
+struct Hoister<'a> {
+    homes: Vec<BlockId>,
+    /// The first few blocks by whose end each variable must be of a kind, or have caused a fault.
+    evidence: Vec<Vec<(BlockId, Kind)>>,
+    graph: &'a Graph,
+    context: &'a Context<'a>,
+}
+
+impl Hoister<'_> {
+    const MAX_EVIDENCE: usize = 8;
+
+    fn is_invariant(&self, instruction: &Instruction, header: BlockId) -> bool {
+        let mut variables = instruction
+            .operands
+            .iter()
+            .filter_map(|each| each.variable());
+        instruction.operation.effect_among(&self.context.effects) == Effect::Pure
+            && variables.all(|each| self.homes[each] < header)
+    }
+
+    fn cannot_fault(&self, instruction: &Instruction, block: BlockId) -> bool {
+        let is = |kind, operand: &Operand| match *operand {
+            Operand::Variable(variable) => {
+                let mut evidence = self.evidence[variable].iter();
+                evidence.any(|&(shown_in, shown)| {
+                    shown == kind && self.graph.dominates(shown_in, block)
+                })
+            }
+            other => kind == Kind::Integer && matches!(other, Operand::Integer(_)),
+        };
+        match (instruction.operation, &instruction.operands[..]) {
+            (Operation::Call(_), _) => false,
+            (Operation::Divide, [_, divisor]) if !matches!(divisor, Operand::Integer(1..)) => false,
+            (operation, operands) => {
+                needs(operation).is_none_or(|kind| operands.iter().all(|each| is(kind, each)))
+            }
+        }
+    }
+
+    fn note(&mut self, instruction: &Instruction, home: BlockId) {
+        self.homes[instruction.result] = home;
+        if let Some(kind) = needs(instruction.operation) {
+            let operands = instruction
+                .operands
+                .iter()
+                .filter_map(|each| each.variable());
+            for variable in operands.chain((kind == Kind::Integer).then_some(instruction.result)) {
+                if self.evidence[variable].len() < Self::MAX_EVIDENCE {
+                    self.evidence[variable].push((home, kind));
+                }
+            }
+        }
+    }
+}
+
+/// What an operation's operands must be.
+fn needs(operation: Operation) -> Option<Kind> {
+    match operation {
+        Operation::Car | Operation::Cdr => Some(Kind::Pair),
+        _ => operation.is_arithmetic().then_some(Kind::Integer),
+    }
+}

@@ -1,0 +1,171 @@
+//! Passes the halves of a pair through joins and loops, instead of the pair.
+//!
+//! ```text
+//!     p = Cons a, b                 jump b1(a, b)
+//!     jump b1(p)                b1(x, y):
+//! b1(q):                            z = Add x, y
+//!     x = Car q
+//!     y = Cdr q
+//!     z = Add x, y
+//! ```
+//!
+//! A loop's record of state so comes to live in slots. Where the whole pair is needed it is made
+//! again, so parameters that pass pairs to each other are split only if that saves cycles overall.
+
+use super::Context;
+use crate::ir::{
+    self, Exit, Function, Graph, Instruction, Loops, Operand, Operation, Program, Substitution,
+    Transfer, Variable,
+};
+
+/// Each round takes apart one more level of a record.
+const MAX_ROUNDS: usize = 6;
+
+pub(super) fn run(program: &mut Program, context: &mut Context) {
+    for id in program.function_ids() {
+        let function = &mut program.functions[id];
+        for _ in 0..MAX_ROUNDS {
+            let chosen = choose(function);
+            if !chosen.contains(&true) {
+                break;
+            }
+            split(function, &chosen);
+            context.clean_up(id, function);
+        }
+    }
+}
+
+/// Whether each variable is a parameter to split.
+fn choose(function: &Function) -> Vec<bool> {
+    let frequency = Loops::new(function, &Graph::new(function)).frequency;
+    let (definitions, uses) = (function.definitions(), function.use_counts());
+    let mut is_parameter = function.per_variable(false);
+    let mut is_taken_apart = function.per_variable(false);
+    for block in &function.blocks[1..] {
+        block
+            .parameters
+            .iter()
+            .for_each(|&each| is_parameter[each] = true);
+        for pair in block.instructions.iter().filter_map(taken_apart) {
+            is_taken_apart[pair] |= block.parameters.contains(&pair);
+        }
+    }
+    let is_half = |operand: &&Operand| {
+        operand
+            .variable()
+            .and_then(|each| definitions[each])
+            .and_then(taken_apart)
+            .is_some()
+    };
+
+    // The cycles that splitting each variable would save.
+    let mut savings = function.per_variable(0.0);
+    let mut families = Substitution::new(function);
+    for (block, &frequency) in function.blocks.iter().zip(&frequency) {
+        for instruction in &block.instructions {
+            let saving = if taken_apart(instruction).is_some() {
+                1.0
+            } else {
+                -2.0
+            };
+            let operands = instruction
+                .operands
+                .iter()
+                .filter_map(|each| each.variable());
+            operands.for_each(|each| savings[each] += saving * frequency);
+        }
+        let Transfer::Jump(target) = block.exit.transfer else {
+            let operands = block
+                .exit
+                .operands
+                .iter()
+                .filter_map(|each| each.variable());
+            operands.for_each(|each| savings[each] -= 2.0 * frequency);
+            continue;
+        };
+        for (&parameter, &argument) in function.blocks[target]
+            .parameters
+            .iter()
+            .zip(&block.exit.operands)
+        {
+            savings[parameter] += frequency
+                * match argument.variable().map(|each| (each, definitions[each])) {
+                    Some((other, None)) if is_parameter[other] => {
+                        families.unite(parameter, other);
+                        0.0
+                    }
+                    Some((pair, Some(made))) if made.operation == Operation::Cons => {
+                        let kept = made.operands.iter().filter(is_half).count();
+                        kept as f64 - if uses[pair] > 1 { 2.0 } else { 0.0 }
+                    }
+                    // Anything else has to be taken apart early, which must not be what makes it fault.
+                    _ if is_taken_apart[parameter] => -4.0,
+                    _ => f64::NEG_INFINITY,
+                };
+        }
+    }
+    let parameters = || {
+        (0..function.variable_count)
+            .map(Variable::new)
+            .filter(|&each| is_parameter[each])
+    };
+    let mut totals = function.per_variable(0.0);
+    parameters().for_each(|each| totals[families.head(each)] += savings[each]);
+    let mut chosen = function.per_variable(false);
+    parameters().for_each(|each| chosen[each] = totals[families.head(each)] > 0.0);
+    chosen
+}
+
+fn taken_apart(instruction: &Instruction) -> Option<Variable> {
+    let is_access = matches!(instruction.operation, Operation::Car | Operation::Cdr);
+    instruction
+        .operands
+        .first()?
+        .variable()
+        .filter(|_| is_access)
+}
+
+/// Takes each pair apart before the jump and makes it after. `simplify` then cancels the two.
+fn split(function: &mut Function, chosen: &[bool]) {
+    for id in function.block_ids() {
+        let Exit {
+            transfer: Transfer::Jump(target),
+            origin,
+            ..
+        } = function.blocks[id].exit
+        else {
+            continue;
+        };
+        let arguments = std::mem::take(&mut function.blocks[id].exit.operands);
+        for (index, argument) in arguments.into_iter().enumerate() {
+            let passed = match chosen[function.blocks[target].parameters[index]] {
+                true => [Operation::Car, Operation::Cdr]
+                    .map(|half| function.append(id, half, &[argument], origin))
+                    .to_vec(),
+                false => vec![argument],
+            };
+            function.blocks[id].exit.operands.extend(passed);
+        }
+    }
+    for id in function.block_ids() {
+        let mut pairs = Vec::new();
+        for parameter in std::mem::take(&mut function.blocks[id].parameters) {
+            let halves = if chosen[parameter] {
+                function.new_variables(2)
+            } else {
+                vec![parameter]
+            };
+            let block = &mut function.blocks[id];
+            if chosen[parameter] {
+                pairs.push(Instruction::new(
+                    parameter,
+                    Operation::Cons,
+                    ir::operands(&halves),
+                    block.exit.origin,
+                ));
+            }
+            block.parameters.extend(halves);
+        }
+        function.blocks[id].instructions.splice(..0, pairs);
+    }
+}

@@ -1,0 +1,67 @@
+//! Inlines a branching recursion into itself, where its arguments only count up or down.
+//!
+//! ```text
+//! (define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
+//!
+//! (define (fib n)
+//!   (cond ((< n 2) n)
+//!         ((< n 3) 1)
+//!         (else (let ((a (fib (- n 2))) (b (fib (- n 3))))
+//!                 (+ a b (if (< n 4) (- n 2) (+ b (fib (- n 4)))))))))
+//! ```
+//!
+//! The offsets fold, so the copies need no slots. If the function is pure, `simplify` then merges
+//! equal calls, which can lower the base of an exponential running time.
+
+use super::{Context, inline};
+use crate::ir::{Function, FunctionId, Graph, Operand, Operation, Program};
+
+/// The size at which unrolling stops.
+const MAX_SIZE: usize = 120;
+const MAX_LEVELS: usize = 3;
+
+pub(super) fn run(program: &mut Program, context: &mut Context) {
+    for id in program.function_ids() {
+        if !suits(id, &program.functions[id]) {
+            continue;
+        }
+        let original = program.functions[id].clone();
+        for _ in 0..MAX_LEVELS {
+            let function = &mut program.functions[id];
+            let growth =
+                function.callees().filter(|&callee| callee == id).count() * original.size();
+            if function.size() + growth > MAX_SIZE || !context.unrolling.spend(growth) {
+                break;
+            }
+            inline::inline_all(function, id, &original, &mut program.debug);
+            context.clean_up(id, function);
+        }
+    }
+}
+
+fn suits(id: FunctionId, function: &Function) -> bool {
+    if !function.calls(id) || function.size() > MAX_SIZE {
+        return false;
+    }
+    let (definitions, graph) = (function.definitions(), Graph::new(function));
+    let is_given = |operand: Operand| {
+        operand
+            .variable()
+            .is_none_or(|each| function.parameters().contains(&each))
+    };
+    let is_free = |&argument: &Operand| match argument.variable().and_then(|each| definitions[each])
+    {
+        Some(sum) => {
+            sum.operation == Operation::Add
+                && is_given(sum.operands[0])
+                && matches!(sum.operands[1], Operand::Integer(_))
+        }
+        None => is_given(argument),
+    };
+    let mut calls = function
+        .instructions()
+        .filter(|each| each.callee() == Some(id));
+    function.most_calls_in_a_run(id) > 1
+        && !function.block_ids().any(|block| graph.is_header(block))
+        && calls.all(|call| call.operands.iter().all(is_free))
+}
