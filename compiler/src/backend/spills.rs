@@ -99,10 +99,11 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
         staying.reverse();
         function.blocks[id].instructions = staying;
     }
+    let changed = arrivals.iter().any(|arrivals| !arrivals.is_empty());
     for (block, arrivals) in function.blocks.iter_mut().zip(arrivals) {
         block.instructions.splice(..0, arrivals.into_iter().rev());
     }
-    !destinations.is_empty()
+    changed
 }
 
 /// Lets a value that is needed only after a recursive call wait on the stack, and be stored then.

@@ -46,6 +46,22 @@ fn evaluator_and_both_builds_agree() {
         .unwrap_or_else(|cause| panic::resume_unwind(cause));
 }
 
+/// Agreement says nothing of a pass that never finds anything to do.
+#[test]
+fn every_pass_changes_some_generated_program() {
+    let mut idle: Vec<_> = passes().iter().map(|pass| pass.name()).collect();
+    for seed in USUAL_SEEDS {
+        let text = generate::generate(seed);
+        let code = |options| support::build(&text, &[], &options).unwrap().text();
+        let usual = code(Options::default());
+        idle.retain(|pass| code(Options::default().without(pass).unwrap()) == usual);
+        if idle.is_empty() {
+            return;
+        }
+    }
+    panic!("no generated program is changed by {idle:?}");
+}
+
 pub(crate) fn seeds() -> Range<u64> {
     let Ok(text) = env::var("LMAN_SEEDS") else {
         return USUAL_SEEDS;
@@ -93,10 +109,10 @@ fn builds(seed: u64) -> [(String, Options); 3] {
     let pass = passes()[seed as usize % passes().len()].name();
     [
         ("-O0".to_owned(), Options::unoptimised()),
-        ("-O1".to_owned(), Options::default()),
+        ("-O1".to_owned(), Options::default().checking()),
         (
             format!("--without {pass}"),
-            Options::default().without(pass).unwrap(),
+            Options::default().checking().without(pass).unwrap(),
         ),
     ]
 }

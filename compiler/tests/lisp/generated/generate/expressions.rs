@@ -99,7 +99,8 @@ impl Generator {
 
     fn integer(&mut self, size: usize) -> String {
         let operand = |this: &mut Self| this.expression(&Integer, size / 2);
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
+            12 | 13 if size > 2 => self.kernel(size),
             0 | 1 => self.test(size),
             2 => format!(
                 "(/ {} {})",

@@ -1,6 +1,7 @@
 //! Writes random programs that do not fault, and that nearly always end.
 
 mod expressions;
+mod kernels;
 mod types;
 
 use fastrand::Rng;

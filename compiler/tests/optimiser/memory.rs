@@ -1,0 +1,64 @@
+//! Loops run in constant live memory, and closures keep only what they use.
+
+use lambdaman_compiler::{Options, passes};
+use lambdaman_emulator::gcc::{Engine, Machine, Program};
+
+use crate::{both_levels, build};
+
+/// Far less than one cell for each turn of the loops below.
+const MAX_CELLS: u64 = 600;
+const TURNS: i32 = 3000;
+
+const LOOPS: [&str; 7] = [
+    "(define (relay f n) (if n (relay (lambda () n) (- n 1)) (f)))
+     (define (main n) (relay (lambda () 0) n))",
+    "(define (even n) (if n (odd (- n 1)) 1))
+     (define (odd n) (cond (n (trace n) (even (- n 1))) (else 0)))
+     (define (main n) (* (even n) (odd 1)))",
+    // Tail calls through closures that no pass can know.
+    "(define states (list (lambda (n) (if n ((car (cdr states)) (- n 1)) 1))
+                          (lambda (n) (and (> n -1) (or 0 ((car states) n))))))
+     (define (main n) ((car states) n))",
+    "(define (spin k n) (if n (let ((m (- n 1))) (k k m)) 1))
+     (define (main n) (spin (if n spin (lambda (k n) n)) n))",
+    "(define (main n)
+       (let ((last (lambda () 0)))
+         (while n
+           (let ((own n)) (set! last (lambda () (set! own (+ own 0)) own)))
+           (set! n (- n 1)))
+         (last)))",
+    // A table must not keep the frame that made it, nor the list that filled it.
+    "(define (again old n)
+       (if n (again (make-table 2 1 2 (list n (table-ref old 0) old) 0) (- n 1)) (table-ref old 0)))
+     (define (main n) (again (make-table 2 1 2 '() 0) n))",
+    "(define (count-down n rest) (if n (cons n (count-down (- n 1) rest)) rest))
+     (define (getter xs) (let ((first (car xs))) (lambda () first)))
+     (define (main n)
+       (let keep ((left 30) (getters '()))
+         (if left (keep (- left 1) (cons (getter (count-down 100 getters)) getters)) (/ ((car getters)) 100))))",
+];
+
+#[test]
+fn live_memory_stays_level() {
+    let without = passes()
+        .iter()
+        .map(|pass| Options::default().without(pass.name()).unwrap());
+    for options in both_levels().into_iter().chain(without) {
+        for text in LOOPS {
+            let program = Program::new(build(text, &options).instructions().to_vec()).unwrap();
+            let mut machine = Machine::new(&program, Engine::Interpreter);
+            machine.start_run(&[TURNS.into()], None);
+            let outcome = loop {
+                match machine.advance(5000) {
+                    Some(outcome) => break outcome,
+                    None => assert!(machine.live_cells() < MAX_CELLS, "{options:?}\n{text}"),
+                }
+            };
+            assert_eq!(
+                outcome.result.unwrap().unwrap().as_integer(),
+                Some(1),
+                "{text}"
+            );
+        }
+    }
+}
