@@ -10,6 +10,7 @@ mod play;
 mod profile;
 mod repl;
 mod run;
+mod solve;
 mod test;
 mod tournament;
 
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Compare(compare::Arguments),
     Map(map::Arguments),
     Pack(pack::Arguments),
+    Solve(solve::Arguments),
 }
 
 impl Command {
@@ -46,6 +48,7 @@ impl Command {
             Self::Compare(arguments) => compare::execute(arguments),
             Self::Map(arguments) => map::execute(arguments),
             Self::Pack(arguments) => pack::execute(arguments),
+            Self::Solve(arguments) => solve::execute(arguments),
         }
     }
 }

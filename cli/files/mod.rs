@@ -11,6 +11,6 @@ mod output;
 pub(crate) use archive::{Archive, ArchiveFormat};
 pub(crate) use changes::repeat_on_change;
 pub(crate) use examples::example_name;
-pub(crate) use input::{Disk, file_name, files_read, list, read};
+pub(crate) use input::{Disk, file_name, files_read, list, read, read_bytes};
 pub(crate) use log::{Log, read_log};
 pub(crate) use output::{Output, write};

@@ -13,6 +13,7 @@ mod maps;
 mod play;
 mod profile;
 mod run;
+mod solve;
 mod support;
 mod tournament;
 mod watch;

@@ -1,0 +1,130 @@
+//! `lman solve bridge`.
+
+mod planner;
+mod player;
+mod process;
+mod referee;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lambdaman_solvers::bridge::{Command, Crossing, Goal};
+use serde_json::json;
+
+use self::planner::Planner;
+use super::{Common, read_with, spaced};
+use crate::files;
+use crate::terminal::counted;
+
+/// Plan a crossing of The Bridge, play by its protocol, or referee a player
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman solve bridge example:road --show
+  lman solve bridge road.txt --first --dot tree.dot
+  lman solve bridge road.txt --referee python3 player.py
+  lman solve bridge road.txt --referee lman solve bridge --player")]
+pub(super) struct Arguments {
+    /// The road: the protocol's opening and its first turn
+    #[arg(required_unless_present = "player")]
+    file: Option<PathBuf>,
+    /// Stop at the first plan that wins, rather than at most survivors in fewest turns
+    #[arg(long)]
+    first: bool,
+    /// Draw the road after each turn
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Write the search tree for Graphviz
+    #[arg(long, value_name = "OUT")]
+    dot: Option<PathBuf>,
+    /// Play by the protocol, on standard input and output
+    #[arg(long, conflicts_with_all = ["file", "show", "dot", "json", "referee"])]
+    player: bool,
+    #[command(flatten)]
+    limits: referee::Limits,
+    /// Run a player and judge it. All the words that follow are its command
+    #[arg(long, value_name = "COMMAND", num_args = 1.., allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["first", "dot"])]
+    referee: Vec<OsString>,
+}
+
+pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    let goal = if arguments.first {
+        Goal::FirstWin
+    } else {
+        Goal::Best
+    };
+    let Some(path) = &arguments.file else {
+        player::play(Planner::new(goal, common.on)?)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let start: Crossing = read_with(files::read(path)?, str::parse)?;
+    if !arguments.referee.is_empty() {
+        common.require_native("--referee")?;
+        let (commands, loss) = referee::judge(&start, &arguments.referee, arguments.limits)?;
+        let (mut text, mut json) = describe(&start, &commands, arguments.show);
+        text += &loss
+            .as_ref()
+            .map_or("won\n".into(), |loss| format!("lost: {loss}\n"));
+        json["outcome"] = if loss.is_some() { "lost" } else { "won" }.into();
+        json["reason"] = loss.into();
+        common.answer(&text, json, None)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(path) = &arguments.dot {
+        common.require_native("--dot")?;
+        files::write(path, start.search_tree(goal))?;
+        if path.as_os_str() == "-" {
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    let mut planner = Planner::new(goal, common.on)?;
+    let (text, json) = match planner.plan(&start)? {
+        Some(plan) => describe(&start, &plan, arguments.show),
+        None => describe_failure(&start, arguments.show),
+    };
+    common.answer(&text, json, planner.cycles())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What some commands come to, as text and as JSON.
+fn describe(start: &Crossing, commands: &[Command], show: bool) -> (String, serde_json::Value) {
+    let mut crossing = start.clone();
+    let mut drawings = draw("start", start);
+    for (turn, &command) in (1..).zip(commands) {
+        crossing = crossing.after(command);
+        drawings += &draw(&format!("{turn}. {command}"), &crossing);
+    }
+    let summary = format!(
+        "{} after {}: {}",
+        counted(crossing.survivors() as u64, "survivor"),
+        counted(commands.len() as u64, "turn"),
+        spaced(commands),
+    );
+    let drawings = if show { &drawings } else { "" };
+    let words: Vec<_> = commands.iter().map(Command::to_string).collect();
+    (
+        format!("{drawings}{}\n", summary.trim_end_matches([':', ' '])),
+        json!({"survivors": crossing.survivors(), "commands": words}),
+    )
+}
+
+fn describe_failure(start: &Crossing, show: bool) -> (String, serde_json::Value) {
+    let drawing = if show {
+        draw("start", start)
+    } else {
+        String::new()
+    };
+    let needed = counted(start.needed() as u64, "bike");
+    (
+        format!("{drawing}no solution: no plan gets {needed} across\n"),
+        json!({"survivors": 0, "commands": null}),
+    )
+}
+
+fn draw(title: &str, crossing: &Crossing) -> String {
+    let (x, speed) = (crossing.x(), crossing.speed());
+    format!("{title}: column {x}, speed {speed}\n{crossing}\n")
+}

@@ -1,0 +1,95 @@
+//! `lman solve cups`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use lambdaman_solvers::cups::Ring;
+use serde_json::json;
+
+use super::sample::{self, Sample};
+use super::{Common, spaced};
+
+/// Play Crab Cups, and print the labels after cup 1 and the product of the first two
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman solve cups 389125467
+  lman solve cups 389125467 --cups 1000000 --moves 10000000
+  lman solve cups 12,7,1,10 --cups 12 --labels 11")]
+pub(super) struct Arguments {
+    /// The first cups, clockwise from the current one: digits, or numbers with commas between them
+    #[arg(value_name = "LABELS")]
+    start: String,
+    /// The size of the ring. Labels not given follow in rising order [default: the labels' count]
+    #[arg(long, value_name = "N")]
+    cups: Option<u32>,
+    /// How many moves to make
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
+    moves: u32,
+    /// How many labels to print
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    labels: u32,
+}
+
+struct Ending {
+    labels: Vec<u32>,
+    product: u64,
+    cycles: Option<u64>,
+}
+
+pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    let start = read_labels(&arguments.start)?;
+    let cups = arguments.cups.unwrap_or(start.len() as u32);
+    let shown = arguments.labels.min(cups);
+    let mut ring = Ring::new(&start, cups)?;
+    let ending = match Sample::wanted_by(common.on, "cups")? {
+        Some(sample) => play_sample(&sample, &start, [cups, arguments.moves, shown])?,
+        None => {
+            ring.play(arguments.moves.into());
+            Ending {
+                labels: ring.after_one().take(shown as usize).collect(),
+                product: ring.product(),
+                cycles: None,
+            }
+        }
+    };
+    let labels = spaced(ending.labels).replace(' ', if cups < 10 { "" } else { "," });
+    let text = format!("labels: {labels}\nproduct: {}\n", ending.product);
+    let json = json!({"labels": labels, "product": ending.product});
+    common.answer(&text, json, ending.cycles)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read_labels(text: &str) -> Result<Vec<u32>> {
+    let text = text.trim();
+    let is_separator = |letter: char| letter == ',' || letter.is_whitespace();
+    let words: Vec<_> = match text.contains(is_separator) {
+        true => text.split(is_separator).collect(),
+        false => text.split("").collect(),
+    };
+    let label = |word: &str| {
+        word.parse()
+            .ok()
+            .with_context(|| format!("`{word}` is not a label"))
+    };
+    words
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .map(label)
+        .collect()
+}
+
+fn play_sample(sample: &Sample, start: &[u32], counts: [u32; 3]) -> Result<Ending> {
+    let mut run = sample.start();
+    let start = run.list(start.iter().map(|label| label.cast_signed()));
+    let [cups, moves, shown] = counts.map(|count| count.cast_signed().into());
+    let answer = run.main(&[start, cups, moves, shown])?;
+    let (labels, product) = run.halves(&answer)?;
+    let (high, low) = run.halves(&product)?;
+    let (high, low): (u64, i32) = (sample::integer(&high)?, sample::integer(&low)?);
+    Ok(Ending {
+        labels: run.integers(labels)?,
+        product: high << 32 | u64::from(low.cast_unsigned()),
+        cycles: Some(run.cycles),
+    })
+}

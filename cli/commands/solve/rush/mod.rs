@@ -1,0 +1,191 @@
+//! `lman solve rush`.
+
+mod puzzles;
+mod solver;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use lambdaman_solvers::rush::{Board, Slide};
+use rayon::prelude::*;
+use serde_json::json;
+
+use self::puzzles::Puzzle;
+use self::solver::{Attempt, Fewest, SearchName};
+use super::sample::Sample;
+use super::{Common, read_with, spaced};
+use crate::files;
+use crate::terminal::{counted, usage_error};
+
+/// Answers are printed after this many boards, so that a long run shows them as it goes.
+const BATCH: usize = 256;
+/// Threads beyond this would only get in each other's way.
+const MAX_JOBS: usize = 64;
+
+/// Find shortest solutions to Rush Hour boards, or verify solutions
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman solve rush example:jam --show
+  lman solve rush example:jam --compare --fewest steps
+  lman solve rush boards/*.txt --output solutions
+  lman solve rush board.txt --verify board.sol")]
+pub(super) struct Arguments {
+    /// Files of boards: six lines of six cells, or a line of 36 for each board
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// What a shortest solution has fewest of
+    #[arg(long, value_enum, default_value_t)]
+    fewest: Fewest,
+    /// How to search
+    #[arg(long, value_enum, default_value_t)]
+    search: SearchName,
+    /// Search in both ways, and print the states and the time of each
+    #[arg(long, conflicts_with = "search")]
+    compare: bool,
+    /// Draw the board after each move
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Write each solution to DIR/NAME.sol
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Replay this solution instead of searching; for a folder, each board's NAME.sol in it
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["fewest", "search", "compare", "output"])]
+    verify: Option<PathBuf>,
+    /// How many boards to solve at a time [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    let puzzles = puzzles::read(&arguments.files)?;
+    match &arguments.verify {
+        Some(path) => verify(&puzzles, path, arguments.show, common)?,
+        None => solve(&puzzles, &arguments, common)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: Common) -> Result<()> {
+    if let Some(folder) = &arguments.output {
+        puzzles::check_solution_names(puzzles)?;
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+    }
+    let searches = match arguments.compare {
+        true => vec![SearchName::Bfs, SearchName::Astar],
+        false => vec![arguments.search],
+    };
+    let sample = Sample::wanted_by(common.on, "rush")?;
+    let attempts = |puzzle: &Puzzle| -> Result<Vec<_>> {
+        let attempt =
+            |&search| solver::attempt(&puzzle.board, search, arguments.fewest, sample.as_ref());
+        searches.iter().map(attempt).collect()
+    };
+    let jobs = arguments.jobs.map_or(0, |jobs| jobs.get().min(MAX_JOBS));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
+    for batch in puzzles.chunks(BATCH) {
+        let solved: Vec<_> =
+            pool.install(|| batch.par_iter().with_max_len(1).map(attempts).collect());
+        for (puzzle, attempts) in batch.iter().zip(solved) {
+            let attempts = attempts.with_context(|| puzzle.name.clone())?;
+            if let (Some(folder), Some(slides)) = (&arguments.output, &attempts[0].solution) {
+                let lines: String = slides.iter().map(|slide| format!("{slide}\n")).collect();
+                files::write(&folder.join(&puzzle.solution_name), lines)?;
+            }
+            report(puzzle, &attempts, arguments, common)?;
+        }
+    }
+    Ok(())
+}
+
+fn report(
+    puzzle: &Puzzle,
+    attempts: &[Attempt],
+    arguments: &Arguments,
+    common: Common,
+) -> Result<()> {
+    let first = &attempts[0];
+    let solution = first.solution.as_deref();
+    let states = counted(first.states as u64, "state");
+    let mut text = match solution {
+        Some(slides) => format!(
+            "{}: {}, {states}: {}",
+            puzzle.name,
+            lengths(slides),
+            spaced(slides)
+        ),
+        None => format!("{}: no solution among {states}", puzzle.name),
+    };
+    text = format!("{}\n", text.trim_end_matches([':', ' ']));
+    let mut json = to_json(puzzle, solution);
+    json["states"] = first.states.into();
+    if arguments.compare {
+        text.extend(attempts.iter().map(Attempt::to_line));
+        json["searches"] = attempts.iter().map(Attempt::to_json).collect();
+    }
+    if arguments.show {
+        text += &draw(&puzzle.board, solution.unwrap_or_default())?;
+    }
+    common.answer(
+        &text,
+        json,
+        attempts.iter().map(|attempt| attempt.cycles).sum(),
+    )
+}
+
+fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result<()> {
+    common.require_native("--verify")?;
+    if path.is_dir() {
+        puzzles::check_solution_names(puzzles)?;
+    } else if puzzles.len() > 1 {
+        return Err(usage_error(
+            "for several boards, --verify needs a folder of solutions",
+        ));
+    }
+    for puzzle in puzzles {
+        let file = match path.is_dir() {
+            true => files::read(&path.join(&puzzle.solution_name))?,
+            false => files::read(path)?,
+        };
+        let slides = read_with(file, |text| puzzle.board.verify(text))?;
+        let mut text = format!("{}: solved in {}\n", puzzle.name, lengths(&slides));
+        if show {
+            text += &draw(&puzzle.board, &slides)?;
+        }
+        common.answer(&text, to_json(puzzle, Some(&slides)), None)?;
+    }
+    Ok(())
+}
+
+fn steps(slides: &[Slide]) -> u64 {
+    slides.iter().map(|slide| slide.steps() as u64).sum()
+}
+
+fn lengths(slides: &[Slide]) -> String {
+    let moves = counted(slides.len() as u64, "move");
+    format!("{moves}, {}", counted(steps(slides), "step"))
+}
+
+fn to_json(puzzle: &Puzzle, solution: Option<&[Slide]>) -> serde_json::Value {
+    let words = |slides: &[Slide]| slides.iter().map(Slide::to_string).collect::<Vec<_>>();
+    json!({
+        "name": puzzle.name,
+        "solution": solution.map(words),
+        "moves": solution.map(<[Slide]>::len),
+        "steps": solution.map(steps),
+    })
+}
+
+fn draw(start: &Board, slides: &[Slide]) -> Result<String> {
+    let mut board = start.clone();
+    let mut text = format!("\n{board}");
+    for (number, &slide) in (1..).zip(slides) {
+        board = board.after(slide)?;
+        text += &format!("\n{number}. {slide}\n{board}");
+    }
+    Ok(text)
+}

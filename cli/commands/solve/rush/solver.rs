@@ -1,0 +1,114 @@
+//! One search of one board, natively or by the sample.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
+use serde_json::json;
+
+use crate::commands::solve::sample::{self, Run, Sample};
+use crate::terminal::grouped;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Fewest {
+    /// Slides of any distance
+    #[default]
+    Moves,
+    /// Slides of one cell
+    Steps,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum SearchName {
+    /// Breadth-first search
+    #[default]
+    Bfs,
+    /// A*, guided by the vehicles that block the red car
+    Astar,
+}
+
+pub(super) struct Attempt {
+    pub(super) solution: Option<Vec<Slide>>,
+    pub(super) states: usize,
+    pub(super) cycles: Option<u64>,
+    search: SearchName,
+    time: Duration,
+}
+
+impl Attempt {
+    pub(super) fn to_line(&self) -> String {
+        let name = match self.search {
+            SearchName::Bfs => "breadth-first",
+            SearchName::Astar => "A*",
+        };
+        let (states, milliseconds) = (grouped(self.states as u64), self.time.as_secs_f64() * 1e3);
+        format!("  {name:<13} {states:>9} states {milliseconds:>10.3} ms\n")
+    }
+
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        json!({"search": self.search, "states": self.states, "seconds": self.time.as_secs_f64()})
+    }
+}
+
+pub(super) fn attempt(
+    board: &Board,
+    search: SearchName,
+    fewest: Fewest,
+    sample: Option<&Sample>,
+) -> Result<Attempt> {
+    let started = Instant::now();
+    let mut run = sample.map(Sample::start);
+    let (solution, states) = match &mut run {
+        Some(run) => search_by_sample(run, board, search, fewest)?,
+        None => search_natively(board, search, fewest),
+    };
+    Ok(Attempt {
+        solution,
+        states,
+        cycles: run.map(|run| run.cycles),
+        search,
+        time: started.elapsed(),
+    })
+}
+
+/// A solution if there is one, and the number of positions met.
+type Found = (Option<Vec<Slide>>, usize);
+
+fn search_natively(board: &Board, search: SearchName, fewest: Fewest) -> Found {
+    let search = match search {
+        SearchName::Bfs => Search::BreadthFirst,
+        SearchName::Astar => Search::AStar,
+    };
+    let metric = match fewest {
+        Fewest::Moves => Metric::Moves,
+        Fewest::Steps => Metric::Steps,
+    };
+    let outcome = board.solve(search, metric);
+    (outcome.solution, outcome.states)
+}
+
+fn search_by_sample(
+    run: &mut Run,
+    board: &Board,
+    search: SearchName,
+    fewest: Fewest,
+) -> Result<Found> {
+    let cells = run.string(&board.to_string().replace('\n', ""));
+    let reach = match fewest {
+        Fewest::Moves => 4,
+        Fewest::Steps => 1,
+    };
+    let is_guided = i32::from(search == SearchName::Astar);
+    let answer = run.main(&[
+        cells,
+        (board.red_car() as i32).into(),
+        reach.into(),
+        is_guided.into(),
+    ])?;
+    let (states, moves) = run.halves(&answer)?;
+    let words = sample::solution(moves).map(|moves| run.items(moves));
+    let mut decode = |word| Ok(String::from_utf8(run.integers(word)?)?.parse()?);
+    let slides = words.map(|words| words.into_iter().map(&mut decode).collect::<Result<_>>());
+    Ok((slides.transpose()?, sample::integer(&states)?))
+}

@@ -1,0 +1,99 @@
+//! Runs the programs in `examples/puzzles`, and carries values in and out of them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
+
+use super::Solver;
+use crate::load::LambdaMan;
+
+/// A compiled sample program.
+pub(super) struct Sample(Program);
+
+impl Sample {
+    /// The sample of this name, unless the native solver is wanted.
+    pub(super) fn wanted_by(solver: Solver, name: &str) -> Result<Option<Self>> {
+        if solver == Solver::Native {
+            return Ok(None);
+        }
+        let path = format!("example:puzzles/{name}.lm");
+        Ok(Some(Self(LambdaMan::load(Path::new(&path))?.program)))
+    }
+
+    /// A fresh machine for it.
+    pub(super) fn start(&self) -> Run {
+        Run {
+            machine: Machine::new(&self.0, Engine::Auto),
+            cycles: 0,
+        }
+    }
+}
+
+/// A sample at work.
+pub(super) struct Run {
+    pub(super) machine: Machine,
+    /// Of all calls so far.
+    pub(super) cycles: u64,
+}
+
+impl Run {
+    pub(super) fn main(&mut self, arguments: &[Value]) -> Result<Value> {
+        let outcome = self.machine.run(arguments, None);
+        self.result_of(outcome)
+    }
+
+    pub(super) fn call(&mut self, function: &Value) -> Result<Value> {
+        let outcome = self.machine.call(function, &[], None);
+        self.result_of(outcome)
+    }
+
+    fn result_of(&mut self, outcome: Outcome) -> Result<Value> {
+        self.cycles += outcome.cycles;
+        let result = outcome
+            .result
+            .map_err(|fault| anyhow!("the sample faulted: {fault}"))?;
+        result.context(MISSHAPEN)
+    }
+
+    pub(super) fn list(&mut self, integers: impl IntoIterator<Item = i32>) -> Value {
+        let items: Vec<_> = integers.into_iter().map(Value::from).collect();
+        self.machine.list(&items)
+    }
+
+    pub(super) fn string(&mut self, text: &str) -> Value {
+        self.list(text.bytes().map(i32::from))
+    }
+
+    pub(super) fn halves(&mut self, pair: &Value) -> Result<(Value, Value)> {
+        self.machine.split(pair).context(MISSHAPEN)
+    }
+
+    pub(super) fn items(&mut self, mut list: Value) -> Vec<Value> {
+        let mut items = Vec::new();
+        while let Some((item, rest)) = self.machine.split(&list) {
+            items.push(item);
+            list = rest;
+        }
+        items
+    }
+
+    /// The items of a list of integers.
+    pub(super) fn integers<T: TryFrom<i32>>(&mut self, list: Value) -> Result<Vec<T>> {
+        self.items(list).iter().map(integer).collect()
+    }
+}
+
+pub(super) const MISSHAPEN: &str = "the sample's answer has the wrong shape";
+
+pub(super) fn integer<T: TryFrom<i32>>(value: &Value) -> Result<T> {
+    let integer = value
+        .as_integer()
+        .and_then(|integer| integer.try_into().ok());
+    integer.context(MISSHAPEN)
+}
+
+/// Where a sample gives a list of moves, -1 says that there is no solution.
+pub(super) fn solution(value: Value) -> Option<Value> {
+    (value.as_integer() != Some(-1)).then_some(value)
+}

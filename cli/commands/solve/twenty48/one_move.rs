@@ -1,0 +1,92 @@
+//! `--board` and `--move`, and boards as the sample holds them.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use lambdaman_emulator::gcc::Value;
+use lambdaman_solvers::twenty48::{Board, Direction};
+use serde_json::json;
+
+use crate::commands::solve::Common;
+use crate::commands::solve::sample::{self, Run, Sample};
+
+/// With this tile in every cell, a move's points still fit in the machine's integers.
+const LARGEST_FOR_SAMPLE: u64 = 1 << 26;
+/// The number of the sample's `one-move` request.
+const ONE_MOVE: i32 = 0;
+
+/// In the order of [`Direction::ALL`].
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum DirectionName {
+    #[value(name = "L", alias = "left")]
+    Left,
+    #[value(name = "R", alias = "right")]
+    Right,
+    #[value(name = "U", alias = "up")]
+    Up,
+    #[value(name = "D", alias = "down")]
+    Down,
+}
+
+pub(super) fn make(board: &str, direction: DirectionName, common: Common) -> Result<()> {
+    let board = read_board(board)?;
+    let mut run = Sample::wanted_by(common.on, "2048")?.map(|sample| sample.start());
+    let (after, points) = match &mut run {
+        Some(run) => slide_by_sample(run, board, direction)?,
+        None => board.slide(Direction::ALL[direction as usize]),
+    };
+    let json = json!({"board": after.tiles(), "points": points, "moved": after != board});
+    common.answer(
+        &format!("{after}points: {points}\n"),
+        json,
+        run.map(|run| run.cycles),
+    )
+}
+
+fn read_board(text: &str) -> Result<Board> {
+    let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
+    let tile = |word: &str| {
+        word.parse()
+            .ok()
+            .with_context(|| format!("`{word}` is not a tile"))
+    };
+    let tiles = words.filter(|word| !word.is_empty()).map(tile);
+    board_of(tiles.collect::<Result<_>>()?)
+}
+
+fn board_of(tiles: Vec<u64>) -> Result<Board> {
+    let count = tiles.len();
+    let tiles = tiles
+        .try_into()
+        .map_err(|_| anyhow!("a board has 16 cells, not {count}"))?;
+    Ok(Board::from_tiles(tiles)?)
+}
+
+fn slide_by_sample(run: &mut Run, board: Board, direction: DirectionName) -> Result<(Board, u64)> {
+    ensure!(
+        board.largest_tile() <= LARGEST_FOR_SAMPLE,
+        "the sample counts points in 32 bits, so it takes tiles up to {LARGEST_FOR_SAMPLE}"
+    );
+    let ranks = board
+        .tiles()
+        .map(|tile| tile.checked_ilog2().unwrap_or(0).cast_signed());
+    let rows: Vec<_> = ranks
+        .chunks(4)
+        .map(|row| run.list(row.iter().copied()))
+        .collect();
+    let rows = run.machine.list(&rows);
+    let request = run
+        .machine
+        .tuple(&[ONE_MOVE.into(), rows, (direction as i32).into()]);
+    let answer = run.main(&[request])?;
+    let (after, points) = run.halves(&answer)?;
+    Ok((decode_board(run, after)?, sample::integer(&points)?))
+}
+
+/// The board in a list of rows of ranks.
+pub(super) fn decode_board(run: &mut Run, rows: Value) -> Result<Board> {
+    let mut tiles = Vec::new();
+    for row in run.items(rows) {
+        let ranks = run.integers(row)?.into_iter();
+        tiles.extend(ranks.map(|rank| 1u64.unbounded_shl(rank) & !1));
+    }
+    board_of(tiles)
+}

@@ -1,0 +1,108 @@
+//! Shows a game to someone who watches or plays it.
+
+use std::io::{self, Read};
+use std::time::Duration;
+
+use anyhow::Result;
+use crossterm::event::KeyCode;
+use crossterm::style::{Color, Stylize};
+use lambdaman_solvers::twenty48::{Direction, Game};
+
+use super::Record;
+use super::player::Position;
+use crate::screen::Screen;
+use crate::terminal;
+
+/// The backgrounds of empty cells, 2s, 4s and so on, in the terminal's 256 colours.
+const BACKGROUNDS: [u8; 13] = [
+    250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 220, 214, 141,
+];
+
+/// A terminal's screen and keys. Without one, boards are printed and keys are standard input.
+pub(super) struct View(Option<Screen>);
+
+impl View {
+    pub(super) fn open() -> Result<Self> {
+        Ok(Self(Screen::open()?))
+    }
+
+    /// Shows a position for a while, and says whether the watcher wants more.
+    pub(super) fn watch(&self, record: &Record, delay: Duration) -> Result<bool> {
+        self.draw(record, "Q stops.")?;
+        Ok(match &self.0 {
+            Some(screen) => !screen.key(Some(delay))?.is_some_and(is_quit),
+            None => true,
+        })
+    }
+
+    /// Lets a person play until the board is stuck or they quit.
+    pub(super) fn play(&self, seed: u32) -> Result<Record> {
+        let mut game = Game::new(seed);
+        let mut record = Record::new(seed, Position::of(&game));
+        while !game.board().is_stuck() {
+            let advice = match record.is_won() {
+                true => "You have won! Play on, or Q to quit.",
+                false => "Arrows or W A S D move, Q quits.",
+            };
+            self.draw(&record, advice)?;
+            let direction = match self.key()? {
+                Some(KeyCode::Left | KeyCode::Char('a' | 'A')) => Direction::Left,
+                Some(KeyCode::Right | KeyCode::Char('d' | 'D')) => Direction::Right,
+                Some(KeyCode::Up | KeyCode::Char('w' | 'W')) => Direction::Up,
+                Some(KeyCode::Down | KeyCode::Char('s' | 'S')) => Direction::Down,
+                Some(key) if is_quit(key) => break,
+                _ => continue,
+            };
+            if game.play(direction) {
+                record.add((direction, Position::of(&game)));
+            }
+        }
+        Ok(record)
+    }
+
+    fn key(&self) -> Result<Option<KeyCode>> {
+        if let Some(screen) = &self.0 {
+            return screen.key(None);
+        }
+        let byte = io::stdin().lock().bytes().next().transpose()?;
+        Ok(Some(
+            byte.map_or(KeyCode::Esc, |byte| KeyCode::Char(byte.into())),
+        ))
+    }
+
+    fn draw(&self, record: &Record, advice: &str) -> Result<()> {
+        let Position { board, score } = record.position;
+        let title = format!("move {}, score {score}", record.moves.len());
+        let cells = match terminal::has_colour(&io::stdout()) {
+            true => board.tiles().chunks(4).map(paint_row).collect(),
+            false => board.to_string(),
+        };
+        match &self.0 {
+            Some(screen) => screen.draw(&format!("{title}\n\n{cells}\n{advice}")),
+            None => terminal::print(format_args!("{title}\n{cells}\n")),
+        }
+    }
+}
+
+fn is_quit(key: KeyCode) -> bool {
+    matches!(key, KeyCode::Esc | KeyCode::Char('q' | 'Q'))
+}
+
+/// Three lines, with the numbers in the middle one.
+fn paint_row(tiles: &[u64]) -> String {
+    let paint = |tile: u64, has_number: bool| {
+        let number = if has_number && tile > 0 {
+            tile.to_string()
+        } else {
+            String::new()
+        };
+        let rank = tile.checked_ilog2().unwrap_or(0) as usize;
+        let background = Color::AnsiValue(BACKGROUNDS[rank.min(BACKGROUNDS.len() - 1)]);
+        format!("{number:^8}").black().on(background).to_string()
+    };
+    let line = |has_numbers| {
+        let cells = tiles.iter().map(|&tile| paint(tile, has_numbers));
+        cells.collect::<String>() + "\n"
+    };
+    [false, true, false].map(line).concat()
+}

@@ -1,0 +1,166 @@
+//! Crab Cups, from day 23 of Advent of Code 2020.
+//!
+//! ```
+//! use lambdaman_solvers::cups::Ring;
+//!
+//! let mut ring = Ring::new(&[3, 8, 9, 1, 2, 5, 4, 6, 7], 9)?;
+//! ring.play(10);
+//! assert!(ring.after_one().eq([9, 2, 6, 5, 8, 3, 7, 4]));
+//! assert_eq!(ring.product(), 18);
+//! # Ok::<(), lambdaman_solvers::cups::RingError>(())
+//! ```
+
+use std::collections::VecDeque;
+use std::{hint, iter};
+
+/// A move lifts three cups and leaves the current one.
+const MIN_CUPS: u32 = 4;
+/// A table of 400 MB.
+const MAX_CUPS: u32 = 100_000_000;
+
+/// Why some labels make no ring.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RingError {
+    /// The number of cups is out of range.
+    #[error("a ring has {MIN_CUPS} to {MAX_CUPS} cups, not {0}")]
+    Size(u32),
+    /// The label is 0, or greater than the number of cups.
+    #[error("no cup is labelled {label}: the labels of {cups} cups are 1 to {cups}")]
+    Unknown {
+        /// The label.
+        label: u32,
+        /// The number of cups.
+        cups: u32,
+    },
+    /// The label is given twice.
+    #[error("two cups are labelled {0}")]
+    Repeated(u32),
+}
+
+/// Cups in a ring, one of them current.
+#[derive(Clone, Debug)]
+pub struct Ring {
+    /// For each label, the next one clockwise. Entry 0 is spare.
+    successors: Vec<u32>,
+    current: u32,
+}
+
+impl Ring {
+    /// A ring of the labels 1 to `cups`: first those given, then the others in rising order.
+    pub fn new(labels: &[u32], cups: u32) -> Result<Self, RingError> {
+        if !(MIN_CUPS..=MAX_CUPS).contains(&cups) {
+            return Err(RingError::Size(cups));
+        }
+        let mut given = vec![false; cups as usize + 1];
+        for &label in labels {
+            if !(1..=cups).contains(&label) {
+                return Err(RingError::Unknown { label, cups });
+            }
+            if std::mem::replace(&mut given[label as usize], true) {
+                return Err(RingError::Repeated(label));
+            }
+        }
+        let others = (1..cups + 1).filter(|&label| !given[label as usize]);
+        let mut successors = vec![0; given.len()];
+        let order = labels.iter().copied().chain(others);
+        let last = order.fold(0, |previous, label| {
+            successors[previous] = label;
+            label as usize
+        });
+        let current = successors[0];
+        successors[last] = current;
+        Ok(Self {
+            successors,
+            current,
+        })
+    }
+
+    /// Makes that many moves.
+    pub fn play(&mut self, moves: u64) {
+        if self.successors.len() < Scouts::WORTHWHILE_CUPS {
+            for _ in 0..moves {
+                self.make_move();
+            }
+            return;
+        }
+        let mut scouts = Scouts::default();
+        for number in 0..moves {
+            if number % Scouts::MOVES_APART == 0 {
+                scouts.milestones.push_back(self.current);
+            }
+            let passed = self.make_move();
+            if scouts.signal.is_none_or(|signal| passed.contains(&signal)) {
+                scouts.set_out(self);
+            }
+        }
+    }
+
+    /// The other labels, clockwise from cup 1.
+    pub fn after_one(&self) -> impl Iterator<Item = u32> {
+        let clockwise = iter::successors(Some(1), |&label| Some(self.after(label)));
+        clockwise.skip(1).take_while(|&label| label != 1)
+    }
+
+    /// The product of the two labels after cup 1.
+    pub fn product(&self) -> u64 {
+        self.after_one().take(2).map(u64::from).product()
+    }
+
+    fn after(&self, label: u32) -> u32 {
+        self.successors[label as usize]
+    }
+
+    /// Gives the four cups that it has come past.
+    fn make_move(&mut self) -> [u32; 4] {
+        let current = self.current;
+        let first = self.after(current);
+        let second = self.after(first);
+        let third = self.after(second);
+        let highest = self.successors.len() as u32 - 1;
+        let below = |label| if label == 1 { highest } else { label - 1 };
+        let mut destination = below(current);
+        while destination == first || destination == second || destination == third {
+            destination = below(destination);
+        }
+        self.successors[current as usize] = self.after(third);
+        self.successors[third as usize] = self.after(destination);
+        self.successors[destination as usize] = first;
+        self.current = self.after(current);
+        [current, first, second, third]
+    }
+}
+
+/// Brings the cups just ahead of the game into the processor's cache. It changes no result.
+///
+/// On a large ring each step of a move misses the cache, and needs the step before. But cups that
+/// have been current keep their order until the game comes round again, so they are places from
+/// which several walks can set out at once, and wait for their misses together.
+#[derive(Default)]
+struct Scouts {
+    /// Cups that were current, in the order in which the game will meet them.
+    milestones: VecDeque<u32>,
+    /// The cup at which the next walks are due.
+    signal: Option<u32>,
+}
+
+impl Scouts {
+    /// Smaller rings stay in the cache anyway.
+    const WORTHWHILE_CUPS: usize = 1 << 18;
+    const WALKS: usize = 16;
+    const MOVES_APART: u64 = 32;
+    /// A move leaves one cup behind and puts three somewhere, so milestones end up this far apart.
+    const STEPS: u64 = 4 * Self::MOVES_APART;
+
+    fn set_out(&mut self, ring: &Ring) {
+        self.signal = self.milestones.get(Self::WALKS - 1).copied();
+        if self.signal.is_some() {
+            let mut cups: [u32; Self::WALKS] = std::array::from_fn(|walk| self.milestones[walk]);
+            self.milestones.drain(..Self::WALKS);
+            for _ in 0..Self::STEPS {
+                cups = cups.map(|cup| ring.after(cup));
+            }
+            hint::black_box(cups);
+        }
+    }
+}

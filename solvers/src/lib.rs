@@ -1,0 +1,28 @@
+//! Solvers for four puzzles. They give the reference results for the toolchain's sample programs,
+//! and touch no file, terminal or clock.
+//!
+//! ```
+//! use lambdaman_solvers::rush::{Board, Metric, Search};
+//!
+//! let board: Board = "
+//!     ...B..
+//!     ...B..
+//!     XX.B..
+//!     ......
+//!     ...CCx
+//!     ......"
+//!     .parse()?;
+//! let outcome = board.solve(Search::BreadthFirst, Metric::Moves);
+//! let slides = outcome.solution.expect("the red car can get out");
+//! let words: Vec<_> = slides.iter().map(|slide| slide.to_string()).collect();
+//! assert_eq!(words, ["CL2", "BD3", "XR4"]);
+//! # Ok::<(), lambdaman_solvers::ReadError>(())
+//! ```
+
+pub mod bridge;
+pub mod cups;
+pub mod rush;
+mod text;
+pub mod twenty48;
+
+pub use text::ReadError;

@@ -1,0 +1,183 @@
+//! The lot, its vehicles and the rules for sliding them.
+
+use std::fmt::{self, Display};
+
+pub(super) const SIDE: usize = 6;
+pub(super) const RED_ROW: usize = 2;
+/// The red car's offset once it covers the last two columns.
+pub(super) const EXIT: usize = SIDE - 2;
+
+/// A set of cells: a bit for each, row by row.
+pub(super) type Cells = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Vehicle {
+    pub(super) letter: char,
+    pub(super) horizontal: bool,
+    /// The row or column that it slides along.
+    pub(super) track: usize,
+    pub(super) length: usize,
+    /// Cells between it and the left or top edge.
+    pub(super) offset: usize,
+}
+
+impl Vehicle {
+    /// The cell at `offset` along its track.
+    pub(super) fn track_cell(self, offset: usize) -> Cells {
+        match self.horizontal {
+            true => 1 << (self.track * SIDE + offset),
+            false => 1 << (offset * SIDE + self.track),
+        }
+    }
+
+    /// The cells that it would cover at `offset`.
+    pub(super) fn cells_at(self, offset: usize) -> Cells {
+        let along = offset..offset + self.length;
+        along.map(|offset| self.track_cell(offset)).sum()
+    }
+
+    pub(super) fn cells(self) -> Cells {
+        self.cells_at(self.offset)
+    }
+
+    /// The slide that takes it between two offsets.
+    pub(super) fn slide(self, from: usize, to: usize) -> Slide {
+        Slide {
+            letter: self.letter,
+            horizontal: self.horizontal,
+            shift: to as i8 - from as i8,
+        }
+    }
+}
+
+/// One vehicle's move, written as its letter, a direction and a distance: `XR4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slide {
+    pub(super) letter: char,
+    horizontal: bool,
+    /// Positive is right or down.
+    pub(super) shift: i8,
+}
+
+impl Slide {
+    /// How many cells the vehicle goes.
+    pub fn steps(self) -> usize {
+        self.shift.unsigned_abs().into()
+    }
+}
+
+impl std::str::FromStr for Slide {
+    type Err = SlideError;
+
+    fn from_str(text: &str) -> Result<Self, SlideError> {
+        let &[letter @ b'A'..=b'Z', direction, digit @ b'1'..=b'9'] = text.as_bytes() else {
+            return Err(SlideError::Spelling);
+        };
+        let distance = (digit - b'0') as i8;
+        let (horizontal, shift) = match direction {
+            b'L' => (true, -distance),
+            b'R' => (true, distance),
+            b'U' => (false, -distance),
+            b'D' => (false, distance),
+            _ => return Err(SlideError::Spelling),
+        };
+        Ok(Self {
+            letter: letter.into(),
+            horizontal,
+            shift,
+        })
+    }
+}
+
+impl Display for Slide {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let directions = if self.horizontal {
+            ['L', 'R']
+        } else {
+            ['U', 'D']
+        };
+        let direction = directions[usize::from(self.shift > 0)];
+        write!(out, "{}{direction}{}", self.letter, self.steps())
+    }
+}
+
+/// Why a slide cannot be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SlideError {
+    /// The text is not a slide.
+    #[error("a move is a vehicle's letter, one of U, D, L and R, and a distance, as in `XR4`")]
+    Spelling,
+    /// No vehicle has the letter.
+    #[error("the board has no vehicle {0}")]
+    NoVehicle(char),
+    /// The direction is across the vehicle's axis.
+    #[error("{0} cannot slide sideways")]
+    Sideways(char),
+    /// The slide goes over the edge.
+    #[error("{0} would leave the lot")]
+    OffTheLot(char),
+    /// The first vehicle meets the second, or a wall for `x`.
+    #[error("{0} would run into {1}")]
+    Blocked(char, char),
+}
+
+/// A position. It prints as six lines, with `.` for an empty cell and `x` for a wall.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    /// The red car comes first.
+    pub(super) vehicles: Vec<Vehicle>,
+    pub(super) walls: Cells,
+}
+
+impl Board {
+    /// The red car's letter.
+    pub fn red_car(&self) -> char {
+        self.vehicles[0].letter
+    }
+
+    /// Whether the red car stands at the exit.
+    pub fn is_solved(&self) -> bool {
+        self.vehicles[0].offset == EXIT
+    }
+
+    /// The board after a slide.
+    pub fn after(&self, slide: Slide) -> Result<Self, SlideError> {
+        let letter = slide.letter;
+        let mut board = self.clone();
+        let vehicle = board.vehicles.iter_mut().find(|each| each.letter == letter);
+        let vehicle = vehicle.ok_or(SlideError::NoVehicle(letter))?;
+        if vehicle.horizontal != slide.horizontal {
+            return Err(SlideError::Sideways(letter));
+        }
+        for _ in 0..slide.steps() {
+            let offset = vehicle
+                .offset
+                .checked_add_signed(slide.shift.signum().into());
+            let offset = offset.filter(|offset| offset + vehicle.length <= SIDE);
+            let offset = offset.ok_or(SlideError::OffTheLot(letter))?;
+            match self.occupant(vehicle.cells_at(offset) & !vehicle.cells()) {
+                Some(other) => return Err(SlideError::Blocked(letter, other)),
+                None => vehicle.offset = offset,
+            }
+        }
+        Ok(board)
+    }
+
+    fn occupant(&self, cell: Cells) -> Option<char> {
+        let vehicle = self.vehicles.iter().find(|each| each.cells() & cell != 0);
+        let wall = (self.walls & cell != 0).then_some('x');
+        vehicle.map(|vehicle| vehicle.letter).or(wall)
+    }
+}
+
+impl Display for Board {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for row in 0..SIDE {
+            let cells = (0..SIDE).map(|column| self.occupant(1 << (row * SIDE + column)));
+            let line: String = cells.map(|letter| letter.unwrap_or('.')).collect();
+            writeln!(out, "{line}")?;
+        }
+        Ok(())
+    }
+}

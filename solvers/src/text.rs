@@ -1,0 +1,96 @@
+//! Lines of input, and the mistakes in them.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+/// A mistake in a board, a road or a solution: where it is, and why it is one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct ReadError {
+    line: usize,
+    bytes: Range<usize>,
+    cause: String,
+}
+
+impl ReadError {
+    /// The line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The offsets of the offending text.
+    pub fn bytes(&self) -> Range<usize> {
+        self.bytes.clone()
+    }
+
+    /// What is wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
+/// A line or a part of one, which remembers its place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Excerpt<'a> {
+    pub(crate) text: &'a str,
+    line: usize,
+    offset: usize,
+}
+
+impl<'a> Excerpt<'a> {
+    /// The place to blame when a text is empty.
+    pub(crate) const NOTHING: Self = Self {
+        text: "",
+        line: 1,
+        offset: 0,
+    };
+
+    /// A line without the blanks or byte order mark around it, unless that leaves nothing.
+    pub(crate) fn of_line(text: &'a str, line: usize, offset: usize) -> Option<Self> {
+        let trimmed =
+            text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+        (!trimmed.is_empty()).then(|| Self { text, line, offset }.narrow(trimmed))
+    }
+
+    pub(crate) fn error(self, cause: impl Display) -> ReadError {
+        ReadError {
+            line: self.line,
+            bytes: self.offset..self.offset + self.text.len(),
+            cause: cause.to_string(),
+        }
+    }
+
+    pub(crate) fn words(self) -> impl Iterator<Item = Self> {
+        let words = self.text.split_whitespace();
+        words.map(move |word| self.narrow(word))
+    }
+
+    /// Each character that is not a blank.
+    pub(crate) fn characters(self) -> impl Iterator<Item = (char, Self)> {
+        let characters = self.text.char_indices();
+        characters
+            .filter(|(_, letter)| !letter.is_whitespace())
+            .map(move |(at, letter)| (letter, self.narrow(&self.text[at..at + letter.len_utf8()])))
+    }
+
+    fn narrow(self, slice: &'a str) -> Self {
+        let skipped = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        Self {
+            text: slice,
+            line: self.line,
+            offset: self.offset + skipped,
+        }
+    }
+}
+
+/// The lines that are not blank. They may end in LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Excerpt<'_>> {
+    let whole = Excerpt {
+        text,
+        ..Excerpt::NOTHING
+    };
+    text.split('\n')
+        .flat_map(|line| line.trim_end_matches('\r').split('\r'))
+        .zip(1..)
+        .filter_map(move |(line, number)| Excerpt::of_line(line, number, whole.narrow(line).offset))
+}

@@ -1,0 +1,6 @@
+//! `lman solve`.
+
+mod commands;
+#[cfg(unix)]
+mod referee;
+mod samples;
