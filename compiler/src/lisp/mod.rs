@@ -8,6 +8,7 @@
 
 mod check;
 mod expand;
+pub(crate) mod foreign;
 mod limits;
 mod lower;
 mod macros;
@@ -20,6 +21,7 @@ mod testing;
 mod tree;
 mod unit;
 
+pub(crate) use self::limits::on_large_stack;
 pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
@@ -30,12 +32,12 @@ use crate::source::{FileId, Loader, Sources, Span};
 
 /// The errors and warnings of a `.lm` file and its imports. The file need not have a `main`.
 pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
-    limits::on_large_stack(|| Unit::new(sources, file, loader).problems.finish())
+    on_large_stack(|| Unit::new(sources, file, loader).problems.finish())
 }
 
 /// The program that calls a file's `main`.
 pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Program> {
-    limits::on_large_stack(|| {
+    on_large_stack(|| {
         let mut unit = Unit::new(sources, file, loader);
         let Some(main) = unit.main else {
             if !unit.problems.has_errors() {

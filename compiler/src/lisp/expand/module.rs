@@ -8,6 +8,7 @@ use super::built_in::Form;
 use super::import::Imports;
 use super::scope::{Binding, Definition, Key, Namespace};
 use super::{Expander, Result, Table};
+use crate::lisp::foreign::Meaning;
 use crate::lisp::syntax::{Context, Identifier, Syntax};
 use crate::lisp::tree::{Pattern, Test, VariableId};
 use crate::lisp::{limits, reader};
@@ -66,6 +67,34 @@ impl Expander<'_> {
         self.modules[self.module].file = file;
         let (_, ends_in_expression) = self.top_level(file);
         ends_in_expression
+    }
+
+    /// The values that a module exports, for the import at `span` in a file of another language.
+    pub(in crate::lisp) fn foreign_import(
+        &mut self,
+        path: &str,
+        span: Span,
+    ) -> Option<Vec<(String, Meaning)>> {
+        self.module = self.new_module(span.file(), Role::Imported);
+        let module = self.find_module(path, span.into()).ok()?;
+        let value =
+            |((namespace, name), binding): (&(_, Rc<str>), &Binding)| match (namespace, binding) {
+                (Namespace::Value, Binding::Variable(variable)) => {
+                    Some((name.to_string(), Meaning::Variable(*variable)))
+                }
+                (Namespace::Value, Binding::Constructor(variant)) => {
+                    Some((name.to_string(), Meaning::Integer(variant.number())))
+                }
+                _ => None,
+            };
+        Some(
+            self.modules[module]
+                .exports
+                .iter()
+                .flatten()
+                .filter_map(value)
+                .collect(),
+        )
     }
 
     /// The variable that a new definition of `name` replaces, if this is the top level of a session.
