@@ -7,6 +7,7 @@ mod diagnostic;
 mod ir;
 mod lisp;
 mod passes;
+mod problems;
 mod source;
 mod source_map;
 

@@ -27,9 +27,6 @@ pub(super) const STEPS: usize = 2_000_000;
 /// How many more it may handle for each byte of source, so that size alone is never refused.
 pub(super) const STEPS_PER_BYTE: usize = 20;
 
-/// How many errors one run reports, and how many warnings.
-pub(super) const REPORTS: usize = 100;
-
 /// Room for [`NESTING`] levels of any stage in a debug build. Only the part in use is ever mapped.
 const STACK_BYTES: usize = 256 << 20;
 

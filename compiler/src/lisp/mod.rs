@@ -4,7 +4,7 @@
 //! resolves the names, which gives one `tree` for the whole program. After `check`, `lower` writes
 //! the part of it that an entry point can reach: `main`, one test, or one entry of a session.
 //!
-//! Every stage reports to `problems` and carries on, so that one run finds several errors.
+//! Every stage reports its problems and carries on, so that one run finds several errors.
 
 mod check;
 mod expand;
@@ -12,7 +12,6 @@ pub(crate) mod foreign;
 mod limits;
 mod lower;
 mod macros;
-mod problems;
 mod reader;
 mod schedule;
 mod session;
@@ -25,7 +24,8 @@ pub(crate) use self::limits::on_large_stack;
 pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
-use self::unit::{Checked, Unit};
+pub(crate) use self::unit::Checked;
+use self::unit::Unit;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};

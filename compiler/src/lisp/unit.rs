@@ -3,10 +3,10 @@
 use super::check::{check, warn_of_unused_variables};
 use super::expand::Expander;
 use super::lower::Lowering;
-use super::problems::Problems;
 use super::tree::{Tree, VariableId};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Program, Value};
+use crate::problems::Problems;
 use crate::source::{FileId, Loader, Sources, Span};
 
 /// What profiles and call stacks call the code that computes the top-level values.

@@ -10,11 +10,11 @@ use std::rc::Rc;
 use super::shape::{Need, Shape, Signature, Summary};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::macros::History;
-use crate::lisp::problems::Problems;
 use crate::lisp::syntax::Place;
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, Tree, VariableId,
 };
+use crate::problems::Problems;
 use crate::source::Span;
 
 pub(super) fn check(

@@ -8,9 +8,9 @@ mod unused;
 
 pub(super) use self::unused::warn_of_unused_variables;
 use super::macros::History;
-use super::problems::Problems;
 use super::schedule::schedule;
 use super::tree::Tree;
+use crate::problems::Problems;
 use crate::source::Sources;
 
 /// Checks the users' files, and as much of the library as they use.

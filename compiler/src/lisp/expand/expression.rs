@@ -5,11 +5,11 @@ use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::diagnostic::counted;
 use crate::ir::TableShape;
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, VariableId,
 };
+use crate::problems::Reported;
 
 impl Expander<'_> {
     pub(super) fn expression(&mut self, syntax: &Syntax) -> Expression {

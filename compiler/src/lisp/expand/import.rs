@@ -10,8 +10,8 @@ use super::suggest::library_modules;
 use super::{Expander, Result, Table};
 use crate::diagnostic::{Diagnostic, closest};
 use crate::lisp::limits;
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Context, Place, Syntax};
+use crate::problems::Reported;
 use crate::source::SourceFile;
 
 /// Looking for a file is slow, and a macro could ask for it endlessly.

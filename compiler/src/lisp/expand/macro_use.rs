@@ -8,8 +8,8 @@ use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::lisp::limits;
 use crate::lisp::macros::{Macro, Refusal, Rule};
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Datum, Place, Syntax};
+use crate::problems::Reported;
 
 /// Expanding a form takes about this many times as long as copying one.
 const STEPS_PER_FORM: usize = 4;

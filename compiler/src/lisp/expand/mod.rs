@@ -21,9 +21,9 @@ use self::module::Module;
 use self::scope::{Binding, Locals, Namespace};
 use super::limits;
 use super::macros::History;
-use super::problems::{Problems, Reported};
 use super::syntax::{Identifier, Place};
 use super::tree::{Tree, Variable, VariableId};
+use crate::problems::{Problems, Reported};
 use crate::source::{Loader, Sources};
 
 type Result<T> = std::result::Result<T, Reported>;

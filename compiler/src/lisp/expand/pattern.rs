@@ -5,9 +5,9 @@ use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::limits;
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
 use crate::lisp::tree::Pattern;
+use crate::problems::Reported;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {

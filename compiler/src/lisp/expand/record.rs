@@ -11,9 +11,9 @@ use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::diagnostic::closest;
 use crate::lisp::limits;
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::lisp::tree::{Arm, Expression, Kind, Pattern, Primitive, Statement, Tag, VariableId};
+use crate::problems::Reported;
 
 /// A record, or one variant of an enum.
 pub(super) struct Constructor {

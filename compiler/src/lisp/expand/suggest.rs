@@ -3,8 +3,8 @@
 use super::scope::{Binding, Namespace};
 use super::{Expander, Table};
 use crate::diagnostic::closest;
-use crate::lisp::problems::Reported;
 use crate::lisp::syntax::{Context, Identifier};
+use crate::problems::Reported;
 use crate::source::{Sources, Span};
 
 /// Forms of other languages, and what to write for them.

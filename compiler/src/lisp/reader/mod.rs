@@ -12,9 +12,9 @@ use logos::Logos;
 
 use self::token::{Mistake, Token};
 use super::limits;
-use super::problems::Problems;
 use super::syntax::{Datum, Syntax};
 use crate::diagnostic::Diagnostic;
+use crate::problems::Problems;
 use crate::source::{FileId, Span};
 
 lalrpop_mod!(

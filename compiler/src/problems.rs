@@ -2,16 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::limits;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
+/// How many errors one run reports, and how many warnings.
+const REPORTS: usize = 100;
+
 /// Proof that an error has been reported, so the caller need only carry on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reported;
+pub(crate) struct Reported;
 
 #[derive(Default)]
-pub(super) struct Problems {
+pub(crate) struct Problems {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     /// A macro may copy a mistake, which is still one mistake.
@@ -23,14 +25,14 @@ pub(super) struct Problems {
 }
 
 impl Problems {
-    pub(super) fn add(&mut self, problem: Diagnostic) -> Reported {
+    pub(crate) fn add(&mut self, problem: Diagnostic) -> Reported {
         self.found += usize::from(problem.is_error());
         let list = match problem.is_error() {
             true => &mut self.errors,
             false => &mut self.warnings,
         };
         let is_wanted = !self.given_up
-            && list.len() < limits::REPORTS
+            && list.len() < REPORTS
             && !(self.distrusted.iter()).any(|span| span.contains(problem.span()));
         if is_wanted && self.seen.insert(problem.clone()) {
             list.push(problem);
@@ -39,7 +41,7 @@ impl Problems {
     }
 
     /// Reports an error after which any other would be a mere consequence.
-    pub(super) fn give_up(&mut self, error: Diagnostic) -> Reported {
+    pub(crate) fn give_up(&mut self, error: Diagnostic) -> Reported {
         if !self.given_up {
             self.errors.push(error);
             self.given_up = true;
@@ -48,24 +50,24 @@ impl Problems {
     }
 
     /// Whether to stop working, because no further error would be shown.
-    pub(super) fn has_given_up(&self) -> bool {
-        let is_flooded = self.has_errors() && self.found >= 10 * limits::REPORTS;
-        self.given_up || is_flooded || self.errors.len() >= limits::REPORTS
+    pub(crate) fn has_given_up(&self) -> bool {
+        let is_flooded = self.has_errors() && self.found >= 10 * REPORTS;
+        self.given_up || is_flooded || self.errors.len() >= REPORTS
     }
 
     /// Ignores later problems in text whose structure had to be guessed.
-    pub(super) fn distrust(&mut self, span: Span) {
+    pub(crate) fn distrust(&mut self, span: Span) {
         if !self.has_given_up() {
             self.distrusted.push(span);
         }
     }
 
-    pub(super) fn has_errors(&self) -> bool {
+    pub(crate) fn has_errors(&self) -> bool {
         !self.errors.is_empty()
     }
 
     /// Everything found, in the order of the source.
-    pub(super) fn finish(self) -> Vec<Diagnostic> {
+    pub(crate) fn finish(self) -> Vec<Diagnostic> {
         let mut all = self.errors;
         all.extend(self.warnings);
         all.sort_by_key(Diagnostic::span);
