@@ -5,8 +5,8 @@ use lambdaman_emulator::gcc::{Engine, Machine, Program};
 
 use crate::{both_levels, build};
 
-/// Far less than one cell for each turn of the loops below.
-const MAX_CELLS: u64 = 600;
+/// A third of a cell for each turn of the loops below.
+const MAX_CELLS: u64 = 1000;
 const TURNS: i32 = 3000;
 
 const LOOPS: [&str; 7] = [

@@ -36,8 +36,9 @@ fn read(machine: &Machine, variable: SourceVariable) -> String {
 fn the_call_stack_is_the_same_at_both_levels() {
     for (options, is_optimised) in both_levels().iter().zip([false, true]) {
         let build = build(NESTED, options);
-        let map = SourceMap::from_json(&build.source_map().to_json()).unwrap();
-        let machine = run_to_breakpoint(build.instructions(), 2);
+        let code = build.instructions();
+        let map = SourceMap::from_json(&build.source_map().to_json(code), code).unwrap();
+        let machine = run_to_breakpoint(code, 2);
         let entries = machine
             .control_stack()
             .map(|(ControlEntry::Join(next) | ControlEntry::Return(next, _))| next);
@@ -128,9 +129,11 @@ fn a_failure_keeps_its_message_and_place() {
 
 #[test]
 fn a_damaged_map_is_refused() {
-    let json = build(NESTED, &Options::default()).source_map().to_json();
+    let build = build(NESTED, &Options::default());
+    let code = build.instructions();
+    let json = build.source_map().to_json(code);
     let error =
-        |old: &str, new: &str| SourceMap::from_json(&json.replacen(old, new, 1)).unwrap_err();
+        |old: &str, new: &str| SourceMap::from_json(&json.replacen(old, new, 1), code).unwrap_err();
     assert!(matches!(
         error("\"version\":1", "\"version\":2"),
         SourceMapError::Version(2)

@@ -36,7 +36,9 @@ fn every_index_is_found_or_refused() {
                     .and_then(|fault| build.source_map().failure(fault.address));
                 assert_eq!(
                     failure.map(|failure| failure.message),
-                    expected.xor(Some(0)).map(|_| "index out of range")
+                    expected
+                        .xor(Some(0))
+                        .map(|_| "index out of range for its table")
                 );
             }
         }
