@@ -4,7 +4,9 @@ mod asm;
 mod build;
 mod check;
 mod compare;
+mod completions;
 mod map;
+mod new;
 mod pack;
 mod play;
 mod profile;
@@ -18,6 +20,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    New(new::Arguments),
     Build(build::Arguments),
     Asm(asm::Arguments),
     Check(check::Arguments),
@@ -31,11 +34,13 @@ pub(crate) enum Command {
     Map(map::Arguments),
     Pack(pack::Arguments),
     Solve(solve::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Command {
     pub(crate) fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::New(arguments) => new::execute(arguments),
             Self::Build(arguments) => build::execute(arguments),
             Self::Asm(arguments) => asm::execute(arguments),
             Self::Check(arguments) => check::execute(arguments),
@@ -49,6 +54,7 @@ impl Command {
             Self::Map(arguments) => map::execute(arguments),
             Self::Pack(arguments) => pack::execute(arguments),
             Self::Solve(arguments) => solve::execute(arguments),
+            Self::Completions(arguments) => completions::execute(arguments),
         }
     }
 }

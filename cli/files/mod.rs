@@ -13,4 +13,4 @@ pub(crate) use changes::repeat_on_change;
 pub(crate) use examples::example_name;
 pub(crate) use input::{Disk, file_name, files_read, list, read, read_bytes};
 pub(crate) use log::{Log, read_log};
-pub(crate) use output::{Output, write};
+pub(crate) use output::{Output, write, write_new};

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::input::files_read;
 
@@ -53,6 +53,17 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut output = Output::create(path)?;
     output.write(contents)?;
     output.commit()
+}
+
+/// Writes files into a folder, which is made if need be. If any of them exists, none is written.
+pub(crate) fn write_new(folder: &Path, files: &[(&str, String)]) -> Result<()> {
+    let mut paths = files.iter().map(|(name, _)| folder.join(name));
+    if let Some(taken) = paths.find(|path| path.symlink_metadata().is_ok()) {
+        bail!("{} already exists, so nothing was written", taken.display());
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let mut each = files.iter();
+    each.try_for_each(|(name, contents)| write(&folder.join(name), contents))
 }
 
 fn cannot_write(path: &Path) -> String {

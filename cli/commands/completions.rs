@@ -1,0 +1,31 @@
+//! `lman completions`: a shell's script for the Tab key.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::files;
+
+/// Print the script that makes a shell complete commands and options
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  lman completions bash > ~/.local/share/bash-completion/completions/lman
+  lman completions fish > ~/.config/fish/completions/lman.fish
+  lman completions zsh > \"${fpath[1]}/_lman\"")]
+pub(crate) struct Arguments {
+    /// The shell
+    shell: Shell,
+}
+
+pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    // The generator panics if it cannot write, so it gets a buffer.
+    let mut script = Vec::new();
+    let mut command = crate::Arguments::command();
+    clap_complete::generate(arguments.shell, &mut command, "lman", &mut script);
+    files::write(Path::new("-"), script)?;
+    Ok(ExitCode::SUCCESS)
+}
