@@ -1,4 +1,31 @@
 //! Turns source text into code for the two processors of the ICFP 2014 contest.
+//!
+//! [`compile`] takes Lisp or JavaScript for Lambda-Man, and [`assemble_ghost`] takes a ghost. Neither
+//! opens a file: imports come from a [`Loader`], and `()` offers the standard library alone.
+//!
+//! ```
+//! use lambdaman_compiler::{Options, SourceFile, Sources, compile};
+//! use lambdaman_emulator::gcc::{self, Engine, Program};
+//!
+//! let mut sources = Sources::default();
+//! let file = sources.add(SourceFile {
+//!     name: "squares.lm".into(),
+//!     text: "(define (main n) (for/sum (i from 1 to n) (* i i)))".into(),
+//! });
+//! let build = compile(&mut sources, file, &(), &Options::default())
+//!     .map_err(|errors| errors[0].render(&sources, false))?;
+//!
+//! let program = Program::new(build.instructions().to_vec())?;
+//! let report = gcc::run(&program, &[10], Engine::Auto, None);
+//! assert_eq!(report.result.as_deref(), Some("385"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types
+)]
 
 mod assembler;
 mod backend;

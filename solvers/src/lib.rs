@@ -19,6 +19,12 @@
 //! # Ok::<(), lambdaman_solvers::ReadError>(())
 //! ```
 
+#![warn(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types
+)]
+
 pub mod bridge;
 pub mod cups;
 pub mod rush;

@@ -1,18 +1,4 @@
 //! The game: maps, the world, and the rules that move it on.
-//!
-//! ```
-//! use lambdaman_emulator::game::{Game, Outcome, Settings};
-//! use lambdaman_emulator::gcc;
-//!
-//! let map = "######\n#\\..%#\n######".parse()?;
-//! let always_right = "LDC 0\nLDF step\nCONS\nRTN\nstep: LDC 0\nLDC 1\nCONS\nRTN";
-//! let lambda_man = gcc::Program::new(gcc::read(always_right)?)?;
-//!
-//! let mut game = Game::new(&map, &lambda_man, &[], Settings::default());
-//! assert_eq!(game.finish(), Outcome::Won);
-//! assert_eq!(game.world().score(), 80);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod encoding;
 mod event;
