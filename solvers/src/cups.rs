@@ -7,36 +7,18 @@
 //! ring.play(10);
 //! assert!(ring.after_one().eq([9, 2, 6, 5, 8, 3, 7, 4]));
 //! assert_eq!(ring.product(), 18);
-//! # Ok::<(), lambdaman_solvers::cups::RingError>(())
+//! # Ok::<(), lambdaman_solvers::Error>(())
 //! ```
 
 use std::collections::VecDeque;
 use std::{hint, iter};
 
+use crate::Error;
+
 /// A move lifts three cups and leaves the current one.
 const MIN_CUPS: u32 = 4;
 /// A table of 400 MB.
 const MAX_CUPS: u32 = 100_000_000;
-
-/// Why some labels make no ring.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RingError {
-    /// The number of cups is out of range.
-    #[error("a ring has {MIN_CUPS} to {MAX_CUPS} cups, not {0}")]
-    Size(u32),
-    /// The label is 0, or greater than the number of cups.
-    #[error("no cup is labelled {label}: the labels of {cups} cups are 1 to {cups}")]
-    Unknown {
-        /// The label.
-        label: u32,
-        /// The number of cups.
-        cups: u32,
-    },
-    /// The label is given twice.
-    #[error("two cups are labelled {0}")]
-    Repeated(u32),
-}
 
 /// Cups in a ring, one of them current.
 #[derive(Clone, Debug)]
@@ -48,17 +30,23 @@ pub struct Ring {
 
 impl Ring {
     /// A ring of the labels 1 to `cups`: first those given, then the others in rising order.
-    pub fn new(labels: &[u32], cups: u32) -> Result<Self, RingError> {
+    ///
+    /// Fails unless there are 4 to 100,000,000 cups, and the labels are different ones of those.
+    pub fn new(labels: &[u32], cups: u32) -> Result<Self, Error> {
         if !(MIN_CUPS..=MAX_CUPS).contains(&cups) {
-            return Err(RingError::Size(cups));
+            return Err(Error::new(format!(
+                "a ring has {MIN_CUPS} to {MAX_CUPS} cups, not {cups}"
+            )));
         }
         let mut given = vec![false; cups as usize + 1];
         for &label in labels {
             if !(1..=cups).contains(&label) {
-                return Err(RingError::Unknown { label, cups });
+                return Err(Error::new(format!(
+                    "no cup is labelled {label}: the labels of {cups} cups are 1 to {cups}"
+                )));
             }
             if std::mem::replace(&mut given[label as usize], true) {
-                return Err(RingError::Repeated(label));
+                return Err(Error::new(format!("two cups are labelled {label}")));
             }
         }
         let others = (1..cups + 1).filter(|&label| !given[label as usize]);
@@ -147,8 +135,8 @@ struct Scouts {
 impl Scouts {
     /// Smaller rings stay in the cache anyway.
     const WORTHWHILE_CUPS: usize = 1 << 18;
-    const WALKS: usize = 16;
-    const MOVES_APART: u64 = 32;
+    const WALKS: usize = 32;
+    const MOVES_APART: u64 = 16;
     /// A move leaves one cup behind and puts three somewhere, so milestones end up this far apart.
     const STEPS: u64 = 4 * Self::MOVES_APART;
 

@@ -16,8 +16,13 @@
 //! let slides = outcome.solution.expect("the red car can get out");
 //! let words: Vec<_> = slides.iter().map(|slide| slide.to_string()).collect();
 //! assert_eq!(words, ["CL2", "BD3", "XR4"]);
-//! # Ok::<(), lambdaman_solvers::ReadError>(())
+//!
+//! let mistake = board.verify("CL2\nXR4").unwrap_err();
+//! assert_eq!(mistake.to_string(), "line 2: X would run into B");
+//! # Ok::<(), lambdaman_solvers::Error>(())
 //! ```
+//!
+//! Each module's page has an example of its own.
 
 #![warn(
     clippy::disallowed_macros,
@@ -27,8 +32,9 @@
 
 pub mod bridge;
 pub mod cups;
+mod error;
 pub mod rush;
 mod text;
 pub mod twenty48;
 
-pub use text::ReadError;
+pub use error::Error;

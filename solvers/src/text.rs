@@ -1,33 +1,8 @@
-//! Lines of input, and the mistakes in them.
+//! Lines of input, and their places.
 
 use std::fmt::Display;
-use std::ops::Range;
 
-/// A mistake in a board, a road or a solution: where it is, and why it is one.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct ReadError {
-    line: usize,
-    bytes: Range<usize>,
-    cause: String,
-}
-
-impl ReadError {
-    /// The line, counted from 1.
-    pub fn line(&self) -> usize {
-        self.line
-    }
-
-    /// The offsets of the offending text.
-    pub fn bytes(&self) -> Range<usize> {
-        self.bytes.clone()
-    }
-
-    /// What is wrong, without the place.
-    pub fn cause(&self) -> &str {
-        &self.cause
-    }
-}
+use crate::Error;
 
 /// A line or a part of one, which remembers its place.
 #[derive(Clone, Copy, Debug)]
@@ -52,12 +27,8 @@ impl<'a> Excerpt<'a> {
         (!trimmed.is_empty()).then(|| Self { text, line, offset }.narrow(trimmed))
     }
 
-    pub(crate) fn error(self, cause: impl Display) -> ReadError {
-        ReadError {
-            line: self.line,
-            bytes: self.offset..self.offset + self.text.len(),
-            cause: cause.to_string(),
-        }
+    pub(crate) fn error(self, reason: impl Display) -> Error {
+        Error::new(reason).at(self.line, self.offset..self.offset + self.text.len())
     }
 
     pub(crate) fn words(self) -> impl Iterator<Item = Self> {

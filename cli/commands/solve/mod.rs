@@ -2,6 +2,7 @@
 
 mod bridge;
 mod cups;
+mod interruption;
 mod rush;
 mod sample;
 mod twenty48;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_compiler::{Diagnostic, SourceFile, Span};
-use lambdaman_solvers::ReadError;
+use lambdaman_solvers::Error;
 
 use crate::load;
 use crate::terminal::{self, counted};
@@ -96,14 +97,12 @@ impl Common {
 }
 
 /// Runs one of the solvers' readers, and shows its error like the compiler's.
-fn read_with<T>(file: SourceFile, read: impl FnOnce(&str) -> Result<T, ReadError>) -> Result<T> {
+fn read_with<T>(file: SourceFile, read: impl FnOnce(&str) -> Result<T, Error>) -> Result<T> {
     let result = read(&file.text);
     let (_, value) = load::translate(file, |_, file| {
         result.map_err(|error| {
-            vec![Diagnostic::error(
-                Span::new(file, error.bytes()),
-                error.cause(),
-            )]
+            let span = Span::new(file, error.bytes().unwrap_or_default());
+            vec![Diagnostic::error(span, error.reason())]
         })
     })?;
     Ok(value)

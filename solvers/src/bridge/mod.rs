@@ -9,7 +9,7 @@
 //!
 //! let end = plan.iter().fold(start, |crossing, &command| crossing.after(command));
 //! assert!(end.is_won());
-//! # Ok::<(), lambdaman_solvers::ReadError>(())
+//! # Ok::<(), lambdaman_solvers::Error>(())
 //! ```
 
 mod crossing;

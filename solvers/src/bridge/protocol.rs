@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::Crossing;
 use super::road::{Bike, LANES, MAX_SPEED, MAX_TURNS, Road, State};
-use crate::text::{self, Excerpt, ReadError};
+use crate::Error;
+use crate::text::{self, Excerpt};
 
 /// Four times as far as the fastest bikes can go.
 const MAX_LENGTH: usize = 10_000;
@@ -32,9 +33,9 @@ impl Crossing {
 }
 
 impl FromStr for Crossing {
-    type Err = ReadError;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, ReadError> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let mut listener = Listener::default();
         let mut lines = text::lines(text);
         let mut last = Excerpt::NOTHING;
@@ -87,14 +88,14 @@ impl Awaited {
 
 impl Listener {
     /// Takes a line. If that completes a turn's input, gives the crossing that awaits a command.
-    pub fn hear(&mut self, line: &str) -> Result<Option<Crossing>, ReadError> {
+    pub fn hear(&mut self, line: &str) -> Result<Option<Crossing>, Error> {
         self.lines_heard += 1;
         let excerpt = Excerpt::of_line(line, self.lines_heard, self.bytes_heard);
         self.bytes_heard += line.len();
         excerpt.map_or(Ok(None), |line| self.read(line))
     }
 
-    fn read(&mut self, line: Excerpt<'_>) -> Result<Option<Crossing>, ReadError> {
+    fn read(&mut self, line: Excerpt<'_>) -> Result<Option<Crossing>, Error> {
         let name = self.awaited.name();
         self.awaited = match self.awaited.clone() {
             Awaited::Bikes => {
@@ -129,7 +130,7 @@ impl Listener {
         Crossing { road, state }
     }
 
-    fn read_lane(&mut self, line: Excerpt<'_>) -> Result<Awaited, ReadError> {
+    fn read_lane(&mut self, line: Excerpt<'_>) -> Result<Awaited, Error> {
         if let Some((letter, place)) = line.characters().find(|mark| !".0".contains(mark.0)) {
             return Err(place.error(format!(
                 "{letter:?} is not a cell of a lane: `.` is road and the digit `0` a hole"
@@ -156,7 +157,7 @@ impl Listener {
         Ok(Awaited::Speed(Arc::new(road)))
     }
 
-    fn read_bike(&mut self, line: Excerpt<'_>, road: &Road) -> Result<Bike, ReadError> {
+    fn read_bike(&mut self, line: Excerpt<'_>, road: &Road) -> Result<Bike, Error> {
         let [x, y, alive] = line.words().take(4).collect::<Vec<_>>()[..] else {
             return Err(line.error("a bike is three numbers: its column, its lane, and 1 if alive"));
         };
@@ -184,7 +185,7 @@ impl Listener {
         &self,
         (column, x): (u16, Excerpt<'_>),
         (lane, y): (u8, Excerpt<'_>),
-    ) -> Result<(), ReadError> {
+    ) -> Result<(), Error> {
         if self.state.lanes() >> lane & 1 == 1 {
             return Err(y.error(format!("lane {lane} already has a bike")));
         }
@@ -198,7 +199,7 @@ impl Listener {
     }
 }
 
-fn number(word: Excerpt<'_>, what: &str, range: RangeInclusive<usize>) -> Result<usize, ReadError> {
+fn number(word: Excerpt<'_>, what: &str, range: RangeInclusive<usize>) -> Result<usize, Error> {
     let (least, most) = (range.start(), range.end());
     let number = word
         .text

@@ -1,13 +1,16 @@
 //! The rules: what a command does to the bikes on a road.
 
 use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use crate::Error;
 
 pub(super) const LANES: usize = 4;
 pub(super) const MAX_SPEED: u8 = 49;
 pub(super) const MAX_TURNS: u8 = 49;
 
 /// What all live bikes do in one turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Command {
     /// Go faster by 1.
     Speed,
@@ -33,10 +36,15 @@ impl Command {
         Self::Down,
         Self::Slow,
     ];
+}
 
-    /// The command that the protocol spells this way.
-    pub fn from_word(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|each| each.to_string() == word)
+/// Reads a command as the protocol spells it.
+impl FromStr for Command {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        let command = Self::ALL.into_iter().find(|each| each.to_string() == word);
+        command.ok_or_else(|| Error::new("a command is SPEED, SLOW, WAIT, JUMP, UP or DOWN"))
     }
 }
 

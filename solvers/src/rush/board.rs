@@ -1,6 +1,9 @@
 //! The lot, its vehicles and the rules for sliding them.
 
 use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use crate::Error;
 
 pub(super) const SIDE: usize = 6;
 pub(super) const RED_ROW: usize = 2;
@@ -53,10 +56,10 @@ impl Vehicle {
 /// One vehicle's move, written as its letter, a direction and a distance: `XR4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slide {
-    pub(super) letter: char,
+    letter: char,
     horizontal: bool,
     /// Positive is right or down.
-    pub(super) shift: i8,
+    shift: i8,
 }
 
 impl Slide {
@@ -66,12 +69,17 @@ impl Slide {
     }
 }
 
-impl std::str::FromStr for Slide {
-    type Err = SlideError;
+impl FromStr for Slide {
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, SlideError> {
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let misspelt = || {
+            Error::new(
+                "a move is a vehicle's letter, one of U, D, L and R, and a distance, as in `XR4`",
+            )
+        };
         let &[letter @ b'A'..=b'Z', direction, digit @ b'1'..=b'9'] = text.as_bytes() else {
-            return Err(SlideError::Spelling);
+            return Err(misspelt());
         };
         let distance = (digit - b'0') as i8;
         let (horizontal, shift) = match direction {
@@ -79,7 +87,7 @@ impl std::str::FromStr for Slide {
             b'R' => (true, distance),
             b'U' => (false, -distance),
             b'D' => (false, distance),
-            _ => return Err(SlideError::Spelling),
+            _ => return Err(misspelt()),
         };
         Ok(Self {
             letter: letter.into(),
@@ -101,27 +109,6 @@ impl Display for Slide {
     }
 }
 
-/// Why a slide cannot be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SlideError {
-    /// The text is not a slide.
-    #[error("a move is a vehicle's letter, one of U, D, L and R, and a distance, as in `XR4`")]
-    Spelling,
-    /// No vehicle has the letter.
-    #[error("the board has no vehicle {0}")]
-    NoVehicle(char),
-    /// The direction is across the vehicle's axis.
-    #[error("{0} cannot slide sideways")]
-    Sideways(char),
-    /// The slide goes over the edge.
-    #[error("{0} would leave the lot")]
-    OffTheLot(char),
-    /// The first vehicle meets the second, or a wall for `x`.
-    #[error("{0} would run into {1}")]
-    Blocked(char, char),
-}
-
 /// A position. It prints as six lines, with `.` for an empty cell and `x` for a wall.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
@@ -141,23 +128,26 @@ impl Board {
         self.vehicles[0].offset == EXIT
     }
 
-    /// The board after a slide.
-    pub fn after(&self, slide: Slide) -> Result<Self, SlideError> {
+    /// The board after a slide. Fails if the slide is illegal.
+    pub fn after(&self, slide: Slide) -> Result<Self, Error> {
         let letter = slide.letter;
         let mut board = self.clone();
         let vehicle = board.vehicles.iter_mut().find(|each| each.letter == letter);
-        let vehicle = vehicle.ok_or(SlideError::NoVehicle(letter))?;
+        let vehicle =
+            vehicle.ok_or_else(|| Error::new(format!("the board has no vehicle {letter}")))?;
+        let refuse = |what: &str| Error::new(format!("{letter} {what}"));
         if vehicle.horizontal != slide.horizontal {
-            return Err(SlideError::Sideways(letter));
+            return Err(refuse("cannot slide sideways"));
         }
         for _ in 0..slide.steps() {
             let offset = vehicle
                 .offset
                 .checked_add_signed(slide.shift.signum().into());
             let offset = offset.filter(|offset| offset + vehicle.length <= SIDE);
-            let offset = offset.ok_or(SlideError::OffTheLot(letter))?;
+            let offset = offset.ok_or_else(|| refuse("would leave the lot"))?;
             match self.occupant(vehicle.cells_at(offset) & !vehicle.cells()) {
-                Some(other) => return Err(SlideError::Blocked(letter, other)),
+                Some('x') => return Err(refuse("would run into a wall")),
+                Some(other) => return Err(refuse(&format!("would run into {other}"))),
                 None => vehicle.offset = offset,
             }
         }

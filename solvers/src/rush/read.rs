@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use super::board::{Board, RED_ROW, SIDE, Slide, Vehicle};
-use crate::text::{self, Excerpt, ReadError};
+use crate::Error;
+use crate::text::{self, Excerpt};
 
 const AREA: usize = SIDE * SIDE;
 
@@ -15,7 +16,7 @@ type Mark<'a> = (char, Excerpt<'a>);
 /// `.` or `o` is empty, `x` is a wall and a capital letter is a vehicle. The red car is `X` on six
 /// lines and `A` on one; either letter will do where the usual one cannot be meant. The numbers
 /// around a board in a line of Fogleman's database are skipped.
-pub fn read_boards(text: &str) -> Result<Vec<Board>, ReadError> {
+pub fn read_boards(text: &str) -> Result<Vec<Board>, Error> {
     let mut lines = text::lines(text);
     let mut boards = Vec::new();
     while let Some(line) = lines.next() {
@@ -29,9 +30,9 @@ pub fn read_boards(text: &str) -> Result<Vec<Board>, ReadError> {
 
 /// Reads exactly one board, as [`read_boards`] would.
 impl FromStr for Board {
-    type Err = ReadError;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, ReadError> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let mut lines = text::lines(text);
         let board = read_board(lines.next().ok_or_else(no_board)?, &mut lines)?;
         match lines.next() {
@@ -45,7 +46,7 @@ impl Board {
     /// Reads a solution, of slides separated by line ends or blanks, and replays it.
     ///
     /// Fails at the first slide that is illegal, or if the board does not end solved.
-    pub fn verify(&self, solution: &str) -> Result<Vec<Slide>, ReadError> {
+    pub fn verify(&self, solution: &str) -> Result<Vec<Slide>, Error> {
         let mut board = self.clone();
         let mut slides = Vec::new();
         let mut last = Excerpt::NOTHING;
@@ -62,14 +63,14 @@ impl Board {
     }
 }
 
-fn no_board() -> ReadError {
+fn no_board() -> Error {
     Excerpt::NOTHING.error("there is no board")
 }
 
 fn read_board<'a>(
     first: Excerpt<'a>,
     lines: &mut impl Iterator<Item = Excerpt<'a>>,
-) -> Result<Board, ReadError> {
+) -> Result<Board, Error> {
     let marks = read_marks(without_counts(first))?;
     let (marks, red) = match marks.len() {
         SIDE => {
@@ -101,7 +102,7 @@ fn without_counts(line: Excerpt<'_>) -> Excerpt<'_> {
     }
 }
 
-fn read_marks(line: Excerpt<'_>) -> Result<Vec<Mark<'_>>, ReadError> {
+fn read_marks(line: Excerpt<'_>) -> Result<Vec<Mark<'_>>, Error> {
     let check = |(count, (letter, place)): (usize, Mark<'_>)| match letter {
         _ if count > AREA => Err(place.error(format!("a board has only {AREA} cells"))),
         '.' | 'o' | 'x' | 'A'..='Z' => Ok(()),
@@ -117,7 +118,7 @@ fn read_other_rows<'a>(
     mut marks: Vec<Mark<'a>>,
     mut line: Excerpt<'a>,
     lines: &mut impl Iterator<Item = Excerpt<'a>>,
-) -> Result<Vec<Mark<'a>>, ReadError> {
+) -> Result<Vec<Mark<'a>>, Error> {
     for rows in 1..SIDE {
         let too_few = || line.error(format!("the board ends after {rows} of its {SIDE} rows"));
         line = lines.next().ok_or_else(too_few)?;
@@ -130,7 +131,7 @@ fn read_other_rows<'a>(
     Ok(marks)
 }
 
-fn arrange(marks: &[Mark<'_>], red: char, first: Excerpt<'_>) -> Result<Board, ReadError> {
+fn arrange(marks: &[Mark<'_>], red: char, first: Excerpt<'_>) -> Result<Board, Error> {
     let Some((_, place)) = marks.iter().find(|mark| mark.0 == red) else {
         return Err(first.error(format!("the board has no red car, {red}")));
     };
@@ -158,7 +159,7 @@ fn is_red(marks: &[Mark<'_>], letter: char) -> bool {
 }
 
 /// The vehicle of a letter, if the letter is used.
-fn vehicle(marks: &[Mark<'_>], letter: char) -> Result<Option<Vehicle>, ReadError> {
+fn vehicle(marks: &[Mark<'_>], letter: char) -> Result<Option<Vehicle>, Error> {
     let cells: Vec<_> = cells_of(marks, letter).collect();
     let (Some(&first), Some(&last)) = (cells.first(), cells.last()) else {
         return Ok(None);

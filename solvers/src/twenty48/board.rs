@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::Error;
+
 /// A tile's power of two: 1 for a 2, 11 for 2048, and 0 for an empty cell.
 pub(super) type Rank = u8;
 
@@ -9,7 +11,7 @@ pub(super) type Rank = u8;
 const MAX_RANK: u32 = 59;
 
 /// The edge that the tiles move towards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// Towards the first column.
     Left,
@@ -36,27 +38,24 @@ impl Direction {
     }
 }
 
-/// A number that is not a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} is not a tile: a cell holds 0, or a power of two from 2 to 2^{MAX_RANK}")]
-pub struct BadTile(u64);
-
 /// Four rows of four cells. The default is empty.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Board {
     pub(super) ranks: [Rank; 16],
 }
 
 impl Board {
     /// The board of these tiles, row by row, with 0 for an empty cell.
-    pub fn from_tiles(tiles: [u64; 16]) -> Result<Self, BadTile> {
+    ///
+    /// Fails unless each tile is a power of two from 2 to 2^59.
+    pub fn from_tiles(tiles: [u64; 16]) -> Result<Self, Error> {
         let mut board = Self::default();
         for (rank, tile) in board.ranks.iter_mut().zip(tiles) {
             let is_tile = tile.is_power_of_two() && (1..=MAX_RANK).contains(&tile.ilog2());
             match tile {
                 0 => {}
                 _ if is_tile => *rank = tile.ilog2() as Rank,
-                _ => return Err(BadTile(tile)),
+                _ => return Err(no_tile(tile)),
             }
         }
         Ok(board)
@@ -97,6 +96,12 @@ impl Board {
             (after != self).then_some((direction, after, points))
         })
     }
+}
+
+fn no_tile(number: u64) -> Error {
+    Error::new(format!(
+        "{number} is not a tile: a cell holds 0, or a power of two from 2 to 2^{MAX_RANK}"
+    ))
 }
 
 /// Slides a line towards its start, and gives the points too.

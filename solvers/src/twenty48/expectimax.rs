@@ -4,6 +4,7 @@
 //! the same as its transpose. So neither the cache nor the order of the search can change a move,
 //! and the sample program needs only the same arithmetic to play the same game.
 
+use std::fmt::{self, Debug};
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -20,7 +21,7 @@ const HALVINGS_BY_GAPS: [i8; 17] = [0, 0, 1, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4,
 const HALVINGS_FOR_A_FOUR: i8 = 3;
 
 /// The cache grows fourfold with each level of depth, up to 32 MiB.
-const MAX_CACHE_BITS: u8 = 21;
+const MAX_CACHE_BITS: u32 = 21;
 
 /// How much further the search may go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -63,14 +64,23 @@ pub struct Expectimax {
     cache: Vec<Known>,
 }
 
+impl Debug for Expectimax {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Expectimax")
+            .field("depth", &self.depth)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Expectimax {
     /// A player that looks past each move at `depth` spawns, each with the move that answers it.
     pub fn new(depth: u8) -> Self {
+        let cache_bits = MAX_CACHE_BITS.min(7 + 2 * u32::from(depth));
         Self {
             depth,
             slides: packed::slides(),
             worths: LineTable::new(line_worth),
-            cache: vec![Known::default(); 1 << MAX_CACHE_BITS.min(depth.saturating_mul(2).saturating_add(7))],
+            cache: vec![Known::default(); 1 << cache_bits],
         }
     }
 
@@ -140,7 +150,11 @@ impl Expectimax {
                 }
             }
         }
-        if best == i32::MIN { self.worth(board) - LOST } else { best }
+        if best == i32::MIN {
+            self.worth(board) - LOST
+        } else {
+            best
+        }
     }
 
     #[inline]

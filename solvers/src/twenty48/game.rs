@@ -10,7 +10,6 @@ const BY_COLUMN: [usize; 16] = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11
 pub struct Game {
     board: Board,
     score: u64,
-    moves: u64,
     random: Random,
 }
 
@@ -20,7 +19,6 @@ impl Game {
         let mut game = Self {
             board: Board::default(),
             score: 0,
-            moves: 0,
             random: Random::new(seed),
         };
         game.spawn();
@@ -36,7 +34,6 @@ impl Game {
         }
         self.board = after;
         self.score += points;
-        self.moves += 1;
         self.spawn();
         true
     }
@@ -49,11 +46,6 @@ impl Game {
     /// The sum of all tiles that merging has made.
     pub fn score(&self) -> u64 {
         self.score
-    }
-
-    /// How many moves have changed the board.
-    pub fn moves(&self) -> u64 {
-        self.moves
     }
 
     fn spawn(&mut self) {

@@ -13,7 +13,7 @@
 //!     game.play(direction);
 //! }
 //! assert!(game.board().is_stuck() && game.board().largest_tile() >= 512);
-//! # Ok::<(), lambdaman_solvers::twenty48::BadTile>(())
+//! # Ok::<(), lambdaman_solvers::Error>(())
 //! ```
 
 mod board;
@@ -23,7 +23,7 @@ mod game;
 mod network;
 mod packed;
 
-pub use board::{BadTile, Board, Direction};
+pub use board::{Board, Direction};
 pub use expectimax::Expectimax;
 pub use game::Game;
-pub use network::{Network, WeightsError};
+pub use network::Network;

@@ -3,9 +3,12 @@
 //! It estimates the points that are still to come after a move and before its spawn, as a sum of
 //! weights: one for the tiles in each of a few groups of cells, on each of the board's symmetries.
 
+use std::fmt::{self, Debug};
+
 use super::board::{Board, Direction};
 use super::game::Game;
 use super::packed::Packed;
+use crate::Error;
 
 /// Groups of five learn within minutes, and their weights stay in a processor's cache.
 const TUPLES: [[usize; 5]; 4] = [
@@ -30,21 +33,6 @@ const FIRST_TRAINING_SEED: u32 = 1 << 31;
 const MAGIC: &[u8] = b"lman2048";
 const VERSION: u32 = 1;
 
-/// Why some bytes are not a network.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum WeightsError {
-    /// They are something else.
-    #[error("it is not a file of weights")]
-    Foreign,
-    /// They are of another version.
-    #[error("it has version {0}, and this release reads only version {VERSION}")]
-    Version(u32),
-    /// Their length or their numbers are wrong.
-    #[error("it is cut short or damaged")]
-    Damaged,
-}
-
 /// The player that learns. The default knows nothing yet.
 ///
 /// ```
@@ -54,7 +42,7 @@ pub enum WeightsError {
 /// let game = network.train();
 /// assert!(game.board().is_stuck());
 /// assert_eq!(Network::from_bytes(&network.to_bytes())?.games(), 1);
-/// # Ok::<(), lambdaman_solvers::twenty48::WeightsError>(())
+/// # Ok::<(), lambdaman_solvers::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Network {
@@ -68,6 +56,14 @@ impl Default for Network {
             weights: vec![0.0; WEIGHTS],
             games: 0,
         }
+    }
+}
+
+impl Debug for Network {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Network")
+            .field("games", &self.games)
+            .finish_non_exhaustive()
     }
 }
 
@@ -109,20 +105,24 @@ impl Network {
         bytes
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
-        let numbers = bytes.strip_prefix(MAGIC).ok_or(WeightsError::Foreign)?;
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote. Fails on anything else, or another version.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let damaged = || Error::new("it is cut short or damaged");
+        let numbers = bytes.strip_prefix(MAGIC);
+        let numbers = numbers.ok_or_else(|| Error::new("it is not a file of weights"))?;
         let ([version, games, weights @ ..], spare) = numbers.as_chunks() else {
-            return Err(WeightsError::Damaged);
+            return Err(damaged());
         };
         let version = u32::from_le_bytes(*version);
         if version != VERSION {
-            return Err(WeightsError::Version(version));
+            return Err(Error::new(format!(
+                "it has version {version}, and this release reads only version {VERSION}"
+            )));
         }
         let weights: Vec<_> = weights.iter().copied().map(f32::from_le_bytes).collect();
         let is_whole = weights.len() == WEIGHTS && spare.is_empty();
         if !is_whole || !weights.iter().all(|weight| weight.is_finite()) {
-            return Err(WeightsError::Damaged);
+            return Err(damaged());
         }
         Ok(Self {
             weights,

@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use lambdaman_solvers::cups::{Ring, RingError};
+use lambdaman_solvers::cups::Ring;
 
 const EXAMPLE: [u32; 9] = [3, 8, 9, 1, 2, 5, 4, 6, 7];
 
@@ -46,10 +46,15 @@ fn a_million_cups_give_a_product_beyond_32_bits() {
 
 #[test]
 fn impossible_rings_are_refused() {
-    let error = |labels: &[u32], cups| Ring::new(labels, cups).unwrap_err();
-    assert_eq!(error(&[1, 2, 3], 3), RingError::Size(3));
-    assert_eq!(error(&[1], u32::MAX), RingError::Size(u32::MAX));
-    assert_eq!(error(&[1, 2, 2, 3], 4), RingError::Repeated(2));
-    assert_eq!(error(&[0], 4), RingError::Unknown { label: 0, cups: 4 });
-    assert_eq!(error(&EXAMPLE, 8), RingError::Unknown { label: 9, cups: 8 });
+    let cases: [(&[u32], u32, &str); 5] = [
+        (&[1, 2, 3], 3, "a ring has 4 to 100000000 cups, not 3"),
+        (&[1], u32::MAX, "a ring has 4 to"),
+        (&[1, 2, 2, 3], 4, "two cups are labelled 2"),
+        (&[0], 4, "no cup is labelled 0"),
+        (&EXAMPLE, 8, "no cup is labelled 9"),
+    ];
+    for (labels, cups, message) in cases {
+        let error = Ring::new(labels, cups).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{error}");
+    }
 }

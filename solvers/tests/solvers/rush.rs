@@ -109,7 +109,7 @@ fn a_wrong_solution_is_refused_at_its_first_mistake() {
     assert_eq!(board.verify("CL1\nCL1 AD3\r\nXR4").unwrap().len(), 4);
     let cases = [
         ("CL2\nXR4", "line 2: X would run into A"),
-        ("CR1", "line 1: C would run into x"),
+        ("CR1", "line 1: C would run into a wall"),
         ("CL4", "line 1: C would leave the lot"),
         ("CU1", "line 1: C cannot slide sideways"),
         ("\nZL1", "line 2: the board has no vehicle Z"),

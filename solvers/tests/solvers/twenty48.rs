@@ -1,4 +1,4 @@
-use lambdaman_solvers::twenty48::{Board, Direction, Expectimax, Game, Network, WeightsError};
+use lambdaman_solvers::twenty48::{Board, Direction, Expectimax, Game, Network};
 
 fn board(first_tiles: &[u64]) -> Board {
     let tiles = std::array::from_fn(|cell| first_tiles.get(cell).copied().unwrap_or(0));
@@ -74,9 +74,9 @@ fn a_tenth_of_spawns_are_fours_and_all_cells_are_alike() {
 fn a_move_that_changes_nothing_spawns_nothing() {
     let mut game = Game::new(3);
     while game.play(Direction::Left) {}
-    let before = (game.board(), game.score(), game.moves());
+    let before = (game.board(), game.score());
     assert!(!game.play(Direction::Left));
-    assert_eq!((game.board(), game.score(), game.moves()), before);
+    assert_eq!((game.board(), game.score()), before);
 }
 
 #[test]
@@ -138,15 +138,13 @@ fn a_network_learns_and_is_stored_exactly() {
 #[test]
 fn bad_weights_are_refused() {
     let good = Network::default().to_bytes();
-    let error = |bytes: &[u8]| Network::from_bytes(bytes).err();
+    let error = |bytes: &[u8]| Network::from_bytes(bytes).unwrap_err().to_string();
     let changed = |at: usize, part: &[u8]| [&good[..at], part, &good[at + part.len()..]].concat();
-    assert_eq!(error(b"2,2,4"), Some(WeightsError::Foreign));
-    assert_eq!(error(&changed(8, &[2])), Some(WeightsError::Version(2)));
-    assert_eq!(
-        error(&changed(16, &f32::NAN.to_le_bytes())),
-        Some(WeightsError::Damaged)
-    );
+    assert_eq!(error(b"2,2,4"), "it is not a file of weights");
+    assert!(error(&changed(8, &[2])).starts_with("it has version 2,"));
+    let damaged = "it is cut short or damaged";
+    assert_eq!(error(&changed(16, &f32::NAN.to_le_bytes())), damaged);
     for length in [10, 1000, good.len() - 1] {
-        assert_eq!(error(&good[..length]), Some(WeightsError::Damaged));
+        assert_eq!(error(&good[..length]), damaged);
     }
 }

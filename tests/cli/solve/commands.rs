@@ -90,6 +90,19 @@ fn boards_are_answered_in_order_and_their_solutions_verify() {
 }
 
 #[test]
+fn only_a_board_without_a_solution_may_lack_its_file() {
+    let scratch = Scratch::new();
+    scratch.write("grid.txt", GRID).write("walled.txt", WALLED);
+    scratch.lman("solve rush walled.txt -o out").success();
+    let verify = |board| scratch.lman(&format!("solve rush {board} --verify out"));
+    assert_eq!(
+        verify("walled.txt").success(),
+        "walled.txt: no solution exists\n"
+    );
+    assert!(verify("grid.txt").failure(1).contains("grid.sol"));
+}
+
+#[test]
 fn no_solution_overwrites_another() {
     let scratch = Scratch::new();
     scratch.write("a/one.txt", GRID).write("b/one.txt", GRID);
@@ -174,4 +187,23 @@ fn training_can_be_resumed_and_its_network_plays() {
     };
     assert_eq!(play("whole"), play("parts"));
     assert!(play("whole").ends_with(" of 3 games\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn interrupted_training_keeps_its_weights() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let scratch = Scratch::new();
+    let mut command = scratch.command("solve 2048 --train --minutes 60");
+    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut trainer = command.spawn().unwrap();
+    let mut progress = BufReader::new(trainer.stderr.take().unwrap()).lines();
+    assert!(progress.next().unwrap().unwrap().contains("Ctrl-C"));
+    kill_process(Pid::from_child(&trainer), Signal::INT).unwrap();
+    assert!(trainer.wait().unwrap().success());
+    scratch.lman("solve 2048 --weights 2048.weights").success();
 }

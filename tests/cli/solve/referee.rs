@@ -62,6 +62,15 @@ fn an_unruly_player_loses_and_is_told_why() {
     }
 }
 
+#[test]
+fn a_command_in_one_word_is_split_but_not_expanded() {
+    let verdict = judge(&Scratch::new(), PATIENT, &["echo 'a  b' $HOME; true"]);
+    assert_eq!(
+        verdict["reason"],
+        r#"on turn 1 the player said "a  b $HOME; true", which is not a command"#
+    );
+}
+
 /// The sleeper shares the referee's standard error, so this returns only once it has been ended.
 #[test]
 fn a_player_that_hangs_is_ended_with_its_children() {

@@ -2,14 +2,15 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::commands::solve::interruption::Interruption;
 
 /// Longer lines come in parts, so that endless output cannot fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -28,23 +29,29 @@ pub(super) struct Process {
     child: Child,
     input: Sender<String>,
     output: Receiver<String>,
-    interrupted: Arc<AtomicBool>,
+    /// Ctrl-C does not reach the program, so we must outlive the signal to end it.
+    interruption: Interruption,
 }
 
 impl Process {
     /// `words` are the program and its arguments. No shell sees them.
     pub(super) fn start(words: &[OsString]) -> Result<Self> {
-        let mut command = Command::new(&words[0]);
+        let words = unquoted(words)?;
+        let (program, arguments) = words
+            .split_first()
+            .context("the player's command is empty")?;
+        let mut command = Command::new(program);
         command
-            .args(&words[1..])
+            .args(arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
-        let interrupted = Arc::default();
+        // A player is often a script around the real program, and a process group lets us end both.
         #[cfg(unix)]
-        group::isolate(&mut command, &interrupted)?;
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let interruption = Interruption::watch()?;
         let mut child = command
             .spawn()
-            .with_context(|| format!("cannot run {}", words[0].display()))?;
+            .with_context(|| format!("cannot run {}", program.display()))?;
 
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (mut stdin, stdout) = pipes.context("the player has no pipes")?;
@@ -64,7 +71,7 @@ impl Process {
             child,
             input,
             output,
-            interrupted,
+            interruption,
         })
     }
 
@@ -77,7 +84,7 @@ impl Process {
     pub(super) fn reply(&mut self, limit: Duration) -> Result<Reply> {
         let deadline = Instant::now() + limit;
         loop {
-            ensure!(!self.interrupted.load(Ordering::Relaxed), "interrupted");
+            ensure!(!self.interruption.has_come(), "interrupted");
             let left = deadline.saturating_duration_since(Instant::now());
             match self.output.recv_timeout(left.min(GLANCE)) {
                 Ok(line) => return Ok(Reply::Line(line)),
@@ -95,12 +102,27 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        #[cfg(unix)]
-        group::kill(&self.child);
         // These fail only if it has gone already.
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// A whole command in one word, like `"python3 player.py"`, is split as a shell would split it.
+fn unquoted(words: &[OsString]) -> Result<Vec<OsString>> {
+    if let [word] = words
+        && let Some(line) = word.to_str()
+        && !Path::new(word).is_file()
+    {
+        let words = shell_words::split(line).context("cannot read the player's command")?;
+        return Ok(words.into_iter().map(OsString::from).collect());
+    }
+    Ok(words.to_vec())
 }
 
 /// The next line, in whatever bytes, unless the input has ended.
@@ -108,28 +130,4 @@ pub(super) fn next_line(input: &mut impl BufRead) -> io::Result<Option<String>> 
     let mut line = Vec::new();
     input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
     Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
-}
-
-/// A player is often a script around the real program, and a process group lets us end both.
-#[cfg(unix)]
-mod group {
-    use std::os::unix::process::CommandExt;
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    use super::{Arc, AtomicBool, Child, Command, io};
-
-    /// Ctrl-C no longer reaches the program, so we must outlive it to end the group.
-    pub(super) fn isolate(command: &mut Command, interrupted: &Arc<AtomicBool>) -> io::Result<()> {
-        command.process_group(0);
-        for signal in [SIGHUP, SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, interrupted.clone())?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn kill(leader: &Child) {
-        let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
-    }
 }

@@ -55,7 +55,7 @@ pub(super) fn judge(
 /// The command in a reply, or what the player did instead.
 fn understand(reply: Reply, limit: u32) -> Result<Command, String> {
     match reply {
-        Reply::Line(line) => Command::from_word(line.trim()).ok_or_else(|| {
+        Reply::Line(line) => line.trim().parse().map_err(|_| {
             let quoted: String = line.trim().chars().take(QUOTED).collect();
             format!("said {quoted:?}, which is not a command")
         }),

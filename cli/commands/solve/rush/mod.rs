@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use lambdaman_solvers::rush::{Board, Slide};
+use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -139,7 +139,8 @@ fn report(
 
 fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result<()> {
     common.require_native("--verify")?;
-    if path.is_dir() {
+    let is_folder = path.is_dir();
+    if is_folder {
         puzzles::check_solution_names(puzzles)?;
     } else if puzzles.len() > 1 {
         return Err(usage_error(
@@ -147,11 +148,17 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result
         ));
     }
     for puzzle in puzzles {
-        let file = match path.is_dir() {
-            true => files::read(&path.join(&puzzle.solution_name))?,
-            false => files::read(path)?,
+        let file = match is_folder {
+            true => path.join(&puzzle.solution_name),
+            false => path.into(),
         };
-        let slides = read_with(file, |text| puzzle.board.verify(text))?;
+        // `--output` writes no file for such a board.
+        if is_folder && !file.exists() && is_unsolvable(&puzzle.board) {
+            let text = format!("{}: no solution exists\n", puzzle.name);
+            common.answer(&text, to_json(puzzle, None), None)?;
+            continue;
+        }
+        let slides = read_with(files::read(&file)?, |text| puzzle.board.verify(text))?;
         let mut text = format!("{}: solved in {}\n", puzzle.name, lengths(&slides));
         if show {
             text += &draw(&puzzle.board, &slides)?;
@@ -159,6 +166,11 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result
         common.answer(&text, to_json(puzzle, Some(&slides)), None)?;
     }
     Ok(())
+}
+
+fn is_unsolvable(board: &Board) -> bool {
+    let outcome = board.solve(Search::BreadthFirst, Metric::Moves);
+    outcome.solution.is_none()
 }
 
 fn steps(slides: &[Slide]) -> u64 {

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::WINNING_TILE;
 use crate::commands::solve::Common;
+use crate::commands::solve::interruption::Interruption;
 use crate::files::{self, Output};
 use crate::terminal::{self, counted, grouped};
 
@@ -30,7 +31,7 @@ pub(super) fn read_network(path: &Path) -> Result<Network> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Trains until either limit is met. The file changes only at the end.
+/// Trains until either limit is met, or until Ctrl-C. The file changes only at the end.
 pub(super) fn train(
     path: &Path,
     time: Option<Duration>,
@@ -46,7 +47,10 @@ pub(super) fn train(
     };
     let time = time.unwrap_or(games.map_or(USUAL_TIME, |_| Duration::MAX));
     let started = Instant::now();
-    let mut schedule = (0..games.unwrap_or(u32::MAX)).take_while(|_| started.elapsed() < time);
+    let interruption = Interruption::watch()?;
+    terminal::note("Training. Ctrl-C stops early, and keeps what has been learnt.");
+    let mut schedule = (0..games.unwrap_or(u32::MAX))
+        .take_while(|_| started.elapsed() < time && !interruption.has_come());
     loop {
         let (mut played, mut wins, mut points) = (0, 0, 0);
         for _ in schedule.by_ref().take(ROUND as usize) {

@@ -1,0 +1,53 @@
+//! The one error of all four solvers.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+/// Why some input is impossible. If that input is a text, the message starts with the line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    reason: String,
+    place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Place {
+    line: usize,
+    bytes: Range<usize>,
+}
+
+impl Error {
+    pub(crate) fn new(reason: impl Display) -> Self {
+        Self {
+            reason: reason.to_string(),
+            place: None,
+        }
+    }
+
+    /// The same error in a line of text, counted from 1.
+    pub(crate) fn at(self, line: usize, bytes: Range<usize>) -> Self {
+        let place = Some(Place { line, bytes });
+        Self { place, ..self }
+    }
+
+    /// What is wrong, without the place.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The offsets of the offending part, if the input is a text.
+    pub fn bytes(&self) -> Option<Range<usize>> {
+        self.place.as_ref().map(|place| place.bytes.clone())
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Place { line, .. }) = self.place {
+            write!(out, "line {line}: ")?;
+        }
+        out.write_str(&self.reason)
+    }
+}
+
+impl std::error::Error for Error {}
