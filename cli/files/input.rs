@@ -1,9 +1,10 @@
 //! Reads files, within a limit on their size.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Loader, SourceFile};
@@ -14,7 +15,7 @@ use super::examples;
 /// Room for the longest GCC program with a comment on each line.
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
-static FILES_READ: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static FILES_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Reads a text file, standard input for `-`, or a built-in example for `example:NAME`.
 pub(crate) fn read(path: &Path) -> Result<SourceFile> {
@@ -54,8 +55,16 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// The canonical paths of all files that have been read so far, imported ones too.
 pub(crate) fn files_read() -> Vec<PathBuf> {
-    let paths = FILES_READ.lock().unwrap_or_else(PoisonError::into_inner);
-    paths.clone()
+    paths_read().iter().cloned().collect()
+}
+
+/// Whether [`files_read`] has this canonical path.
+pub(super) fn was_read(path: &Path) -> bool {
+    paths_read().contains(path)
+}
+
+fn paths_read() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Finds imported and included files on disk, or among the examples for an example.
@@ -96,10 +105,7 @@ fn read_text(path: &Path) -> io::Result<SourceFile> {
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     if let Ok(path) = path.canonicalize() {
-        let mut paths = FILES_READ.lock().unwrap_or_else(PoisonError::into_inner);
-        if !paths.contains(&path) {
-            paths.push(path);
-        }
+        paths_read().insert(path);
     }
     read_limited(file, limit)
 }

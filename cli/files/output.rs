@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::input::files_read;
+use super::input::was_read;
 
 /// A file that is being written. Until [`commit`](Self::commit), any old one stays as it was.
 ///
@@ -87,7 +87,7 @@ impl Sink {
             Ok(_) => path.canonicalize()?,
             Err(_) => std::path::absolute(path)?,
         };
-        if files_read().contains(&target) {
+        if was_read(&target) {
             return Err(io::Error::other("it is also an input"));
         }
         // The second error would name a temporary file, which means nothing to the user.

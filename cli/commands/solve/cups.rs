@@ -2,12 +2,15 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lambdaman_solvers::cups::Ring;
 use serde_json::json;
 
 use super::sample::{self, Sample};
 use super::{Common, spaced};
+
+/// The library's longest array, less the element that no label has.
+const MOST_CUPS_FOR_SAMPLE: u32 = (1 << 24) - 1;
 
 /// Play Crab Cups, and print the labels after cup 1 and the product of the first two
 #[derive(clap::Args)]
@@ -24,7 +27,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N")]
     cups: Option<u32>,
     /// How many moves to make
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     moves: u32,
     /// How many labels to print
     #[arg(long, value_name = "N", default_value_t = 8)]
@@ -61,16 +65,16 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
 }
 
 fn read_labels(text: &str) -> Result<Vec<u32>> {
-    let text = text.trim();
+    let text = text.trim_start_matches('\u{feff}').trim();
     let is_separator = |letter: char| letter == ',' || letter.is_whitespace();
     let words: Vec<_> = match text.contains(is_separator) {
         true => text.split(is_separator).collect(),
         false => text.split("").collect(),
     };
     let label = |word: &str| {
-        word.parse()
-            .ok()
-            .with_context(|| format!("`{word}` is not a label"))
+        word.parse().ok().with_context(|| {
+            format!("`{word}` is not a label: give digits, like 389125467, or numbers with commas")
+        })
     };
     words
         .into_iter()
@@ -80,6 +84,10 @@ fn read_labels(text: &str) -> Result<Vec<u32>> {
 }
 
 fn play_sample(sample: &Sample, start: &[u32], counts: [u32; 3]) -> Result<Ending> {
+    ensure!(
+        counts[0] <= MOST_CUPS_FOR_SAMPLE,
+        "the sample's array holds at most {MOST_CUPS_FOR_SAMPLE} cups"
+    );
     let mut run = sample.start();
     let start = run.list(start.iter().map(|label| label.cast_signed()));
     let [cups, moves, shown] = counts.map(|count| count.cast_signed().into());

@@ -29,6 +29,11 @@ fn mistakes_are_named() {
     let cases = [
         ("cups 12e45", 1, "`e` is not a label"),
         ("cups 12245", 1, "two cups are labelled 2"),
+        (
+            "cups 1 --cups 16777216 --on gcc",
+            1,
+            "at most 16777215 cups",
+        ),
         ("2048 --board 2,4 --move L", 1, "16 cells, not 2"),
         ("2048 --board 2,4", 2, "--move"),
         (

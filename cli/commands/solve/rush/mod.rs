@@ -53,7 +53,8 @@ pub(super) struct Arguments {
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Replay this solution instead of searching; for a folder, each board's NAME.sol in it
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["fewest", "search", "compare", "output"])]
+    #[arg(long, value_name = "PATH")]
+    #[arg(conflicts_with_all = ["fewest", "search", "compare", "output"])]
     verify: Option<PathBuf>,
     /// How many boards to solve at a time [default: one for each core]
     #[arg(long, short, value_name = "N")]

@@ -41,7 +41,8 @@ pub(super) struct Arguments {
     #[arg(conflicts_with_all = ["board", "interactive"])]
     games: Option<u32>,
     /// How many spawns expectimax looks ahead, each with the move that answers it
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u8).range(..=12))]
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(value_parser = value_parser!(u8).range(..=12))]
     #[arg(conflicts_with_all = ["board", "interactive", "train", "weights"])]
     depth: u8,
     /// Stop a game when it has this tile [default: play until stuck]
@@ -54,7 +55,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "MS", default_value_t = 20, requires = "watch")]
     delay: u16,
     /// Play yourself, with the arrow keys or W, A, S and D
-    #[arg(long, conflicts_with = "weights")]
+    #[arg(long, conflicts_with_all = ["weights", "json"])]
     interactive: bool,
     /// Train the network in --weights, which is new unless that file exists
     #[arg(long)]
