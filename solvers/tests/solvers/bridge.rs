@@ -114,15 +114,17 @@ fn pruning_loses_no_better_plan() {
 
 #[test]
 fn a_large_tree_is_cut_short_but_keeps_its_plan() {
-    let lane = ".".repeat(150) + &"0".repeat(15);
-    let start = crossing([&lane; 4], 0, &[1]);
+    let lane = ".".repeat(100) + &"000000.".repeat(20);
+    // The first command that is tried loses a bike, so the best plan is found late.
+    let holed = format!("..0{}", &lane[3..]);
+    let start = crossing([&holed, &lane, &lane, &lane], 2, &[0, 3]);
     let (plan, dot) = (
         start.solve(Goal::Best).unwrap(),
         start.search_tree(Goal::Best),
     );
     assert_eq!(dot.matches("penwidth=4").count(), plan.len());
     let nodes = dot.matches("fillcolor").count();
-    assert!((2000..2050).contains(&nodes), "{nodes}");
+    assert!((2001..2050).contains(&nodes), "{nodes}");
     assert_eq!(dot.matches("->").count(), nodes - 1);
 }
 

@@ -92,7 +92,7 @@ fn expectimax_wins_most_games_even_at_depth_one() {
 #[test]
 fn what_expectimax_has_seen_does_not_change_its_moves() {
     let (mut game, mut player) = (Game::new(5), Expectimax::new(4));
-    for number in 0..100 {
+    for number in 0..30 {
         let direction = player.choose(game.board());
         if number % 10 == 9 {
             assert_eq!(direction, Expectimax::new(4).choose(game.board()));

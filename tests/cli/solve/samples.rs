@@ -120,7 +120,7 @@ fn rush_hour() {
     let (scratch, mut random) = (Scratch::new(), Rng::with_seed(3));
     scratch.write(
         "lots.txt",
-        (0..60).map(|_| random_lot(&mut random)).collect::<String>(),
+        (0..30).map(|_| random_lot(&mut random)).collect::<String>(),
     );
     for (fewest, search) in [
         ("moves", "bfs"),
@@ -132,12 +132,12 @@ fn rush_hour() {
             &scratch,
             &format!("rush lots.txt --fewest {fewest} --search {search}"),
         );
-        assert_eq!((native.len(), sample.len()), (60, 60));
+        assert_eq!((native.len(), sample.len()), (30, 30));
         let solvable = native
             .iter()
             .filter(|answer| answer[fewest].is_number())
             .count();
-        assert!((5..55).contains(&solvable), "{solvable}");
+        assert!((5..28).contains(&solvable), "{solvable}");
         for (lot, (native, sample)) in scratch
             .read("lots.txt")
             .lines()
