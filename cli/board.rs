@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crossterm::style::{Color, Stylize};
-use lambdaman_emulator::game::{Cell, Position, Vitality, World};
+use lambdaman_emulator::game::{Cell, Position, Tick, Vitality, World};
 
 use crate::terminal::{counted, grouped};
 
@@ -46,13 +46,13 @@ pub(crate) fn draw(world: &World, colour: bool, room: Option<(usize, usize)>) ->
 }
 
 /// One line on the state of play.
-pub(crate) fn status(world: &World) -> String {
+pub(crate) fn status(world: &World, tick: Tick) -> String {
     let fright = world
         .fright_ends()
-        .map(|end| format!("  fright {}", end - world.tick()));
+        .map(|end| format!("  fright {}", end - tick));
     format!(
         "tick {}  score {}  lives {}  {} left{}",
-        grouped(world.tick().into()),
+        grouped(tick.into()),
         grouped(world.score()),
         world.lives(),
         counted(world.pills() as u64, "pill"),

@@ -6,6 +6,7 @@
 mod board;
 mod commands;
 mod contest;
+mod debug;
 mod fault;
 mod files;
 mod html;

@@ -150,7 +150,7 @@ impl Display for GhostSummary<'_> {
     }
 }
 
-fn cause(ending: Ending) -> &'static str {
+pub(crate) fn cause(ending: Ending) -> &'static str {
     match ending {
         Ending::DividedByZero => "divided by zero",
         Ending::OutOfCycles => "hit the limit",

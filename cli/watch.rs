@@ -53,7 +53,7 @@ impl Watcher {
         }
         let Some(screen) = &self.screen else {
             let (status, board) = (
-                board::status(game.world()),
+                board::status(game.world(), game.world().tick()),
                 board::draw(game.world(), false, None),
             );
             terminal::print(format_args!("{status}\n{board}{}\n\n", self.latest_move))?;
@@ -106,7 +106,7 @@ impl Watcher {
         };
         format!(
             "{}\n{board}{}\n{keys}",
-            board::status(world),
+            board::status(world, world.tick()),
             self.latest_move
         )
     }

@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod compare;
 mod completions;
+mod debug;
 mod map;
 mod new;
 mod pack;
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Run(run::Arguments),
     Play(play::Arguments),
     Profile(profile::Arguments),
+    Debug(debug::Arguments),
     Tournament(tournament::Arguments),
     Compare(compare::Arguments),
     Map(map::Arguments),
@@ -49,6 +51,7 @@ impl Command {
             Self::Run(arguments) => run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments),
             Self::Profile(arguments) => profile::execute(arguments),
+            Self::Debug(arguments) => debug::execute(arguments),
             Self::Tournament(arguments) => tournament::execute(arguments),
             Self::Compare(arguments) => compare::execute(arguments),
             Self::Map(arguments) => map::execute(arguments),

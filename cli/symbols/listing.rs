@@ -108,6 +108,13 @@ impl Listing {
         &self.sources
     }
 
+    /// A private label may stand in many places.
+    pub(crate) fn addresses_of(&self, label: &str) -> impl Iterator<Item = Address> {
+        let named = self.labels.iter().filter(move |(name, _)| name == label);
+        let addresses = named.map(|&(_, address)| address);
+        addresses.filter(|&address| (address as usize) < self.owners.len())
+    }
+
     pub(super) fn frames(&self, address: Address) -> Vec<Frame<'_>> {
         let Some(owner) = self.owner(address) else {
             return Vec::new();

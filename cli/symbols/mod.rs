@@ -8,13 +8,13 @@ mod variables;
 use std::fmt::{self, Display};
 
 use lambdaman_compiler::{SourceMap, Sources, Span};
-use lambdaman_emulator::gcc::{Address, Instruction};
+use lambdaman_emulator::gcc::{Address, ControlEntry, FrameView, Instruction, Machine};
 use lambdaman_emulator::ghc;
 
 pub(crate) use self::flow::{Strides, successors};
 pub(crate) use self::listing::Listing;
 pub(crate) use self::stack::{CallStack, Level};
-pub(crate) use self::variables::{Binding, locals};
+pub(crate) use self::variables::{Binding, globals, locals};
 use crate::terminal::printable;
 
 /// A source line is shown up to this many characters.
@@ -99,6 +99,19 @@ impl Symbols<'_> {
             Instruction::Sel(..) => self.source_map().is_some(),
             other => matches!(other, Instruction::Ap(_) | Instruction::Rap(_)),
         }
+    }
+
+    /// The current frame of a call, counted from the innermost. A function that was called by
+    /// `SEL` runs in its caller's frame.
+    pub(crate) fn frame_of_call<'m>(&self, machine: &'m Machine, call: usize) -> FrameView<'m> {
+        let is_call = |entry: &ControlEntry| {
+            self.source_map().is_some() || matches!(entry, ControlEntry::Return(..))
+        };
+        let entries = machine.control_stack().filter(is_call).take(call);
+        entries.fold(machine.frame(), |inner, entry| match entry {
+            ControlEntry::Return(_, frame) => frame,
+            ControlEntry::Join(_) => inner,
+        })
     }
 
     /// The address of a ghost's next instruction, and then that of each call under way.

@@ -3,9 +3,9 @@
 use std::fmt::{self, Display};
 
 use lambdaman_compiler::{SourceMap, SourceName, SourceVariable, Span};
-use lambdaman_emulator::gcc::{ControlEntry, FrameView, Machine, ValueView};
+use lambdaman_emulator::gcc::{FrameView, Machine, ValueView};
 
-use super::Level;
+use super::{Level, Symbols};
 use crate::terminal::printable;
 
 /// A value of more pairs than this is left out of a call stack's row.
@@ -29,7 +29,7 @@ pub(crate) fn locals<'a>(
     let (Some(function), Some(here)) = (level.frame.function.definition, level.frame.span) else {
         return Vec::new();
     };
-    let frame = frame_of_call(machine, level.call);
+    let frame = Symbols::Compiled(map).frame_of_call(machine, level.call);
     let held: Vec<_> = map.variables(level.address).collect();
     let binding = |name: SourceName<'a>| {
         let owner = name.owner.filter(|owner| owner.contains(function))?;
@@ -48,13 +48,29 @@ pub(crate) fn locals<'a>(
     bindings
 }
 
-/// A function that was called by `SEL` runs in its caller's frame.
-fn frame_of_call(machine: &Machine, call: usize) -> FrameView<'_> {
-    let entries = machine.control_stack().take(call);
-    entries.fold(machine.frame(), |inner, entry| match entry {
-        ControlEntry::Return(_, frame) => frame,
-        ControlEntry::Join(_) => inner,
-    })
+/// The variables of the whole program, the user's own first.
+pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Binding<'a>> {
+    let frames = std::iter::successors(Some(machine.frame()), |frame| frame.ancestor(1));
+    let frame = frames
+        .take_while(|frame| frame.ancestor(1).is_some())
+        .last();
+    let binding = |name: SourceName<'a>| {
+        let place = map
+            .globals()
+            .find(|each| each.definition == name.definition);
+        Binding {
+            name: name.name,
+            definition: name.definition,
+            value: place.and_then(|place| read(&place, frame?)),
+        }
+    };
+    // A function's definition is all of its text, and a variable's is just its name.
+    let text = |span: Span| &map.sources().text(span.file())[span.bytes()];
+    let names = map.names().filter(|name| name.owner.is_none());
+    let names = names.filter(|name| text(name.definition) == name.name);
+    let mut bindings: Vec<_> = names.map(binding).collect();
+    bindings.sort_by_key(|binding| binding.definition);
+    bindings
 }
 
 fn read<'a>(variable: &SourceVariable, frame: FrameView<'a>) -> Option<ValueView<'a>> {

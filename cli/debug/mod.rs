@@ -1,0 +1,121 @@
+//! The debugger.
+//!
+//! A game calls its programs, so the debugger does not call the game for each command. It plays
+//! from start to end ([`follow`]), and holds its conversation ([`converse`]) from within whatever
+//! run has to stop. Nothing in a game is random, so going back is playing again with eyes shut.
+
+mod breakpoints;
+mod command;
+mod converse;
+mod entrances;
+mod expression;
+mod follow;
+mod motion;
+mod place;
+mod processor;
+mod program;
+mod prompt;
+mod state;
+mod view;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lambdaman_emulator::game::{Failure, Tick};
+use lambdaman_emulator::gcc::Address;
+use lambdaman_emulator::ghc;
+use rustc_hash::FxHashMap;
+
+use self::breakpoints::Breakpoints;
+use self::motion::Motion;
+use self::program::{Player, Programs};
+use self::prompt::Prompt;
+use crate::subject::Subject;
+
+struct Debugger<'a> {
+    programs: Programs<'a>,
+    breakpoints: Breakpoints<'a>,
+    prompt: Prompt,
+    goal: Goal<'a>,
+    /// How many more times the goal has to be reached.
+    repeats: u32,
+    history: History,
+}
+
+/// What the programs are running towards. Breakpoints and faults may come first.
+enum Goal<'a> {
+    /// The very first instruction.
+    Beginning,
+    Breakpoint,
+    /// The start of a player's move of this number.
+    Move(Player, u64),
+    /// The same, with nothing shown and no stop on the way.
+    Rewind(Player, u64),
+    /// The first line of the present run, where this headline is to be shown.
+    FirstLine(String),
+    Motion(Motion<'a>),
+}
+
+/// What has happened since the latest start.
+#[derive(Default)]
+struct History {
+    /// Each player's latest move.
+    moves: FxHashMap<Player, Move>,
+    /// The failures that have stopped the game once, and will not again.
+    failures: Vec<Failure>,
+    /// The same for the ghosts, by program.
+    mishaps: Vec<(usize, ghc::Ending, Option<Address>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Move {
+    /// Counted from 1, after 0 for Lambda-Man's `main`.
+    number: u64,
+    tick: Tick,
+}
+
+/// Why a run or a game is abandoned.
+enum Leave {
+    Restart,
+    Quit,
+    Error(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Leave {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// Obeys the commands on standard input until they end.
+pub(crate) fn debug(subject: &Subject) -> Result<ExitCode> {
+    let symbols = subject.symbols();
+    let mut debugger = Debugger {
+        programs: Programs::new(subject, &symbols),
+        breakpoints: Breakpoints::new(subject.lambda_man().program.instructions()),
+        prompt: Prompt::open()?,
+        goal: Goal::Beginning,
+        repeats: 0,
+        history: History::default(),
+    };
+    loop {
+        debugger.history = History::default();
+        let flow = match subject {
+            Subject::Run(run) => debugger.follow_run(run),
+            Subject::Game(setup) => debugger.follow_game(setup),
+        };
+        match flow {
+            Err(Leave::Restart) => {}
+            Err(Leave::Error(error)) => return Err(error),
+            Ok(()) | Err(Leave::Quit) => return Ok(u8::from(debugger.prompt.has_failed()).into()),
+        }
+    }
+}
+
+impl History {
+    /// The number that a player's next move will have.
+    fn next_move(&self, player: Player) -> u64 {
+        let first = u64::from(player != Player::LambdaMan);
+        (self.moves.get(&player)).map_or(first, |latest| latest.number + 1)
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds the addresses that a function, a line or a label stands for.
+
+use anyhow::{Context, Result, bail};
+use lambdaman_compiler::{FileId, Span};
+use lambdaman_emulator::gcc::Address;
+
+use super::entrances::entrances;
+use super::program::Program;
+use crate::symbols::{Frame, Symbols};
+
+/// An instruction, and the level of its inlined calls that was asked for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Site {
+    pub(super) address: Address,
+    pub(super) level: usize,
+}
+
+/// Where the user is, which decides what a bare number or a common name means.
+#[derive(Clone, Copy)]
+pub(super) struct Standpoint<'a> {
+    pub(super) program: Program<'a>,
+    pub(super) file: Option<FileId>,
+}
+
+/// The sites of `NAME`, `LINE`, `FILE:NAME`, `FILE:LINE` or `*ADDRESS`, of which there are some.
+/// The `others` are searched if the standpoint's own program has none.
+pub(super) fn find<'a>(
+    text: &str,
+    here: Standpoint<'a>,
+    others: &[Program<'a>],
+) -> Result<(Program<'a>, Vec<Site>)> {
+    let program = here.program;
+    let digits = text.strip_prefix(['*', '@']).filter(|rest| is_number(rest));
+    if let Some(digits) = digits {
+        let address = digits.parse().ok();
+        let address = address.filter(|address| program.addresses().contains(address));
+        let count = program.addresses().end;
+        let missing = || format!("there is no address {digits} in a program of length {count}");
+        let address = address.with_context(missing)?;
+        return Ok((program, vec![Site { address, level: 0 }]));
+    }
+    if is_number(text) {
+        let file = here.file.or_else(|| files(program).first().copied());
+        let file = file.context("this program has no lines; give an address, as in *0")?;
+        return Ok((program, of_line(program, file, text)?));
+    }
+    let mut programs = std::iter::once(program).chain(others.iter().copied());
+    let named = |program| Some((program, of_name(program, None, text)?));
+    if let Some(found) = programs.clone().find_map(named) {
+        return Ok(found);
+    }
+    let Some((path, rest)) = text.rsplit_once(':') else {
+        bail!(no_such_function(program, text));
+    };
+    let holder = programs.find_map(|program| Some((program, file_named(program, path)?)));
+    let (program, file) = holder.with_context(|| format!("no code comes from a file `{path}`"))?;
+    let sites = match is_number(rest) {
+        true => of_line(program, file, rest)?,
+        false => of_name(program, Some(file), rest).context(no_such_function(program, rest))?,
+    };
+    Ok((program, sites))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn no_such_function(program: Program, name: &str) -> String {
+    let mut names = program
+        .symbols
+        .source_map()
+        .into_iter()
+        .flat_map(|map| map.names());
+    match names.any(|each| each.name == name && each.owner.is_none()) {
+        true => format!("`{name}` has no code of its own; with -O0 every function has"),
+        false => format!("there is no function or label `{name}` in the code"),
+    }
+}
+
+fn spans<'a>(program: Program<'a>) -> impl Iterator<Item = Span> + 'a {
+    let frames = (program.addresses()).filter_map(move |address| program.source(address));
+    frames.flatten().filter_map(|frame| frame.span)
+}
+
+/// The files that have code, the main one first.
+fn files(program: Program) -> Vec<FileId> {
+    let mut files: Vec<_> = spans(program).map(Span::file).collect();
+    files.sort();
+    files.dedup();
+    files
+}
+
+/// A file goes by any tail of its path.
+fn file_named(program: Program, path: &str) -> Option<FileId> {
+    let name = |file: &FileId| program.symbols.sources().name(*file);
+    let is_tail = |file: &FileId| {
+        let head = name(file).strip_suffix(path.trim_start_matches("./"));
+        head.is_some_and(|head| head.is_empty() || head.ends_with(['/', '\\', ':']))
+    };
+    files(program).into_iter().find(is_tail)
+}
+
+/// A line without code stands for the next that has some.
+fn of_line(program: Program, file: FileId, digits: &str) -> Result<Vec<Site>> {
+    let symbols = program.symbols;
+    let number = |span: Span| (span.file() == file).then(|| symbols.line(span).number);
+    let wanted = digits.parse().unwrap_or(usize::MAX);
+    let lines = spans(program).filter_map(number);
+    let Some(line) = lines.filter(|&line| line >= wanted).min() else {
+        let name = symbols.sources().name(file);
+        bail!("{name} has no code on line {digits} or after it");
+    };
+    let sites = entrances(program, |frame| frame.span.and_then(number) == Some(line));
+    anyhow::ensure!(!sites.is_empty(), "nothing leads to line {line}");
+    Ok(sites)
+}
+
+fn of_name(program: Program, file: Option<FileId>, name: &str) -> Option<Vec<Site>> {
+    let is_in_file = |frame: &Frame| file.is_none() || frame.span.map(Span::file) == file;
+    let mut sites = Vec::new();
+    if let Symbols::Listed(listing) = program.symbols {
+        let site = |address| Site { address, level: 0 };
+        sites.extend(listing.addresses_of(name).map(site));
+        sites.sort();
+        sites.dedup();
+    }
+    if sites.is_empty() {
+        sites = entrances(program, |frame| {
+            frame.function.name == name && is_in_file(frame)
+        });
+    }
+    (!sites.is_empty()).then_some(sites)
+}
