@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use lambdaman_compiler::{self as compiler, Diagnostic, Sources, Span};
 use serde::Serialize;
 use serde_json::json;
@@ -55,8 +55,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 fn check(path: &Path, sources: &mut Sources) -> Result<Vec<Diagnostic>> {
     let file = sources.add(files::read(path)?);
     let warnings = match Language::of(sources.name(file)).unwrap_or(Language::Lisp) {
-        Language::Lisp => return Ok(compiler::check(sources, file, &Disk)),
-        Language::JavaScript => bail!("{} is not a language that can be checked", path.display()),
+        Language::Lisp | Language::JavaScript => return Ok(compiler::check(sources, file, &Disk)),
         Language::Gcc => {
             compiler::assemble_gcc(sources, file, &Disk, &[]).map(|code| code.warnings().to_vec())
         }

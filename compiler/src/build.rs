@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::passes::{self, Selection};
 use crate::source::{FileId, Loader, Sources};
 use crate::source_map::SourceMap;
-use crate::{backend, ir, lisp};
+use crate::{backend, ir, javascript, lisp};
 
 /// How to compile. The default runs every pass.
 #[derive(Clone, Debug, Default)]
@@ -127,7 +127,16 @@ fn printable(text: &str) -> String {
     text.replace(|character| !(' '..='~').contains(&character), "?")
 }
 
-/// Compiles `file`, which has been added to `sources`, and whatever it imports.
+/// The errors and warnings of `file` and its imports. It need not have a `main`.
+pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
+    match javascript::is_its_file(sources.name(file)) {
+        true => javascript::check(sources, file, loader),
+        false => lisp::check(sources, file, loader),
+    }
+}
+
+/// Compiles `file`, which has been added to `sources`, and whatever it imports. It is JavaScript if
+/// its name ends in `.js`, and otherwise Lisp.
 ///
 /// # Errors
 ///
@@ -138,7 +147,10 @@ pub fn compile(
     loader: &dyn Loader,
     options: &Options,
 ) -> Result<Build, Vec<Diagnostic>> {
-    let (program, warnings) = lisp::lower(sources, file, loader)?;
+    let (program, warnings) = match javascript::is_its_file(sources.name(file)) {
+        true => javascript::lower(sources, file, loader)?,
+        false => lisp::lower(sources, file, loader)?,
+    };
     let build = generate(program, sources, options).map_err(|error| vec![error])?;
     Ok(Build { warnings, ..build })
 }

@@ -32,6 +32,7 @@ mod backend;
 mod build;
 mod diagnostic;
 mod ir;
+mod javascript;
 mod lisp;
 mod passes;
 mod problems;
@@ -42,9 +43,9 @@ pub use assembler::{
     Assembly, Expansion, GhostAssembly, Origin, Routine, Scenario, Variable, assemble_gcc,
     assemble_ghost,
 };
-pub use build::{Build, Options, UnknownPass, compile};
+pub use build::{Build, Options, UnknownPass, check, compile};
 pub use diagnostic::Diagnostic;
-pub use lisp::{Entry, Session, Test, TestSuite, check, find_tests};
+pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{

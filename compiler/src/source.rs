@@ -19,10 +19,15 @@ pub struct SourceFile {
 impl SourceFile {
     /// The standard library's file of this name.
     pub(crate) fn library(path: &str) -> Option<Self> {
-        Some(Self {
-            text: lambdaman_stdlib::file(path)?.to_owned(),
+        Some(Self::built_in(path, lambdaman_stdlib::file(path)?))
+    }
+
+    /// A text that comes with the compiler, and so counts as part of the library.
+    pub(crate) fn built_in(path: &str, text: &str) -> Self {
+        Self {
             name: format!("{LIBRARY}{path}"),
-        })
+            text: text.to_owned(),
+        }
     }
 }
 

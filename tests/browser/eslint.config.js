@@ -4,7 +4,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "compiler/tests/javascript/"] },
   js.configs.recommended,
   { files: ["cli/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -10,7 +10,7 @@ use super::lower::Lowering;
 use super::tree::{Tree, VariableId};
 use super::unit::{self, Checked, Unit};
 use crate::ir::{Builder, Program, Value};
-use crate::source::{Loader, Sources, Span};
+use crate::source::{Loader, SourceFile, Sources, Span};
 
 /// A value that a module exports. Macros are not among them.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,9 @@ pub(super) enum Meaning {
     /// A variant without fields.
     Integer(i32),
 }
+
+/// A module's exports, by their Lisp names.
+pub(crate) type Exports = BTreeMap<String, Export>;
 
 /// Loads modules, each once however often it is imported.
 pub(crate) struct Modules<'a>(Expander<'a>);
@@ -45,10 +48,20 @@ impl<'a> Modules<'a> {
         self.0.sources
     }
 
-    /// The exports of the module that the import at `span` names, by their Lisp names. Gives `None`
-    /// if there is no such module, which [`finish`](Self::finish) reports.
-    pub(crate) fn import(&mut self, path: &str, span: Span) -> Option<BTreeMap<String, Export>> {
+    /// The exports of the module that the import at `span` names. Gives `None` if there is no such
+    /// module, which [`finish`](Self::finish) reports.
+    pub(crate) fn import(&mut self, path: &str, span: Span) -> Option<Exports> {
         let values = self.0.foreign_import(path, span)?;
+        Some(self.exports(values))
+    }
+
+    /// Loads a module that is part of the compiler.
+    pub(crate) fn embed(&mut self, source: SourceFile) -> Exports {
+        let values = self.0.embed(source);
+        self.exports(values)
+    }
+
+    fn exports(&self, values: Vec<(String, Meaning)>) -> Exports {
         let export = |(name, meaning)| {
             let arity = match meaning {
                 Meaning::Variable(variable) => self.0.tree.top_level_function(variable),
@@ -57,7 +70,7 @@ impl<'a> Modules<'a> {
             let arity = arity.map(|function| function.parameters.len());
             (name, Export { meaning, arity })
         };
-        Some(values.into_iter().map(export).collect())
+        values.into_iter().map(export).collect()
     }
 
     pub(crate) fn finish(self) -> Checked<Library> {
@@ -103,38 +116,5 @@ impl Linker<'_, '_> {
             Meaning::Variable(variable) => self.0.read(variable, span),
             Meaning::Integer(integer) => Value::integer(integer),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use lambdaman_emulator::gcc::{self, Engine};
-
-    use super::*;
-    use crate::{Options, SourceFile, build};
-
-    #[test]
-    fn another_language_calls_the_library() {
-        let mut sources = Sources::default();
-        let (name, text) = ("bot.js".into(), String::new());
-        let span = Span::new(sources.add(SourceFile { name, text }), 0..0);
-        let mut modules = Modules::new(&mut sources, &());
-        let game = modules.import("game", span).unwrap();
-        let (opposite, left) = (game["opposite"], game["left"]);
-        assert_eq!((opposite.arity, left.arity), (Some(1), None));
-
-        let (library, _) = modules.finish().unwrap();
-        let program = library.program(&sources, &[opposite, left], 0, span, |linker, _| {
-            let [opposite, left] = [opposite, left].map(|export| linker.read(export, span));
-            linker.builder().call(opposite, &[left], span)
-        });
-        let build = build::generate(program, &sources, &Options::default()).unwrap();
-        let program = gcc::Program::new(build.instructions().to_vec()).unwrap();
-        assert_eq!(
-            gcc::run(&program, &[], Engine::Interpreter, None)
-                .result
-                .unwrap(),
-            "1"
-        );
     }
 }

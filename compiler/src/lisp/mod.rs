@@ -30,8 +30,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 
-/// The errors and warnings of a `.lm` file and its imports. The file need not have a `main`.
-pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
+/// The errors and warnings of a `.lm` file and its imports.
+pub(crate) fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
     on_large_stack(|| Unit::new(sources, file, loader).problems.finish())
 }
 

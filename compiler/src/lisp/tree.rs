@@ -113,6 +113,9 @@ pub(super) enum Primitive {
     MakeTable(TableShape),
     TableRef,
     TableSet,
+    MakeCell,
+    CellRef,
+    CellSet,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

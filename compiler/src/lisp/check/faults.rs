@@ -223,8 +223,13 @@ impl Checker<'_> {
                 return Shape::tuple(shapes);
             }
             Primitive::Trace => return shapes.remove(0),
-            Primitive::Breakpoint | Primitive::TableSet => return Shape::Integer,
-            Primitive::MakeTable(_) | Primitive::TableRef => return Shape::Unknown,
+            Primitive::Breakpoint | Primitive::TableSet | Primitive::CellSet => {
+                return Shape::Integer;
+            }
+            Primitive::MakeTable(_)
+            | Primitive::TableRef
+            | Primitive::MakeCell
+            | Primitive::CellRef => return Shape::Unknown,
         };
         for (shape, operand) in shapes.iter().zip(operands) {
             self.need(shape, need, user, operand.place, place);

@@ -124,13 +124,31 @@ static OPERATORS: &[Operator] = &[
     fixed("table-set!", Primitive::TableSet, 3),
 ];
 
+/// The IR's cells as values. They are no part of the language: only the compiler's own modules see them.
+static CELL_OPERATORS: &[Operator] = &[
+    fixed("make-cell", Primitive::MakeCell, 1),
+    fixed("cell-ref", Primitive::CellRef, 1),
+    fixed("cell-set!", Primitive::CellSet, 2),
+];
+
 pub(super) fn table() -> Table<Binding> {
-    let forms = FORMS
-        .iter()
-        .map(|&(form, name, _)| (name, Binding::Form(form)));
-    let operators = OPERATORS
-        .iter()
-        .map(|operator| (operator.name, Binding::Operator(operator)));
-    let entry = |(name, binding): (&str, _)| ((Namespace::Value, name.into()), binding);
-    forms.chain(operators).map(entry).collect()
+    let form =
+        |&(form, name, _): &(_, &str, _)| ((Namespace::Value, name.into()), Binding::Form(form));
+    let mut table = operator_table(OPERATORS);
+    table.extend(FORMS.iter().map(form));
+    table
+}
+
+pub(super) fn cell_table() -> Table<Binding> {
+    operator_table(CELL_OPERATORS)
+}
+
+fn operator_table(operators: &'static [Operator]) -> Table<Binding> {
+    let entry = |operator: &'static Operator| {
+        (
+            (Namespace::Value, operator.name.into()),
+            Binding::Operator(operator),
+        )
+    };
+    operators.iter().map(entry).collect()
 }

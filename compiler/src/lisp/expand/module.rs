@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::built_in::Form;
+use super::built_in::{self, Form};
 use super::import::Imports;
 use super::scope::{Binding, Definition, Key, Namespace};
 use super::{Expander, Result, Table};
@@ -77,24 +77,32 @@ impl Expander<'_> {
     ) -> Option<Vec<(String, Meaning)>> {
         self.module = self.new_module(span.file(), Role::Imported);
         let module = self.find_module(path, span.into()).ok()?;
-        let value =
-            |((namespace, name), binding): (&(_, Rc<str>), &Binding)| match (namespace, binding) {
-                (Namespace::Value, Binding::Variable(variable)) => {
-                    Some((name.to_string(), Meaning::Variable(*variable)))
-                }
+        Some(self.exported_values(module))
+    }
+
+    /// The values that one of the compiler's own modules exports.
+    pub(in crate::lisp) fn embed(&mut self, source: SourceFile) -> Vec<(String, Meaning)> {
+        let file = self.sources.add(source);
+        let ordinary = self.built_in.clone();
+        self.built_in.extend(built_in::cell_table());
+        let module = self.load(file, Role::Library);
+        self.built_in = ordinary;
+        self.exported_values(module)
+    }
+
+    fn exported_values(&self, module: usize) -> Vec<(String, Meaning)> {
+        let value = |((namespace, name), binding): (&(_, Rc<str>), &Binding)| {
+            let meaning = match (namespace, binding) {
+                (Namespace::Value, Binding::Variable(variable)) => Meaning::Variable(*variable),
                 (Namespace::Value, Binding::Constructor(variant)) => {
-                    Some((name.to_string(), Meaning::Integer(variant.number())))
+                    Meaning::Integer(variant.number())
                 }
-                _ => None,
+                _ => return None,
             };
-        Some(
-            self.modules[module]
-                .exports
-                .iter()
-                .flatten()
-                .filter_map(value)
-                .collect(),
-        )
+            Some((name.to_string(), meaning))
+        };
+        let exports = self.modules[module].exports.iter().flatten();
+        exports.filter_map(value).collect()
     }
 
     /// The variable that a new definition of `name` replaces, if this is the top level of a session.

@@ -161,11 +161,14 @@ impl<'a> Lowering<'a> {
             Primitive::MakeTable(shape) => Operation::NewTable(shape),
             Primitive::TableRef => Operation::GetElement,
             Primitive::TableSet => Operation::SetElement,
+            Primitive::MakeCell => Operation::NewCell,
+            Primitive::CellRef => Operation::GetCell,
+            Primitive::CellSet => Operation::SetCell,
         };
         let mut values = self.values(operands);
         match primitive {
             Primitive::Not => values.push(ZERO),
-            Primitive::TableRef | Primitive::TableSet => values.rotate_left(1),
+            Primitive::TableRef | Primitive::TableSet | Primitive::CellSet => values.rotate_left(1),
             _ => {}
         }
         let result = self.builder.operate(operation, &values, span);

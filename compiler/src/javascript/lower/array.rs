@@ -1,0 +1,41 @@
+//! Array literals.
+
+use super::{Lowering, ZERO};
+use crate::ir::{Operation, Value};
+use crate::javascript::tree::Expression;
+use crate::source::Span;
+
+impl<'a> Lowering<'a, '_, '_> {
+    pub(super) fn array(&mut self, items: &'a [Expression], span: Span) -> Value {
+        let plain = items.iter().take_while(|item| !item.is_spread()).count();
+        let values: Vec<_> = items[..plain]
+            .iter()
+            .map(|item| self.argument(item))
+            .collect();
+        let array = self.array_of(&values, span);
+        for item in &items[plain..] {
+            let value = self.argument(item);
+            self.run(
+                if item.is_spread() { "push-all" } else { "push" },
+                &[array, value],
+                item.span,
+            );
+        }
+        array
+    }
+
+    pub(super) fn array_of(&mut self, values: &[Value], span: Span) -> Value {
+        let list = self.list_of(values, span);
+        self.run(
+            "literal",
+            &[list, Value::integer(values.len() as i32)],
+            span,
+        )
+    }
+
+    pub(super) fn list_of(&mut self, values: &[Value], span: Span) -> Value {
+        values.iter().rfold(ZERO, |rest, &value| {
+            self.operate(Operation::Cons, [value, rest], span)
+        })
+    }
+}

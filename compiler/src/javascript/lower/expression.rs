@@ -1,0 +1,283 @@
+//! Expressions.
+
+use super::{Lowering, ONE, ZERO};
+use crate::ir::{Label, Operation, Value};
+use crate::javascript::syntax::Operator;
+use crate::javascript::tree::{Expression, Kind, Place};
+use crate::javascript::types::Classes;
+use crate::source::Span;
+
+/// What becomes of an expression's value. Each of these ends the current block.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    Return,
+    Join(Label),
+    /// To the first label if it is true, and else to the second.
+    Branch(Label, Label),
+    /// To the label, without the value.
+    Discard(Label),
+}
+
+impl<'a> Lowering<'a, '_, '_> {
+    pub(super) fn effect(&mut self, expression: &'a Expression) {
+        match &expression.kind {
+            _ if expression.is_choice() => {
+                let [end] = self.labels();
+                self.send(expression, Destination::Discard(end));
+                self.builder().place(end);
+            }
+            Kind::Assign(pattern, value) => self.assign_without_result(pattern, value),
+            _ => _ = self.value(expression),
+        }
+    }
+
+    pub(super) fn send(&mut self, expression: &'a Expression, destination: Destination) {
+        let span = expression.span;
+        match (&expression.kind, destination) {
+            (Kind::Conditional(parts), _) => {
+                let labels @ [yes, no] = self.labels();
+                self.send(&parts[0], Destination::Branch(yes, no));
+                for (label, part) in labels.into_iter().zip(&parts[1..]) {
+                    self.builder().place(label);
+                    self.send(part, destination);
+                }
+            }
+            (Kind::Binary(Operator::Comma, sides), _) => {
+                self.effect(&sides[0]);
+                self.send(&sides[1], destination);
+            }
+            (Kind::Binary(operator @ (Operator::And | Operator::Or), sides), _) => {
+                self.short_circuit(*operator, &sides[0], destination);
+                self.send(&sides[1], destination);
+            }
+            (Kind::Not(operand), Destination::Branch(yes, no)) => {
+                self.send(operand, Destination::Branch(no, yes))
+            }
+            (_, Destination::Discard(end)) => {
+                self.effect(expression);
+                self.builder().jump(end, &[], span);
+            }
+            _ => {
+                let value = self.value(expression);
+                self.deliver(value, expression, destination);
+            }
+        }
+    }
+
+    /// Sends the left operand on if it settles the result, and otherwise carries on.
+    fn short_circuit(
+        &mut self,
+        operator: Operator,
+        left: &'a Expression,
+        destination: Destination,
+    ) {
+        let [next] = self.labels();
+        let towards = |settled| match operator {
+            Operator::And => Destination::Branch(next, settled),
+            _ => Destination::Branch(settled, next),
+        };
+        match destination {
+            Destination::Branch(_, no) if operator == Operator::And => self.send(left, towards(no)),
+            Destination::Branch(settled, _) | Destination::Discard(settled) => {
+                self.send(left, towards(settled))
+            }
+            Destination::Return | Destination::Join(_) => {
+                let (value, [settled]) = (self.value(left), self.labels());
+                self.deliver(value, left, towards(settled));
+                self.builder().place(settled);
+                self.deliver(
+                    if operator == Operator::And {
+                        ZERO
+                    } else {
+                        value
+                    },
+                    left,
+                    destination,
+                );
+            }
+        }
+        self.builder().place(next);
+    }
+
+    fn deliver(&mut self, value: Value, source: &Expression, destination: Destination) {
+        let span = source.span;
+        match destination {
+            Destination::Return => self.builder().return_value(value, span),
+            Destination::Join(label) => self.builder().jump(label, &[value], span),
+            Destination::Discard(label) => self.builder().jump(label, &[], span),
+            Destination::Branch(yes, no) => {
+                let truth = self.truth(value, source);
+                self.builder().branch(truth, yes, no, span);
+            }
+        }
+    }
+
+    /// An integer that is 0 if the value is false.
+    fn truth(&mut self, value: Value, source: &Expression) -> Value {
+        let (classes, span) = (self.typing.classes(source), source.span);
+        if classes.is_within(Classes::SCALAR) {
+            return value;
+        }
+        let is_atom = self.operate(Operation::Atom, [value], span);
+        match classes.meets(Classes::SCALAR) {
+            true => self.unless(is_atom, value, span, |_| ONE),
+            false => self.not(is_atom, span),
+        }
+    }
+
+    /// `value`, or what `other` gives if the condition is 0.
+    pub(super) fn unless(
+        &mut self,
+        condition: Value,
+        value: Value,
+        span: Span,
+        other: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let join = self.builder().label(1);
+        self.when(condition, span, |this| {
+            this.builder().jump(join, &[value], span)
+        });
+        let other = other(self);
+        self.builder().jump(join, &[other], span);
+        self.builder().place(join)[0]
+    }
+
+    pub(super) fn value(&mut self, expression: &'a Expression) -> Value {
+        let span = expression.span;
+        match &expression.kind {
+            Kind::Integer(integer) => Value::integer(*integer),
+            Kind::Boolean(boolean) => Value::integer(i32::from(*boolean)),
+            Kind::Null | Kind::Nothing => ZERO,
+            Kind::Read(place) => {
+                let place = self.locate(place);
+                self.load(place)
+            }
+            Kind::Lisp(value) => self.lisp_value(*value, span),
+            Kind::Array(items) => self.array(items, span),
+            Kind::Spread(items) => self.argument(items),
+            Kind::Object(properties, this) => self.object(properties, *this, span),
+            Kind::Lambda(lambda) => self.lambda_value(*lambda, span),
+            Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
+            Kind::Routine(routine, arguments) => self.routine(routine, Vec::new(), arguments, span),
+            Kind::IsNull(operand) => {
+                let operand = self.value(operand);
+                self.operate(Operation::Atom, [operand], span)
+            }
+            Kind::Not(operand) if !operand.is_choice() => {
+                let value = self.value(operand);
+                let truth = self.truth(value, operand);
+                self.not(truth, span)
+            }
+            Kind::Not(operand) => {
+                let ([yes, no], join) = (self.labels(), self.builder().label(1));
+                self.send(operand, Destination::Branch(yes, no));
+                for (label, opposite) in [(yes, ZERO), (no, ONE)] {
+                    self.builder().place(label);
+                    self.builder().jump(join, &[opposite], span);
+                }
+                self.builder().place(join)[0]
+            }
+            Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
+            | Kind::Conditional(_) => {
+                let join = self.builder().label(1);
+                self.send(expression, Destination::Join(join));
+                self.builder().place(join)[0]
+            }
+            Kind::Binary(operator, sides) => {
+                let left = self.value(&sides[0]);
+                self.binary(*operator, left, &sides[1], span)
+            }
+            Kind::Assign(pattern, value) => self.assign(pattern, value),
+            Kind::Update {
+                place,
+                operator,
+                operand,
+                gives_old,
+            } => {
+                let [old, new] = self.update(expression, place, *operator, operand);
+                if *gives_old { old } else { new }
+            }
+        }
+    }
+
+    /// Gives the old value and the new.
+    fn update(
+        &mut self,
+        update: &Expression,
+        place: &'a Place,
+        operator: Operator,
+        operand: &'a Expression,
+    ) -> [Value; 2] {
+        let (place, span) = (self.locate(place), update.span);
+        let old = self.load(place);
+        let store = |this: &mut Self, new| {
+            this.store(place, new);
+            new
+        };
+        if !matches!(operator, Operator::And | Operator::Or) {
+            let new = self.binary(operator, old, operand, span);
+            return [old, store(self, new)];
+        }
+        let truth = self.truth(old, update);
+        let stays = if operator == Operator::Or {
+            truth
+        } else {
+            self.not(truth, span)
+        };
+        let new = self.unless(stays, old, span, |this| {
+            let new = this.value(operand);
+            store(this, new)
+        });
+        [old, new]
+    }
+
+    fn binary(
+        &mut self,
+        operator: Operator,
+        left: Value,
+        operand: &'a Expression,
+        span: Span,
+    ) -> Value {
+        use Operator::*;
+        let right = self.value(operand);
+        let routine = match (operator, &operand.kind) {
+            (Add, _) => return self.operate(Operation::Add, [left, right], span),
+            (Subtract, _) => return self.operate(Operation::Subtract, [left, right], span),
+            (Multiply, _) => return self.operate(Operation::Multiply, [left, right], span),
+            (Equal | StrictlyEqual, _) => {
+                return self.operate(Operation::Equal, [left, right], span);
+            }
+            (Greater, _) => return self.operate(Operation::Greater, [left, right], span),
+            (GreaterOrEqual, _) => {
+                return self.operate(Operation::GreaterOrEqual, [left, right], span);
+            }
+            (Less, _) => return self.operate(Operation::Greater, [right, left], span),
+            (LessOrEqual, _) => {
+                return self.operate(Operation::GreaterOrEqual, [right, left], span);
+            }
+            (Unequal | StrictlyUnequal, _) => {
+                let same = self.operate(Operation::Equal, [left, right], span);
+                return self.not(same, span);
+            }
+            (BitOr | BitXor, Kind::Integer(0)) => return left,
+            (BitAnd, &Kind::Integer(mask @ 0..i32::MAX)) if (mask + 1) & mask == 0 => {
+                return self.run("mod", &[left, Value::integer(mask + 1)], span);
+            }
+            (BitAnd, Kind::Integer(i32::MAX)) => {
+                return self.run("without-sign-bit", &[left], span);
+            }
+            (BitAnd, Kind::Integer(-1)) => return left,
+            (BitAnd, _) => "bit-and",
+            (BitOr, _) => "bit-or",
+            (BitXor, _) => "bit-xor",
+            (Divide, _) => "divide-down",
+            (Remainder, _) => "%",
+            (Power, _) => "**",
+            (ShiftLeft, _) => "<<",
+            (ShiftRight, _) => ">>",
+            (ShiftRightUnsigned, _) => ">>>",
+            (And | Or | Comma, _) => unreachable!("these are choices, not operations"),
+        };
+        self.run(routine, &[left, right], span)
+    }
+}

@@ -1,0 +1,216 @@
+//! Functions and calls. A function with defaults has one more parameter, for the number of arguments.
+
+use super::{Lowering, ZERO};
+use crate::ir::{Operation, Value};
+use crate::javascript::routines::{Routine, Term};
+use crate::javascript::tree::{Expression, Kind, Lambda, LambdaId, LispValue, Place};
+use crate::javascript::types::Classes;
+use crate::source::Span;
+
+impl Lambda {
+    fn has_defaults(&self) -> bool {
+        self.required() < self.parameters.len()
+    }
+}
+
+impl<'a> Lowering<'a, '_, '_> {
+    pub(super) fn lower_pending(&mut self) {
+        while let Some(lambda) = self.pending.pop() {
+            self.lambda_body(lambda);
+        }
+    }
+
+    fn lambda_body(&mut self, id: LambdaId) {
+        let (lambda, function) = (&self.tree.lambdas[id], self.functions[&id]);
+        let (count, span) = (lambda.parameters.len(), lambda.span);
+        let arguments = self
+            .builder()
+            .begin_function(function, count + usize::from(lambda.has_defaults()));
+        self.enter_scope(&lambda.variables);
+        for (index, (pattern, default)) in lambda.parameters.iter().enumerate() {
+            let value = match default.as_ref().filter(|_| index >= lambda.required()) {
+                None => arguments[index],
+                Some(default) => {
+                    let is_given = self.operate(
+                        Operation::Greater,
+                        [arguments[count], Value::integer(index as i32)],
+                        span,
+                    );
+                    self.unless(is_given, arguments[index], span, |this| this.value(default))
+                }
+            };
+            self.destructure(pattern, value);
+        }
+        self.block(&lambda.body);
+        let end = Span::new(span.file(), span.bytes().end - 1..span.bytes().end);
+        if lambda.may_reach_end && self.typing.result_classes(id) != Classes::NOTHING {
+            self.builder().fail(
+                &format!("`{}` ends without returning a value", lambda.name),
+                None,
+                end,
+            );
+        }
+        self.builder()
+            .end_function(ZERO, if lambda.may_reach_end { end } else { span });
+    }
+
+    fn closure(&mut self, id: LambdaId, span: Span) -> Value {
+        let lambda = &self.tree.lambdas[id];
+        let function = *self.functions.entry(id).or_insert_with(|| {
+            self.pending.push(id);
+            self.linker
+                .builder()
+                .declare_function(&lambda.name, lambda.span)
+        });
+        self.builder().closure(function, span)
+    }
+
+    /// A function as a value, which takes all its parameters.
+    pub(super) fn lambda_value(&mut self, id: LambdaId, span: Span) -> Value {
+        let lambda = &self.tree.lambdas[id];
+        match lambda.has_defaults() {
+            true => self.wrapper(lambda.parameters.len(), span, |this, all| {
+                this.call_lambda(id, all, span)
+            }),
+            false => self.closure(id, span),
+        }
+    }
+
+    pub(super) fn call_lambda(
+        &mut self,
+        id: LambdaId,
+        mut arguments: Vec<Value>,
+        span: Span,
+    ) -> Value {
+        let (lambda, given) = (&self.tree.lambdas[id], arguments.len());
+        if lambda.has_defaults() {
+            arguments.resize(lambda.parameters.len(), ZERO);
+            arguments.push(Value::integer(given as i32));
+        }
+        let function = self.closure(id, span);
+        self.builder().call(function, &arguments, span)
+    }
+
+    /// A function that the source does not have.
+    fn wrapper(
+        &mut self,
+        arity: usize,
+        span: Span,
+        body: impl FnOnce(&mut Self, Vec<Value>) -> Value,
+    ) -> Value {
+        let function = self.builder().declare_function("callback", span);
+        let arguments = self.builder().begin_function(function, arity);
+        let result = body(self, arguments);
+        self.builder().end_function(result, span);
+        self.builder().closure(function, span)
+    }
+
+    pub(super) fn lisp_value(&mut self, value: LispValue, span: Span) -> Value {
+        match value.export.arity.filter(|_| value.is_predicate()) {
+            Some(arity) => self.wrapper(arity, span, |this, arguments| {
+                this.call_lisp(value, &arguments, span)
+            }),
+            None => self.linker.read(value.export, span),
+        }
+    }
+
+    fn call_lisp(&mut self, callee: LispValue, arguments: &[Value], span: Span) -> Value {
+        let function = self.linker.read(callee.export, span);
+        let result = self.builder().call(function, arguments, span);
+        if !callee.is_predicate() {
+            return result;
+        }
+        // To Lisp any number but 0 is true.
+        let opposite = self.not(result, span);
+        self.not(opposite, span)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        call: &Expression,
+        callee: &'a Expression,
+        arguments: &'a [Expression],
+    ) -> Value {
+        let span = call.span;
+        match (
+            &callee.kind,
+            self.tree.named_function(callee),
+            self.typing.methods.get(&call.id),
+        ) {
+            (Kind::Read(Place::Field(array, _)), _, Some(method)) => {
+                let receiver = self.value(array);
+                self.check_not_null(receiver, Classes::ARRAY, array.span);
+                self.routine(method, vec![receiver], arguments, span)
+            }
+            (&Kind::Read(Place::Variable(variable, _)), Some(lambda), _) => {
+                self.check_reached(variable, callee.span);
+                let arguments = self.arguments(arguments);
+                self.call_lambda(lambda, arguments, span)
+            }
+            (&Kind::Lisp(callee), ..) => {
+                let arguments = self.arguments(arguments);
+                self.call_lisp(callee, &arguments, span)
+            }
+            _ => {
+                let (function, arguments) = (self.value(callee), self.arguments(arguments));
+                self.builder().call(function, &arguments, span)
+            }
+        }
+    }
+
+    /// Calls a routine whose first `values` are known.
+    pub(super) fn routine(
+        &mut self,
+        routine: &Routine,
+        mut values: Vec<Value>,
+        arguments: &'a [Expression],
+        span: Span,
+    ) -> Value {
+        let (single, rest) = routine.split_rest();
+        let (given, others) = arguments.split_at(arguments.len().min(single.len() - values.len()));
+        for argument in given {
+            values.push(match single[values.len()] {
+                Term::Callback(parameters, _) => self.callback(argument, parameters.len()),
+                _ => self.argument(argument),
+            });
+        }
+        let missing = &routine.defaults[routine.defaults.len() - (single.len() - values.len())..];
+        values.extend(missing.iter().copied().map(Value::integer));
+        values.extend(rest.map(|_| self.array(others, span)));
+        self.run(routine.runtime_name, &values, span)
+    }
+
+    fn arguments(&mut self, arguments: &'a [Expression]) -> Vec<Value> {
+        arguments
+            .iter()
+            .map(|argument| self.argument(argument))
+            .collect()
+    }
+
+    /// A value in the form in which it is wanted.
+    pub(super) fn argument(&mut self, argument: &'a Expression) -> Value {
+        let value = self.value(argument);
+        match self.typing.lists.contains(&argument.id) {
+            true => self.run("from-list", &[value], argument.span),
+            false => value,
+        }
+    }
+
+    /// Any function may be given spare arguments, but only a call without them can be inlined.
+    fn callback(&mut self, function: &'a Expression, given: usize) -> Value {
+        let (value, span) = (self.value(function), function.span);
+        let known = match function.kind {
+            Kind::Lambda(lambda) => Some(lambda),
+            _ => self.tree.named_function(function),
+        };
+        match known.map(|lambda| self.tree.lambdas[lambda].parameters.len()) {
+            Some(taken) if taken < given => self.wrapper(given, span, |this, all| {
+                this.builder().call(value, &all[..taken], span)
+            }),
+            _ => {
+                self.check_not_null(value, Classes::FUNCTION, span);
+                value
+            }
+        }
+    }
+}

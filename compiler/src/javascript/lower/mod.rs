@@ -1,0 +1,130 @@
+//! From a typed [`Tree`] to the IR. Only the functions that the program can reach are lowered.
+//!
+//! `false`, `null` and `undefined` are 0, and `true` is 1. Arrays are the business of the runtime.
+
+mod array;
+mod expression;
+mod function;
+mod object;
+mod place;
+mod statement;
+mod variable;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::variable::Storage;
+use super::Unit;
+use super::tree::{LambdaId, TargetId, Tree, VariableId};
+use super::types::Typing;
+use crate::ir::{Builder, FunctionId, Label, Operation, Program, Value};
+use crate::lisp::foreign::{Exports, Linker};
+use crate::source::{Sources, Span};
+
+const ZERO: Value = Value::integer(0);
+const ONE: Value = Value::integer(1);
+
+struct Lowering<'a, 'b, 'c> {
+    tree: &'a Tree,
+    typing: &'a Typing,
+    runtime: &'a Exports,
+    linker: &'a mut Linker<'b, 'c>,
+    /// Where each field is in every object that has it.
+    slots: FxHashMap<Rc<str>, usize>,
+    storage: FxHashMap<VariableId, Storage>,
+    functions: FxHashMap<LambdaId, FunctionId>,
+    /// Functions that have been referred to, and whose bodies are still to come.
+    pending: Vec<LambdaId>,
+    breaks: FxHashMap<TargetId, Label>,
+    continues: FxHashMap<TargetId, Label>,
+}
+
+pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
+    let Unit {
+        tree,
+        typing,
+        library,
+        runtime,
+    } = unit;
+    let main = tree.main.map(|main| &tree.lambdas[main]);
+    let (arity, span) = main.map_or((0, start), |main| (main.parameters.len(), main.span));
+    let used: Vec<_> = runtime
+        .values()
+        .chain(&tree.lisp_exports)
+        .copied()
+        .collect();
+    library.program(sources, &used, arity, span, |linker, arguments| {
+        let mut lowering = Lowering {
+            tree,
+            typing,
+            runtime,
+            linker,
+            slots: object::slots(typing),
+            storage: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            pending: Vec::new(),
+            breaks: FxHashMap::default(),
+            continues: FxHashMap::default(),
+        };
+        for module in &tree.modules {
+            lowering.enter_module(&module.variables);
+            lowering.statements(&module.statements);
+        }
+        let result = tree.main.map_or(ZERO, |main| {
+            lowering.call_lambda(main, arguments.to_vec(), span)
+        });
+        lowering.lower_pending();
+        result
+    })
+}
+
+impl Lowering<'_, '_, '_> {
+    fn builder(&mut self) -> &mut Builder {
+        self.linker.builder()
+    }
+
+    fn operate<const N: usize>(
+        &mut self,
+        operation: Operation,
+        values: [Value; N],
+        span: Span,
+    ) -> Value {
+        self.builder().operate(operation, &values, span)
+    }
+
+    /// Calls a function of the runtime.
+    fn run(&mut self, name: &str, arguments: &[Value], span: Span) -> Value {
+        let function = self.linker.read(self.runtime[name], span);
+        self.builder().call(function, arguments, span)
+    }
+
+    fn labels<const N: usize>(&mut self) -> [Label; N] {
+        [(); N].map(|()| self.builder().label(0))
+    }
+
+    /// Falls through to a label.
+    fn arrive(&mut self, label: Label, span: Span) {
+        self.builder().jump(label, &[], span);
+        self.builder().place(label);
+    }
+
+    /// Adds what `work` does, to run only if the condition is not 0.
+    fn when(&mut self, condition: Value, span: Span, work: impl FnOnce(&mut Self)) {
+        let [yes, end] = self.labels();
+        self.builder().branch(condition, yes, end, span);
+        self.builder().place(yes);
+        work(self);
+        self.arrive(end, span);
+    }
+
+    fn fail_if(&mut self, condition: Value, message: &str, span: Span) {
+        self.when(condition, span, |this| {
+            this.builder().fail(message, None, span)
+        });
+    }
+
+    fn not(&mut self, value: Value, span: Span) -> Value {
+        self.operate(Operation::Equal, [value, ZERO], span)
+    }
+}

@@ -1,0 +1,199 @@
+//! Where variables live, and the checks on those that may have no value yet.
+
+use super::{Lowering, ONE, ZERO};
+use crate::ir::{GlobalId, Local, Value};
+use crate::javascript::tree::VariableId;
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+enum Home {
+    Value(Value),
+    Local(Local),
+    Global(GlobalId),
+    /// A global that has yet to be given its first value.
+    NewGlobal(GlobalId),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Storage {
+    value: Option<Home>,
+    /// Says whether the declaration has run, for a variable that may be used early.
+    is_reached: Option<Home>,
+    /// Says whether it has been assigned, for a variable that starts empty.
+    is_filled: Option<Home>,
+}
+
+impl Lowering<'_, '_, '_> {
+    pub(super) fn enter_module(&mut self, variables: &[VariableId]) {
+        self.allocate(variables, true);
+    }
+
+    pub(super) fn enter_scope(&mut self, variables: &[VariableId]) {
+        self.allocate(variables, false);
+    }
+
+    /// Makes homes for the variables that need them before their declarations.
+    fn allocate(&mut self, variables: &[VariableId], is_global: bool) {
+        for &id in variables {
+            let variable = &self.tree.variables[id];
+            let (name, span) = (&*variable.name.text, variable.name.span);
+            let mut home = |is_needed: bool, name: &str| {
+                is_needed.then(|| self.blank_home(name, is_global, span))
+            };
+            let mut storage = Storage {
+                value: home(
+                    variable.lambda.is_none() && (variable.is_early || variable.starts_empty),
+                    name,
+                ),
+                is_reached: home(variable.is_early, &format!("{name} is declared")),
+                is_filled: home(variable.starts_empty, &format!("{name} is assigned")),
+            };
+            if is_global && variable.lambda.is_none() && storage.value.is_none() {
+                storage.value = Some(Home::NewGlobal(self.builder().declare_global(name, span)));
+            }
+            self.storage.insert(id, storage);
+        }
+    }
+
+    fn blank_home(&mut self, name: &str, is_global: bool, span: Span) -> Home {
+        if !is_global {
+            return Home::Local(self.builder().local(name, ZERO, span));
+        }
+        let global = self.builder().declare_global(name, span);
+        self.builder().define_global(global, ZERO, span);
+        Home::Global(global)
+    }
+
+    fn storage(&self, variable: VariableId) -> Storage {
+        self.storage.get(&variable).copied().unwrap_or_default()
+    }
+
+    /// Runs a declaration that has a value.
+    pub(super) fn initialise(&mut self, id: VariableId, value: Value) {
+        let variable = &self.tree.variables[id];
+        let (name, span) = (&*variable.name.text, variable.name.span);
+        let home = match self.storage(id).value {
+            None if variable.is_assigned => Home::Local(self.builder().local(name, value, span)),
+            None => Home::Value(self.builder().bind(name, value, span)),
+            Some(Home::NewGlobal(global)) => {
+                self.builder().define_global(global, value, span);
+                Home::Global(global)
+            }
+            Some(home) => {
+                self.put(Some(home), value, span);
+                home
+            }
+        };
+        self.storage.entry(id).or_default().value = Some(home);
+        self.reach(id);
+    }
+
+    /// Gives a variable a home that earlier closures do not share, as each turn of a loop does.
+    pub(super) fn renew(&mut self, id: VariableId, values: &mut impl Iterator<Item = Value>) {
+        let name = &self.tree.variables[id].name;
+        let mut storage = self.storage(id);
+        for (home, suffix) in [
+            (&mut storage.value, ""),
+            (&mut storage.is_filled, " is assigned"),
+        ] {
+            if let Some(home) = home {
+                let value = values.next().unwrap_or(ZERO);
+                *home = Home::Local(self.builder().local(
+                    &format!("{}{suffix}", name.text),
+                    value,
+                    name.span,
+                ));
+            }
+        }
+        self.storage.insert(id, storage);
+    }
+
+    /// What [`renew`](Self::renew) is to be given.
+    pub(super) fn contents(&mut self, id: VariableId, span: Span) -> Vec<Value> {
+        let Storage {
+            value, is_filled, ..
+        } = self.storage(id);
+        [value, is_filled]
+            .into_iter()
+            .flatten()
+            .map(|home| self.get(home, span))
+            .collect()
+    }
+
+    /// Makes the home of a method's `this`, which exists before the object does.
+    pub(super) fn reserve(&mut self, id: VariableId, span: Span) {
+        self.storage.entry(id).or_default().value = Some(self.blank_home("this", false, span));
+    }
+
+    pub(super) fn reach(&mut self, id: VariableId) {
+        self.put(
+            self.storage(id).is_reached,
+            ONE,
+            self.tree.variables[id].name.span,
+        );
+    }
+
+    pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
+        let storage = self.storage(id);
+        self.check_reached(id, span);
+        self.check_flag(storage.is_filled, id, "is still undefined", span);
+        match (self.tree.variables[id].lambda, storage.value) {
+            (Some(lambda), _) => self.lambda_value(lambda, span),
+            (None, home) => self.get(
+                home.expect("a variable that is used early has a home from the start"),
+                span,
+            ),
+        }
+    }
+
+    pub(super) fn assign_variable(&mut self, id: VariableId, value: Value, span: Span) {
+        let storage = self.storage(id);
+        self.check_reached(id, span);
+        self.put(storage.value, value, span);
+        self.put(storage.is_filled, ONE, span);
+    }
+
+    pub(super) fn check_reached(&mut self, id: VariableId, span: Span) {
+        self.check_flag(
+            self.storage(id).is_reached,
+            id,
+            "is used before its declaration",
+            span,
+        );
+    }
+
+    fn check_flag(&mut self, flag: Option<Home>, id: VariableId, fault: &str, span: Span) {
+        if let Some(flag) = flag {
+            let flag = self.get(flag, span);
+            let is_clear = self.not(flag, span);
+            self.fail_if(
+                is_clear,
+                &format!("`{}` {fault}", self.tree.variables[id].name.text),
+                span,
+            );
+        }
+    }
+
+    fn get(&mut self, home: Home, span: Span) -> Value {
+        match home {
+            Home::Value(value) => value,
+            Home::Local(local) => self.builder().read(local, span),
+            Home::Global(global) | Home::NewGlobal(global) => {
+                self.builder().read_global(global, span)
+            }
+        }
+    }
+
+    fn put(&mut self, home: Option<Home>, value: Value, span: Span) {
+        match home {
+            Some(Home::Local(local)) => self.builder().assign(local, value, span),
+            Some(Home::Global(global) | Home::NewGlobal(global)) => {
+                self.builder().assign_global(global, value, span)
+            }
+            Some(Home::Value(_)) => {
+                unreachable!("an assigned variable has a place to be assigned in")
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! JavaScript's own library: the calls that are recognised, and the names that are refused.
+
+use super::arithmetic::Usage;
+use super::{Resolver, Result};
+use crate::javascript::routines::{self, FUNCTIONS};
+use crate::javascript::syntax::{self, ExpressionId, Name, Operator, Property};
+use crate::javascript::tree::{Expression, Kind};
+use crate::source::Span;
+
+/// The functions that are recognised here, beside the [`FUNCTIONS`], and what each takes.
+const SPECIAL: &[(&str, &str)] = &[
+    ("Math.floor", "one number"),
+    ("Math.ceil", "one number"),
+    ("Math.trunc", "one number"),
+    ("Math.round", "one number"),
+    ("Math.sqrt", "one number"),
+    ("Math.imul", "two numbers"),
+    ("Number", "one boolean"),
+    ("Boolean", "one number"),
+    ("Object.freeze", "an object literal"),
+];
+
+/// Names, the feature that they belong to, and what to do instead.
+#[rustfmt::skip]
+const REFUSED: &[(&[&str], &str, &str)] = &[
+    (&["String", "JSON", "parseInt", "RegExp", "Symbol"], "strings", "the machine has no text: use numbers"),
+    (&["parseFloat", "isNaN", "isFinite", "Float32Array", "Float64Array"], "floating-point numbers", "every number is a 32-bit integer"),
+    (&["BigInt"], "BigInt", "every number is a 32-bit integer"),
+    (&["Map", "WeakMap"], "`Map`", "index an array by the key, or import the library's \"map\""),
+    (&["Set", "WeakSet"], "`Set`", "keep an array of booleans, or import the library's \"set\""),
+    (&["Int8Array", "Int16Array", "Int32Array", "Uint8Array", "Uint16Array", "Uint32Array"], "typed arrays", "write `new Array(n).fill(0)`"),
+    (&["Error", "RangeError", "TypeError"], "exceptions", "return a value that stands for failure, such as -1"),
+    (&["Date", "performance", "setTimeout", "setInterval", "Promise"], "clocks and timers", "the machine has none"),
+    (&["require", "module", "exports"], "CommonJS", "write `import` and `export`"),
+    (&["process", "globalThis", "window", "document"], "the host's objects", "a program gets its input as the arguments of `main`"),
+    (&["Math.random"], "`Math.random`", "import `makeRandom` and `randomBelow` from the library's \"random\""),
+    (&["Number.MAX_SAFE_INTEGER", "Number.MAX_VALUE", "Number.POSITIVE_INFINITY"], "numbers above 2147483647", "use a large integer, such as `1e9`"),
+    (&["Number.MIN_SAFE_INTEGER", "Number.NEGATIVE_INFINITY"], "numbers below -2147483648", "use one such as `-1e9`"),
+    (&["Math", "console", "Array", "Number", "Boolean", "Object"], "a built-in object as a value", "call its function in an arrow: `(x) => Math.abs(x)`"),
+];
+
+/// The feature that a global name belongs to and a hint, if it is refused.
+pub(super) fn refused(name: &str) -> Option<(&'static str, &'static str)> {
+    let row = REFUSED.iter().find(|(names, ..)| names.contains(&name));
+    row.map(|&(_, feature, hint)| (feature, hint))
+}
+
+fn function_names() -> impl Iterator<Item = &'static str> {
+    let special = SPECIAL.iter().map(|&(name, _)| name);
+    special.chain(FUNCTIONS.iter().map(|routine| routine.name))
+}
+
+impl Resolver<'_, '_> {
+    /// `Number` or `Math.abs`, unless the program has a name of its own for it.
+    pub(super) fn global_name(&self, expression: ExpressionId) -> Option<String> {
+        let global = |expression| match self.file.bare(expression) {
+            syntax::Expression::Name(name) if self.scopes.find(&name.text).is_none() => {
+                Some(&name.text)
+            }
+            _ => None,
+        };
+        match self.file.bare(expression) {
+            syntax::Expression::Field(owner, member) => {
+                Some(format!("{}.{}", global(*owner)?, member.text))
+            }
+            _ => global(expression).map(ToString::to_string),
+        }
+    }
+
+    /// Refuses a member of a built-in object, unless the owner is some other unknown name.
+    pub(super) fn refuse_member(&mut self, owner: &Name, member: &Name) -> Result<()> {
+        let span = Span::new(
+            owner.span.file(),
+            owner.span.bytes().start..member.span.bytes().end,
+        );
+        let (prefix, name) = (
+            format!("{}.", owner.text),
+            format!("{}.{}", owner.text, member.text),
+        );
+        let mut siblings: Vec<_> = function_names()
+            .filter(|each| each.starts_with(&prefix))
+            .collect();
+        siblings.dedup();
+        Err(match refused(&name) {
+            Some((feature, hint)) => self.unsupported(span, feature, hint),
+            None if siblings.contains(&&*name) => {
+                let hint = format!("wrap it in an arrow function: `(x) => {name}(x)`");
+                self.refuse(span, format!("`{name}` can only be called"), hint)
+            }
+            None if *owner.text == *"Number" => self.unsupported(
+                span,
+                &format!("`{name}`"),
+                "every number is a 32-bit integer",
+            ),
+            None if siblings.is_empty() => return Ok(()),
+            None => self.unsupported(
+                span,
+                &format!("`{name}`"),
+                &format!("there is only {}", siblings.join(", ")),
+            ),
+        })
+    }
+
+    /// Gives `None` for an ordinary call.
+    pub(super) fn built_in_call(
+        &mut self,
+        callee: ExpressionId,
+        arguments: &[ExpressionId],
+        usage: Usage,
+        span: Span,
+    ) -> Result<Option<Kind>> {
+        let file = self.file.clone();
+        if let syntax::Expression::Field(array, method) = file.bare(callee)
+            && *method.text == *"fill"
+            && arguments.len() <= 1
+            && let Some(length) = self.length_of_new_array(*array)
+        {
+            return Ok(Some(self.filled(length, arguments.first().copied())));
+        }
+        let Some(name) = self.global_name(callee) else {
+            return Ok(None);
+        };
+        let mut rounded = |number, usage| {
+            let number = self.operand(number, usage);
+            self.applied_to(0, Operator::Add, number)
+        };
+        Ok(Some(match (&*name, arguments) {
+            ("Math.floor", &[number]) => rounded(number, Usage::RoundedDown),
+            ("Math.ceil", &[number]) => rounded(number, Usage::RoundedUp),
+            ("Math.trunc", &[number]) => rounded(number, Usage::Truncated),
+            ("Math.round", &[number]) => rounded(number, Usage::Rounded),
+            ("Number", &[number]) => rounded(number, Usage::Exact),
+            ("Math.sqrt", &[square]) => self.square_root(square, usage, span)?,
+            ("Math.imul", &[left, right]) => {
+                let factors = [left, right].map(|factor| self.operand(factor, Usage::Bits));
+                Kind::Binary(Operator::Multiply, Box::new(factors))
+            }
+            ("Boolean", &[value]) => {
+                let opposite = Kind::Not(Box::new(self.expression(value)));
+                Kind::Not(Box::new(self.node(opposite, span)))
+            }
+            ("Object.freeze", &[object]) if self.freeze(object) => self.expression(object).kind,
+            ("Array", _) => self.new_array(arguments),
+            _ if !function_names().any(|known| known == name) => return Ok(None),
+            _ => self.routine_call(&name, arguments, span)?,
+        }))
+    }
+
+    fn routine_call(&mut self, name: &str, written: &[ExpressionId], span: Span) -> Result<Kind> {
+        let arguments = match written {
+            [source, rest @ ..] if name == "Array.from" => {
+                let source = match self.length_of_array_like(*source) {
+                    Some(length) => self.blank(length, self.file.span(*source)),
+                    None => self.iterated(*source),
+                };
+                [source].into_iter().chain(self.items(rest)).collect()
+            }
+            _ => self.items(written),
+        };
+        let spreads: Vec<_> = arguments.iter().map(Expression::is_spread).collect();
+        if let Some(routine) = routines::choose(FUNCTIONS, name, &spreads) {
+            return Ok(Kind::Routine(routine, arguments));
+        }
+        let hint = match SPECIAL.iter().find(|(special, _)| *special == name) {
+            Some((_, wanted)) => format!("it takes {wanted}"),
+            None => routines::usage(FUNCTIONS, name, 0),
+        };
+        Err(self.refuse(span, format!("`{name}` cannot take these arguments"), hint))
+    }
+
+    /// Notes that a literal's fields must never be assigned, and says whether it is one.
+    fn freeze(&mut self, object: ExpressionId) -> bool {
+        let syntax::Expression::Object(properties) = self.file.bare(object) else {
+            return false;
+        };
+        properties.iter().all(|property| match property {
+            Property::Field(name, _) => {
+                self.field_uses.frozen.push(name.clone());
+                true
+            }
+            Property::Spread(_) => false,
+        })
+    }
+
+    pub(super) fn construct(&mut self, name: &Name, arguments: &[ExpressionId]) -> Result<Kind> {
+        let is_global = self.scopes.find(&name.text).is_none();
+        let (feature, hint) = match &*name.text {
+            "Array" if is_global => return Ok(self.new_array(arguments)),
+            "Object" | "Number" | "Boolean" if is_global => ("this constructor", "write a literal"),
+            _ => (refused(&name.text).filter(|_| is_global)).unwrap_or((
+                "constructors",
+                "write a function that returns an object, and call it without `new`",
+            )),
+        };
+        Err(self.unsupported(name.span, feature, hint))
+    }
+
+    fn new_array(&mut self, arguments: &[ExpressionId]) -> Kind {
+        let arguments = self.items(arguments);
+        match arguments.len() == 1 || arguments.iter().any(Expression::is_spread) {
+            true => Kind::Routine(&routines::EMPTY, arguments),
+            false => Kind::Array(arguments),
+        }
+    }
+
+    /// The `n` of `Array(n)` or `new Array(n)`.
+    fn length_of_new_array(&self, array: ExpressionId) -> Option<ExpressionId> {
+        let (name, arguments) = match self.file.bare(array) {
+            syntax::Expression::New(name, arguments) if self.scopes.find(&name.text).is_none() => {
+                (name.text.to_string(), arguments)
+            }
+            syntax::Expression::Call(callee, arguments) => (self.global_name(*callee)?, arguments),
+            _ => return None,
+        };
+        (name == "Array" && arguments.len() == 1).then(|| arguments[0])
+    }
+
+    /// The `n` of `{ length: n }`.
+    fn length_of_array_like(&self, object: ExpressionId) -> Option<ExpressionId> {
+        match self.file.bare(object) {
+            syntax::Expression::Object(properties) => match &properties[..] {
+                [Property::Field(name, length)] if *name.text == *"length" => Some(*length),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn filled(&mut self, length: ExpressionId, value: Option<ExpressionId>) -> Kind {
+        let length = self.expression(length);
+        let value = match value {
+            Some(value) => self.expression(value),
+            None => self.node(Kind::Nothing, length.span),
+        };
+        Kind::Routine(&routines::FILLED, vec![length, value])
+    }
+
+    /// An array of `undefined`s.
+    fn blank(&mut self, length: ExpressionId, span: Span) -> Expression {
+        let filled = self.filled(length, None);
+        self.node(filled, span)
+    }
+
+    /// Something that is only gone through, to which a hole is `undefined`.
+    pub(super) fn iterated(&mut self, items: ExpressionId) -> Expression {
+        match self.length_of_new_array(items) {
+            Some(length) => self.blank(length, self.file.span(items)),
+            None => match self.file.receiver_of(items, "keys") {
+                // Any other array might change its length on the way.
+                Some(array) if self.length_of_new_array(array).is_some() => {
+                    let keys = Kind::Routine(&routines::KEYS, vec![self.iterated(array)]);
+                    self.node(keys, self.file.span(items))
+                }
+                _ => self.expression(items),
+            },
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Expressions. One with a mistake in it becomes [`Kind::Nothing`], so that the next can be found.
+
+use super::arithmetic::Usage;
+use super::scope::Binding;
+use super::{Resolver, Result};
+use crate::javascript::syntax::{self, ExpressionId, Name, Operator};
+use crate::javascript::tree::{Expression, Kind, Place};
+use crate::problems::Reported;
+use crate::source::Span;
+
+impl Resolver<'_, '_> {
+    pub(super) fn expression(&mut self, id: ExpressionId) -> Expression {
+        self.operand(id, Usage::Exact)
+    }
+
+    pub(super) fn expressions<const N: usize>(
+        &mut self,
+        ids: [ExpressionId; N],
+    ) -> Box<[Expression; N]> {
+        Box::new(ids.map(|id| self.expression(id)))
+    }
+
+    pub(super) fn operand(&mut self, id: ExpressionId, usage: Usage) -> Expression {
+        let span = self.file.span(id);
+        let kind = self.nested(span, |this| this.kind(id, usage));
+        self.node(kind.unwrap_or(Kind::Nothing), span)
+    }
+
+    fn kind(&mut self, id: ExpressionId, usage: Usage) -> Result<Kind> {
+        use syntax::Expression as Written;
+        let file = self.file.clone();
+        let span = file.span(id);
+        Ok(match file.bare(id) {
+            Written::Parenthesised(inner) => self.kind(*inner, usage)?,
+            Written::Number(number) => self.number(i64::from(*number), usage, span)?,
+            Written::Boolean(boolean) => Kind::Boolean(*boolean),
+            Written::Null => {
+                self.tree.has_null = true;
+                Kind::Null
+            }
+            Written::This => self.this(span)?,
+            Written::String(_) => {
+                return Err(self.unsupported(
+                    span,
+                    "strings",
+                    "the machine has no text: use numbers",
+                ));
+            }
+            Written::Name(name) => {
+                let binding = self.find(name)?;
+                self.read(binding, name)?
+            }
+            Written::Array(items) => {
+                let Some(items) = items.iter().copied().collect::<Option<Vec<_>>>() else {
+                    return Err(self.unsupported(
+                        span,
+                        "holes in an array literal",
+                        "remove the extra comma",
+                    ));
+                };
+                Kind::Array(self.items(&items))
+            }
+            Written::Spread(items) => Kind::Spread(Box::new(self.iterated(*items))),
+            Written::Object(properties) => self.object(properties, span)?,
+            Written::Function(..) => self.value_of(None, id, None).kind,
+            Written::Field(object, name) => {
+                let kind = self.field(*object, name)?;
+                if matches!(kind, Kind::Read(Place::Field(..))) {
+                    self.field_uses.taken.push(name.clone());
+                }
+                kind
+            }
+            Written::Element(array, index) => {
+                Kind::Read(Place::Element(self.expressions([*array, *index]), span))
+            }
+            Written::Call(callee, arguments) => self.call(*callee, arguments, usage, span)?,
+            Written::New(name, arguments) => self.construct(name, arguments)?,
+            Written::Unary(sign, operand) => self.unary(*sign, *operand, usage, span)?,
+            Written::Binary(operator, left, right) => {
+                self.binary(*operator, [*left, *right], usage, span)?
+            }
+            Written::Conditional(test, yes, no) => {
+                let test = self.expression(*test);
+                Kind::Conditional(Box::new([
+                    test,
+                    self.operand(*yes, usage),
+                    self.operand(*no, usage),
+                ]))
+            }
+            Written::Assign(None, target, value) => {
+                let (pattern, value) = (self.assigning_pattern(*target), self.expression(*value));
+                Kind::Assign(Box::new(pattern?), Box::new(value))
+            }
+            Written::Assign(Some(Operator::Divide), ..) => {
+                return Err(self.refuse(
+                    span,
+                    "`/=` could give a fraction",
+                    "write `n = Math.floor(n / 2)`",
+                ));
+            }
+            &Written::Assign(Some(operator), target, value) => {
+                let (place, operand) = (
+                    self.place(target),
+                    self.operand(value, Usage::of_operand(operator)),
+                );
+                Kind::Update {
+                    place: place?,
+                    operator,
+                    operand: Box::new(operand),
+                    gives_old: false,
+                }
+            }
+            &Written::Step {
+                operator,
+                target,
+                gives_old,
+            } => {
+                let (place, one) = (self.place(target)?, self.node(Kind::Integer(1), span));
+                Kind::Update {
+                    place,
+                    operator,
+                    operand: Box::new(one),
+                    gives_old,
+                }
+            }
+        })
+    }
+
+    pub(super) fn items(&mut self, items: &[ExpressionId]) -> Vec<Expression> {
+        items.iter().map(|&item| self.expression(item)).collect()
+    }
+
+    fn read(&mut self, binding: Binding, name: &Name) -> Result<Kind> {
+        match binding {
+            Binding::Variable(variable) | Binding::Imported(variable) => {
+                self.use_variable(variable, name.span)?;
+                Ok(Kind::Read(Place::Variable(variable, name.span)))
+            }
+            Binding::Lisp(value) => {
+                self.tree.lisp_exports.push(value.export);
+                Ok(Kind::Lisp(value))
+            }
+            Binding::Namespace(_) => {
+                let hint = format!("write `{}.name` for one of its exports", name.text);
+                Err(self.refuse(name.span, "a module is not a value", hint))
+            }
+            Binding::Missing => Err(Reported),
+        }
+    }
+
+    fn field(&mut self, object: ExpressionId, name: &Name) -> Result<Kind> {
+        if let syntax::Expression::Name(owner) = self.file.clone().bare(object) {
+            match self.scopes.find(&owner.text) {
+                Some(Binding::Namespace(exports)) => {
+                    let binding = self.exported(&exports, name)?;
+                    return self.read(binding, name);
+                }
+                None => self.refuse_member(owner, name)?,
+                Some(_) => {}
+            }
+        }
+        Ok(Kind::Read(Place::Field(
+            Box::new(self.expression(object)),
+            name.clone(),
+        )))
+    }
+
+    fn call(
+        &mut self,
+        callee: ExpressionId,
+        arguments: &[ExpressionId],
+        usage: Usage,
+        span: Span,
+    ) -> Result<Kind> {
+        self.limit_parts(arguments.len(), "arguments", span)?;
+        if let Some(kind) = self.built_in_call(callee, arguments, usage, span)? {
+            return Ok(kind);
+        }
+        let file = self.file.clone();
+        let callee = match file.bare(callee) {
+            syntax::Expression::Field(object, name) => {
+                let method = self.field(*object, name).unwrap_or(Kind::Nothing);
+                self.node(method, file.span(callee))
+            }
+            _ => self.expression(callee),
+        };
+        Ok(Kind::Call(Box::new(callee), self.items(arguments)))
+    }
+}

@@ -1,0 +1,184 @@
+//! Functions, their parameters and their `this`.
+
+use super::statement::Target;
+use super::timing::Thing;
+use super::{Resolver, Result};
+use crate::javascript::syntax::{self, ExpressionId, Function, Keyword, Name};
+use crate::javascript::tree::{
+    Block, Expression, Kind, Lambda, LambdaId, Pattern, Place, Statement, VariableId,
+};
+use crate::source::Span;
+
+const ANONYMOUS: &str = "anonymous";
+
+#[derive(Default)]
+pub(super) struct OpenFunction {
+    /// `None` for the top level.
+    pub lambda: Option<LambdaId>,
+    /// The object that it is a method of, or that the function around an arrow is.
+    pub this: Option<VariableId>,
+    pub targets: Vec<Target>,
+    pub returns_value: bool,
+}
+
+impl Resolver<'_, '_> {
+    /// A function whose own name, if it has one, is not in scope.
+    pub(super) fn function(
+        &mut self,
+        function: &Function,
+        name: &str,
+        this: Option<VariableId>,
+        span: Span,
+    ) -> LambdaId {
+        let id = LambdaId::new(self.tree.lambdas.len());
+        self.tree.lambdas.push(Lambda {
+            name: name.into(),
+            span,
+            variables: Vec::new(),
+            parameters: Vec::new(),
+            body: Block::default(),
+            returns_value: false,
+            may_reach_end: false,
+        });
+        let this = if function.is_arrow {
+            self.open_function().this
+        } else {
+            this
+        };
+        self.functions.push(OpenFunction {
+            lambda: Some(id),
+            this,
+            ..OpenFunction::default()
+        });
+        let (variables, (parameters, body)) = self.scoped(|this| {
+            (
+                this.parameters(&function.parameters, span),
+                this.body(function),
+            )
+        });
+        let returns_value = self.functions.pop().is_some_and(|open| open.returns_value);
+        self.tree.lambdas[id] = Lambda {
+            name: name.into(),
+            span,
+            variables,
+            parameters,
+            may_reach_end: body.statements.iter().all(Statement::may_complete),
+            body,
+            returns_value,
+        };
+        id
+    }
+
+    /// A function in an expression, which may have a name for itself. Otherwise it is named after its holder.
+    pub(super) fn function_expression(
+        &mut self,
+        own_name: Option<&Name>,
+        function: &Function,
+        holder: Option<&Name>,
+        this: Option<VariableId>,
+        span: Span,
+    ) -> LambdaId {
+        let (_, lambda) = self.scoped(|resolver| {
+            let variable = own_name.map(|name| resolver.declare(name, Keyword::Function));
+            let name = own_name.or(holder).map_or(ANONYMOUS, |name| &name.text);
+            // A call by its own name would have no `this`.
+            let lambda =
+                resolver.function(function, name, this.filter(|_| own_name.is_none()), span);
+            if let Some(variable) = variable {
+                resolver.tree.variables[variable].lambda = Some(lambda);
+            }
+            lambda
+        });
+        lambda
+    }
+
+    /// An expression that gives its name to a function, as the value of a variable or a field does.
+    pub(super) fn value_of(
+        &mut self,
+        holder: Option<&Name>,
+        value: ExpressionId,
+        this: Option<VariableId>,
+    ) -> Expression {
+        let file = self.file.clone();
+        let syntax::Expression::Function(own_name, function) = file.bare(value) else {
+            return self.expression(value);
+        };
+        let span = file.span(value);
+        let kind = self.nested(span, |resolver| {
+            let lambda =
+                resolver.function_expression(own_name.as_ref(), function, holder, this, span);
+            resolver.timing.mention(Thing::Lambda(lambda));
+            Ok(Kind::Lambda(lambda))
+        });
+        self.node(kind.unwrap_or(Kind::Nothing), span)
+    }
+
+    pub(super) fn open_function(&mut self) -> &mut OpenFunction {
+        self.functions
+            .last_mut()
+            .expect("the top level is always open")
+    }
+
+    pub(super) fn this(&mut self, span: Span) -> Result<Kind> {
+        let Some(object) = self.open_function().this else {
+            let hint =
+                "write a function that returns an object, and use `this` in that object's methods";
+            return Err(self.unsupported(
+                span,
+                "`this` outside a method of an object literal",
+                hint,
+            ));
+        };
+        self.use_variable(object, span)?;
+        self.field_uses.this_count += 1;
+        Ok(Kind::Read(Place::Variable(object, span)))
+    }
+
+    fn parameters(
+        &mut self,
+        parameters: &[ExpressionId],
+        span: Span,
+    ) -> Vec<(Pattern, Option<Expression>)> {
+        let file = self.file.clone();
+        let _ = self.limit_parts(parameters.len(), "parameters", span);
+        for name in parameters.iter().flat_map(|&each| file.names_in(each)) {
+            self.declare(name, Keyword::Let);
+        }
+        let parameter = |&each: &ExpressionId| {
+            let (target, default) = match file.expressions[each].0 {
+                syntax::Expression::Assign(None, target, default) => {
+                    (target, Some(self.expression(default)))
+                }
+                _ => (each, None),
+            };
+            Some((self.declaring_pattern(target, Keyword::Let).ok()?, default))
+        };
+        parameters.iter().filter_map(parameter).collect()
+    }
+
+    /// A body has a scope of its own, since a parameter's default cannot see into it.
+    fn body(&mut self, function: &Function) -> Block {
+        let file = self.file.clone();
+        let declared = function
+            .body
+            .iter()
+            .flat_map(|&each| file.declared_by(each));
+        for name in declared
+            .map(|(_, name)| name)
+            .chain(file.hoisted_from(&function.body))
+        {
+            if self.scopes.is_declared_here(&name.text) {
+                self.refuse_redeclaration(name);
+            }
+        }
+        let (variables, statements) = self.scoped(|this| {
+            this.declare_hoisted(&function.body);
+            this.declare_ahead(&function.body);
+            this.statements(&function.body)
+        });
+        Block {
+            variables,
+            statements,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! From syntax to a [`Tree`]: loads the modules, resolves the names, and recognises the parts of
+//! JavaScript's library that the machine can provide.
+
+mod arithmetic;
+mod built_in;
+mod expression;
+mod fields;
+mod function;
+mod module;
+mod pattern;
+mod scope;
+mod statement;
+mod timing;
+
+use std::rc::Rc;
+
+use self::fields::FieldUses;
+use self::function::OpenFunction;
+use self::module::Module;
+use self::scope::Scopes;
+use self::timing::Timing;
+use super::syntax::File;
+use super::tree::{Expression, Kind, NodeId, Tree, VariableId};
+use super::{limits, refusal, unsupported};
+use crate::lisp::foreign::Modules;
+use crate::problems::{Problems, Reported};
+use crate::source::{FileId, Loader, Span};
+
+type Result<T> = std::result::Result<T, Reported>;
+
+struct Resolver<'a, 'b> {
+    lisp: &'a mut Modules<'b>,
+    loader: &'a dyn Loader,
+    problems: &'a mut Problems,
+    tree: Tree,
+    modules: Vec<Module>,
+    import_depth: usize,
+    main: Option<VariableId>,
+    /// The file being resolved.
+    file: Rc<File>,
+    scopes: Scopes,
+    /// The functions around the current expression, after one that stands for the top level.
+    functions: Vec<OpenFunction>,
+    timing: Timing,
+    field_uses: FieldUses,
+    nesting: usize,
+    node_count: usize,
+    target_count: usize,
+}
+
+/// The tree is whole only if no error has been reported.
+pub(super) fn resolve(
+    root: FileId,
+    lisp: &mut Modules,
+    loader: &dyn Loader,
+    problems: &mut Problems,
+) -> Tree {
+    let mut resolver = Resolver {
+        lisp,
+        loader,
+        problems,
+        tree: Tree::default(),
+        modules: Vec::new(),
+        import_depth: 0,
+        main: None,
+        file: Rc::default(),
+        scopes: Scopes::default(),
+        functions: vec![OpenFunction::default()],
+        timing: Timing::default(),
+        field_uses: FieldUses::default(),
+        nesting: 0,
+        node_count: 0,
+        target_count: 0,
+    };
+    let _ = resolver.load(root);
+    resolver.check_field_uses();
+    let used = std::mem::take(&mut resolver.timing).mark_early(&mut resolver.tree);
+    // A program that calls its own `main` is a script, and is not to have it called again.
+    if let Some(main) = resolver.main.filter(|main| !used.contains(main)) {
+        let main = &resolver.tree.variables[main];
+        resolver.tree.main = main.lambda;
+        if main.lambda.is_none() {
+            let hint = "write `function main() { ... }`, or `const main = () => ...`";
+            resolver.refuse(
+                main.name.span,
+                "`main` must be a function that never changes",
+                hint,
+            );
+        }
+    }
+    resolver.tree
+}
+
+impl Resolver<'_, '_> {
+    fn refuse(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Reported {
+        self.problems.add(refusal(span, message, hint))
+    }
+
+    fn unsupported(&mut self, span: Span, feature: &str, hint: &str) -> Reported {
+        self.problems.add(unsupported(span, feature, hint))
+    }
+
+    fn node(&mut self, kind: Kind, span: Span) -> Expression {
+        self.node_count += 1;
+        let id = NodeId::new(self.node_count - 1);
+        Expression { id, kind, span }
+    }
+
+    /// Does `work` one level further in.
+    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.problems.has_given_up() {
+            return Err(Reported);
+        }
+        if self.nesting >= limits::NESTING {
+            let message = format!("this nests more than {} deep", limits::NESTING);
+            let hint = "each operator of a chain and each `else if` is a level: split it up";
+            return Err(self.problems.give_up(refusal(span, message, hint)));
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Refuses a list that is too long for the machine's frames.
+    fn limit_parts(&mut self, count: usize, what: &str, span: Span) -> Result<()> {
+        if count <= limits::PARTS {
+            return Ok(());
+        }
+        let message = format!("there are more than {} {what} here", limits::PARTS);
+        Err(self.refuse(span, message, "put them in an array"))
+    }
+}

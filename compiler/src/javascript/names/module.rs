@@ -1,0 +1,246 @@
+//! Files, and the names that pass between them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::scope::Binding;
+use super::{Resolver, Result};
+use crate::diagnostic::closest;
+use crate::javascript::syntax::{Alias, File, Import, Imported, Name};
+use crate::javascript::tree::{Block, LispRole, LispValue};
+use crate::javascript::{is_its_file, limits, reader};
+use crate::lisp::foreign;
+use crate::problems::Reported;
+use crate::source::{FileId, SourceFile};
+
+pub(super) type Exports = BTreeMap<Rc<str>, Binding>;
+
+pub(super) struct Module {
+    file: FileId,
+    /// `None` while its imports are being loaded.
+    exports: Option<Result<Rc<Exports>>>,
+}
+
+impl Resolver<'_, '_> {
+    /// Resolves a file after those that it imports, and gives its exports.
+    pub(super) fn load(&mut self, file: FileId) -> Result<Rc<Exports>> {
+        let index = self.modules.len();
+        self.modules.push(Module {
+            file,
+            exports: None,
+        });
+        let syntax = reader::read(file, self.lisp.sources().text(file));
+        let syntax = syntax.map_err(|error| self.problems.add(error));
+        let exports = syntax.map(|syntax| self.module(Rc::new(syntax), index == 0));
+        self.modules[index].exports = Some(exports.clone());
+        exports
+    }
+
+    fn module(&mut self, file: Rc<File>, is_root: bool) -> Rc<Exports> {
+        self.import_depth += 1;
+        let imported: Vec<_> = file
+            .imports
+            .iter()
+            .map(|each| self.find_module(&each.path))
+            .collect();
+        self.import_depth -= 1;
+        self.file = file.clone();
+        let mut exports = Exports::new();
+        let (variables, statements) = self.scoped(|this| {
+            for (import, offered) in file.imports.iter().zip(imported) {
+                this.import(import, offered, &mut exports);
+            }
+            this.declare_hoisted(&file.body);
+            this.declare_ahead(&file.body);
+            let statements = this.statements(&file.body);
+            let declared = file
+                .exported
+                .iter()
+                .flat_map(|&each| file.declared_by(each));
+            let listed = file
+                .exports
+                .iter()
+                .map(|alias| (&alias.original, &alias.new));
+            for (original, new) in declared.map(|(_, name)| (name, name)).chain(listed) {
+                let binding = this.find(original).unwrap_or(Binding::Missing);
+                this.export(new, binding, &mut exports);
+            }
+            if is_root
+                && let Some(Binding::Variable(main) | Binding::Imported(main)) =
+                    this.scopes.find("main")
+            {
+                this.main = Some(main);
+            }
+            statements
+        });
+        self.tree.modules.push(Block {
+            variables,
+            statements,
+        });
+        Rc::new(exports)
+    }
+
+    fn import(&mut self, import: &Import, offered: Result<Rc<Exports>>, exports: &mut Exports) {
+        let chosen = |this: &mut Self, alias: &Alias| {
+            let found = offered
+                .clone()
+                .and_then(|offered| this.exported(&offered, &alias.original));
+            found.unwrap_or(Binding::Missing)
+        };
+        for imported in &import.names {
+            match imported {
+                Imported::Namespace(name) => self.bind(
+                    name,
+                    offered.clone().map_or(Binding::Missing, Binding::Namespace),
+                ),
+                Imported::Chosen(alias) => {
+                    let binding = chosen(self, alias);
+                    self.bind(&alias.new, binding);
+                }
+                Imported::PassedOn(alias) => {
+                    let binding = chosen(self, alias);
+                    self.export(&alias.new, binding, exports);
+                }
+            }
+        }
+    }
+
+    fn export(&mut self, name: &Name, binding: Binding, exports: &mut Exports) {
+        let binding = match binding {
+            Binding::Variable(variable) => Binding::Imported(variable),
+            other => other,
+        };
+        if exports.insert(name.text.clone(), binding).is_some() {
+            self.refuse(
+                name.span,
+                format!("`{}` is exported twice", name.text),
+                "remove one of them",
+            );
+        }
+    }
+
+    pub(super) fn exported(&mut self, exports: &Exports, name: &Name) -> Result<Binding> {
+        if let Some(binding) = exports.get(&name.text) {
+            return Ok(binding.clone());
+        }
+        let words = exports
+            .keys()
+            .map(|each| &**each)
+            .filter(|each| !each.contains(['-', '?', '!']));
+        let hint = match closest(&name.text, words) {
+            _ if &*name.text == "default" => {
+                "write `import { name } from` or `import * as name from`".to_owned()
+            }
+            Some(near) => format!("did you mean `{near}`?"),
+            None => {
+                "a Lisp name such as `cell-at` is spelt `cellAt`, and macros cannot be imported"
+                    .to_owned()
+            }
+        };
+        Err(self.refuse(
+            name.span,
+            format!("the module does not export `{}`", name.text),
+            hint,
+        ))
+    }
+
+    /// A path without an extension means JavaScript if there is such a file, and otherwise Lisp.
+    fn find_module(&mut self, path: &Name) -> Result<Rc<Exports>> {
+        let is_script = is_its_file(&path.text);
+        let script = if is_script {
+            path.text.to_string()
+        } else {
+            format!("{}.js", path.text)
+        };
+        let beside = self.lisp.sources().name(path.span.file());
+        let found = match is_script || path.text.starts_with('.') {
+            true => self.loader.load(beside, &script),
+            false => Ok(None),
+        };
+        match found {
+            Ok(Some(source)) => self.script(source, path),
+            Ok(None) if is_script => {
+                let hint = "the path starts from this file's folder; the library's modules are named like \"game\"";
+                Err(self.refuse(path.span, format!("unknown module `{script}`"), hint))
+            }
+            Ok(None) => {
+                let exports = self.lisp.import(&path.text, path.span).ok_or(Reported)?;
+                Ok(Rc::new(lisp_exports(exports, &path.text)))
+            }
+            Err(cause) => Err(self.refuse(
+                path.span,
+                format!("cannot read the module `{script}`"),
+                cause,
+            )),
+        }
+    }
+
+    fn script(&mut self, source: SourceFile, path: &Name) -> Result<Rc<Exports>> {
+        let sources = self.lisp.sources();
+        let known = self
+            .modules
+            .iter()
+            .find(|module| sources.name(module.file) == source.name);
+        match known.map(|module| module.exports.clone()) {
+            Some(Some(exports)) => exports,
+            Some(None) => {
+                let message = format!("import cycle: `{}` imports itself", path.text);
+                Err(self.refuse(
+                    path.span,
+                    message,
+                    "move what the files share into a module that imports neither",
+                ))
+            }
+            None if self.import_depth >= limits::IMPORTS => {
+                let message = format!("imports nest more than {} deep", limits::IMPORTS);
+                Err(self.refuse(
+                    path.span,
+                    message,
+                    "does a file import itself by another path?",
+                ))
+            }
+            None => {
+                let file = sources.add(source);
+                self.load(file)
+            }
+        }
+    }
+}
+
+/// Each export goes by its Lisp name, and by its JavaScript spellings unless those are taken.
+fn lisp_exports(exports: foreign::Exports, path: &str) -> Exports {
+    let mut all = Exports::new();
+    // Sorted, `ghost` comes before `ghost?`, and so keeps its name.
+    for (name, export) in exports {
+        let role = match (path.trim_end_matches(".lm"), &*name) {
+            ("game", "make-bot") => LispRole::MakeBot,
+            ("game", "make-move") => LispRole::MakeMove,
+            _ if name.ends_with('?') => LispRole::Predicate,
+            _ => LispRole::Plain,
+        };
+        let binding = Binding::Lisp(LispValue { export, role });
+        let question = name.ends_with('?').then(|| format!("is-{name}"));
+        for spelling in [&name].into_iter().chain(&question) {
+            all.entry(camel_case(spelling).into())
+                .or_insert_with(|| binding.clone());
+        }
+        all.insert(name.into(), binding);
+    }
+    all
+}
+
+/// `cell-at` is `cellAt`, `list->array` is `listToArray`, and `position=?` is `positionEqual`.
+fn camel_case(name: &str) -> String {
+    let name = name
+        .replace("->", "-to-")
+        .replace('=', "-equal")
+        .replace(['?', '!'], "");
+    let mut words = name.split(['-', '/']);
+    let mut spelling = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        spelling.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+        spelling.extend(letters);
+    }
+    spelling
+}

@@ -1,0 +1,145 @@
+//! The left sides of declarations and assignments.
+
+use super::scope::Binding;
+use super::{Resolver, Result};
+use crate::javascript::refusal;
+use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
+use crate::javascript::tree::{Pattern, Place};
+use crate::problems::Reported;
+
+impl Resolver<'_, '_> {
+    /// A pattern whose names have been declared ahead, and get their values here.
+    pub(super) fn declaring_pattern(
+        &mut self,
+        pattern: ExpressionId,
+        keyword: Keyword,
+    ) -> Result<Pattern> {
+        let resolved = self.pattern(pattern, Some(keyword));
+        if resolved.is_err() {
+            // Their uses are no further mistakes.
+            for name in self.file.clone().names_in(pattern) {
+                self.timing.reach(self.declared(name)?);
+            }
+        }
+        resolved
+    }
+
+    pub(super) fn assigning_pattern(&mut self, pattern: ExpressionId) -> Result<Pattern> {
+        self.pattern(pattern, None)
+    }
+
+    fn pattern(&mut self, pattern: ExpressionId, keyword: Option<Keyword>) -> Result<Pattern> {
+        let file = self.file.clone();
+        let (written, span) = &file.expressions[pattern];
+        match (written, keyword) {
+            (Expression::Array(written), _) => {
+                let rest = written.last().copied().flatten().and_then(|last| {
+                    match file.expressions[last].0 {
+                        Expression::Spread(rest) => Some(rest),
+                        _ => None,
+                    }
+                });
+                let single = &written[..written.len() - usize::from(rest.is_some())];
+                let mut part =
+                    |item: Option<_>| item.map(|item| self.pattern(item, keyword)).transpose();
+                let items = single
+                    .iter()
+                    .copied()
+                    .map(&mut part)
+                    .collect::<Result<_>>()?;
+                Ok(Pattern::Array {
+                    items,
+                    rest: part(rest)?.map(Box::new),
+                    span: *span,
+                })
+            }
+            (Expression::Object(properties), _) => {
+                let field = |property: &Property| match property {
+                    Property::Field(name, part) => {
+                        self.field_uses.taken.push(name.clone());
+                        Ok((name.clone(), self.pattern(*part, keyword)?))
+                    }
+                    Property::Spread(rest) => Err(self.unsupported(
+                        file.span(*rest),
+                        "`...` in an object pattern",
+                        "name each field that you need",
+                    )),
+                };
+                Ok(Pattern::Object(
+                    properties.iter().map(field).collect::<Result<_>>()?,
+                    *span,
+                ))
+            }
+            (Expression::Spread(_), _) => {
+                Err(self.unsupported(*span, "rest parameters", "pass an array"))
+            }
+            (Expression::Assign(None, ..), _) => {
+                let hint = "no part is ever `undefined`: remove the default";
+                Err(self.unsupported(*span, "defaults inside patterns", hint))
+            }
+            (_, None) => self.place(pattern).map(Pattern::Place),
+            (Expression::Name(name), Some(Keyword::Var)) => {
+                match self.tree.variables[self.declared(name)?].keyword {
+                    Keyword::Var => self.place(pattern).map(Pattern::Place),
+                    _ => Err(self.refuse_redeclaration(name)),
+                }
+            }
+            (Expression::Name(name), Some(_)) => {
+                let variable = self.declared(name)?;
+                self.timing.reach(variable);
+                Ok(Pattern::Declare(variable))
+            }
+            _ => Err(self.refuse(
+                *span,
+                "this cannot be declared",
+                "write a name, `[a, b]` or `{ x, y }`",
+            )),
+        }
+    }
+
+    /// What an assignment changes.
+    pub(super) fn place(&mut self, target: ExpressionId) -> Result<Place> {
+        let file = self.file.clone();
+        let span = file.span(target);
+        match file.bare(target) {
+            Expression::Name(name) => self.assigned_variable(name),
+            Expression::Field(object, name) => {
+                self.tree.assigned_fields.insert(name.text.clone());
+                Ok(Place::Field(
+                    Box::new(self.expression(*object)),
+                    name.clone(),
+                ))
+            }
+            Expression::Element(array, index) => {
+                Ok(Place::Element(self.expressions([*array, *index]), span))
+            }
+            _ => Err(self.refuse(
+                span,
+                "this cannot be assigned",
+                "assign to a variable, a field or an element",
+            )),
+        }
+    }
+
+    fn assigned_variable(&mut self, name: &Name) -> Result<Place> {
+        let Binding::Variable(id) = self.find(name)? else {
+            let message = format!("`{}` is imported, and cannot be assigned", name.text);
+            return Err(self.refuse(
+                name.span,
+                message,
+                "let its module export a function that assigns it",
+            ));
+        };
+        let variable = &mut self.tree.variables[id];
+        if matches!(variable.keyword, Keyword::Const | Keyword::Function) {
+            let message = format!("`{}` is a constant, and cannot be assigned", name.text);
+            let error = refusal(name.span, message, "declare it with `let`");
+            self.problems
+                .add(error.with_related(variable.name.span, "declared here"));
+            return Err(Reported);
+        }
+        variable.is_assigned = true;
+        self.use_variable(id, name.span)?;
+        Ok(Place::Variable(id, name.span))
+    }
+}

@@ -1,0 +1,194 @@
+//! Which declaration each name means.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::module::Exports;
+use super::timing::Thing;
+use super::{Resolver, Result, built_in};
+use crate::diagnostic::closest;
+use crate::javascript::refusal;
+use crate::javascript::syntax::{Keyword, Name, StatementId};
+use crate::javascript::tree::{LispValue, Variable, VariableId};
+use crate::problems::Reported;
+use crate::source::Span;
+
+#[derive(Clone)]
+pub(super) enum Binding {
+    Variable(VariableId),
+    /// Another module's variable, which only that module may assign.
+    Imported(VariableId),
+    Lisp(LispValue),
+    Namespace(Rc<Exports>),
+    /// From an import that failed.
+    Missing,
+}
+
+struct Declared {
+    binding: Binding,
+    span: Span,
+    /// How many scopes were open, its own included.
+    depth: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Scopes {
+    /// The declarations of each name that are in scope, the innermost last.
+    declared: FxHashMap<Rc<str>, Vec<Declared>>,
+    open: Vec<Vec<Rc<str>>>,
+    /// For each variable, how many functions were open at its declaration.
+    owners: Vec<usize>,
+}
+
+impl Scopes {
+    fn innermost(&self, name: &str) -> Option<&Declared> {
+        self.declared.get(name)?.last()
+    }
+
+    /// Whether the innermost scope declares the name.
+    pub(super) fn is_declared_here(&self, name: &str) -> bool {
+        self.innermost(name)
+            .is_some_and(|declared| declared.depth == self.open.len())
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<Binding> {
+        Some(self.innermost(name)?.binding.clone())
+    }
+}
+
+impl Resolver<'_, '_> {
+    /// Does `work` in a new scope, and also gives the variables that it declared there.
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (Vec<VariableId>, T) {
+        self.scopes.open.push(Vec::new());
+        let result = work(self);
+        let names = self.scopes.open.pop().unwrap_or_default();
+        let forget = |name| match self.scopes.declared.get_mut(&name)?.pop()?.binding {
+            Binding::Variable(variable) => Some(variable),
+            _ => None,
+        };
+        (names.into_iter().filter_map(forget).collect(), result)
+    }
+
+    pub(super) fn bind(&mut self, name: &Name, binding: Binding) {
+        let depth = self.scopes.open.len();
+        if self.scopes.is_declared_here(&name.text) {
+            self.refuse_redeclaration(name);
+        }
+        let span = name.span;
+        let declarations = self.scopes.declared.entry(name.text.clone()).or_default();
+        declarations.push(Declared {
+            binding,
+            span,
+            depth,
+        });
+        self.scopes.open[depth - 1].push(name.text.clone());
+    }
+
+    pub(super) fn refuse_redeclaration(&mut self, name: &Name) -> Reported {
+        let message = format!("`{}` is declared twice", name.text);
+        let error = refusal(
+            name.span,
+            message,
+            "rename one of them, or assign to the first",
+        );
+        self.problems.add(match self.scopes.innermost(&name.text) {
+            Some(other) => error.with_related(other.span, "the other declaration"),
+            None => error,
+        })
+    }
+
+    /// A variable that no name leads to yet.
+    pub(super) fn new_variable(&mut self, name: &Name, keyword: Keyword) -> VariableId {
+        self.scopes.owners.push(self.functions.len());
+        self.tree.variables.push(Variable {
+            name: name.clone(),
+            keyword,
+            lambda: None,
+            is_assigned: false,
+            is_captured: false,
+            is_early: false,
+            starts_empty: keyword == Keyword::Var,
+        });
+        VariableId::new(self.tree.variables.len() - 1)
+    }
+
+    pub(super) fn declare(&mut self, name: &Name, keyword: Keyword) -> VariableId {
+        let variable = self.new_variable(name, keyword);
+        self.bind(name, Binding::Variable(variable));
+        variable
+    }
+
+    /// Declares what a block's own statements do, since its names are in scope from its start.
+    pub(super) fn declare_ahead(&mut self, statements: &[StatementId]) {
+        let file = self.file.clone();
+        for (keyword, name) in statements.iter().flat_map(|&each| file.declared_by(each)) {
+            if keyword != Keyword::Var {
+                self.declare(name, keyword);
+            }
+        }
+    }
+
+    /// Declares the `var`s of a function or module, each once.
+    pub(super) fn declare_hoisted(&mut self, body: &[StatementId]) {
+        let first = VariableId::new(self.tree.variables.len());
+        for name in self.file.clone().hoisted_from(body) {
+            if !matches!(self.scopes.find(&name.text), Some(Binding::Variable(known)) if known >= first)
+            {
+                self.declare(name, Keyword::Var);
+            }
+        }
+    }
+
+    /// The variable that has been declared ahead for this name in a declaration.
+    pub(super) fn declared(&self, name: &Name) -> Result<VariableId> {
+        match self.scopes.find(&name.text) {
+            Some(Binding::Variable(variable)) => Ok(variable),
+            _ => Err(Reported),
+        }
+    }
+
+    pub(super) fn find(&mut self, name: &Name) -> Result<Binding> {
+        match self.scopes.find(&name.text) {
+            Some(Binding::Missing) => Err(Reported),
+            Some(binding) => Ok(binding),
+            None => Err(self.unknown(name)),
+        }
+    }
+
+    fn unknown(&mut self, name: &Name) -> Reported {
+        if let Some((feature, hint)) = built_in::refused(&name.text) {
+            return self.unsupported(name.span, feature, hint);
+        }
+        let known = self.scopes.open.iter().flatten().map(|each| &**each);
+        let hint = match closest(&name.text, known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "declare it with `let` or `const`, or import it".to_owned(),
+        };
+        self.refuse(name.span, format!("unknown name `{}`", name.text), hint)
+    }
+
+    /// Notes a read or an assignment, unless it is sure to come before the declaration.
+    pub(super) fn use_variable(&mut self, id: VariableId, span: Span) -> Result<()> {
+        let variable = &mut self.tree.variables[id];
+        if let Some(lambda) = self
+            .functions
+            .get(self.scopes.owners[id])
+            .and_then(|open| open.lambda)
+        {
+            variable.is_captured = true;
+            self.timing.capture(lambda, id);
+        } else if matches!(variable.keyword, Keyword::Let | Keyword::Const)
+            && !self.timing.is_reached(id)
+        {
+            let message = format!("`{}` is used before its declaration", variable.name.text);
+            let hint = "a name belongs to its whole block: move the declaration up, or rename it";
+            let error =
+                refusal(span, message, hint).with_related(variable.name.span, "declared here");
+            return Err(self.problems.add(error));
+        } else {
+            self.timing.mention(Thing::Variable(id));
+        }
+        Ok(())
+    }
+}

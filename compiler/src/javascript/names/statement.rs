@@ -1,0 +1,333 @@
+//! Statements, and the targets of `break` and `continue`.
+
+use std::rc::Rc;
+
+use super::{Resolver, Result};
+use crate::javascript::syntax::{
+    self, Clause, Declarator, ExpressionId, Keyword, Name, StatementId,
+};
+use crate::javascript::tree::{Block, ForOf, Kind, Loop, Statement, Switch, TargetId};
+use crate::source::Span;
+
+/// A statement around the current one that can be left.
+pub(super) struct Target {
+    id: TargetId,
+    kind: TargetKind,
+}
+
+#[derive(PartialEq, Eq)]
+enum TargetKind {
+    Loop,
+    Switch,
+    /// A label, and whether it stands before a loop.
+    Label(Rc<str>, bool),
+}
+
+impl Resolver<'_, '_> {
+    /// Statements whose declarations have been made ahead.
+    pub(super) fn statements(&mut self, statements: &[StatementId]) -> Vec<Statement> {
+        let file = self.file.clone();
+        let mut resolved = Vec::new();
+        for &statement in statements {
+            match &file.statements[statement] {
+                (syntax::Statement::Declaration(keyword, declarators), _) => {
+                    let declare = |each| self.declarator(*keyword, each).ok().flatten();
+                    resolved.extend(declarators.iter().filter_map(declare));
+                }
+                (syntax::Statement::Function(name, function), span) => {
+                    let lambda = self.nested(*span, |this| {
+                        Ok(this.function(function, &name.text, None, *span))
+                    });
+                    if let Ok(variable) = self.declared(name) {
+                        self.tree.variables[variable].lambda = lambda.ok();
+                    }
+                }
+                (syntax::Statement::Expression(only), _) if matches!(file.bare(*only), syntax::Expression::String(text) if **text == *"use strict") =>
+                    {}
+                _ => resolved.push(self.statement(statement)),
+            }
+        }
+        resolved
+    }
+
+    fn block(&mut self, statements: &[StatementId]) -> Block {
+        let (variables, statements) = self.scoped(|this| {
+            this.declare_ahead(statements);
+            this.statements(statements)
+        });
+        Block {
+            variables,
+            statements,
+        }
+    }
+
+    fn declarator(
+        &mut self,
+        keyword: Keyword,
+        declarator: &Declarator,
+    ) -> Result<Option<Statement>> {
+        let file = self.file.clone();
+        let &Declarator { pattern, value } = declarator;
+        let name = match file.bare(pattern) {
+            syntax::Expression::Name(name) => Some(name),
+            _ => None,
+        };
+        let span = file.span(value.unwrap_or(pattern));
+        match (keyword, name, value.map(|value| file.bare(value))) {
+            (Keyword::Var, Some(_), None) => {
+                return self.declaring_pattern(pattern, keyword).map(|_| None);
+            }
+            (Keyword::Let, Some(name), None) => {
+                let variable = self.declared(name)?;
+                self.tree.variables[variable].starts_empty = true;
+                self.timing.reach(variable);
+                return Ok(Some(Statement::Reach(variable)));
+            }
+            (
+                Keyword::Const,
+                Some(name),
+                Some(syntax::Expression::Function(own_name, function)),
+            ) => {
+                let variable = self.declared(name)?;
+                let lambda = self.nested(span, |this| {
+                    Ok(this.function_expression(
+                        own_name.as_ref(),
+                        function,
+                        Some(name),
+                        None,
+                        span,
+                    ))
+                });
+                self.tree.variables[variable].lambda = lambda.ok();
+                self.timing.reach(variable);
+                return Ok(Some(Statement::Reach(variable)));
+            }
+            _ => {}
+        }
+        let value = value.map(|value| self.value_of(name, value, None));
+        let pattern = self.declaring_pattern(pattern, keyword)?;
+        let value = value
+            .ok_or_else(|| self.refuse(span, "this declaration needs a value", "add `= ...`"))?;
+        Ok(Some(Statement::Declare(pattern, value)))
+    }
+
+    fn statement(&mut self, id: StatementId) -> Statement {
+        let file = self.file.clone();
+        let (statement, span) = &file.statements[id];
+        let resolved = self.nested(*span, |this| this.statement_kind(statement, *span));
+        resolved.unwrap_or(Statement::Block(Block::default()))
+    }
+
+    fn statement_kind(&mut self, statement: &syntax::Statement, span: Span) -> Result<Statement> {
+        use syntax::Statement as Written;
+        Ok(match statement {
+            Written::Expression(expression) => Statement::Expression(self.expression(*expression)),
+            Written::Declaration(..) | Written::Function(..) => {
+                unreachable!("the grammar allows a declaration only among statements")
+            }
+            Written::Block(statements) => Statement::Block(self.block(statements)),
+            Written::If(test, then, other) => {
+                let (test, then) = (self.expression(*test), self.statement(*then));
+                let other = other.map_or(Statement::Block(Block::default()), |other| {
+                    self.statement(other)
+                });
+                Statement::If(test, Box::new([then, other]))
+            }
+            Written::Loop(written) => Statement::Loop(Box::new(self.plain_loop(written, span))),
+            Written::ForOf(keyword, pattern, items, body) => {
+                Statement::ForOf(Box::new(self.for_of(*keyword, *pattern, *items, *body)?))
+            }
+            Written::Switch(subject, clauses) => {
+                Statement::Switch(Box::new(self.switch(*subject, clauses, span)))
+            }
+            Written::Labelled(label, body) => self.labelled(label, *body)?,
+            Written::Break(label) => {
+                Statement::Break(self.break_target(label.as_ref(), span)?, span)
+            }
+            Written::Continue(label) => {
+                Statement::Continue(self.continue_target(label.as_ref(), span)?, span)
+            }
+            Written::Return(_) if self.open_function().lambda.is_none() => {
+                return Err(self.refuse(
+                    span,
+                    "`return` is outside any function",
+                    "put this code in `function main()`",
+                ));
+            }
+            Written::Return(None) => Statement::Return(self.node(Kind::Nothing, span)),
+            Written::Return(Some(result)) => {
+                let result = self.expression(*result);
+                self.open_function().returns_value |= !matches!(result.kind, Kind::Call(..));
+                Statement::Return(result)
+            }
+            Written::Debugger => Statement::Debugger(span),
+        })
+    }
+
+    fn plain_loop(&mut self, written: &syntax::Loop, span: Span) -> Loop {
+        let (variables, (statements, test, update, (target, body))) = self.scoped(|this| {
+            this.declare_ahead(written.start.as_slice());
+            let start = this.statements(written.start.as_slice());
+            let test = written.test.map(|test| this.expression(test));
+            let update = written.update.map(|update| this.expression(update));
+            (
+                start,
+                test,
+                update,
+                this.within(TargetKind::Loop, |this| this.statement(written.body)),
+            )
+        });
+        let start = Block {
+            variables,
+            statements,
+        };
+        Loop {
+            target,
+            span,
+            start,
+            test,
+            tests_first: written.tests_first,
+            update,
+            body,
+        }
+    }
+
+    fn for_of(
+        &mut self,
+        keyword: Option<Keyword>,
+        pattern: ExpressionId,
+        items: ExpressionId,
+        body: StatementId,
+    ) -> Result<ForOf> {
+        let file = self.file.clone();
+        let numbered = file.receiver_of(items, "entries");
+        let (variables, (items, pattern, (target, body))) = self.scoped(|this| {
+            if let Some(keyword) = keyword.filter(|&keyword| keyword != Keyword::Var) {
+                file.names_in(pattern)
+                    .into_iter()
+                    .for_each(|name| _ = this.declare(name, keyword));
+            }
+            let items = match numbered {
+                Some(array) => this.expression(array),
+                None => this.iterated(items),
+            };
+            let pattern = match keyword {
+                Some(keyword) => this.declaring_pattern(pattern, keyword),
+                None => this.assigning_pattern(pattern),
+            };
+            (
+                items,
+                pattern,
+                this.within(TargetKind::Loop, |this| this.statement(body)),
+            )
+        });
+        Ok(ForOf {
+            target,
+            variables,
+            pattern: pattern?,
+            items,
+            is_numbered: numbered.is_some(),
+            body,
+        })
+    }
+
+    fn switch(&mut self, subject: ExpressionId, clauses: &[Clause], span: Span) -> Switch {
+        if clauses
+            .iter()
+            .filter(|clause| clause.test.is_none())
+            .count()
+            > 1
+        {
+            self.refuse(
+                span,
+                "this `switch` has more than one `default`",
+                "keep one",
+            );
+        }
+        let subject = self.expression(subject);
+        let (variables, (target, clauses)) = self.scoped(|this| {
+            clauses
+                .iter()
+                .for_each(|clause| this.declare_ahead(&clause.body));
+            this.within(TargetKind::Switch, |this| {
+                let resolve = |clause: &Clause| {
+                    (
+                        clause.test.map(|test| this.expression(test)),
+                        this.statements(&clause.body),
+                    )
+                };
+                clauses.iter().map(resolve).collect()
+            })
+        });
+        // Control may enter after any of the declarations.
+        for &variable in &variables {
+            let variable = &mut self.tree.variables[variable];
+            variable.is_early = variable.keyword != Keyword::Function;
+        }
+        Switch {
+            target,
+            subject,
+            variables,
+            clauses,
+        }
+    }
+
+    fn labelled(&mut self, label: &Name, body: StatementId) -> Result<Statement> {
+        if self.find_label(label).is_some() {
+            let message = format!("the label `{}` is inside another of that name", label.text);
+            return Err(self.refuse(label.span, message, "rename one of them"));
+        }
+        let mut inner = body;
+        while let syntax::Statement::Labelled(_, next) = self.file.statements[inner].0 {
+            inner = next;
+        }
+        let is_loop = matches!(
+            self.file.statements[inner].0,
+            syntax::Statement::Loop(_) | syntax::Statement::ForOf(..)
+        );
+        let (target, body) = self.within(TargetKind::Label(label.text.clone(), is_loop), |this| {
+            this.statement(body)
+        });
+        Ok(Statement::Labelled(target, Box::new(body), label.span))
+    }
+
+    fn within<T>(&mut self, kind: TargetKind, work: impl FnOnce(&mut Self) -> T) -> (TargetId, T) {
+        let id = TargetId::new(self.target_count);
+        self.target_count += 1;
+        self.open_function().targets.push(Target { id, kind });
+        let result = work(self);
+        self.open_function().targets.pop();
+        (id, result)
+    }
+
+    /// The targets from the one of this name inwards.
+    fn find_label(&mut self, label: &Name) -> Option<&[Target]> {
+        let targets = &self.open_function().targets;
+        let is_named = |target: &Target| matches!(&target.kind, TargetKind::Label(name, _) if *name == label.text);
+        Some(&targets[targets.iter().position(is_named)?..])
+    }
+
+    fn break_target(&mut self, label: Option<&Name>, span: Span) -> Result<TargetId> {
+        let target = match label {
+            Some(label) => self.find_label(label).and_then(<[_]>::first),
+            None => (self.open_function().targets.iter())
+                .rfind(|target| !matches!(target.kind, TargetKind::Label(..))),
+        };
+        let hint = "it must be inside its loop, `switch` or label, with no function between";
+        (target.map(|target| target.id))
+            .ok_or_else(|| self.refuse(span, "this `break` has nothing to leave", hint))
+    }
+
+    fn continue_target(&mut self, label: Option<&Name>, span: Span) -> Result<TargetId> {
+        let is_loop = |target: &&Target| target.kind == TargetKind::Loop;
+        let target = match label {
+            Some(label) => (self.find_label(label))
+                .filter(|targets| matches!(targets[0].kind, TargetKind::Label(_, true)))
+                .and_then(|targets| targets.iter().find(is_loop)),
+            None => self.open_function().targets.iter().rfind(is_loop),
+        };
+        let hint = "it must be inside its loop, with no function between";
+        (target.map(|target| target.id))
+            .ok_or_else(|| self.refuse(span, "this `continue` has no loop", hint))
+    }
+}

@@ -1,0 +1,283 @@
+//! Settles what one token of look-ahead cannot: whether `{` opens a block, `(` the parameters of an
+//! arrow, or a word is a keyword. It also matches the brackets, and puts in the semicolons that
+//! JavaScript lets a program leave out.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::token::{self, Token};
+use crate::diagnostic::Diagnostic;
+use crate::javascript::{limits, refusal, unsupported};
+use crate::source::{FileId, Span};
+
+pub(super) type Spanned = (usize, Token, usize);
+
+pub(super) const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+
+/// A bracket that is not closed yet, a `?` that lacks its `:`, or a `do` that lacks its `while`.
+#[derive(Clone, Copy)]
+struct Opener {
+    /// Where it is among the tokens.
+    index: usize,
+    ending: Ending,
+}
+
+/// What comes to an end with a token.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Nothing,
+    /// An expression, and so perhaps a statement.
+    Operand,
+    /// The parameters of a function whose body will end an expression.
+    Parameters,
+    /// The `while` of a `do`.
+    LoopBody,
+}
+
+struct Scanner<'a> {
+    file: FileId,
+    text: &'a str,
+    tokens: Vec<Spanned>,
+    open: Vec<Opener>,
+    depth: usize,
+    /// Where the bracket that was closed last is among the tokens.
+    closed: usize,
+    ending: Ending,
+    may_start_statement: bool,
+}
+
+pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnostic> {
+    let mut scanner = Scanner {
+        file,
+        text,
+        tokens: Vec::new(),
+        open: Vec::new(),
+        depth: 0,
+        closed: 0,
+        ending: Ending::Nothing,
+        may_start_statement: true,
+    };
+    let mut lexer = Token::lexer(text);
+    if text.starts_with("#!") {
+        lexer.bump(text.find(LINE_BREAKS).unwrap_or(text.len()));
+    }
+    let mut lexer = lexer.spanned().peekable();
+    while let Some((token, bytes)) = lexer.next() {
+        let token = token.map_err(|()| scanner.stray(bytes.start))?;
+        let may_be_key = matches!(lexer.peek(), Some((Ok(Token::Colon | Token::Open), _)));
+        let token = scanner.word(token, &text[bytes.clone()], may_be_key);
+        scanner.admit(token, bytes.clone())?;
+        scanner.end_statement_before(token, bytes.clone())?;
+        scanner.push(scanner.in_place(token), bytes)?;
+    }
+    if let Some(span) = scanner.innermost_bracket() {
+        return Err(refusal(span, "this bracket is never closed", "close it"));
+    }
+    scanner.end_statement_before(Token::CloseBrace, text.len()..text.len())?;
+    Ok(scanner.tokens)
+}
+
+impl Scanner<'_> {
+    /// The token that lies so many before the last.
+    fn earlier(&self, steps: usize) -> Option<Token> {
+        self.tokens
+            .iter()
+            .nth_back(steps)
+            .map(|&(_, token, _)| token)
+    }
+
+    fn previous(&self) -> Option<Token> {
+        self.earlier(0)
+    }
+
+    fn previous_end(&self) -> usize {
+        self.tokens.last().map_or(0, |&(.., end)| end)
+    }
+
+    fn starts_line(&self, start: usize) -> bool {
+        self.text[self.previous_end()..start].contains(LINE_BREAKS)
+    }
+
+    fn innermost(&self) -> Option<Token> {
+        self.open.last().map(|opener| self.tokens[opener.index].1)
+    }
+
+    fn is_among_statements(&self) -> bool {
+        matches!(self.innermost(), None | Some(Token::OpenBlock | Token::Do))
+    }
+
+    fn innermost_bracket(&self) -> Option<Span> {
+        let mut open = self
+            .open
+            .iter()
+            .rev()
+            .map(|opener| self.tokens[opener.index]);
+        let (start, _, end) =
+            open.find(|(_, token, _)| !matches!(token, Token::Question | Token::Do))?;
+        Some(Span::new(self.file, start..end))
+    }
+
+    /// Tells a keyword from a name. A field may be called anything.
+    fn word(&self, token: Token, text: &str, may_be_key: bool) -> Token {
+        let is_key = may_be_key
+            && self.innermost() == Some(Token::OpenObject)
+            && matches!(self.previous(), Some(Token::OpenObject | Token::Comma));
+        match token {
+            Token::Name if !is_key && self.previous() != Some(Token::Dot) => Token::of_word(text),
+            _ => token,
+        }
+    }
+
+    /// Tells a block from an object, and a declaration from an expression.
+    fn in_place(&self, token: Token) -> Token {
+        use Token::*;
+        match (self.previous(), token) {
+            (Some(Arrow), OpenObject) => OpenBlock,
+            (Some(Export | Default), Function) => FunctionDeclaration,
+            (_, OpenObject) if self.may_start_statement => OpenBlock,
+            (_, Function) if self.may_start_statement => FunctionDeclaration,
+            _ => token,
+        }
+    }
+
+    /// Refuses a token that cannot stand here, whatever the grammar would make of it.
+    fn admit(&self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        use Token::*;
+        let span = Span::new(self.file, bytes.clone());
+        Err(match (self.previous(), token) {
+            _ if self.tokens.len() >= limits::TOKENS => {
+                let message = format!("this file has more than {} tokens", limits::TOKENS);
+                refusal(span, message, "split it into modules")
+            }
+            (_, Refused) => {
+                let (feature, hint) = token::refused(&self.text[bytes]).unwrap_or_default();
+                unsupported(span, feature, hint)
+            }
+            (_, OpenComment) => self.stray(bytes.start),
+            (_, Slash) if self.ending != Ending::Operand => {
+                unsupported(span, "regular expressions", "the machine has no text")
+            }
+            (Some(Function | FunctionDeclaration), Star) => {
+                unsupported(span, "generators", "return an array or a closure")
+            }
+            (_, Arrow) if self.starts_line(bytes.start) => {
+                refusal(span, "a line cannot start with `=>`", "move it up a line")
+            }
+            _ => return Ok(()),
+        })
+    }
+
+    /// Puts in a semicolon of no width, where a statement could end and cannot go on with `next`.
+    fn end_statement_before(&mut self, next: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        use Token::*;
+        let is_cut_off = matches!(self.previous(), Some(Return | Break | Continue | Debugger));
+        let goes_on = match self.previous() {
+            _ if is_cut_off => next == Semicolon,
+            Some(CloseBrace) if self.text[bytes.clone()] == *"from" => true,
+            _ => next.continues_line(),
+        };
+        let is_ended = (is_cut_off || self.ending == Ending::Operand)
+            && self.is_among_statements()
+            && (next == CloseBrace || !goes_on && self.starts_line(bytes.start));
+        match is_ended {
+            true => self.push(Semicolon, self.previous_end()..self.previous_end()),
+            false => Ok(()),
+        }
+    }
+
+    fn push(&mut self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        use Token::*;
+        let span = Span::new(self.file, bytes.clone());
+        let ends_label = token == Colon && self.is_among_statements();
+        let is_after_statement = matches!(self.previous(), Some(Semicolon | CloseBrace));
+        let mut ending = Ending::Nothing;
+        match token {
+            Open | OpenSquare | OpenObject | OpenBlock => self.open_bracket(token, span)?,
+            Close | CloseSquare | CloseBrace => ending = self.close_bracket(token, span)?,
+            Question | Do => self.begin(Ending::Nothing),
+            Colon if self.innermost() == Some(Question) => _ = self.open.pop(),
+            While if self.innermost() == Some(Do) && is_after_statement => {
+                self.open.pop();
+                ending = Ending::LoopBody;
+            }
+            Arrow if self.previous() == Some(Close) => self.tokens[self.closed].1 = OpenParameters,
+            Step(_) => ending = self.ending,
+            _ if token.is_operand() => ending = Ending::Operand,
+            _ => {}
+        }
+        self.ending = ending;
+        self.may_start_statement = ends_label
+            || matches!(
+                token,
+                Semicolon | OpenBlock | CloseBrace | Close | Else | Do
+            );
+        self.tokens.push((bytes.start, token, bytes.end));
+        Ok(())
+    }
+
+    fn begin(&mut self, ending: Ending) {
+        let index = self.tokens.len();
+        self.open.push(Opener { index, ending });
+    }
+
+    fn open_bracket(&mut self, token: Token, span: Span) -> Result<(), Diagnostic> {
+        use Token::*;
+        let word = self.earlier(usize::from(self.previous() == Some(Name)));
+        self.begin(match (token, self.previous(), word) {
+            (Open, ..) if self.ending == Ending::LoopBody => Ending::Operand,
+            (Open, Some(If | While | For | Switch), _) => Ending::Nothing,
+            (Open, _, Some(FunctionDeclaration)) => Ending::Nothing,
+            (Open, _, Some(Function)) => Ending::Parameters,
+            (OpenBlock, Some(Arrow), _) => Ending::Operand,
+            (OpenBlock, ..) if self.ending != Ending::Parameters => Ending::Nothing,
+            _ => Ending::Operand,
+        });
+        self.depth += 1;
+        if self.depth <= limits::BRACKETS {
+            return Ok(());
+        }
+        let message = format!("brackets nest more than {} deep", limits::BRACKETS);
+        let hint = "move the inner parts into definitions of their own";
+        Err(refusal(span, message, hint))
+    }
+
+    fn close_bracket(&mut self, token: Token, span: Span) -> Result<Ending, Diagnostic> {
+        use Token::*;
+        while matches!(self.innermost(), Some(Question | Do)) {
+            self.open.pop();
+        }
+        let matches = matches!(
+            (self.innermost(), token),
+            (Some(Open), Close)
+                | (Some(OpenSquare), CloseSquare)
+                | (Some(OpenObject | OpenBlock), CloseBrace)
+        );
+        let Some(opener) = self.open.pop_if(|_| matches) else {
+            let hint = "look for a bracket too many or too few before it";
+            let error = refusal(span, "this bracket matches none", hint);
+            return Err(match self.innermost_bracket() {
+                Some(open) => error.with_related(open, "this one is open"),
+                None => error,
+            });
+        };
+        self.closed = opener.index;
+        self.depth -= 1;
+        Ok(opener.ending)
+    }
+
+    /// The error for text at which no token starts.
+    fn stray(&self, start: usize) -> Diagnostic {
+        let character = self.text[start..].chars().next().unwrap_or_default();
+        let span = Span::new(self.file, start..start + character.len_utf8());
+        match character {
+            '/' => refusal(span, "this comment is never closed", "end it with `*/`"),
+            '"' | '\'' => refusal(span, "this string is never closed", "close it on this line"),
+            _ => refusal(
+                span,
+                format!("the character {character:?} has no meaning here"),
+                "remove it, or put it in a comment",
+            ),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The functions of the runtime that a program calls by name, with their types.
+
+use std::ops::RangeInclusive;
+
+use self::Term::*;
+
+/// A part of a routine's type.
+#[derive(Clone, Copy)]
+pub(super) enum Term {
+    Integer,
+    Boolean,
+    Nothing,
+    /// An integer or a boolean.
+    Scalar,
+    /// An integer or a Lisp value.
+    Printable,
+    /// The type of the array's elements, and an array of them.
+    Item,
+    Items,
+    /// An item that `===` can compare.
+    ComparableItem,
+    /// An array, or a Lisp list that the routine gets as one.
+    Iterable,
+    /// A second free type.
+    Other,
+    ArrayOf(&'static Term),
+    /// A function, which may leave out the last of these parameters.
+    Callback(&'static [Term], &'static Term),
+    /// Any number of arguments, which the routine gets as an array.
+    Rest(&'static Term),
+}
+
+pub(super) struct Routine {
+    /// What JavaScript calls it.
+    pub name: &'static str,
+    /// What the runtime calls it.
+    pub runtime_name: &'static str,
+    /// A method's first is the array.
+    pub parameters: &'static [Term],
+    /// What the last parameters before any `Rest` are when a call leaves them out.
+    pub defaults: &'static [i32],
+    pub result: Term,
+}
+
+const fn routine(name: &'static str, parameters: &'static [Term], result: Term) -> Routine {
+    Routine {
+        name,
+        runtime_name: name,
+        parameters,
+        defaults: &[],
+        result,
+    }
+}
+
+impl Routine {
+    const fn by(self, runtime_name: &'static str) -> Self {
+        Self {
+            runtime_name,
+            ..self
+        }
+    }
+
+    const fn or(self, defaults: &'static [i32]) -> Self {
+        Self { defaults, ..self }
+    }
+
+    /// The parameters that take one argument each, and the type of any further arguments.
+    pub(super) fn split_rest(&self) -> (&'static [Term], Option<Term>) {
+        match self.parameters {
+            [single @ .., Rest(term)] => (single, Some(**term)),
+            all => (all, None),
+        }
+    }
+
+    /// How many arguments it takes.
+    pub(super) fn counts(&self) -> RangeInclusive<usize> {
+        let (single, rest) = self.split_rest();
+        single.len() - self.defaults.len()..=rest.map_or(single.len(), |_| usize::MAX)
+    }
+}
+
+/// The first routine of this name that fits a call, given whether each argument is spread.
+pub(super) fn choose(
+    routines: &'static [Routine],
+    name: &str,
+    spreads: &[bool],
+) -> Option<&'static Routine> {
+    routines.iter().find(|routine| {
+        let mut single = spreads.iter().take(routine.split_rest().0.len());
+        routine.name == name
+            && routine.counts().contains(&spreads.len())
+            && single.all(|spread| !spread)
+    })
+}
+
+pub(super) const TRUNCATE: Routine = routine("Math.trunc", TWO, Integer).by("divide-truncating");
+pub(super) const CEILING: Routine = routine("Math.ceil", TWO, Integer).by("divide-up");
+pub(super) const ROUND: Routine = routine("Math.round", TWO, Integer).by("divide-nearest");
+pub(super) const ROOT: Routine = routine("Math.sqrt", &[Scalar], Integer).by("square-root");
+pub(super) const ROOT_UP: Routine = routine("Math.sqrt", &[Scalar], Integer).by("square-root-up");
+pub(super) const WRAPPING_SHIFT: Routine = routine(">>>", TWO, Integer).by(">>>-wrapping");
+pub(super) const FILLED: Routine = routine("fill", &[Integer, Item], Items).by("filled");
+pub(super) const KEYS: Routine = routine("keys", &[Items], ArrayOf(&Integer));
+pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).by("with-holes");
+
+const TWO: &[Term] = &[Scalar, Scalar];
+const WHOLE_RANGE: &[i32] = &[0, i32::MAX];
+const OTHERS: Term = ArrayOf(&Other);
+const TEST: &[Term] = &[Items, Callback(&[Item, Integer, Items], &Scalar)];
+const VISIT: &[Term] = &[Items, Callback(&[Item, Integer, Items], &Other)];
+const COMPARE: &[Term] = &[Items, Callback(&[Item, Item], &Scalar)];
+
+pub(super) const FUNCTIONS: &[Routine] = &[
+    routine("console.log", &[Printable], Nothing).by("log"),
+    routine("Math.abs", &[Scalar], Integer).by("abs"),
+    routine("Math.sign", &[Scalar], Integer).by("sign"),
+    routine("Math.pow", TWO, Integer).by("**"),
+    routine("Math.clz32", &[Scalar], Integer).by("leading-zeros"),
+    routine("Math.min", TWO, Integer).by("min"),
+    routine("Math.min", &[Scalar, Scalar, Scalar], Integer).by("min-of-three"),
+    routine("Math.min", &[Rest(&Scalar)], Integer).by("least"),
+    routine("Math.max", TWO, Integer).by("max"),
+    routine("Math.max", &[Scalar, Scalar, Scalar], Integer).by("max-of-three"),
+    routine("Math.max", &[Rest(&Scalar)], Integer).by("greatest"),
+    routine("Array.from", &[Iterable], Items).by("copy"),
+    routine(
+        "Array.from",
+        &[Iterable, Callback(&[Item, Integer], &Other)],
+        OTHERS,
+    )
+    .by("collect"),
+];
+
+pub(super) const METHODS: &[Routine] = &[
+    routine("push", &[Items, Item], Integer),
+    routine("push", &[Items, Rest(&Item)], Integer).by("push-all"),
+    routine("pop", &[Items], Item),
+    routine("shift", &[Items], Item),
+    routine("unshift", &[Items, Rest(&Item)], Integer),
+    routine("splice", &[Items, Integer, Integer, Rest(&Item)], Items).or(&[i32::MAX]),
+    routine("at", &[Items, Integer], Item),
+    routine("fill", &[Items, Item, Integer, Integer], Items).or(WHOLE_RANGE),
+    routine("slice", &[Items, Integer, Integer], Items).or(WHOLE_RANGE),
+    routine("concat", &[Items, Rest(&Items)], Items),
+    routine("flat", &[ArrayOf(&Items)], Items),
+    routine("reverse", &[Items], Items),
+    routine("toReversed", &[Items], Items),
+    routine("sort", COMPARE, Items),
+    routine("toSorted", COMPARE, Items),
+    routine("indexOf", &[Items, ComparableItem, Integer], Integer).or(&[0]),
+    routine("lastIndexOf", &[Items, ComparableItem], Integer),
+    routine("includes", &[Items, ComparableItem], Boolean),
+    routine("find", TEST, Item),
+    routine("findIndex", TEST, Integer),
+    routine("some", TEST, Boolean),
+    routine("every", TEST, Boolean),
+    routine("filter", TEST, Items),
+    routine("forEach", VISIT, Nothing),
+    routine("map", VISIT, OTHERS),
+    routine(
+        "flatMap",
+        &[Items, Callback(&[Item, Integer, Items], &OTHERS)],
+        OTHERS,
+    ),
+    routine(
+        "reduce",
+        &[
+            Items,
+            Callback(&[Other, Item, Integer, Items], &Other),
+            Other,
+        ],
+        Other,
+    ),
+    routine(
+        "reduce",
+        &[Items, Callback(&[Item, Item, Integer, Items], &Item)],
+        Item,
+    )
+    .by("reduce-from-first"),
+];
+
+/// Whether arrays have a method of this name.
+pub(super) fn is_method(name: &str) -> bool {
+    METHODS.iter().any(|method| method.name == name)
+}
+
+/// Says how a routine is called, for a call that fits none of its forms.
+pub(super) fn usage(routines: &[Routine], name: &str, hidden: usize) -> String {
+    let forms = || {
+        routines
+            .iter()
+            .filter(|routine| routine.name == name)
+            .map(Routine::counts)
+    };
+    let fewest = forms()
+        .map(|counts| counts.start() - hidden)
+        .min()
+        .unwrap_or_default();
+    let most = forms()
+        .map(|counts| counts.end() - hidden)
+        .max()
+        .unwrap_or_default();
+    match name {
+        "console.log" => "a trace is one number: log each in a call of its own".to_owned(),
+        "sort" | "toSorted" => {
+            "without a function it would compare strings: pass `(a, b) => a - b`".to_owned()
+        }
+        _ if fewest == most => format!("it takes {fewest}, without `...`"),
+        _ if most > super::limits::PARTS => {
+            format!("it takes at least {fewest}, and `...` only after those")
+        }
+        _ => format!("it takes from {fewest} to {most}, without `...`"),
+    }
+}

@@ -1,0 +1,290 @@
+//! A file as it was written. Patterns are still expressions, as in the language's own grammar.
+//!
+//! Nodes refer to each other by number, so that no depth of nesting can overflow the stack here.
+
+use std::rc::Rc;
+
+use crate::ir::identifier;
+use crate::source::Span;
+
+identifier! {
+    /// One of a file's expressions.
+    ExpressionId
+}
+identifier! {
+    /// One of a file's statements.
+    StatementId
+}
+
+#[derive(Default)]
+pub(super) struct File {
+    pub imports: Vec<Import>,
+    /// The names of `export { a, b as c }`.
+    pub exports: Vec<Alias>,
+    /// The declarations that follow an `export`.
+    pub exported: Vec<StatementId>,
+    pub body: Vec<StatementId>,
+    pub expressions: Vec<(Expression, Span)>,
+    pub statements: Vec<(Statement, Span)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Name {
+    pub text: Rc<str>,
+    pub span: Span,
+}
+
+/// `original as new`
+pub(super) struct Alias {
+    pub original: Name,
+    pub new: Name,
+}
+
+pub(super) struct Import {
+    pub path: Name,
+    pub names: Vec<Imported>,
+}
+
+pub(super) enum Imported {
+    Chosen(Alias),
+    /// `* as name`
+    Namespace(Name),
+    /// `export { ... } from`
+    PassedOn(Alias),
+}
+
+pub(super) enum Statement {
+    Expression(ExpressionId),
+    Declaration(Keyword, Vec<Declarator>),
+    Function(Name, Function),
+    Block(Vec<StatementId>),
+    If(ExpressionId, StatementId, Option<StatementId>),
+    Loop(Loop),
+    ForOf(Option<Keyword>, ExpressionId, ExpressionId, StatementId),
+    Switch(ExpressionId, Vec<Clause>),
+    Labelled(Name, StatementId),
+    Break(Option<Name>),
+    Continue(Option<Name>),
+    Return(Option<ExpressionId>),
+    Debugger,
+}
+
+/// What declares a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keyword {
+    Let,
+    Const,
+    Var,
+    Function,
+}
+
+pub(super) struct Declarator {
+    pub pattern: ExpressionId,
+    pub value: Option<ExpressionId>,
+}
+
+/// `for`, `while` or `do`.
+pub(super) struct Loop {
+    pub start: Option<StatementId>,
+    pub test: Option<ExpressionId>,
+    pub tests_first: bool,
+    pub update: Option<ExpressionId>,
+    pub body: StatementId,
+}
+
+pub(super) struct Clause {
+    /// `None` for `default`.
+    pub test: Option<ExpressionId>,
+    pub body: Vec<StatementId>,
+}
+
+pub(super) struct Function {
+    pub parameters: Vec<ExpressionId>,
+    pub body: Vec<StatementId>,
+    pub is_arrow: bool,
+}
+
+pub(super) enum Property {
+    Field(Name, ExpressionId),
+    Spread(ExpressionId),
+}
+
+pub(super) enum Expression {
+    Number(u32),
+    Boolean(bool),
+    Null,
+    This,
+    String(Rc<str>),
+    Name(Name),
+    Parenthesised(ExpressionId),
+    /// `None` is a hole.
+    Array(Vec<Option<ExpressionId>>),
+    Spread(ExpressionId),
+    Object(Vec<Property>),
+    Function(Option<Name>, Function),
+    Field(ExpressionId, Name),
+    Element(ExpressionId, ExpressionId),
+    Call(ExpressionId, Vec<ExpressionId>),
+    New(Name, Vec<ExpressionId>),
+    Unary(Unary, ExpressionId),
+    Binary(Operator, ExpressionId, ExpressionId),
+    Conditional(ExpressionId, ExpressionId, ExpressionId),
+    Assign(Option<Operator>, ExpressionId, ExpressionId),
+    /// `++` or `--`, which gives the old value if it comes last.
+    Step {
+        operator: Operator,
+        target: ExpressionId,
+        gives_old: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Unary {
+    Plus,
+    Minus,
+    Not,
+    BitNot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operator {
+    Comma,
+    And,
+    Or,
+    StrictlyEqual,
+    StrictlyUnequal,
+    Equal,
+    Unequal,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+}
+
+impl Operator {
+    pub(super) fn is_comparison(self) -> bool {
+        use Operator::*;
+        matches!(
+            self,
+            StrictlyEqual
+                | StrictlyUnequal
+                | Equal
+                | Unequal
+                | Less
+                | LessOrEqual
+                | Greater
+                | GreaterOrEqual
+        )
+    }
+
+    /// Whether only the lowest 32 bits of the operands matter.
+    pub(super) fn is_bitwise(self) -> bool {
+        use Operator::*;
+        matches!(
+            self,
+            BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | ShiftRightUnsigned
+        )
+    }
+}
+
+impl File {
+    pub(super) fn span(&self, expression: ExpressionId) -> Span {
+        self.expressions[expression].1
+    }
+
+    /// An expression without the parentheses round it.
+    pub(super) fn bare(&self, mut expression: ExpressionId) -> &Expression {
+        while let Expression::Parenthesised(inner) = self.expressions[expression].0 {
+            expression = inner;
+        }
+        &self.expressions[expression].0
+    }
+
+    /// The `array` of `array.method()`.
+    pub(super) fn receiver_of(&self, call: ExpressionId, method: &str) -> Option<ExpressionId> {
+        let Expression::Call(callee, arguments) = self.bare(call) else {
+            return None;
+        };
+        match self.bare(*callee) {
+            Expression::Field(receiver, name) if *name.text == *method && arguments.is_empty() => {
+                Some(*receiver)
+            }
+            _ => None,
+        }
+    }
+
+    /// The names that a statement declares in the scope where it stands.
+    pub(super) fn declared_by(&self, statement: StatementId) -> Vec<(Keyword, &Name)> {
+        match &self.statements[statement].0 {
+            Statement::Function(name, _) => vec![(Keyword::Function, name)],
+            Statement::Declaration(keyword, declarators) => (declarators.iter())
+                .flat_map(|declarator| self.names_in(declarator.pattern))
+                .map(|name| (*keyword, name))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The names that `var` declares in a body, however deep in its blocks.
+    pub(super) fn hoisted_from(&self, body: &[StatementId]) -> Vec<&Name> {
+        let mut pending: Vec<_> = body.iter().rev().copied().collect();
+        let mut names = Vec::new();
+        while let Some(statement) = pending.pop() {
+            match &self.statements[statement].0 {
+                Statement::Declaration(Keyword::Var, _) => {
+                    names.extend(
+                        self.declared_by(statement)
+                            .into_iter()
+                            .map(|(_, name)| name),
+                    );
+                }
+                Statement::Block(inner) => pending.extend(inner),
+                Statement::If(_, then, other) => pending.extend(other.iter().chain([then])),
+                Statement::Loop(each) => pending.extend(each.start.iter().chain([&each.body])),
+                Statement::ForOf(keyword, pattern, _, body) => {
+                    if *keyword == Some(Keyword::Var) {
+                        names.extend(self.names_in(*pattern));
+                    }
+                    pending.push(*body);
+                }
+                Statement::Switch(_, clauses) => {
+                    pending.extend(clauses.iter().flat_map(|each| &each.body))
+                }
+                Statement::Labelled(_, body) => pending.push(*body),
+                _ => {}
+            }
+        }
+        names
+    }
+
+    /// The names that a pattern declares.
+    pub(super) fn names_in(&self, pattern: ExpressionId) -> Vec<&Name> {
+        match &self.expressions[pattern].0 {
+            Expression::Name(name) => vec![name],
+            Expression::Array(items) => (items.iter().flatten())
+                .flat_map(|&item| self.names_in(item))
+                .collect(),
+            Expression::Object(properties) => (properties.iter())
+                .flat_map(|(Property::Field(_, part) | Property::Spread(part))| {
+                    self.names_in(*part)
+                })
+                .collect(),
+            Expression::Spread(target) | Expression::Assign(None, target, _) => {
+                self.names_in(*target)
+            }
+            _ => Vec::new(),
+        }
+    }
+}

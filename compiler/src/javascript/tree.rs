@@ -1,0 +1,262 @@
+//! A whole program with its names resolved. Its depth is within [`NESTING`](super::limits::NESTING).
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::routines::Routine;
+use super::syntax::{Keyword, Name, Operator};
+use crate::ir::identifier;
+use crate::lisp::foreign::Export;
+use crate::source::Span;
+
+identifier! {
+    /// One of a program's variables.
+    VariableId
+}
+identifier! {
+    /// One of a program's functions.
+    LambdaId
+}
+identifier! {
+    /// A statement that `break` or `continue` can name.
+    TargetId
+}
+identifier! {
+    /// One of a program's expressions.
+    NodeId
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    pub variables: Vec<Variable>,
+    pub lambdas: Vec<Lambda>,
+    /// In the order in which they run.
+    pub modules: Vec<Block>,
+    /// What is left to be called once they have.
+    pub main: Option<LambdaId>,
+    /// The names that some object literal gives to a field.
+    pub fields: FxHashSet<Rc<str>>,
+    pub assigned_fields: FxHashSet<Rc<str>>,
+    /// The fields that hold a function which uses `this`, and so must stay with their objects.
+    pub bound_fields: FxHashSet<Rc<str>>,
+    pub lisp_exports: Vec<Export>,
+    pub has_null: bool,
+}
+
+pub(super) struct Variable {
+    pub name: Name,
+    pub keyword: Keyword,
+    /// The function that it always is, from `function f` or `const f = () => ...`.
+    pub lambda: Option<LambdaId>,
+    pub is_assigned: bool,
+    pub is_captured: bool,
+    /// Whether it may be used before its declaration has run, which must then fault.
+    pub is_early: bool,
+    /// Whether it is declared without a value, so that reading it too soon must fault.
+    pub starts_empty: bool,
+}
+
+pub(super) struct Lambda {
+    pub name: Rc<str>,
+    pub span: Span,
+    /// What the parameters declare.
+    pub variables: Vec<VariableId>,
+    /// Each with its default value.
+    pub parameters: Vec<(Pattern, Option<Expression>)>,
+    pub body: Block,
+    /// Whether it returns something other than the result of a call, which could be `undefined`.
+    pub returns_value: bool,
+    pub may_reach_end: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    pub variables: Vec<VariableId>,
+    pub statements: Vec<Statement>,
+}
+
+pub(super) enum Statement {
+    Expression(Expression),
+    Declare(Pattern, Expression),
+    /// The declaration of a variable that starts empty, or of a constant function.
+    Reach(VariableId),
+    Block(Block),
+    If(Expression, Box<[Statement; 2]>),
+    Loop(Box<Loop>),
+    ForOf(Box<ForOf>),
+    Switch(Box<Switch>),
+    Labelled(TargetId, Box<Statement>, Span),
+    Break(TargetId, Span),
+    Continue(TargetId, Span),
+    Return(Expression),
+    Debugger(Span),
+}
+
+pub(super) struct Loop {
+    pub target: TargetId,
+    pub span: Span,
+    pub start: Block,
+    pub test: Option<Expression>,
+    pub tests_first: bool,
+    pub update: Option<Expression>,
+    pub body: Statement,
+}
+
+pub(super) struct ForOf {
+    pub target: TargetId,
+    pub variables: Vec<VariableId>,
+    pub pattern: Pattern,
+    pub items: Expression,
+    /// Whether the pattern takes `[index, item]`, as from `items.entries()`.
+    pub is_numbered: bool,
+    pub body: Statement,
+}
+
+pub(super) struct Switch {
+    pub target: TargetId,
+    pub subject: Expression,
+    pub variables: Vec<VariableId>,
+    /// Each with its test, unless it is the default.
+    pub clauses: Vec<(Option<Expression>, Vec<Statement>)>,
+}
+
+/// Where a value goes.
+pub(super) enum Pattern {
+    /// To a variable that is being declared.
+    Declare(VariableId),
+    Place(Place),
+    Array {
+        items: Vec<Option<Pattern>>,
+        rest: Option<Box<Pattern>>,
+        span: Span,
+    },
+    Object(Vec<(Name, Pattern)>, Span),
+}
+
+/// Something that can be read and assigned.
+pub(super) enum Place {
+    Variable(VariableId, Span),
+    /// Also the length of an array.
+    Field(Box<Expression>, Name),
+    Element(Box<[Expression; 2]>, Span),
+}
+
+pub(super) struct Expression {
+    pub id: NodeId,
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub(super) enum Kind {
+    Integer(i32),
+    Boolean(bool),
+    Null,
+    /// `undefined`, which only the compiler may write.
+    Nothing,
+    Read(Place),
+    Lisp(LispValue),
+    Array(Vec<Expression>),
+    /// An item of an array, or an argument of a routine.
+    Spread(Box<Expression>),
+    /// Its properties, and the variable that its methods know as `this`.
+    Object(Vec<Property>, Option<VariableId>),
+    Lambda(LambdaId),
+    /// Also the call of an array's method.
+    Call(Box<Expression>, Vec<Expression>),
+    Routine(&'static Routine, Vec<Expression>),
+    Not(Box<Expression>),
+    IsNull(Box<Expression>),
+    /// `Divide` rounds down.
+    Binary(Operator, Box<[Expression; 2]>),
+    Conditional(Box<[Expression; 3]>),
+    Assign(Box<Pattern>, Box<Expression>),
+    Update {
+        place: Place,
+        operator: Operator,
+        operand: Box<Expression>,
+        gives_old: bool,
+    },
+}
+
+pub(super) enum Property {
+    Field(Name, Expression),
+    Spread(Expression),
+}
+
+/// An export of a `.lm` module.
+#[derive(Clone, Copy)]
+pub(super) struct LispValue {
+    pub export: Export,
+    pub role: LispRole,
+}
+
+/// What is known of an export's type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LispRole {
+    Plain,
+    /// Its name ends in `?`.
+    Predicate,
+    /// These two carry a bot's state from move to move, whatever its type.
+    MakeBot,
+    MakeMove,
+}
+
+impl Tree {
+    /// Whether the program only defines functions, and calls none.
+    pub(super) fn does_nothing(&self) -> bool {
+        let mut statements = self.modules.iter().flat_map(|module| &module.statements);
+        self.main.is_none() && statements.all(|each| matches!(each, Statement::Reach(_)))
+    }
+
+    /// The function that an expression always is, by its name.
+    pub(super) fn named_function(&self, expression: &Expression) -> Option<LambdaId> {
+        match expression.kind {
+            Kind::Read(Place::Variable(variable, _)) => self.variables[variable].lambda,
+            _ => None,
+        }
+    }
+}
+
+impl LispValue {
+    pub(super) fn is_predicate(self) -> bool {
+        self.role == LispRole::Predicate
+    }
+}
+
+impl Lambda {
+    /// How many arguments a call must have, since the rest have defaults.
+    pub(super) fn required(&self) -> usize {
+        let last = self
+            .parameters
+            .iter()
+            .rposition(|(_, default)| default.is_none());
+        last.map_or(0, |index| index + 1)
+    }
+}
+
+impl Statement {
+    /// Whether control might come out at the end. It may say so where it cannot.
+    pub(super) fn may_complete(&self) -> bool {
+        match self {
+            Self::Return(_) => false,
+            Self::Block(block) => block.statements.iter().all(Self::may_complete),
+            Self::If(_, branches) => branches.iter().any(Self::may_complete),
+            _ => true,
+        }
+    }
+}
+
+impl Expression {
+    /// Whether its value is that of one of its parts.
+    pub(super) fn is_choice(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _) | Kind::Conditional(_)
+        )
+    }
+
+    pub(super) fn is_spread(&self) -> bool {
+        matches!(self.kind, Kind::Spread(_))
+    }
+}

@@ -1,0 +1,296 @@
+//! The parts of arrays and objects.
+//!
+//! `stack.push(x)` may be a call of an array's method or of an object's field. If the program has
+//! such a field and the receiver is still unknown, that is left undecided, and so is the spreading of
+//! an unknown object. The types involved are then not generic, so that any use can settle them.
+
+use std::collections::BTreeMap;
+
+use super::Inference;
+use super::call::Argument;
+use super::store::{Classes, Part, Type};
+use super::wording::Need;
+use crate::diagnostic::closest;
+use crate::javascript::routines::{self, METHODS};
+use crate::javascript::syntax::Name;
+use crate::javascript::tree::{Expression, Property, VariableId};
+use crate::source::Span;
+
+pub(super) struct Undecided<'a> {
+    question: Question<'a>,
+    result: Type,
+}
+
+enum Question<'a> {
+    Length(Type, &'a Name),
+    /// The receiver is the first argument.
+    Method(&'a Expression, &'a Name, Vec<Argument<'a>>),
+    Literal(&'a Expression, Vec<(&'a Property, Type)>),
+}
+
+impl Question<'_> {
+    fn types(&self) -> Vec<Type> {
+        match self {
+            Self::Length(receiver, _) => vec![*receiver],
+            Self::Method(.., arguments) => {
+                arguments.iter().map(|argument| argument.found).collect()
+            }
+            Self::Literal(_, properties) => properties.iter().map(|&(_, found)| found).collect(),
+        }
+    }
+}
+
+impl<'a> Inference<'a> {
+    /// One element of the array at `span`, or all of them.
+    pub(super) fn element(&mut self, array: Type, part: Part, span: Span) -> Type {
+        let known = &self.store.node(array).parts;
+        if let Some(&element) = known.get(&Part::Item).or(known.get(&part)) {
+            return element;
+        }
+        let element = self.any();
+        let wanted = self
+            .store
+            .with_parts(Classes::ARRAY, [(part, element)], false);
+        if self.require(array, Need::Array, span) && self.store.unify(array, wanted).is_err() {
+            let message = format!(
+                "the elements of this {} differ in type",
+                self.store.describe(array)
+            );
+            self.refuse(
+                span,
+                message,
+                "such an array can only be destructured, or indexed by a literal: use an object",
+            );
+        }
+        element
+    }
+
+    /// A field of the object at `span`, or the length of an array.
+    pub(super) fn field(&mut self, object: Type, name: &'a Name, span: Span) -> Type {
+        match &*name.text {
+            "length" => self.ask(Question::Length(object, name)),
+            _ => self.own_field(object, name, span),
+        }
+    }
+
+    fn own_field(&mut self, object: Type, name: &Name, span: Span) -> Type {
+        let part = Part::Field(name.text.clone());
+        if let Some(&field) = self.store.node(object).parts.get(&part) {
+            return field;
+        }
+        let (field, text) = (self.any(), &name.text);
+        let wanted = self
+            .store
+            .with_parts(Classes::OBJECT, [(part, field)], false);
+        let classes = self.store.classes(object);
+        let is_field = self.tree.fields.contains(text);
+        if classes == Classes::ARRAY || classes.meets(Classes::ARRAY) && !is_field {
+            self.refuse_member(name, classes == Classes::ARRAY);
+        } else if self.require(object, Need::Object, span)
+            && self.store.unify(object, wanted).is_err()
+        {
+            let hint = match closest(text, self.store.fields(object).map(|(name, _)| &**name)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "an object's fields are fixed: give it this one in its literal".to_owned(),
+            };
+            self.refuse(
+                name.span,
+                format!("{} has no field `{text}`", self.store.describe(object)),
+                hint,
+            );
+        }
+        field
+    }
+
+    /// Refuses a name that arrays lack, and that either no object has or is asked of an array.
+    fn refuse_member(&mut self, Name { text, span }: &Name, is_array: bool) {
+        let members = METHODS.iter().map(|method| method.name).chain(["length"]);
+        let fields = self
+            .tree
+            .fields
+            .iter()
+            .map(|name| &**name)
+            .filter(|_| !is_array);
+        let hint = match (&**text, closest(text, members.chain(fields))) {
+            ("join" | "toString" | "split" | "charAt" | "charCodeAt", _) => {
+                "strings cannot be used: the machine has no text".to_owned()
+            }
+            ("entries", _) => {
+                "it can only stand in `for (const [index, item] of array.entries())`".to_owned()
+            }
+            _ if routines::is_method(text) => "an array's method can only be called".to_owned(),
+            (_, Some(near)) => format!("did you mean `{near}`?"),
+            _ if is_array => "docs/javascript.md lists the methods of arrays".to_owned(),
+            _ => {
+                "an object's fields are fixed by its literal, and Lisp values have none".to_owned()
+            }
+        };
+        let message = if is_array {
+            format!("arrays have no `{text}` here")
+        } else {
+            format!("no object has a field `{text}`")
+        };
+        self.refuse(*span, message, hint);
+    }
+
+    /// A call by the name of an array's method.
+    pub(super) fn method(
+        &mut self,
+        call: &'a Expression,
+        name: &'a Name,
+        arguments: Vec<Argument<'a>>,
+    ) -> Type {
+        self.ask(Question::Method(call, name, arguments))
+    }
+
+    pub(super) fn object(
+        &mut self,
+        literal: &'a Expression,
+        properties: &'a [Property],
+        this: Option<VariableId>,
+    ) -> Type {
+        self.declare(this.as_slice());
+        let infer = |property: &'a Property| match property {
+            Property::Field(_, value) => (property, self.infer(value)),
+            Property::Spread(source) => (property, self.operand(source, Need::Object)),
+        };
+        let properties = properties.iter().map(infer).collect();
+        let object = self.ask(Question::Literal(literal, properties));
+        if let Some(this) = this {
+            self.expect(
+                object,
+                self.variables[&this],
+                "`this`, as its methods use it,",
+                literal.span,
+            );
+        }
+        object
+    }
+
+    fn ask(&mut self, question: Question<'a>) -> Type {
+        if self.can_answer(&question) {
+            return self.answer(&question);
+        }
+        let result = self.any();
+        question
+            .types()
+            .into_iter()
+            .chain([result])
+            .for_each(|each| self.store.lower(each, 0));
+        self.undecided.push(Undecided { question, result });
+        result
+    }
+
+    fn can_answer(&self, question: &Question) -> bool {
+        let is_clear = |receiver, name: &Name| {
+            !self.tree.fields.contains(&name.text)
+                || !(Classes::ARRAY | Classes::OBJECT).is_within(self.store.classes(receiver))
+        };
+        match question {
+            Question::Length(receiver, name) => is_clear(*receiver, name),
+            Question::Method(_, name, arguments) => is_clear(arguments[0].found, name),
+            Question::Literal(_, properties) => (properties.iter()).all(|&(property, found)| {
+                matches!(property, Property::Field(..)) || self.store.node(found).is_closed
+            }),
+        }
+    }
+
+    /// A receiver that could still be either is an array.
+    fn answer(&mut self, question: &Question<'a>) -> Type {
+        match question {
+            Question::Length(object, name) if self.store.classes(*object) == Classes::OBJECT => {
+                self.own_field(*object, name, name.span)
+            }
+            Question::Length(array, name) => {
+                self.require(*array, Need::Array, name.span);
+                self.typing.lengths.insert(name.span);
+                self.store.unknown(Classes::INTEGER)
+            }
+            Question::Method(call, name, arguments)
+                if self.store.classes(arguments[0].found) == Classes::OBJECT =>
+            {
+                let function = self.own_field(arguments[0].found, name, name.span);
+                self.apply(function, &arguments[1..], &name.text, call.span)
+            }
+            Question::Method(call, name, arguments) => self.array_method(call, name, arguments),
+            Question::Literal(literal, properties) => self.literal(literal, properties),
+        }
+    }
+
+    fn literal(&mut self, literal: &Expression, properties: &[(&Property, Type)]) -> Type {
+        let mut fields = BTreeMap::new();
+        for &(property, found) in properties {
+            match property {
+                Property::Field(name, _) => _ = fields.insert(name.text.clone(), found),
+                Property::Spread(source) => {
+                    let copied: Vec<_> = self
+                        .store
+                        .fields(found)
+                        .map(|(name, field)| (name.clone(), field))
+                        .collect();
+                    if let Some((name, _)) = copied
+                        .iter()
+                        .find(|(name, _)| self.tree.bound_fields.contains(name))
+                    {
+                        let message = format!(
+                            "a method called `{name}` uses `this`, so this object cannot be spread"
+                        );
+                        self.refuse(
+                            source.span,
+                            message,
+                            "write a function that makes a new object",
+                        );
+                    }
+                    // An object that is still open has never been made, and must not gain fields now.
+                    self.store.close(found);
+                    self.typing.fields.insert(
+                        source.id,
+                        copied.iter().map(|(name, _)| name.clone()).collect(),
+                    );
+                    fields.extend(copied);
+                }
+            }
+        }
+        self.typing
+            .fields
+            .insert(literal.id, fields.keys().cloned().collect());
+        self.store.with_parts(
+            Classes::OBJECT,
+            fields
+                .into_iter()
+                .map(|(name, field)| (Part::Field(name), field)),
+            true,
+        )
+    }
+
+    /// Each answer may settle other questions. Where none can be answered, the first gets the default.
+    pub(super) fn decide_all(&mut self) {
+        while !self.undecided.is_empty() && !self.problems.has_given_up() {
+            let mut waiting = std::mem::take(&mut self.undecided);
+            self.store.work += waiting.len() / 16;
+            let is_stuck = !waiting.iter().any(|each| self.can_answer(&each.question));
+            if is_stuck {
+                self.decide(&waiting.remove(0));
+            }
+            for each in waiting {
+                match self.can_answer(&each.question) {
+                    true => self.decide(&each),
+                    false => self.undecided.push(each),
+                }
+            }
+        }
+    }
+
+    fn decide(&mut self, Undecided { question, result }: &Undecided<'a>) {
+        let span = match question {
+            Question::Length(_, name) => name.span,
+            Question::Method(expression, ..) | Question::Literal(expression, _) => expression.span,
+        };
+        let found = if self.is_exhausted(span) {
+            self.any()
+        } else {
+            self.answer(question)
+        };
+        self.expect(found, *result, "what is wanted of it", span);
+    }
+}

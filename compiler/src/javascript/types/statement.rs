@@ -1,0 +1,150 @@
+//! Statements and patterns.
+
+use super::Inference;
+use super::store::{Classes, Part, Type};
+use super::wording::Need;
+use crate::javascript::tree::{Block, Expression, ForOf, Pattern, Statement, Switch, VariableId};
+use crate::source::Span;
+
+impl<'a> Inference<'a> {
+    pub(super) fn declare(&mut self, variables: &[VariableId]) {
+        for &variable in variables {
+            let unknown = self.any();
+            self.variables.insert(variable, unknown);
+        }
+    }
+
+    fn scoped(&mut self, variables: &[VariableId], work: impl FnOnce(&mut Self)) {
+        self.declare(variables);
+        work(self);
+        let tree = self.tree;
+        let functions = variables
+            .iter()
+            .filter_map(|&variable| tree.variables[variable].lambda);
+        functions.for_each(|lambda| self.generalise(lambda));
+    }
+
+    pub(super) fn block(&mut self, block: &'a Block) {
+        self.scoped(&block.variables, |this| this.statements(&block.statements));
+    }
+
+    fn statements(&mut self, statements: &'a [Statement]) {
+        self.depth += 1;
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement));
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, statement: &'a Statement) {
+        let inner = |this: &mut Self, body| this.statements(std::slice::from_ref(body));
+        match statement {
+            Statement::Expression(expression) => self.effect(expression),
+            Statement::Declare(pattern, value) => {
+                let found = self.infer(value);
+                self.pattern(pattern, found, value.span);
+            }
+            Statement::Block(block) => self.block(block),
+            Statement::If(test, branches) => {
+                self.condition(test);
+                self.statements(&**branches);
+            }
+            Statement::Loop(each) => self.scoped(&each.start.variables, |this| {
+                this.statements(&each.start.statements);
+                each.test.iter().for_each(|test| this.condition(test));
+                inner(this, &each.body);
+                each.update.iter().for_each(|update| this.effect(update));
+            }),
+            Statement::ForOf(each) => self.scoped(&each.variables, |this| {
+                this.for_of(each);
+                inner(this, &each.body);
+            }),
+            Statement::Switch(switch) => self.switch(switch),
+            Statement::Labelled(_, body, _) => inner(self, body),
+            Statement::Return(value) => {
+                let result = *self.results.last().expect("`return` is inside a function");
+                self.check(value, result, "the function's result");
+            }
+            Statement::Reach(_)
+            | Statement::Break(..)
+            | Statement::Continue(..)
+            | Statement::Debugger(_) => {}
+        }
+    }
+
+    fn for_of(&mut self, each: &'a ForOf) {
+        let found = self.infer(&each.items);
+        let mut item = self.item_of_iterable(&each.items, found);
+        if each.is_numbered {
+            let index = self.store.unknown(Classes::INTEGER);
+            item = self.store.with_parts(
+                Classes::ARRAY,
+                [(Part::Position(0), index), (Part::Position(1), item)],
+                false,
+            );
+        }
+        self.pattern(&each.pattern, item, each.items.span);
+    }
+
+    fn switch(&mut self, switch: &'a Switch) {
+        let subject = self.operand(&switch.subject, Need::Comparable);
+        self.scoped(&switch.variables, |this| {
+            for (test, statements) in &switch.clauses {
+                test.iter()
+                    .for_each(|test| this.check(test, subject, "the subject of the `switch`"));
+                this.statements(statements);
+            }
+        });
+    }
+
+    /// Puts the value at `span` into a pattern.
+    pub(super) fn pattern(&mut self, pattern: &'a Pattern, found: Type, span: Span) {
+        match pattern {
+            Pattern::Declare(variable) => {
+                let place = format!(
+                    "`{}`, as it is used elsewhere,",
+                    self.tree.variables[*variable].name.text
+                );
+                self.expect(found, self.variables[variable], &place, span);
+            }
+            Pattern::Place(place) => {
+                let wanted = self.place(place);
+                self.expect(found, wanted, &self.name_of(place), span);
+            }
+            Pattern::Array { items, rest, span } => {
+                self.require(found, Need::Array, *span);
+                for (position, item) in items.iter().enumerate() {
+                    if let Some(item) = item {
+                        let element = self.element(found, Part::Position(position), *span);
+                        self.pattern(item, element, *span);
+                    }
+                }
+                if let Some(rest) = rest {
+                    let item = self.element(found, Part::Item, *span);
+                    let others = self.store.array(item);
+                    self.pattern(rest, others, *span);
+                }
+            }
+            Pattern::Object(fields, span) => {
+                if fields.is_empty() {
+                    self.require(found, Need::Object, *span);
+                }
+                for (name, part) in fields {
+                    let field = self.field(found, name, *span);
+                    self.pattern(part, field, name.span);
+                }
+            }
+        }
+    }
+
+    /// The items of an array, or of a Lisp list.
+    pub(super) fn item_of_iterable(&mut self, iterable: &Expression, found: Type) -> Type {
+        let is_list = self.store.classes(found).is_within(Classes::FOREIGN)
+            && self.store.narrow(found, Classes::LISP);
+        if !is_list {
+            return self.element(found, Part::Item, iterable.span);
+        }
+        self.typing.lists.insert(iterable.id);
+        self.store.unknown(Classes::FOREIGN)
+    }
+}

@@ -1,0 +1,323 @@
+//! Types as a graph, which may have cycles, and their unification.
+//!
+//! A type is what is known so far: the classes that a value may have, and the types of those of its
+//! parts that have been seen. So `p.x` makes `p` any object with an `x`, and `[1, true]` is a pair
+//! until something treats all its elements alike. A type's level is that of the outermost function
+//! being inferred that can reach it, and only the types of deeper levels are generic.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ops::{BitAnd, BitOr};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::identifier;
+
+identifier! {
+    /// One of the types in a [`Store`].
+    Type
+}
+
+/// A set of the kinds of value.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::javascript) struct Classes(u8);
+
+impl Classes {
+    pub(super) const INTEGER: Self = Self(1);
+    pub(super) const BOOLEAN: Self = Self(2);
+    pub(in crate::javascript) const NOTHING: Self = Self(4);
+    pub(super) const LISP: Self = Self(8);
+    pub(in crate::javascript) const ARRAY: Self = Self(16);
+    pub(in crate::javascript) const OBJECT: Self = Self(32);
+    pub(in crate::javascript) const FUNCTION: Self = Self(64);
+
+    pub(in crate::javascript) const SCALAR: Self = Self(Self::INTEGER.0 | Self::BOOLEAN.0);
+    /// What comes from Lisp, which may turn out to be used as an integer.
+    pub(super) const FOREIGN: Self = Self(Self::INTEGER.0 | Self::LISP.0);
+    /// What may be `null`, which is the integer 0 to the machine.
+    pub(super) const REFERENCE: Self = Self(Self::ARRAY.0 | Self::OBJECT.0 | Self::FUNCTION.0);
+    pub(super) const ANY: Self = Self(127);
+
+    pub(in crate::javascript) fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(in crate::javascript) fn is_within(self, other: Self) -> bool {
+        self & other == self
+    }
+}
+
+impl BitAnd for Classes {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Classes {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Field(Rc<str>),
+    /// One element of an array that has no `Item` yet.
+    Position(usize),
+    /// Every element of an array.
+    Item,
+    Parameter(usize),
+    Result,
+}
+
+#[derive(Clone)]
+pub(super) struct Node {
+    pub classes: Classes,
+    pub parts: BTreeMap<Part, Type>,
+    /// Whether it is an object that can have no further fields.
+    pub is_closed: bool,
+    /// The most arguments that any function of this type takes, and the fewest that any call gives.
+    /// The machine ignores spare ones, as JavaScript does.
+    pub takes: usize,
+    gets: usize,
+    level: usize,
+    same_as: Option<Type>,
+}
+
+/// Why two types cannot be one.
+pub(super) enum Clash {
+    Classes(Classes, Classes),
+    Missing(Rc<str>),
+    Arguments { takes: usize, gets: usize },
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    nodes: Vec<Node>,
+    /// The level of new types.
+    pub level: usize,
+    /// How many types and parts have been copied.
+    pub work: usize,
+    /// What the current unification has overwritten, so that a message can show the types intact.
+    journal: Vec<(Type, Node)>,
+}
+
+impl Store {
+    pub(super) fn unknown(&mut self, classes: Classes) -> Type {
+        self.with_parts(classes, [], false)
+    }
+
+    pub(super) fn with_parts(
+        &mut self,
+        classes: Classes,
+        parts: impl IntoIterator<Item = (Part, Type)>,
+        is_closed: bool,
+    ) -> Type {
+        let (parts, level) = (parts.into_iter().collect(), self.level);
+        self.nodes.push(Node {
+            classes,
+            parts,
+            is_closed,
+            takes: 0,
+            gets: usize::MAX,
+            level,
+            same_as: None,
+        });
+        Type::new(self.nodes.len() - 1)
+    }
+
+    pub(super) fn array(&mut self, item: Type) -> Type {
+        self.with_parts(Classes::ARRAY, [(Part::Item, item)], false)
+    }
+
+    /// The type of a function that needs these parameters.
+    pub(super) fn function(&mut self, parameters: &[Type], result: Type) -> Type {
+        self.callable(parameters, result, parameters.len(), usize::MAX)
+    }
+
+    /// The type of any function that can be given these arguments.
+    pub(super) fn callee(&mut self, arguments: &[Type], result: Type) -> Type {
+        self.callable(arguments, result, 0, arguments.len())
+    }
+
+    fn callable(&mut self, parameters: &[Type], result: Type, takes: usize, gets: usize) -> Type {
+        let parameters = (0..).map(Part::Parameter).zip(parameters.iter().copied());
+        let function = self.with_parts(
+            Classes::FUNCTION,
+            parameters.chain([(Part::Result, result)]),
+            false,
+        );
+        (self.nodes[function].takes, self.nodes[function].gets) = (takes, gets);
+        function
+    }
+
+    /// The parameters and the result, if it is known to be a function.
+    pub(super) fn signature(&self, function: Type) -> Option<(Vec<Type>, Type)> {
+        let parts = &self.node(function).parts;
+        let result = *parts.get(&Part::Result)?;
+        Some((
+            parts.range(..Part::Result).map(|(_, &each)| each).collect(),
+            result,
+        ))
+    }
+
+    pub(super) fn node(&self, of: Type) -> &Node {
+        &self.nodes[self.root(of)]
+    }
+
+    pub(super) fn classes(&self, of: Type) -> Classes {
+        self.node(of).classes
+    }
+
+    /// The names of an object's fields, as far as they are known.
+    pub(super) fn fields(&self, object: Type) -> impl Iterator<Item = (&Rc<str>, Type)> {
+        self.node(object)
+            .parts
+            .iter()
+            .filter_map(|(part, &field)| match part {
+                Part::Field(name) => Some((name, field)),
+                _ => None,
+            })
+    }
+
+    fn root(&self, mut of: Type) -> Type {
+        while let Some(next) = self.nodes[of].same_as {
+            of = next;
+        }
+        of
+    }
+
+    /// Rules out the other classes, unless that would leave none.
+    pub(super) fn narrow(&mut self, of: Type, classes: Classes) -> bool {
+        let root = self.root(of);
+        let node = &mut self.nodes[root];
+        let is_possible = node.classes.meets(classes);
+        if is_possible {
+            node.classes = node.classes & classes;
+        }
+        is_possible
+    }
+
+    pub(super) fn close(&mut self, of: Type) {
+        let root = self.root(of);
+        self.nodes[root].is_closed = true;
+    }
+
+    /// Makes two types one, or leaves them as they are.
+    pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), Clash> {
+        let mut pending = vec![(one, other)];
+        let mut outcome = Ok(());
+        while let (Some((one, other)), Ok(())) = (pending.pop(), &outcome) {
+            outcome = self.merge(self.root(one), self.root(other), &mut pending);
+        }
+        for (place, node) in self.journal.drain(..).rev().filter(|_| outcome.is_err()) {
+            self.nodes[place] = node;
+        }
+        outcome
+    }
+
+    fn merge(
+        &mut self,
+        one: Type,
+        other: Type,
+        pending: &mut Vec<(Type, Type)>,
+    ) -> Result<(), Clash> {
+        if one == other {
+            return Ok(());
+        }
+        let [first, second] = [one, other].map(|each| &self.nodes[each]);
+        if !first.classes.meets(second.classes) {
+            return Err(Clash::Classes(first.classes, second.classes));
+        }
+        for (closed, wanting) in [(first, second), (second, first)] {
+            let mut wanted = wanting.parts.keys().take_while(|_| closed.is_closed);
+            if let Some(Part::Field(name)) = wanted.find(|part| !closed.parts.contains_key(part)) {
+                return Err(Clash::Missing(name.clone()));
+            }
+        }
+        let (takes, gets) = (first.takes.max(second.takes), first.gets.min(second.gets));
+        if takes > gets {
+            return Err(Clash::Arguments { takes, gets });
+        }
+        let level = first.level.min(second.level);
+        self.lower(one, level);
+        self.lower(other, level);
+
+        // The older stays, which keeps the paths to the roots short.
+        let (kept, merged) = (one.min(other), one.max(other));
+        self.journal
+            .extend([kept, merged].map(|each| (each, self.nodes[each].clone())));
+        self.nodes[merged].same_as = Some(kept);
+        let parts = std::mem::take(&mut self.nodes[merged].parts);
+        let Node {
+            classes, is_closed, ..
+        } = self.nodes[merged];
+        let node = &mut self.nodes[kept];
+        node.classes = node.classes & classes;
+        node.is_closed |= is_closed;
+        (node.takes, node.gets) = (takes, gets);
+        for (part, given) in parts {
+            match node.parts.entry(part) {
+                Entry::Occupied(known) if kept == one => pending.push((*known.get(), given)),
+                Entry::Occupied(known) => pending.push((given, *known.get())),
+                Entry::Vacant(entry) => _ = entry.insert(given),
+            }
+        }
+        if let Some(item) = node.parts.remove(&Part::Item) {
+            let positions = std::mem::replace(&mut node.parts, [(Part::Item, item)].into());
+            pending.extend(positions.into_values().map(|position| (position, item)));
+        }
+        Ok(())
+    }
+
+    /// Makes a type, with all that it reaches, belong to a function further out.
+    pub(super) fn lower(&mut self, of: Type, level: usize) {
+        let mut pending = vec![of];
+        while let Some(next) = pending.pop() {
+            let root = self.root(next);
+            let node = &mut self.nodes[root];
+            if node.level > level {
+                node.level = level;
+                pending.extend(node.parts.values());
+            }
+        }
+    }
+
+    /// A copy that shares only the types of the given level and below.
+    pub(super) fn instantiate(&mut self, general: Type, shared: usize) -> Type {
+        let mut copies = FxHashMap::default();
+        let mut pending = vec![general];
+        while let Some(next) = pending.pop() {
+            let root = self.root(next);
+            if self.nodes[root].level > shared && !copies.contains_key(&root) {
+                let copy = Node {
+                    level: self.level,
+                    ..self.nodes[root].clone()
+                };
+                self.work += 1 + copy.parts.len();
+                pending.extend(copy.parts.values());
+                copies.insert(root, Type::new(self.nodes.len()));
+                self.nodes.push(copy);
+            }
+        }
+        let copy_of = |store: &Self, original| {
+            copies
+                .get(&store.root(original))
+                .copied()
+                .unwrap_or(original)
+        };
+        for &copy in copies.values() {
+            let mut parts = std::mem::take(&mut self.nodes[copy].parts);
+            parts
+                .values_mut()
+                .for_each(|part| *part = copy_of(self, *part));
+            self.nodes[copy].parts = parts;
+        }
+        copy_of(self, general)
+    }
+}

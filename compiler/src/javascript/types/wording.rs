@@ -1,0 +1,157 @@
+//! What the messages about types say.
+
+use super::store::{Clash, Classes, Part, Store, Type};
+use crate::diagnostic::counted;
+
+/// What an operation asks of a value.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Number,
+    Index,
+    Condition,
+    Comparable,
+    Nullable,
+    Array,
+    Object,
+    Function,
+    Printable,
+    ForLisp,
+    ResultOfMain,
+}
+
+impl Need {
+    /// What follows "this is `T`, which", and a hint.
+    pub(super) fn wording(self, found: Classes) -> (&'static str, &'static str) {
+        let (fault, hint) = match self {
+            Self::Number => (
+                "is not a number",
+                "arithmetic and `<` take integers and booleans",
+            ),
+            Self::Index => (
+                "cannot be an index",
+                "an index is an integer; turn a boolean into one with `+`",
+            ),
+            Self::Condition if found == Classes::ARRAY => (
+                "cannot be a condition",
+                "even an empty array is true: test `array.length > 0`, or `array !== null`",
+            ),
+            Self::Condition => (
+                "cannot be a condition",
+                "it would always be true: test a field, or call the function",
+            ),
+            Self::Comparable => (
+                "cannot be compared",
+                "the machine cannot tell whether two objects, arrays or functions are the same: compare their parts",
+            ),
+            Self::Nullable => ("is never `null`", NULL),
+            Self::Array if found == Classes::OBJECT => (
+                "is not an array",
+                "an object's fields are fixed: write `object.name`, or use an array",
+            ),
+            Self::Array => ("is not an array", "only arrays have elements"),
+            Self::Object => ("has no fields", "only objects have fields"),
+            Self::Function => ("is not a function", "only functions can be called"),
+            Self::Printable if found == Classes::BOOLEAN => (
+                "cannot be traced",
+                "the machine traces numbers: write `value ? 1 : 0`",
+            ),
+            Self::Printable => (
+                "cannot be traced",
+                "the machine traces numbers: log each part in a call of its own",
+            ),
+            Self::ForLisp => (
+                "Lisp cannot take",
+                "Lisp takes integers, booleans, its own values, and functions of those",
+            ),
+            Self::ResultOfMain => (
+                "`main` cannot return",
+                "return an integer, or for a bot `makeBot(state, step)` from \"game\"",
+            ),
+        };
+        (fault, usual_hint(found).unwrap_or(hint))
+    }
+}
+
+const NULL: &str = "only objects, arrays and functions can be `null`: let -1 stand for no number";
+
+/// The hint for a class that is the likely cause wherever it does not fit.
+fn usual_hint(found: Classes) -> Option<&'static str> {
+    match found {
+        Classes::NOTHING => Some(
+            "a function gives `undefined` unless it returns a value, on the same line as its `return`",
+        ),
+        Classes::REFERENCE => Some(NULL),
+        Classes::FOREIGN | Classes::LISP => Some(
+            "Lisp values are opaque: read them with their module's functions, or make an array of a list with `Array.from`",
+        ),
+        _ => None,
+    }
+}
+
+impl Clash {
+    pub(super) fn hint(&self) -> String {
+        match *self {
+            Self::Missing(ref name) => {
+                format!("only one of them has the field `{name}`: an object's fields are fixed by its literal")
+            }
+            Self::Arguments { takes, gets } => {
+                format!("a function that takes {} would be called with {gets}", counted(takes, "argument"))
+            }
+            Self::Classes(one, other) if [one, other].contains(&Classes::BOOLEAN) && (one | other).meets(Classes::INTEGER) => {
+                "the machine cannot tell `true` from 1: convert with `b ? 1 : 0` or `n !== 0`".to_owned()
+            }
+            Self::Classes(one, other) => (usual_hint(one).or(usual_hint(other)))
+                .unwrap_or("values carry no type at run time, so each variable, field and array holds one type")
+                .to_owned(),
+        }
+    }
+}
+
+impl Store {
+    /// A type much as TypeScript writes it.
+    pub(super) fn describe(&self, of: Type) -> String {
+        format!("`{}`", self.spell(of, 3))
+    }
+
+    fn spell(&self, of: Type, depth: usize) -> String {
+        const MOST_PARTS: usize = 6;
+        let node = self.node(of);
+        let list = || {
+            let spell = |(part, &inner): (&Part, _)| match part {
+                Part::Field(name) => Some(format!("{name}: {}", self.spell(inner, depth - 1))),
+                Part::Result => None,
+                _ => Some(self.spell(inner, depth - 1)),
+            };
+            let shown = node.parts.iter().take(MOST_PARTS).filter_map(spell);
+            let is_partial =
+                node.parts.len() > MOST_PARTS || node.classes == Classes::OBJECT && !node.is_closed;
+            shown
+                .chain(is_partial.then(|| "...".to_owned()))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let part = |part| {
+            node.parts
+                .get(&part)
+                .map(|&inner| self.spell(inner, depth - 1))
+        };
+        match node.classes {
+            Classes::INTEGER | Classes::SCALAR => "number".to_owned(),
+            Classes::BOOLEAN => "boolean".to_owned(),
+            Classes::NOTHING => "undefined".to_owned(),
+            Classes::LISP => "Lisp value".to_owned(),
+            Classes::FOREIGN => "number | Lisp value".to_owned(),
+            Classes::REFERENCE => "null".to_owned(),
+            Classes::ARRAY | Classes::OBJECT | Classes::FUNCTION if depth == 0 => "...".to_owned(),
+            Classes::ARRAY => part(Part::Item)
+                .map_or_else(|| format!("[{}]", list()), |item| format!("Array<{item}>")),
+            Classes::OBJECT if node.parts.is_empty() => "{}".to_owned(),
+            Classes::OBJECT => format!("{{ {} }}", list()),
+            Classes::FUNCTION => {
+                format!("({}) => {}", list(), part(Part::Result).unwrap_or_default())
+            }
+            other if other.meets(Classes::ARRAY) => "any".to_owned(),
+            _ => "anything but an array".to_owned(),
+        }
+    }
+}
