@@ -117,7 +117,7 @@ fn a_large_tree_is_cut_short_but_keeps_its_plan() {
     let lane = ".".repeat(100) + &"000000.".repeat(20);
     // The first command that is tried loses a bike, so the best plan is found late.
     let holed = format!("..0{}", &lane[3..]);
-    let start = crossing([&holed, &lane, &lane, &lane], 2, &[0, 3]);
+    let start = crossing([&holed, &lane, &lane, &lane], 3, &[0, 3]);
     let (plan, dot) = (
         start.solve(Goal::Best).unwrap(),
         start.search_tree(Goal::Best),
