@@ -56,14 +56,6 @@ pub(crate) fn explain(fault: &Fault, machine: Option<&Machine>, map: Option<&Sou
     format!("{cause}, in {} at {place}", frame.function)
 }
 
-/// A failed move in one line.
-pub(crate) fn explain_failure(failure: &Failure, map: Option<&SourceMap>) -> String {
-    match failure {
-        Failure::Fault(fault) => explain(fault, None, map),
-        other => other.to_string(),
-    }
-}
-
 /// The program's own words if it failed on purpose, and otherwise the machine's.
 fn cause(fault: &Fault, machine: Option<&Machine>, map: &SourceMap) -> String {
     // A limit can strike at a deliberate failure's address too.
@@ -79,44 +71,100 @@ fn cause(fault: &Fault, machine: Option<&Machine>, map: &SourceMap) -> String {
     }
 }
 
-/// The report of the first fault of each kind in a game.
+/// What only the machine can tell of a game's faults, saved before each failed move is undone.
 pub(crate) struct GameFaults<'a> {
     lambda_man: &'a LambdaMan,
     symbols: OnceCell<Symbols<'a>>,
-    reports: Vec<(Failure, String)>,
+    firsts: Vec<First>,
+    /// Machine code's symbols can take longer to work out than a whole game.
+    wants_reports: bool,
+    /// The latest fault in one line, if that is wanted.
+    latest: Option<String>,
+}
+
+/// The first fault of its kind.
+struct First {
+    failure: Failure,
+    line: String,
+    report: Option<String>,
 }
 
 impl<'a> GameFaults<'a> {
-    pub(crate) fn new(lambda_man: &'a LambdaMan) -> Self {
+    /// To explain every fault, and not just the first of each kind, takes time.
+    pub(crate) fn new(lambda_man: &'a LambdaMan, explains_all: bool) -> Self {
         Self {
             lambda_man,
             symbols: OnceCell::new(),
-            reports: Vec::new(),
+            firsts: Vec::new(),
+            wants_reports: true,
+            latest: explains_all.then(String::new),
         }
     }
 
-    /// Finishes a run within `Game::step_with`: afterwards a failed move's variables are undone.
+    /// Leaves nothing to [`show`](Self::show).
+    pub(crate) fn without_reports(mut self) -> Self {
+        self.wants_reports = false;
+        self
+    }
+
+    /// Finishes a run within `Game::step_with`.
     pub(crate) fn watch(&mut self, machine: &mut Machine) {
         let Err(fault) = machine.finish().result else {
             return;
         };
+        let line = || explain(&fault, Some(machine), self.lambda_man.source_map());
+        if let Some(latest) = &mut self.latest {
+            *latest = line();
+        }
         let failure = Failure::Fault(fault.clone());
-        let is_known = self.reports.iter().any(|(old, _)| old.resembles(&failure));
-        if !is_known && self.reports.len() < SHOWN_FAULTS {
-            let symbols = self.symbols.get_or_init(|| self.lambda_man.symbols());
-            self.reports
-                .push((failure, report(&fault, machine, symbols)));
+        if self.first(&failure).is_none() && self.firsts.len() < SHOWN_FAULTS {
+            let symbols = || self.symbols.get_or_init(|| self.lambda_man.symbols());
+            let report = self
+                .wants_reports
+                .then(|| report(&fault, machine, symbols()));
+            let line = line();
+            self.firsts.push(First {
+                failure,
+                line,
+                report,
+            });
+        }
+    }
+
+    /// The latest move's failure in one line.
+    pub(crate) fn explain_latest(&self, failure: &Failure) -> String {
+        match (failure, &self.latest) {
+            (Failure::Fault(_), Some(line)) => line.clone(),
+            _ => self.explain_first(failure),
+        }
+    }
+
+    /// The first failure of its kind in one line.
+    pub(crate) fn explain_first(&self, failure: &Failure) -> String {
+        match (self.first(failure), failure) {
+            (Some(first), _) => first.line.clone(),
+            (None, Failure::Fault(fault)) => explain(fault, None, self.lambda_man.source_map()),
+            (None, other) => other.to_string(),
         }
     }
 
     /// Writes each report to standard error, with when and how often it applied.
     pub(crate) fn show(&self, statistics: &Statistics) {
-        for (failure, report) in &self.reports {
-            let mut groups = statistics.failures.iter();
-            if let Some(group) = groups.find(|group| group.failure.resembles(failure)) {
+        for group in &statistics.failures {
+            if let Some(First {
+                report: Some(report),
+                ..
+            }) = self.first(&group.failure)
+            {
                 let when = occasions(group.tick, group.count);
                 terminal::note(format_args!("Lambda-Man failed {when}:\n{report}\n"));
             }
         }
+    }
+
+    fn first(&self, failure: &Failure) -> Option<&First> {
+        self.firsts
+            .iter()
+            .find(|first| first.failure.resembles(failure))
     }
 }

@@ -8,7 +8,7 @@ use lambdaman_emulator::game::{
 use lambdaman_emulator::ghc::{Ending, Processor};
 use serde_json::{Value, json};
 
-use crate::fault;
+use crate::fault::GameFaults;
 use crate::load::Ghost;
 use crate::options::Setup;
 use crate::terminal::{counted, grouped};
@@ -19,6 +19,7 @@ const MAX_FAILURES: usize = 10;
 pub(crate) struct Summary<'a> {
     pub(crate) setup: &'a Setup,
     pub(crate) game: &'a Game,
+    pub(crate) faults: &'a GameFaults<'a>,
 }
 
 impl Summary<'_> {
@@ -45,7 +46,7 @@ impl Summary<'_> {
     }
 
     fn cause(&self, group: &FailureGroup) -> String {
-        fault::explain_failure(&group.failure, self.setup.lambda_man.source_map())
+        self.faults.explain_first(&group.failure)
     }
 
     /// The ghost programs that some ghost ran.

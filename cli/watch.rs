@@ -8,6 +8,7 @@ use anyhow::Result;
 use crossterm::event::KeyCode;
 use lambdaman_emulator::game::{Event, Game, MOVE_CYCLES};
 
+use crate::fault::GameFaults;
 use crate::screen::Screen;
 use crate::{board, terminal};
 
@@ -44,9 +45,9 @@ impl Watcher {
 
     /// Shows the latest tick if Lambda-Man moved on it or the game ended, and waits until the next
     /// move is due. Breaks if the viewer has seen enough.
-    pub(crate) fn show(&mut self, game: &Game) -> Result<ControlFlow<()>> {
+    pub(crate) fn show(&mut self, game: &Game, faults: &GameFaults) -> Result<ControlFlow<()>> {
         let is_over = game.world().outcome().is_some();
-        match describe_move(game) {
+        match describe_move(game, faults) {
             Some(line) => self.latest_move = line,
             None if is_over => {}
             None => return Ok(ControlFlow::Continue(())),
@@ -112,10 +113,12 @@ impl Watcher {
     }
 }
 
-fn describe_move(game: &Game) -> Option<String> {
+fn describe_move(game: &Game, faults: &GameFaults) -> Option<String> {
     let moves = game.statistics().moves;
     game.events().iter().rev().find_map(|event| match event {
-        Event::LambdaManFailed(failure) => Some(format!("failed: {failure}")),
+        Event::LambdaManFailed(failure) => {
+            Some(format!("failed: {}", faults.explain_latest(failure)))
+        }
         Event::LambdaManRan { cycles } if moves == 0 => {
             Some(format!("main: {}", terminal::counted(*cycles, "cycle")))
         }

@@ -55,10 +55,15 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 fn play_and_report(arguments: &Arguments) -> Result<()> {
     let mut setup = arguments.game.load()?;
     setup.settings.traces = arguments.trace.is_some() || arguments.replay.is_some();
-    let game = play(&setup, arguments)?;
+    let mut faults = GameFaults::new(&setup.lambda_man, setup.settings.traces || arguments.watch);
+    if arguments.json {
+        faults = faults.without_reports();
+    }
+    let game = play(&setup, arguments, &mut faults)?;
     let summary = Summary {
         setup: &setup,
         game: &game,
+        faults: &faults,
     };
     if arguments.json {
         terminal::print_json(&summary.json())
@@ -68,7 +73,7 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
 }
 
 /// Plays to the end, or until the viewer quits.
-fn play(setup: &Setup, arguments: &Arguments) -> Result<Game> {
+fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result<Game> {
     let mut trace = arguments.trace.as_deref().map(Output::create).transpose()?;
     let page = arguments
         .replay
@@ -80,21 +85,16 @@ fn play(setup: &Setup, arguments: &Arguments) -> Result<Game> {
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
     let mut game = setup.game();
-    let source_map = setup.lambda_man.source_map();
-    let mut faults = GameFaults::new(&setup.lambda_man);
     while game.world().outcome().is_none() {
-        match arguments.json {
-            true => game.step(),
-            false => game.step_with(|machine| faults.watch(machine)),
-        }
+        game.step_with(|machine| faults.watch(machine));
         if let Some(trace) = &mut trace {
-            trace::write_tick(trace, &game, source_map)?;
+            trace::write_tick(trace, &game, faults)?;
         }
         if let Some((_, recording)) = &mut replay {
-            recording.record(&game, source_map);
+            recording.record(&game, faults);
         }
         if let Some(watcher) = &mut watcher
-            && watcher.show(&game)?.is_break()
+            && watcher.show(&game, faults)?.is_break()
         {
             break;
         }

@@ -130,11 +130,11 @@ fn profile_game(
 ) -> Result<Profile> {
     let mut game = setup.game();
     let mut recorder = GameRecorder::new(setup, symbols, parts);
-    let mut faults = GameFaults::new(&setup.lambda_man);
+    let mut faults = GameFaults::new(&setup.lambda_man, trace.is_some());
     while game.world().outcome().is_none() {
         recorder.step(&mut game, |machine| faults.watch(machine));
         if let Some(trace) = &mut trace {
-            trace::write_tick(trace, &game, setup.lambda_man.source_map())?;
+            trace::write_tick(trace, &game, &faults)?;
         }
     }
     trace.map(Output::commit).transpose()?;

@@ -93,7 +93,8 @@ fn variable<'a>(
         .into_iter()
         .find(is_meant);
     let binding = local.or_else(|| symbols::globals(map, machine).into_iter().find(is_meant));
-    let binding = binding.with_context(|| format!("there is no variable `{name}` here"))?;
+    let binding = binding
+        .with_context(|| format!("there is no variable `{name}` here, or it is not set yet"))?;
     Ok((binding.value).map_or(Reading::Missing(binding.definition), Reading::Value))
 }
 

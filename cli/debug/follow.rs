@@ -10,6 +10,7 @@ use super::processor::{Core, Ending, Pace, Processor};
 use super::program::Player;
 use super::view::Scene;
 use super::{Debugger, Goal, Leave, Move};
+use crate::fault::GameFaults;
 use crate::options::Setup;
 use crate::subject::Run;
 use crate::summary::Summary;
@@ -26,18 +27,27 @@ impl Debugger<'_> {
     }
 
     pub(super) fn follow_game(&mut self, setup: &Setup) -> Result<(), Leave> {
-        let mut game = setup.game();
+        let (mut game, mut faults) = (setup.game(), GameFaults::new(&setup.lambda_man, false));
         while let Some(tick) = game.next_tick() {
-            self.follow_tick(&mut game, tick)?;
+            self.follow_tick(&mut game, tick, &mut faults)?;
         }
-        let game = &game;
-        terminal::print(Summary { setup, game })?;
+        let (game, faults) = (&game, &faults);
+        terminal::print(Summary {
+            setup,
+            game,
+            faults,
+        })?;
         self.converse(None, Some(Scene::of(game, game.world().tick())), 0)
     }
 
     /// Everyone decides on the same world, so the order is free: the ghosts go first, on copies of
     /// their processors, since Lambda-Man's run cannot be had apart from the tick itself.
-    fn follow_tick(&mut self, game: &mut Game, tick: Tick) -> Result<(), Leave> {
+    fn follow_tick(
+        &mut self,
+        game: &mut Game,
+        tick: Tick,
+        faults: &mut GameFaults,
+    ) -> Result<(), Leave> {
         for ghost in 0..game.world().ghosts().len() {
             if let Some(run) = game.preview_ghost(ghost) {
                 let scene = Scene::of(game, tick);
@@ -55,7 +65,10 @@ impl Debugger<'_> {
             ghosts,
         });
         let mut flow = Ok(());
-        game.step_with(|machine| flow = self.follow(Player::LambdaMan, Core::Gcc(machine), scene));
+        game.step_with(|machine| {
+            flow = self.follow(Player::LambdaMan, Core::Gcc(machine), scene);
+            faults.watch(machine);
+        });
         flow?;
         for event in game.events() {
             if let Event::LambdaManFailed(
@@ -131,12 +144,12 @@ impl Debugger<'_> {
         };
         if let Ending::Done = ending {
             if is_watched {
-                terminal::print(processor.describe(ending) + "\n")?;
+                terminal::print(processor.describe(ending, scene.is_some()) + "\n")?;
             }
         } else if is_news || is_watched {
             let hit = Hit::at(
                 processor.stack().blamed().number,
-                processor.describe(ending),
+                processor.describe(ending, scene.is_some()),
             );
             self.halt(processor, scene, hit)?;
         }
@@ -234,7 +247,7 @@ impl Debugger<'_> {
             _ => Some(format!(
                 "trace: {} {}\n",
                 scene?.tick,
-                trace::line(event, None)?
+                trace::traced(event)?
             )),
         };
         terminal::print(traces.iter().filter_map(line).collect::<String>())

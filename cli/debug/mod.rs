@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 
 use self::breakpoints::Breakpoints;
 use self::motion::Motion;
-use self::program::{Player, Programs};
+use self::program::{Player, Programs, Prologues};
 use self::prompt::Prompt;
 use crate::subject::Subject;
 
@@ -89,9 +89,9 @@ impl From<anyhow::Error> for Leave {
 
 /// Obeys the commands on standard input until they end.
 pub(crate) fn debug(subject: &Subject) -> Result<ExitCode> {
-    let symbols = subject.symbols();
+    let (symbols, prologues) = (subject.symbols(), Prologues::new(subject.lambda_man()));
     let mut debugger = Debugger {
-        programs: Programs::new(subject, &symbols),
+        programs: Programs::new(subject, &symbols, &prologues),
         breakpoints: Breakpoints::new(subject.lambda_man().program.instructions()),
         prompt: Prompt::open()?,
         goal: Goal::Beginning,

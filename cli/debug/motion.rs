@@ -39,8 +39,7 @@ impl<'a> Motion<'a> {
         level: &Level,
     ) -> Self {
         let mut chain = symbols.frames(level.address);
-        let inner = chain.iter().position(|frame| *frame == level.frame);
-        chain.drain(..inner.unwrap_or(0));
+        chain.drain(..level.inlined_calls);
         chain.reverse();
         let is_in_source = processor.program.source(level.address).is_some();
         if !is_in_source && gait != Gait::Finish {
@@ -63,8 +62,20 @@ impl<'a> Motion<'a> {
             Gait::Finish if self.chain.len() == 1 => processor.depth >= self.depth,
             // From the compiler's own code, the first line may well be inside a call.
             Gait::Next if self.chain.is_empty() => false,
+            Gait::Next if processor.depth == self.depth + 1 => {
+                let frames = self.symbols.frames(processor.address());
+                !self.is_nested(&frames[frames.len() - 1])
+            }
             _ => processor.depth > self.depth,
         }
+    }
+
+    /// Whether a function is written inside the one that the motion started in. A loop is such a
+    /// function, and `next` must not take it for a call.
+    fn is_nested(&self, frame: &Frame) -> bool {
+        let outer = self.chain.last().and_then(|each| each.function.definition);
+        let both = outer.zip(frame.function.definition);
+        both.is_some_and(|(outer, inner)| outer != inner && outer.contains(inner))
     }
 
     pub(super) fn has_returned(&self, processor: &Processor) -> bool {
@@ -88,6 +99,7 @@ impl<'a> Motion<'a> {
             (Gait::Finish, Ordering::Equal) => return Some(innermost - self.left_for(&chain)?),
             (Gait::Finish, _) => return Some(0),
             (_, Ordering::Equal) if !self.chain.is_empty() => self.moved_to(&chain, address)?,
+            (Gait::Next, Ordering::Greater) if !self.chain.is_empty() => 0,
             _ => innermost,
         };
         let may_stop = |frame: &Frame| self.enters_library || self.symbols.is_own(frame);
@@ -103,6 +115,7 @@ impl<'a> Motion<'a> {
         let has_looped = address <= self.address;
         match (self.chain.get(parting), chain.get(parting)) {
             (None, None) => has_looped.then_some(innermost),
+            (None, Some(new)) if self.gait == Gait::Next && self.is_nested(new) => Some(parting),
             (None, Some(_)) if self.gait == Gait::Next => has_looped.then_some(parting - 1),
             (Some(old), Some(new)) if self.gait == Gait::Next => {
                 Some(parting.saturating_sub(usize::from(old.function != new.function)))

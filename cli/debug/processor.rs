@@ -140,8 +140,8 @@ impl<'a> Processor<'a> {
         }
     }
 
-    /// How the run ended, in one line.
-    pub(super) fn describe(&self, ending: &Ending) -> String {
+    /// How the run ended, in one line. In a game the state is left out, as it would hide the rest.
+    pub(super) fn describe(&self, ending: &Ending, is_in_game: bool) -> String {
         let cycles = counted(self.cycles(), "cycle");
         match (ending, &self.core) {
             (Ending::Fault(fault), Core::Gcc(machine)) => {
@@ -150,6 +150,10 @@ impl<'a> Processor<'a> {
             }
             (Ending::Mishap(mishap), _) => format!("The ghost {}", summary::cause(*mishap)),
             (_, Core::Gcc(machine)) => match machine.data_stack().next() {
+                Some(value) if is_in_game && let Some((state, rest)) = value.as_pair() => {
+                    let state = state.as_integer().map_or("...".into(), |n| n.to_string());
+                    format!("Finished after {cycles}: ({state}, {rest:.8})")
+                }
                 Some(value) => format!("Finished after {cycles}: {value:.RESULT_PAIRS$}"),
                 None => format!("Finished after {cycles}, with no result"),
             },

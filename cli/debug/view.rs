@@ -111,9 +111,11 @@ impl<'v, 'a> View<'v, 'a> {
 
     /// The selected level's instruction.
     pub(super) fn site(&self) -> Result<Site> {
-        let Level { address, frame, .. } = self.level()?;
-        let frames = self.processor()?.program.symbols.frames(address);
-        let level = frames.iter().position(|each| *each == frame).unwrap_or(0);
+        let Level {
+            address,
+            inlined_calls: level,
+            ..
+        } = self.level()?;
         Ok(Site { address, level })
     }
 

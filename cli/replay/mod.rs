@@ -3,10 +3,10 @@
 mod track;
 
 use anyhow::Result;
-use lambdaman_compiler::SourceMap;
 use lambdaman_emulator::game::{Cell, Event, Game, MOVE_CYCLES, Position, Tick, Vitality, World};
 use serde::Serialize;
 
+use crate::fault::GameFaults;
 use crate::options::Setup;
 use crate::trace;
 use track::Track;
@@ -79,7 +79,7 @@ impl Recording {
     }
 
     /// Adds the game's latest tick.
-    pub(crate) fn record(&mut self, game: &Game, map: Option<&SourceMap>) {
+    pub(crate) fn record(&mut self, game: &Game, faults: &GameFaults) {
         if self.track_bytes > MAX_TRACK_BYTES {
             return;
         }
@@ -88,7 +88,7 @@ impl Recording {
         self.outcome = world.outcome().map(|outcome| outcome.to_string());
         self.record_world(world);
         for event in game.events() {
-            self.record_event(world.tick(), event, map);
+            self.record_event(world.tick(), event, faults);
         }
     }
 
@@ -120,7 +120,7 @@ impl Recording {
         }
     }
 
-    fn record_event(&mut self, tick: Tick, event: &Event, map: Option<&SourceMap>) {
+    fn record_event(&mut self, tick: Tick, event: &Event, faults: &GameFaults) {
         let place = |position: Position| (tick, [position.x, position.y]);
         match *event {
             Event::LambdaManRan { cycles } => self.moves.push((tick, cycles)),
@@ -131,7 +131,7 @@ impl Recording {
         }
         if self.trace_bytes > MAX_TRACE_BYTES {
             self.traces_cut_at.get_or_insert(tick);
-        } else if let Some(line) = trace::line(event, map) {
+        } else if let Some(line) = trace::line(event, faults) {
             self.trace_bytes += line.len();
             self.traces.push((tick, line));
         }

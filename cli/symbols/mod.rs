@@ -84,7 +84,7 @@ impl Symbols<'_> {
         };
         match &mut frames[..] {
             [] => frames.push(Frame::of("<nowhere>", None)),
-            [.., inner, outer] if outer.function.only_wraps(inner.function) => {
+            [.., inner, outer] if outer.only_wraps(inner.function) => {
                 inner.inlined = false;
                 frames.pop();
             }
@@ -162,14 +162,15 @@ pub(crate) fn excerpt(line: &str) -> String {
     }
 }
 
-impl Function<'_> {
-    /// A front end's entry has no text of its own, and borrows the definition of what it calls.
-    fn only_wraps(self, inner: Self) -> bool {
-        self.definition.is_some() && self.definition == inner.definition && self != inner
-    }
-}
-
 impl<'a> Frame<'a> {
+    /// A front end's entry has no text of its own, and borrows some from what it calls.
+    fn only_wraps(&self, inner: Function) -> bool {
+        let spans = inner.definition.zip(self.span);
+        self.function != inner
+            && self.span == self.function.definition
+            && spans.is_some_and(|(inner, call)| inner.contains(call))
+    }
+
     /// A frame of a function that its name alone identifies.
     fn of(name: &'a str, span: Option<Span>) -> Self {
         let definition = None;

@@ -22,6 +22,9 @@ const OUTER_CALLS: usize = 6;
 /// A row names no more than this many variables.
 const SHOWN_VARIABLES: usize = 5;
 
+/// What the front ends call the code that leads up to `main`.
+const TOP_LEVEL: &str = "top level";
+
 pub(crate) struct CallStack<'a> {
     symbols: &'a Symbols<'a>,
     /// The running instruction, then the calling one of each call under way.
@@ -35,6 +38,8 @@ pub(crate) struct Level<'a> {
     pub(crate) number: usize,
     /// Which call it is part of, counted likewise.
     pub(crate) call: usize,
+    /// How many levels of that call are inside it.
+    pub(crate) inlined_calls: usize,
     pub(crate) address: Address,
     pub(crate) frame: Frame<'a>,
 }
@@ -69,6 +74,14 @@ impl<'a> CallStack<'a> {
     pub(crate) fn blamed(&self) -> Level<'a> {
         let own = self.levels().find(|each| self.symbols.is_own(&each.frame));
         own.or(self.levels().next()).expect("a call is under way")
+    }
+
+    /// Whether the program is still computing its top-level values.
+    pub(super) fn is_at_top_level(&self) -> bool {
+        let outermost = self
+            .levels_of(self.calls.len() - 1..self.calls.len(), 0)
+            .last();
+        outermost.is_some_and(|level| level.frame.function.name == TOP_LEVEL)
     }
 
     /// "#1  walk (n = 3) at bot.lm:12"
@@ -110,14 +123,19 @@ impl<'a> CallStack<'a> {
     fn levels_of(&self, calls: Range<usize>, first: usize) -> impl Iterator<Item = Level<'a>> {
         let frames = calls.flat_map(|call| {
             let frames = self.symbols.frames(self.calls[call]).into_iter();
-            frames.map(move |frame| (call, frame))
+            frames
+                .enumerate()
+                .map(move |(inner, frame)| (call, inner, frame))
         });
-        frames.zip(first..).map(|((call, frame), number)| Level {
-            number,
-            call,
-            address: self.calls[call],
-            frame,
-        })
+        frames
+            .zip(first..)
+            .map(|((call, inlined_calls, frame), number)| Level {
+                inlined_calls,
+                number,
+                call,
+                address: self.calls[call],
+                frame,
+            })
     }
 
     /// For each call, a number that stands for its function, and how many levels it has.

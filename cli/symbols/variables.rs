@@ -1,11 +1,13 @@
 //! Reads the variables of compiled code out of a machine's frames.
 
+use std::cmp::Reverse;
 use std::fmt::{self, Display};
 
 use lambdaman_compiler::{SourceMap, SourceName, SourceVariable, Span};
 use lambdaman_emulator::gcc::{FrameView, Machine, ValueView};
+use rustc_hash::FxHashSet;
 
-use super::{Level, Symbols};
+use super::{CallStack, Level, Symbols};
 use crate::terminal::printable;
 
 /// A value of more pairs than this is left out of a call stack's row.
@@ -19,36 +21,40 @@ pub(crate) struct Binding<'a> {
     pub(crate) value: Option<ValueView<'a>>,
 }
 
-/// The variables that a level's function has defined so far, and those of the functions around it
-/// that it can still see. The map knows nothing of blocks, so one name may occur more than once.
+/// The variables in scope at a level, in the order of their definitions, without those that
+/// others hide.
 pub(crate) fn locals<'a>(
     map: &'a SourceMap,
     machine: &'a Machine,
     level: &Level,
 ) -> Vec<Binding<'a>> {
-    let (Some(function), Some(here)) = (level.frame.function.definition, level.frame.span) else {
+    let Some(here) = level.frame.span else {
         return Vec::new();
     };
     let frame = Symbols::Compiled(map).frame_of_call(machine, level.call);
-    let held: Vec<_> = map.variables(level.address).collect();
+    let held = map.variables(level.address);
+    let held: Vec<_> = held
+        .filter(|each| each.level == level.inlined_calls)
+        .collect();
     let binding = |name: SourceName<'a>| {
-        let owner = name.owner.filter(|owner| owner.contains(function))?;
         let place = held.iter().rfind(|held| held.definition == name.definition);
-        let value = place.and_then(|place| read(place, frame));
-        let is_due = owner == function && name.definition.bytes().end <= here.bytes().start;
-        (value.is_some() || is_due).then_some(Binding {
+        Binding {
             name: name.name,
             definition: name.definition,
-            value,
-        })
+            value: place.and_then(|place| read(place, frame)),
+        }
     };
-    let mut bindings: Vec<_> = map.names().filter_map(binding).collect();
-    bindings.sort_by_key(|binding| (!function.contains(binding.definition), binding.definition));
-    bindings.dedup_by_key(|binding| binding.definition);
+    let is_in_scope = |name: &SourceName| name.scope.is_some_and(|scope| scope.contains(here));
+    let mut bindings: Vec<_> = map.names().filter(is_in_scope).map(binding).collect();
+    bindings.sort_by_key(|binding| Reverse(binding.definition));
+    let mut seen = FxHashSet::default();
+    bindings.retain(|binding| seen.insert(binding.name));
+    bindings.reverse();
     bindings
 }
 
-/// The variables of the whole program, the user's own first.
+/// The variables of the whole program, the user's own first. A slot holds 0 until it is set, so
+/// while the top level is still at work, those that hold 0 are left out.
 pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Binding<'a>> {
     let frames = std::iter::successors(Some(machine.frame()), |frame| frame.ancestor(1));
     let frame = frames
@@ -66,9 +72,11 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
     };
     // A function's definition is all of its text, and a variable's is just its name.
     let text = |span: Span| &map.sources().text(span.file())[span.bytes()];
-    let names = map.names().filter(|name| name.owner.is_none());
+    let names = map.names().filter(|name| name.scope.is_none());
     let names = names.filter(|name| text(name.definition) == name.name);
     let mut bindings: Vec<_> = names.map(binding).collect();
+    let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
+    bindings.retain(|each| !is_early || each.value.and_then(ValueView::as_integer) != Some(0));
     bindings.sort_by_key(|binding| binding.definition);
     bindings
 }

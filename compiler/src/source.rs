@@ -82,6 +82,27 @@ impl Span {
     pub fn contains(self, other: Self) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
+
+    /// What follows `part` in this span, or all of it if `part` is elsewhere or leaves nothing.
+    pub(crate) fn after(self, part: Self) -> Self {
+        match self.contains(part) && part.end < self.end {
+            true => Self {
+                start: part.end,
+                ..self
+            },
+            false => self,
+        }
+    }
+
+    /// This span up to the end of `part`, or all of it if `part` is elsewhere.
+    pub(crate) fn through(self, part: Self) -> Self {
+        let end = if self.contains(part) {
+            part.end
+        } else {
+            self.end
+        };
+        Self { end, ..self }
+    }
 }
 
 /// Every file that a build has read, kept so that spans can be shown.

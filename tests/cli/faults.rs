@@ -139,8 +139,30 @@ fn a_games_faults_are_shown_once_with_the_values_before_the_undo() {
         ];
         assert_holds(&game.stderr, &wanted);
         assert_eq!(game.stderr.matches("call stack").count(), 1, "{game:#?}");
-        assert_holds(&game.success(), &["lost, in step at bot.lm:6"]);
+        assert_holds(&game.success(), &["lost: 42, in step at bot.lm:6"]);
     }
+}
+
+#[test]
+fn every_view_of_a_game_has_each_assertions_message_and_value() {
+    let text = "\
+(import game)
+(define (step state world)
+  (assert (< (lambda-man-score world) 0) \"<score>\" (lambda-man-lives world))
+  (cons state 1))
+(define (main _world _ghosts) (cons 1 step))";
+    let scratch = Scratch::new();
+    scratch.write("bot.lm", text).write("map.txt", CORRIDOR);
+    let play = "play --lambdaman bot.lm --map map.txt --trace t.log --replay r.html";
+    let line = "<score>: 3, in step at bot.lm:3";
+    assert_holds(
+        &scratch.lman(&format!("{play} --watch")).success(),
+        &[&format!("failed: {line}")],
+    );
+    let json = scratch.lman(&format!("{play} --json")).json();
+    assert_eq!(json["failures"][0]["cause"], line);
+    assert_holds(&scratch.read("t.log"), &[&format!("254 fault {line}")]);
+    assert_holds(&scratch.read("r.html"), &[&line.replace('<', "\\u003c")]);
 }
 
 #[test]

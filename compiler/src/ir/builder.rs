@@ -46,12 +46,13 @@ pub(crate) struct Builder {
     debug: DebugTables,
     /// The functions that have been begun and not ended, each with the block that it has reached.
     open: Vec<(FunctionId, BlockId)>,
+    scope: Option<Span>,
 }
 
 impl Builder {
     /// Names a function, whose body may come at any later time.
     pub(crate) fn declare_function(&mut self, name: &str, span: Span) -> FunctionId {
-        let name = self.debug.name(name, span, None);
+        let name = self.debug.name(name, span);
         self.functions.push(Function {
             name,
             blocks: vec![Block::new(Exit::unreachable(self.debug.place(name, span)))],
@@ -65,6 +66,7 @@ impl Builder {
     /// Starts a function's body and gives its parameters. Any open function waits for it to end.
     pub(crate) fn begin_function(&mut self, function: FunctionId, arity: usize) -> Vec<Value> {
         self.open.push((function, START));
+        self.scope = None;
         let parameters = (0..arity).map(|_| self.function().new_variable()).collect();
         self.function().blocks[START].parameters = parameters;
         self.place(Label(START))
@@ -74,6 +76,7 @@ impl Builder {
     pub(crate) fn end_function(&mut self, result: Value, span: Span) {
         self.return_value(result, span);
         self.open.pop();
+        self.scope = None;
     }
 
     /// A function as a value, with what it captures as things stand here.
@@ -106,6 +109,11 @@ impl Builder {
         }
     }
 
+    /// Tells debuggers that the variables named from now on can be used only in this text.
+    pub(crate) fn scope(&mut self, text: Span) {
+        self.scope = Some(text);
+    }
+
     /// Gives a value a name for debuggers to show. Use the result in its place.
     pub(crate) fn bind(&mut self, name: &str, value: Value, span: Span) -> Value {
         let copy = self.operate(Operation::Copy, &[value], span);
@@ -130,7 +138,7 @@ impl Builder {
 
     pub(crate) fn declare_global(&mut self, name: &str, span: Span) -> GlobalId {
         self.globals.push(Global {
-            name: Some(self.debug.name(name, span, None)),
+            name: Some(self.debug.name(name, span)),
             mutable: false,
         });
         GlobalId::new(self.globals.len() - 1)
@@ -210,11 +218,12 @@ impl Builder {
 
     fn name(&mut self, value: Value, name: &str, cell: bool, span: Span) {
         let owner = self.function().name;
-        let name = self.debug.name(name, span, Some(owner));
+        let name = self.debug.local(name, span, owner, self.scope);
         let named = value.operand.variable().map(|variable| Named {
             variable,
             name,
             cell,
+            call: None,
         });
         self.function().variable_names.extend(named);
     }

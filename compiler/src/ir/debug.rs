@@ -23,6 +23,8 @@ pub(crate) struct Name {
     pub(crate) span: Span,
     /// The function that a local variable belongs to.
     pub(crate) owner: Option<NameId>,
+    /// The text in which a local variable can be used.
+    pub(crate) scope: Option<Span>,
 }
 
 /// A chain is a tree of joins, so that inlining costs the same however deep it goes.
@@ -44,10 +46,29 @@ impl DebugTables {
     /// A chain longer than this loses its outer calls.
     const MAX_CHAIN: usize = 64;
 
-    pub(crate) fn name(&mut self, text: &str, span: Span, owner: Option<NameId>) -> NameId {
-        let text = text.to_owned();
-        self.names.push(Name { text, span, owner });
+    pub(crate) fn name(&mut self, text: &str, span: Span) -> NameId {
+        self.names.push(Name {
+            text: text.to_owned(),
+            span,
+            owner: None,
+            scope: None,
+        });
         NameId::new(self.names.len() - 1)
+    }
+
+    /// A variable that can be used after its definition, in `block` or else in all of its function.
+    pub(crate) fn local(
+        &mut self,
+        text: &str,
+        span: Span,
+        owner: NameId,
+        block: Option<Span>,
+    ) -> NameId {
+        let (id, function) = (self.name(text, span), self.names[owner].span);
+        let block = block.filter(|&block| function.contains(block));
+        self.names[id].owner = Some(owner);
+        self.names[id].scope = Some(block.unwrap_or(function).after(span));
+        id
     }
 
     pub(crate) fn message(&mut self, text: &str) -> MessageId {

@@ -123,6 +123,8 @@ pub(crate) struct Named {
     pub(crate) name: NameId,
     /// Whether the variable is a cell, whose contents are what the source means.
     pub(crate) cell: bool,
+    /// The call at which its function was inlined, which tells it from the other copies.
+    pub(crate) call: Option<Origin>,
 }
 
 /// Instructions that run in order, and what happens after them.

@@ -3,7 +3,7 @@
 //! This is the construction of Cytron et al., "Efficiently computing static single assignment form
 //! and the control dependence graph" (1991), with block parameters for its phi functions.
 
-use super::{BlockId, Function, Graph, Named, Operand, Scopes, Variable};
+use super::{BlockId, Function, Graph, Operand, Scopes, Variable};
 
 impl Function {
     /// Gives each definition a variable of its own, and adds parameters where several meet. Some of
@@ -17,10 +17,9 @@ impl Function {
         }
         let graph = Graph::new(self);
         let added = meeting_points(self, &graph, &definitions);
-        let mut names = self.per_variable(Vec::new());
+        // Later passes fold and move the versions, after which nobody can tell which is current.
         self.variable_names
-            .iter()
-            .for_each(|&named| names[named.variable].push(named));
+            .retain(|named| definitions[named.variable].len() < 2);
 
         // A path that defines nothing also uses nothing, so any value will do for it.
         let mut current: Vec<_> = (0..self.variable_count)
@@ -61,8 +60,6 @@ impl Function {
                         id,
                         (*old, std::mem::replace(&mut current[*old], variable.into())),
                     );
-                    self.variable_names
-                        .extend(names[*old].iter().map(|&named| Named { variable, ..named }));
                     *old = variable;
                 }
             }

@@ -127,6 +127,8 @@ fn merge(
         }
     }
     let (ending, homes) = (merged.graft(consumer), producer.homes());
+    // The list that the consumer's variables speak of no longer exists.
+    merged.variable_names.clear();
 
     for (block, yielded) in producer.block_ids().zip(yields) {
         let Exit {

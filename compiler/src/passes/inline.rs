@@ -242,7 +242,12 @@ fn inline(
     callee: &Function,
     debug: &mut DebugTables,
 ) -> BlockId {
+    let own_names = function.variable_names.len();
     let start = function.graft(callee);
+    for named in &mut function.variable_names[own_names..] {
+        let inlined = |inner| debug.inlined(call.origin, inner);
+        named.call = Some(named.call.map_or(call.origin, inlined));
+    }
     let after = BlockId::new(function.blocks.len());
     for copied in &mut function.blocks[start.index()..] {
         let origins = copied.instructions.iter_mut().map(|each| &mut each.origin);

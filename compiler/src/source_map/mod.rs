@@ -8,7 +8,7 @@ use lambdaman_emulator::gcc::Address;
 pub(crate) use self::recorder::{PlaceId, Recorder};
 pub use self::stored::SourceMapError;
 pub(crate) use self::stored::Tables;
-use self::stored::{Extent, Location};
+use self::stored::{Extent, Location, Place};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// The source of each instruction of a compiled program, and where its variables live.
@@ -45,8 +45,8 @@ pub struct SourceVariable<'a> {
     pub name: &'a str,
     /// Where it is defined.
     pub definition: Span,
-    /// The [definition](SourceFrame::definition) of the function that defines it, if it is local.
-    pub owner: Option<Span>,
+    /// Which of the instruction's [frames](SourceMap::frames) it belongs to; 0 for a global.
+    pub level: usize,
     /// How many parents up its frame is: from the current one, or 0 for the global frame itself.
     pub depth: u32,
     /// Its slot in that frame.
@@ -63,8 +63,8 @@ pub struct SourceName<'a> {
     pub name: &'a str,
     /// Where it is defined.
     pub definition: Span,
-    /// The [definition](SourceFrame::definition) of its function, if it is a local variable.
-    pub owner: Option<Span>,
+    /// The text in which it can be used, if it is a local variable.
+    pub scope: Option<Span>,
 }
 
 /// A deliberate fault, such as a failed assertion.
@@ -104,9 +104,7 @@ impl SourceMap {
 
     /// The function that an instruction comes from, then each one that it was inlined into.
     pub fn frames(&self, address: Address) -> impl Iterator<Item = SourceFrame<'_>> {
-        let place = |index: Option<&PlaceId>| self.tables.places.get(*index? as usize);
-        let innermost = place(self.tables.instructions.get(address as usize));
-        std::iter::successors(innermost, move |inner| place(inner.caller.as_ref())).map(|place| {
+        self.places(address).map(|place| {
             let function = &self.tables.functions[place.function as usize];
             SourceFrame {
                 function: &function.name,
@@ -139,13 +137,20 @@ impl SourceMap {
             .map(move |&(address, function)| (address, name(function)))
     }
 
-    /// The local variables that slots hold when an instruction is about to run. Any others have been
-    /// optimised out. For a frame further up the call stack, ask about its calling instruction.
+    /// The local variables in scope that slots hold when an instruction is about to run. Any others
+    /// have been optimised out. For a call further up the stack, ask about its calling instruction.
     pub fn variables(&self, address: Address) -> impl Iterator<Item = SourceVariable<'_>> {
         let locals = self.tables.locals.iter();
         locals
             .filter(move |(range, _)| range.contains(&address))
-            .map(|(_, location)| self.variable(location))
+            .filter_map(move |(_, location)| {
+                let mut places = self.places(address).enumerate();
+                let (level, place) = places.find(|(_, place)| place.caller == location.caller)?;
+                let is_in_scope = self
+                    .span(location.scope?)
+                    .contains(self.span(place.extent?));
+                is_in_scope.then(|| self.variable(location, level))
+            })
     }
 
     /// The variables in the global frame, which is the only child of the entry frame.
@@ -153,7 +158,7 @@ impl SourceMap {
         self.tables
             .globals
             .iter()
-            .map(|location| self.variable(location))
+            .map(|location| self.variable(location, 0))
     }
 
     /// All that the program defines and might use, what has been optimised out included.
@@ -161,7 +166,7 @@ impl SourceMap {
         self.tables.names.iter().map(|name| SourceName {
             name: &name.text,
             definition: self.span(name.extent),
-            owner: name.owner.map(|extent| self.span(extent)),
+            scope: name.scope.map(|extent| self.span(extent)),
         })
     }
 
@@ -177,11 +182,17 @@ impl SourceMap {
         })
     }
 
-    fn variable<'a>(&self, location: &'a Location) -> SourceVariable<'a> {
+    fn places(&self, address: Address) -> impl Iterator<Item = &Place> {
+        let place = |index: Option<&PlaceId>| self.tables.places.get(*index? as usize);
+        let innermost = place(self.tables.instructions.get(address as usize));
+        std::iter::successors(innermost, move |inner| place(inner.caller.as_ref()))
+    }
+
+    fn variable<'a>(&self, location: &'a Location, level: usize) -> SourceVariable<'a> {
         SourceVariable {
             name: &location.name,
             definition: self.span(location.extent),
-            owner: location.owner.map(|extent| self.span(extent)),
+            level,
             depth: location.depth,
             slot: location.slot,
             in_cell: location.in_cell,

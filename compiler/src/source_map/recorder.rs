@@ -76,6 +76,7 @@ impl<'a> Recorder<'a> {
         let location = Location {
             depth,
             in_cell: named.cell,
+            caller: named.call.map(|call| self.place(call, None)),
             ..self.location(named.name, slot)
         };
         self.tables.locals.push((range, location));
@@ -106,7 +107,7 @@ impl<'a> Recorder<'a> {
         tables.names.extend(names.iter().map(|name| Name {
             text: name.text.clone(),
             extent: name.span.into(),
-            owner: name.owner.map(|owner| names[owner].span.into()),
+            scope: name.scope.map(Extent::from),
         }));
         tables
             .entries
@@ -128,7 +129,8 @@ impl<'a> Recorder<'a> {
         Location {
             name: names[name].text.clone(),
             extent: names[name].span.into(),
-            owner: names[name].owner.map(|owner| names[owner].span.into()),
+            scope: names[name].scope.map(Extent::from),
+            caller: None,
             depth: 0,
             slot,
             in_cell: false,

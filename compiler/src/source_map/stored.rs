@@ -63,7 +63,10 @@ pub(super) struct Place {
 pub(super) struct Location {
     pub(super) name: String,
     pub(super) extent: Extent,
-    pub(super) owner: Option<Extent>,
+    /// A global has none.
+    pub(super) scope: Option<Extent>,
+    /// The call at which its function was inlined.
+    pub(super) caller: Option<PlaceId>,
     pub(super) depth: u32,
     pub(super) slot: u32,
     pub(super) in_cell: bool,
@@ -73,7 +76,7 @@ pub(super) struct Location {
 pub(super) struct Name {
     pub(super) text: String,
     pub(super) extent: Extent,
-    pub(super) owner: Option<Extent>,
+    pub(super) scope: Option<Extent>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -167,11 +170,11 @@ impl Tables {
             .map(|(_, location)| location)
             .chain(&self.globals);
         let mut extents = locations
-            .flat_map(|location| [Some(location.extent), location.owner])
+            .flat_map(|location| [Some(location.extent), location.scope])
             .chain(
                 self.names
                     .iter()
-                    .flat_map(|name| [Some(name.extent), name.owner]),
+                    .flat_map(|name| [Some(name.extent), name.scope]),
             )
             .chain(self.functions.iter().map(|function| function.extent))
             .chain(self.places.iter().map(|place| place.extent))

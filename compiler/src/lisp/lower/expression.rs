@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
                 self.builder.closure(function, span)
             }
             Kind::Block(statements, result) => {
-                self.block(statements);
+                self.block(statements, span);
                 self.value(result)
             }
             Kind::Cond(..) | Kind::Match(..) => {
@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
         let span = expression.place.span;
         match (&expression.kind, destination) {
             (Kind::Block(statements, result), _) => {
-                self.block(statements);
+                self.block(statements, span);
                 self.send(result, destination);
             }
             (Kind::Cond(clauses, otherwise), _) => {

@@ -89,14 +89,17 @@ impl<'a> Lowering<'a> {
         postponed.iter().map(|&index| &all[index]).collect()
     }
 
-    fn block(&mut self, statements: &'a [Statement]) {
+    fn block(&mut self, statements: &'a [Statement], form: Span) {
         let values = self.declare_functions(statements, (0..statements.len()).collect());
+        self.builder.scope(form);
         for variable in variables(statements, self.mentioned_early(statements, &values)) {
             self.declare_local(variable, ZERO);
         }
-        values
-            .iter()
-            .for_each(|&index| self.statement(&statements[index]));
+        for statement in values.iter().map(|&index| &statements[index]) {
+            let value = self.value(&statement.value);
+            self.builder.scope(form.after(statement.value.place.span));
+            self.define(statement, value);
+        }
     }
 
     /// Makes the functions among the chosen statements known, and gives the rest.
@@ -212,6 +215,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn statement(&mut self, statement: &'a Statement) {
         let value = self.value(&statement.value);
+        self.define(statement, value);
+    }
+
+    fn define(&mut self, statement: &'a Statement, value: Value) {
         match statement.pattern {
             Pattern::Ignore => {}
             Pattern::Bind(variable) => self.initialise(variable, value),

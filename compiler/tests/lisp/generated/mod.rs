@@ -6,6 +6,7 @@
 mod evaluate;
 mod generate;
 mod term;
+mod variables;
 
 use std::ops::Range;
 use std::{env, panic, thread};
