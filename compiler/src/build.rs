@@ -50,7 +50,7 @@ impl Options {
         Ok(self)
     }
 
-    /// Checks the IR after each pass, to find one that is at fault. A debug build always does.
+    /// Checks the IR after each pass, to find one that is at fault.
     pub fn checking(mut self) -> Self {
         self.selection.checked = true;
         self

@@ -4,6 +4,7 @@ mod asm;
 mod bots;
 mod compare;
 mod conformance;
+mod cycles;
 mod debug;
 mod entries;
 mod faults;

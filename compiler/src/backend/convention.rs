@@ -130,12 +130,7 @@ fn separate_closures(program: &mut Program) -> Vec<Option<usize>> {
 /// A function that only calls another.
 fn wrapper(id: FunctionId, function: &Function) -> Function {
     let origin = function.origin();
-    let mut wrapper = Function {
-        name: function.name,
-        blocks: Vec::new(),
-        variable_count: 0,
-        variable_names: Vec::new(),
-    };
+    let mut wrapper = Function::empty(function.name);
     let (start, arguments) = wrapper.add_join(function.parameters().len(), origin);
     wrapper.end_with_call(start, id, &arguments, origin);
     wrapper
@@ -167,11 +162,11 @@ fn fix_parameters(program: &mut Program, conventions: &mut [Convention]) {
 }
 
 /// Moves the marked items to the end, and counts them.
-fn move_last<T: Copy>(items: &mut Vec<T>, marks: &[bool]) -> usize {
-    let mut marks = marks.iter();
-    let moved: Vec<_> = items
-        .extract_if(.., |_| marks.next() == Some(&true))
-        .collect();
-    items.extend(&moved);
-    moved.len()
+fn move_last<T: Copy>(items: &mut [T], marks: &[bool]) -> usize {
+    let mut marked: Vec<_> = marks.iter().copied().zip(items.iter().copied()).collect();
+    marked.sort_by_key(|&(mark, _)| mark);
+    for (item, &(_, sorted)) in items.iter_mut().zip(&marked) {
+        *item = sorted;
+    }
+    marks.iter().filter(|&&mark| mark).count()
 }

@@ -142,6 +142,7 @@ impl Writer<'_, '_> {
         let tail_call = block.returned().is_some_and(|last| match last.operation {
             _ if frameless => false,
             Operation::Call(callee) => self.plan.routines[callee].opening_test.is_none(),
+            Operation::Closure(_) => !last.operands.is_empty(),
             operation => operation == Operation::Apply,
         });
         let steps = &self.routine.steps[piece.block];
@@ -223,7 +224,7 @@ impl Writer<'_, '_> {
             Operation::GetGlobal(global) => return self.access(Ld, Resident::Global(global)),
             Operation::SetGlobal(global) => return self.access(St, Resident::Global(global)),
             Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
-            Operation::Closure(id) => return self.enter(Unit::Maker(id), Ap(count as u32)),
+            Operation::Closure(id) => return self.enter(Unit::Maker(id), enter(count as u32)),
             Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
             Operation::NewTable(shape) => {
                 return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3));

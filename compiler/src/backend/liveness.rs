@@ -4,9 +4,14 @@ use super::Convention;
 use super::stack::{Action, Listing};
 use crate::ir::{BlockId, Function, Graph, Operand, Variable};
 
+/// No block's list has more variables than this, which keeps huge functions quick.
+const MAX_LIVE: usize = 128;
+
 pub(super) struct Liveness {
     /// What each block needs from earlier ones, in ascending order.
     pub(super) live_in: Vec<Vec<Variable>>,
+    /// The variables that did not fit those lists. Each is taken to be live everywhere.
+    pub(super) everywhere: Vec<bool>,
     /// For each step, whether the variable that it loads or stores is dead after it.
     pub(super) dies: Vec<Vec<bool>>,
     /// Whether each variable needs a slot in the frame, being live across a recursive call.
@@ -20,10 +25,13 @@ impl Liveness {
         listing: &Listing,
         convention: Convention,
     ) -> Self {
+        let (live_in, everywhere) = live_in(function, graph, listing);
+        let recurs = listing.residence.reenters.contains(&true);
         let mut liveness = Self {
-            live_in: live_in(function, graph, listing),
+            live_in,
             dies: Vec::new(),
-            crosses: function.per_variable(false),
+            crosses: everywhere.iter().map(|&is| is && recurs).collect(),
+            everywhere,
         };
         let mut since = function.per_variable(None);
         for id in function.block_ids() {
@@ -34,6 +42,11 @@ impl Liveness {
             .settled(function)
             .for_each(|each| liveness.crosses[each] = false);
         liveness
+    }
+
+    /// Whether the variable may be needed once the block starts.
+    pub(super) fn is_live_in(&self, block: BlockId, variable: Variable) -> bool {
+        self.everywhere[variable] || self.live_in[block].binary_search(&variable).is_ok()
     }
 
     pub(super) fn crossing(&self) -> impl Iterator<Item = Variable> {
@@ -92,7 +105,11 @@ fn moved(listing: &Listing, block: BlockId) -> impl Iterator<Item = Variable> {
 }
 
 /// Walks back from each use to its definition, so the time taken is the size of the answer.
-fn live_in(function: &Function, graph: &Graph, listing: &Listing) -> Vec<Vec<Variable>> {
+fn live_in(
+    function: &Function,
+    graph: &Graph,
+    listing: &Listing,
+) -> (Vec<Vec<Variable>>, Vec<bool>) {
     let mut uses = Vec::new();
     for id in function.block_ids() {
         let loaded = listing.steps[id]
@@ -111,15 +128,20 @@ fn live_in(function: &Function, graph: &Graph, listing: &Listing) -> Vec<Vec<Var
     uses.sort_unstable();
     let homes = function.homes();
     let mut live_in = vec![Vec::new(); function.blocks.len()];
+    let mut everywhere = function.per_variable(false);
     let mut pending = Vec::new();
     for (variable, user) in uses {
         pending.push(user);
         while let Some(block) = pending.pop() {
-            if block != homes[variable] && live_in[block].last() != Some(&variable) {
+            if block == homes[variable] || live_in[block].last() == Some(&variable) {
+                continue;
+            }
+            everywhere[variable] |= live_in[block].len() == MAX_LIVE;
+            if !everywhere[variable] {
                 live_in[block].push(variable);
                 pending.extend(&graph.predecessors[block]);
             }
         }
     }
-    live_in
+    (live_in, everywhere)
 }

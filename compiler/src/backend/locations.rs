@@ -49,7 +49,7 @@ pub(super) fn held(
             held.retain(|each| at_end[from].contains(each));
         }
         if graph.is_header(id) {
-            held.retain(|&each| is_safe(each) || liveness.live_in[id].binary_search(&each).is_ok());
+            held.retain(|&each| is_safe(each) || liveness.is_live_in(id, each));
         }
         for &parameter in &function.blocks[id].parameters {
             advance(&mut held, Action::Store(parameter), function, slots);

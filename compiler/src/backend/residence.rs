@@ -106,7 +106,7 @@ impl Residence {
                     continue;
                 }
                 let is_condition = self.candidate(instruction.result.into()).is_some()
-                    && block.exit.operands == [instruction.result.into()];
+                    && block.exit.passes(instruction.result);
                 if instruction.operation.is_commutative() {
                     instruction.operands.reverse();
                 } else if let Some(opposite) = instruction.operation.opposite()

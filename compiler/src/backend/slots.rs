@@ -46,6 +46,7 @@ impl Slots {
         let changing = parameters.len() - convention.bound - convention.fixed;
         let arguments = if frameless { 0 } else { changing };
         let mut allocator = Allocator {
+            liveness,
             slots: function.per_variable(None),
             families: Families::new(function, listing, liveness),
             frame: vec![Tenancy::default(); arguments],
@@ -66,7 +67,7 @@ impl Slots {
             allocator.give(parameter, slot);
         }
         for id in function.block_ids() {
-            allocator.block(function, listing, liveness, id);
+            allocator.block(function, listing, id);
         }
         Self {
             slots: allocator.slots,
@@ -92,6 +93,8 @@ impl Slots {
 struct Families {
     /// The variable that stands for each one's family.
     head: Vec<Variable>,
+    /// For each variable, the other end of its first move.
+    partner: Vec<Option<Variable>>,
     /// By head: the slot that a member last had.
     slot: Vec<Option<Slot>>,
     /// By head: the last block with a move between members.
@@ -115,18 +118,21 @@ impl Families {
                 .filter(|(_, _, from)| from.variable().is_some())
         };
         let mut links = Substitution::new(function);
+        let mut partner = function.per_variable(None);
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
             let mut targets = function.blocks[id].exit.transfer.targets();
-            let mut outlives =
-                |each| targets.any(|target| liveness.live_in[target].binary_search(&each).is_ok());
+            let mut outlives = |each| targets.any(|target| liveness.is_live_in(target, each));
             if let Some(from) = from.variable().filter(|&from| !outlives(from)) {
                 links.unite(to, from);
+                partner[to].get_or_insert(from);
+                partner[from] = partner[from].or(Some(to));
             }
         }
         let head = (0..function.variable_count).map(|index| links.head(Variable::new(index)));
         let mut families = Self {
             head: head.collect(),
+            partner,
             slot: function.per_variable(None),
             last_move: function.per_variable(None),
             crosses: function.per_variable(false),
@@ -145,9 +151,18 @@ struct Tenancy {
     occupied_in: Option<BlockId>,
     /// Strangers keep out up to this block, since a family will want the slot back.
     reserved_until: Option<BlockId>,
+    /// Whether a variable that is live everywhere has it.
+    is_permanent: bool,
 }
 
-struct Allocator {
+impl Tenancy {
+    fn is_free(self, here: Option<BlockId>) -> bool {
+        self.occupied_in != here && !self.is_permanent
+    }
+}
+
+struct Allocator<'a> {
+    liveness: &'a Liveness,
     slots: Vec<Option<Slot>>,
     families: Families,
     frame: Vec<Tenancy>,
@@ -158,22 +173,29 @@ struct Allocator {
     all_in_frame: bool,
 }
 
-impl Allocator {
-    fn block(&mut self, function: &Function, listing: &Listing, liveness: &Liveness, id: BlockId) {
+impl Allocator<'_> {
+    fn block(&mut self, function: &Function, listing: &Listing, id: BlockId) {
+        let liveness = self.liveness;
         self.block = id;
         liveness.live_in[id]
             .iter()
             .for_each(|&each| self.occupy(each, Some(id)));
-        let parameters = &function.blocks[id].parameters;
-        for &parameter in parameters
-            .iter()
-            .filter(|&&each| id != START && listing.residence.in_slot[each])
-        {
-            self.allocate(parameter, liveness);
+        let parameters = function.blocks[id].parameters.iter();
+        let stored = parameters.filter(|&&each| id != START && listing.residence.in_slot[each]);
+        // Those that can have their argument's slot go first, before another takes it.
+        for &parameter in stored.clone() {
+            if let Some(slot) = self.partners_slot(parameter) {
+                self.give(parameter, slot);
+            }
+        }
+        for &parameter in stored {
+            if self.slots[parameter].is_none() {
+                self.allocate(parameter);
+            }
         }
         for (step, &dies) in listing.steps[id].iter().zip(&liveness.dies[id]) {
             if let Action::Store(variable) = step.action {
-                self.allocate(variable, liveness);
+                self.allocate(variable);
             }
             if let Action::Store(variable) | Action::Load(Operand::Variable(variable)) = step.action
                 && dies
@@ -183,29 +205,44 @@ impl Allocator {
         }
     }
 
-    fn allocate(&mut self, variable: Variable, liveness: &Liveness) {
-        let (head, here) = (self.families.head[variable], Some(self.block));
-        let suits = |slot: &Slot| matches!(slot, Slot::Frame(_)) || !liveness.crosses[variable];
-        let inherited = self.families.slot[head].filter(suits).filter(|&slot| {
-            self.share
-                && self
-                    .tenancy(slot)
-                    .is_some_and(|tenancy| tenancy.occupied_in != here)
+    fn allocate(&mut self, variable: Variable) {
+        let head = self.families.head[variable];
+        let inherited = self
+            .partners_slot(variable)
+            .or_else(|| self.families.slot[head].filter(|&slot| self.may_have(variable, slot)));
+        let slot = inherited.unwrap_or_else(|| {
+            let in_frame = self.families.crosses[head] || self.all_in_frame;
+            self.vacancy(in_frame, self.shares(variable))
         });
-        let slot = inherited
-            .unwrap_or_else(|| self.vacancy(self.families.crosses[head] || self.all_in_frame));
         self.give(variable, slot);
     }
 
-    fn vacancy(&mut self, in_frame: bool) -> Slot {
+    fn partners_slot(&mut self, variable: Variable) -> Option<Slot> {
+        self.slots[self.families.partner[variable]?].filter(|&slot| self.may_have(variable, slot))
+    }
+
+    fn may_have(&mut self, variable: Variable, slot: Slot) -> bool {
+        let here = Some(self.block);
+        self.shares(variable)
+            && (matches!(slot, Slot::Frame(_)) || !self.liveness.crosses[variable])
+            && self
+                .tenancy(slot)
+                .is_some_and(|tenancy| tenancy.is_free(here))
+    }
+
+    fn shares(&self, variable: Variable) -> bool {
+        self.share && !self.liveness.everywhere[variable]
+    }
+
+    fn vacancy(&mut self, in_frame: bool, may_be_used: bool) -> Slot {
         let here = Some(self.block);
         let (pool, first) = match in_frame {
             true => (&mut self.frame, 0),
             false => (&mut self.scratch, self.fixed),
         };
         let is_free =
-            |&index: &usize| pool[index].occupied_in != here && pool[index].reserved_until < here;
-        let tried = if self.share { MAX_SEARCH } else { 0 };
+            |&index: &usize| pool[index].is_free(here) && pool[index].reserved_until < here;
+        let tried = if may_be_used { MAX_SEARCH } else { 0 };
         let index = (first..pool.len())
             .take(tried)
             .find(is_free)
@@ -221,9 +258,11 @@ impl Allocator {
     fn give(&mut self, variable: Variable, slot: Slot) {
         let (head, here) = (self.families.head[variable], Some(self.block));
         let last_move = self.families.last_move[head];
+        let is_permanent = self.liveness.everywhere[variable];
         self.slots[variable] = Some(slot);
         if let Some(tenancy) = self.tenancy(slot) {
             tenancy.occupied_in = here;
+            tenancy.is_permanent = is_permanent;
             tenancy.reserved_until = tenancy.reserved_until.max(last_move);
             self.families.slot[head] = Some(slot);
         }

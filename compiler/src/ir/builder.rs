@@ -7,7 +7,7 @@
 use super::captures::{self, Captures};
 use super::{
     Block, BlockId, DebugTables, Exit, Function, FunctionId, Global, GlobalId, Instruction, Named,
-    Operand, Operation, Origin, Program, START, Transfer, Variable,
+    Operand, Operands, Operation, Origin, Program, START, Transfer, Variable,
 };
 use crate::source::Span;
 
@@ -182,7 +182,7 @@ impl Builder {
     pub(crate) fn branch(&mut self, condition: Value, yes: Label, no: Label, span: Span) {
         let origin = self.origin(span);
         let [yes, no] = [yes, no].map(|label| {
-            let edge = Block::new(Exit::jump(label.0, Vec::new(), origin));
+            let edge = Block::new(Exit::goto(label.0, origin));
             self.function().add_block(edge)
         });
         self.leave(Transfer::Branch(yes, no), &[condition], span);
@@ -228,7 +228,7 @@ impl Builder {
         self.function().variable_names.extend(named);
     }
 
-    fn operands(&mut self, values: &[Value]) -> Vec<Operand> {
+    fn operands(&mut self, values: &[Value]) -> Operands {
         let (id, _) = self.position();
         let operand = |value: &Value| match (value.owner, value.operand) {
             (Some(owner), Operand::Variable(variable)) if owner != id => self.captures[id]

@@ -22,21 +22,37 @@ impl Function {
     }
 
     /// The closures that this function makes, each with the number of parameters that it binds.
-    pub(crate) fn closures(&self) -> impl Iterator<Item = (FunctionId, usize)> {
-        let made = self.instructions().filter_map(|each| match each.operation {
-            Operation::Closure(function) => Some((function, each.operands.len())),
-            _ => None,
+    pub(crate) fn closures(&self) -> Vec<(FunctionId, usize)> {
+        let mut closures = Vec::new();
+        self.for_each_mention(|function, bound| {
+            closures.extend(bound.map(|bound| (function, bound)));
         });
-        made.chain(self.operands().filter_map(|operand| match operand {
-            Operand::Function(function) => Some((function, 0)),
-            _ => None,
-        }))
+        closures
     }
 
     /// Every mention of a function.
-    pub(crate) fn references(&self) -> impl Iterator<Item = FunctionId> {
-        self.callees()
-            .chain(self.closures().map(|(function, _)| function))
+    pub(crate) fn references(&self) -> Vec<FunctionId> {
+        let mut references = Vec::new();
+        self.for_each_mention(|function, _| references.push(function));
+        references
+    }
+
+    /// `visit` is told how much is bound, if the mention is a closure.
+    fn for_each_mention(&self, mut visit: impl FnMut(FunctionId, Option<usize>)) {
+        for block in &self.blocks {
+            for instruction in &block.instructions {
+                match instruction.operation {
+                    Operation::Call(id) => visit(id, None),
+                    Operation::Closure(id) => visit(id, Some(instruction.operands.len())),
+                    _ => {}
+                }
+            }
+            block.operands().for_each(|operand| {
+                if let Operand::Function(id) = operand {
+                    visit(id, Some(0));
+                }
+            });
+        }
     }
 
     /// Replaces every mention of a function. `to` is told how much is bound, if it is a closure.
@@ -48,11 +64,11 @@ impl Function {
                 _ => {}
             }
         }
-        for operand in self.operands_mut() {
+        self.operands_mut().for_each(|operand| {
             if let Operand::Function(id) = operand {
                 *id = to(*id, Some(0));
             }
-        }
+        });
     }
 
     pub(crate) fn calls(&self, callee: FunctionId) -> bool {
@@ -120,13 +136,7 @@ impl CallGraph {
     }
 
     pub(crate) fn of_references(program: &Program) -> Self {
-        Self::new(
-            program
-                .functions
-                .iter()
-                .map(|each| each.references().collect())
-                .collect(),
-        )
+        Self::new(program.functions.iter().map(Function::references).collect())
     }
 
     /// Has one more node, last, that stands for whatever closure an `Apply` may enter.
@@ -215,27 +225,21 @@ pub(crate) fn effects(program: &Program) -> Vec<Effect> {
     let mut effects = vec![Effect::Pure; program.functions.len()];
     for group in CallGraph::of_calls(program).groups {
         let members = || group.iter().map(|&member| &program.functions[member]);
-        let blocks = || members().flat_map(|function| &function.blocks);
-        let fails = blocks().any(|block| matches!(block.exit.transfer, Transfer::Fail(_)));
-        let calls_group =
-            |operation| matches!(operation, Operation::Call(to) if group.contains(&to));
+        let (mut effect, mut ends) = (Effect::Pure, false);
+        for block in members().flat_map(|function| &function.blocks) {
+            let mut recurs = false;
+            for instruction in &block.instructions {
+                effect = effect.max(instruction.operation.effect_among(&effects));
+                recurs |= instruction.callee().is_some_and(|to| group == [to]);
+            }
+            match block.exit.transfer {
+                Transfer::Fail(_) => effect = Effect::Writes,
+                Transfer::Return => ends |= !recurs,
+                _ => {}
+            }
+        }
         // A call that plainly never ends is kept, though dropping it would change no result.
-        let ends = blocks().any(|block| {
-            let again = group.len() == 1
-                && block
-                    .instructions
-                    .iter()
-                    .any(|each| calls_group(each.operation));
-            block.exit.transfer == Transfer::Return && !again
-        });
-        let inner = members().flat_map(Function::instructions);
-        let effect = match inner
-            .map(|each| each.operation.effect_among(&effects))
-            .max()
-        {
-            _ if fails || !ends => Effect::Writes,
-            effect => effect.unwrap_or(Effect::Pure),
-        };
+        let effect = if ends { effect } else { Effect::Writes };
         group.iter().for_each(|&member| effects[member] = effect);
     }
     effects

@@ -28,7 +28,7 @@ impl Program {
                 .and_then(|()| function.instructions().try_for_each(operations))
                 .map_err(|problem| format!("in {}: {problem}", self.title(id)))?;
             require!(
-                function.references().all(|to| to != self.entry),
+                !function.references().contains(&self.entry),
                 "the entry is mentioned"
             );
         }

@@ -3,8 +3,8 @@
 use std::mem;
 
 use super::{
-    Block, BlockId, Exit, Function, FunctionId, Instruction, Named, Operand, Operation, Origin,
-    START, Transfer, Variable,
+    Block, BlockId, Exit, Function, FunctionId, Instruction, NameId, Named, Operand, Operands,
+    Operation, Origin, START, Transfer, Variable,
 };
 
 /// More names than this for one variable, from a deep chain of inlined calls, are dropped.
@@ -50,9 +50,9 @@ impl Substitution {
 
     /// Replaces every use. A replaced variable hands its names on.
     pub(crate) fn apply(mut self, function: &mut Function) {
-        for operand in function.operands_mut() {
-            *operand = self.resolve(*operand);
-        }
+        function
+            .operands_mut()
+            .for_each(|operand| *operand = self.resolve(*operand));
         function.variable_names.retain_mut(|named| {
             let heir = self.resolve(named.variable.into()).variable();
             heir.map(|heir| named.variable = heir).is_some()
@@ -68,18 +68,32 @@ impl Block {
 
     fn rename(&mut self, mut rename: impl FnMut(Variable) -> Variable) {
         let results = self.instructions.iter_mut().map(|each| &mut each.result);
-        for variable in self.parameters.iter_mut().chain(results) {
-            *variable = rename(*variable);
-        }
-        for operand in self.operands_mut() {
+        let defined = self.parameters.iter_mut().chain(results);
+        defined.for_each(|variable| *variable = rename(*variable));
+        self.operands_mut().for_each(|operand| {
             if let Operand::Variable(variable) = operand {
                 *variable = rename(*variable);
             }
-        }
+        });
     }
 }
 
 impl Function {
+    /// Moves the function out, leaving one without blocks.
+    pub(crate) fn take(&mut self) -> Self {
+        mem::replace(self, Self::empty(self.name))
+    }
+
+    /// A function without even a start block.
+    pub(crate) fn empty(name: NameId) -> Self {
+        Self {
+            name,
+            blocks: Vec::new(),
+            variable_count: 0,
+            variable_names: Vec::new(),
+        }
+    }
+
     /// Joins each block to a lone predecessor that jumps to it, and [orders](Self::order_blocks) them.
     pub(crate) fn tidy(&mut self) {
         let order = self.reverse_postorder();
@@ -164,11 +178,14 @@ impl Function {
     pub(crate) fn renumber(&mut self) {
         let mut numbers = self.per_variable(None);
         self.variable_count = 0;
-        for variable in self.blocks.iter().flat_map(Block::defined) {
+        let mut is_in_order = true;
+        let defined = self.blocks.iter().flat_map(Block::defined);
+        defined.for_each(|variable| {
+            is_in_order &= variable.index() == self.variable_count;
             numbers[variable] = Some(Variable::new(self.variable_count));
             self.variable_count += 1;
-        }
-        for block in &mut self.blocks {
+        });
+        for block in self.blocks.iter_mut().filter(|_| !is_in_order) {
             block.rename(|variable| numbers[variable].expect("a used variable is defined"));
         }
         let mut names = mem::take(&mut self.variable_names);
@@ -234,7 +251,7 @@ impl Function {
         self.blocks[block].instructions.push(Instruction::new(
             result,
             operation,
-            operands.to_vec(),
+            operands.into(),
             origin,
         ));
         result.into()
@@ -249,11 +266,11 @@ impl Function {
         origin: Origin,
     ) {
         let result = self.append(block, Operation::Call(callee), arguments, origin);
-        self.blocks[block].exit = Exit::new(Transfer::Return, vec![result], origin);
+        self.blocks[block].exit = Exit::returning(result, origin);
     }
 
     /// Adds a block with fresh parameters, which leads nowhere yet.
-    pub(crate) fn add_join(&mut self, arity: usize, origin: Origin) -> (BlockId, Vec<Operand>) {
+    pub(crate) fn add_join(&mut self, arity: usize, origin: Origin) -> (BlockId, Operands) {
         let parameters = self.new_variables(arity);
         let values = operands(&parameters);
         (
@@ -267,17 +284,23 @@ impl Function {
 
     /// Adds a block that only jumps, for a branch to go to.
     pub(crate) fn add_edge(&mut self, target: BlockId, origin: Origin) -> BlockId {
-        self.add_block(Block::new(Exit::jump(target, Vec::new(), origin)))
+        self.add_block(Block::new(Exit::goto(target, origin)))
     }
 }
 
 /// Variables as operands.
-pub(crate) fn operands(variables: &[Variable]) -> Vec<Operand> {
+pub(crate) fn operands(variables: &[Variable]) -> Operands {
     variables.iter().map(|&variable| variable.into()).collect()
 }
 
 /// Keeps the items that are marked, and any beyond the marks.
-pub(crate) fn keep_marked<T>(items: &mut Vec<T>, marks: &[bool]) {
-    let mut marks = marks.iter();
-    items.retain(|_| *marks.next().unwrap_or(&true));
+pub(crate) fn keep_marked<L>(items: &mut L, marks: &[bool])
+where
+    L: Default + IntoIterator + FromIterator<L::Item>,
+{
+    if marks.contains(&false) {
+        let mut marks = marks.iter();
+        let all = mem::take(items).into_iter();
+        *items = all.filter(|_| *marks.next().unwrap_or(&true)).collect();
+    }
 }

@@ -1,11 +1,13 @@
 //! Predecessors and dominators of a tidy function's blocks.
 
+use smallvec::SmallVec;
+
 use super::{BlockId, Function, START};
 
 /// The shape of a function. A block *dominates* another if every path to that one passes it.
 pub(crate) struct Graph {
     /// In ascending order, so jumps back come last.
-    pub(crate) predecessors: Vec<Vec<BlockId>>,
+    pub(crate) predecessors: Vec<SmallVec<[BlockId; 4]>>,
     /// The nearest other block that dominates each.
     pub(crate) dominator: Vec<BlockId>,
     /// A walk of the dominator tree. Each block comes after all that reach it without going back.
@@ -17,7 +19,7 @@ pub(crate) struct Graph {
 impl Graph {
     pub(crate) fn new(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut predecessors = vec![Vec::new(); count];
+        let mut predecessors: Vec<SmallVec<_>> = vec![SmallVec::new(); count];
         for id in function.block_ids() {
             for target in function.blocks[id].exit.transfer.targets() {
                 predecessors[target].push(id);
@@ -64,11 +66,12 @@ impl Graph {
     }
 
     /// The nearest block that dominates both.
-    pub(crate) fn common_dominator(&self, mut one: BlockId, other: BlockId) -> BlockId {
-        while !self.dominates(one, other) {
-            one = self.dominator[one];
+    pub(crate) fn common_dominator(&self, one: BlockId, other: BlockId) -> BlockId {
+        let (mut earlier, later) = (one.min(other), one.max(other));
+        while !self.dominates(earlier, later) {
+            earlier = self.dominator[earlier];
         }
-        one
+        earlier
     }
 
     /// The block that jumps into a loop, if only one does.

@@ -9,6 +9,14 @@ const REPEATS: f64 = 8.0;
 /// The chance of a branch that leads straight to a failure.
 const UNLIKELY: f64 = 0.001;
 
+impl Function {
+    pub(crate) fn has_loops(&self) -> bool {
+        let goes_back =
+            |id: BlockId| matches!(self.blocks[id].exit.transfer, Transfer::Jump(to) if to <= id);
+        self.block_ids().any(goes_back)
+    }
+}
+
 /// The nest of loops. A loop is named by its header.
 pub(crate) struct Loops {
     /// The innermost loop around each block. A header is in its own loop.
@@ -54,7 +62,7 @@ impl Loops {
     /// Walks backwards from the jumps to `header`. Its inner loops have been gathered already.
     fn gather(&mut self, header: BlockId, graph: &Graph) {
         self.innermost[header] = Some(header);
-        let mut pending = graph.predecessors[header].clone();
+        let mut pending = graph.predecessors[header].to_vec();
         pending.retain(|&from| from > header);
         while let Some(mut block) = pending.pop() {
             if let Some(inner) = self.innermost[block] {
@@ -117,9 +125,12 @@ pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
         .min(1e6);
         for &id in group {
             let function = &program.functions[id];
-            function
-                .closures()
-                .for_each(|(closure, _)| runs[closure] += own * REPEATS);
+            for (closure, _) in function.closures() {
+                runs[closure] += own * REPEATS;
+            }
+            if function.callees().next().is_none() {
+                continue;
+            }
             let frequency = Loops::new(function, &Graph::new(function)).frequency;
             for (block, frequency) in function.blocks.iter().zip(frequency) {
                 block

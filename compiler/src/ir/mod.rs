@@ -18,6 +18,8 @@ mod operation;
 mod print;
 mod reassign;
 
+use smallvec::{SmallVec, smallvec};
+
 pub(crate) use builder::{Builder, Label, Local, Value};
 pub(crate) use calls::{CallGraph, effects};
 pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
@@ -81,6 +83,9 @@ identifier! {
     Variable
 }
 
+/// Most instructions have at most two operands, which so need no allocation.
+pub(crate) type Operands = SmallVec<[Operand; 2]>;
+
 /// Where a function starts. Its parameters are the function's, and nothing jumps to it.
 pub(crate) const START: BlockId = BlockId::new(0);
 
@@ -141,7 +146,7 @@ pub(crate) struct Instruction {
     /// Never used, if the operation has no value.
     pub(crate) result: Variable,
     pub(crate) operation: Operation,
-    pub(crate) operands: Vec<Operand>,
+    pub(crate) operands: Operands,
     pub(crate) origin: Origin,
 }
 
@@ -149,7 +154,7 @@ pub(crate) struct Instruction {
 #[derive(Clone, Debug)]
 pub(crate) struct Exit {
     pub(crate) transfer: Transfer,
-    pub(crate) operands: Vec<Operand>,
+    pub(crate) operands: Operands,
     pub(crate) origin: Origin,
 }
 
@@ -260,24 +265,23 @@ impl Function {
 
     pub(crate) fn use_counts(&self) -> Vec<u32> {
         let mut counts = self.per_variable(0);
-        for variable in self.operands().filter_map(Operand::variable) {
-            counts[variable] += 1;
-        }
+        self.operands()
+            .filter_map(Operand::variable)
+            .for_each(|variable| counts[variable] += 1);
         counts
     }
 
     /// The instruction that defines each variable, or `None` for a parameter.
     pub(crate) fn definitions(&self) -> Vec<Option<&Instruction>> {
         let mut definitions = self.per_variable(None);
-        for instruction in self.instructions() {
-            definitions[instruction.result] = Some(instruction);
-        }
+        self.instructions()
+            .for_each(|instruction| definitions[instruction.result] = Some(instruction));
         definitions
     }
 
     /// What jumps pass to each block parameter.
-    pub(crate) fn arguments(&self) -> Vec<Vec<Operand>> {
-        let mut arguments = self.per_variable(Vec::new());
+    pub(crate) fn arguments(&self) -> Vec<Operands> {
+        let mut arguments = self.per_variable(Operands::new());
         for block in &self.blocks {
             if let Transfer::Jump(target) = block.exit.transfer {
                 let passed = self.blocks[target]
@@ -334,7 +338,7 @@ impl Instruction {
     pub(crate) fn new(
         result: Variable,
         operation: Operation,
-        operands: Vec<Operand>,
+        operands: Operands,
         origin: Origin,
     ) -> Self {
         Self {
@@ -346,7 +350,7 @@ impl Instruction {
     }
 
     pub(crate) fn copy(result: Variable, operand: Operand, origin: Origin) -> Self {
-        Self::new(result, Operation::Copy, vec![operand], origin)
+        Self::new(result, Operation::Copy, smallvec![operand], origin)
     }
 }
 
@@ -374,7 +378,7 @@ impl Block {
     pub(crate) fn returned(&self) -> Option<&Instruction> {
         let last = self.instructions.last()?;
         let returns = self.exit.transfer == Transfer::Return;
-        (returns && self.exit.operands == [last.result.into()]).then_some(last)
+        (returns && self.exit.passes(last.result)).then_some(last)
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -393,7 +397,7 @@ impl Block {
 }
 
 impl Exit {
-    pub(crate) fn new(transfer: Transfer, operands: Vec<Operand>, origin: Origin) -> Self {
+    pub(crate) fn new(transfer: Transfer, operands: Operands, origin: Origin) -> Self {
         Self {
             transfer,
             operands,
@@ -401,11 +405,25 @@ impl Exit {
         }
     }
 
-    pub(crate) fn jump(target: BlockId, arguments: Vec<Operand>, origin: Origin) -> Self {
+    pub(crate) fn jump(target: BlockId, arguments: Operands, origin: Origin) -> Self {
         Self::new(Transfer::Jump(target), arguments, origin)
     }
 
+    /// A jump to a block without parameters.
+    pub(crate) fn goto(target: BlockId, origin: Origin) -> Self {
+        Self::jump(target, Operands::new(), origin)
+    }
+
+    pub(crate) fn returning(result: Operand, origin: Origin) -> Self {
+        Self::new(Transfer::Return, smallvec![result], origin)
+    }
+
+    /// Whether the variable is the only operand.
+    pub(crate) fn passes(&self, variable: Variable) -> bool {
+        self.operands[..] == [variable.into()]
+    }
+
     pub(crate) fn unreachable(origin: Origin) -> Self {
-        Self::new(Transfer::Unreachable, Vec::new(), origin)
+        Self::new(Transfer::Unreachable, Operands::new(), origin)
     }
 }

@@ -3,13 +3,20 @@
 //! This is the construction of Cytron et al., "Efficiently computing static single assignment form
 //! and the control dependence graph" (1991), with block parameters for its phi functions.
 
+use smallvec::SmallVec;
+
 use super::{BlockId, Function, Graph, Operand, Scopes, Variable};
+
+/// How many blocks are searched, for each that mentions a variable, to find where it is live.
+const SEARCH_PER_MENTION: usize = 32;
+
+type Blocks = SmallVec<[BlockId; 4]>;
 
 impl Function {
     /// Gives each definition a variable of its own, and adds parameters where several meet. Some of
     /// those may be unused. The blocks must be in order, and every path to a use must define it.
     pub(crate) fn restore_single_assignment(&mut self) {
-        let mut definitions = self.per_variable(Vec::new());
+        let mut definitions = self.per_variable(Blocks::new());
         for id in self.block_ids() {
             self.blocks[id]
                 .defined()
@@ -72,9 +79,9 @@ impl Function {
 fn meeting_points(
     function: &Function,
     graph: &Graph,
-    definitions: &[Vec<BlockId>],
+    definitions: &[Blocks],
 ) -> Vec<Vec<Variable>> {
-    let mut frontier = vec![Vec::new(); function.blocks.len()];
+    let mut frontier = vec![Blocks::new(); function.blocks.len()];
     for join in function.block_ids() {
         for mut block in graph.predecessors[join].iter().copied() {
             while block != graph.dominator[join] && frontier[block].last() != Some(&join) {
@@ -84,21 +91,24 @@ fn meeting_points(
         }
     }
     let mut added = vec![Vec::new(); function.blocks.len()];
-    let arrives = arriving(function);
+    let users = users(function, definitions);
+    let mut marks = vec![None; function.blocks.len()];
     for (index, homes) in definitions.iter().enumerate() {
         let variable = Variable::new(index);
-        if homes.len() < 2 || !arrives[variable] {
+        if users[variable].is_empty() {
             continue;
         }
         // No use lies outside the part of the function that one block above all the homes dominates.
         let scope = homes
             .iter()
             .fold(homes[0], |scope, &home| graph.common_dominator(scope, home));
+        let is_known = mark_live(variable, homes, &users[variable], graph, &mut marks);
         let mut pending = homes.clone();
         while let Some(block) = pending.pop() {
             for &join in &frontier[block] {
                 let is_inside = join != scope && graph.dominates(scope, join);
-                if is_inside && added[join].last() != Some(&variable) {
+                let is_live = !is_known || marks[join] == Some(variable);
+                if is_inside && is_live && added[join].last() != Some(&variable) {
                     added[join].push(variable);
                     pending.push(join);
                 }
@@ -111,9 +121,30 @@ fn meeting_points(
     added
 }
 
-/// Whether some block uses each variable before it has defined it.
-fn arriving(function: &Function) -> Vec<bool> {
-    let mut arrives = function.per_variable(false);
+/// Marks the blocks at whose start the variable is live. Gives up, and says so, if they are many.
+fn mark_live(
+    variable: Variable,
+    homes: &[BlockId],
+    users: &Blocks,
+    graph: &Graph,
+    marks: &mut [Option<Variable>],
+) -> bool {
+    let mut pending = users.clone();
+    for _ in 0..SEARCH_PER_MENTION * (homes.len() + users.len()) {
+        let Some(block) = pending.pop() else {
+            return true;
+        };
+        if marks[block].replace(variable) != Some(variable) {
+            let earlier = graph.predecessors[block].iter().copied();
+            pending.extend(earlier.filter(|from| homes.binary_search(from).is_err()));
+        }
+    }
+    false
+}
+
+/// For each variable with several definitions, the blocks that use it before they define it.
+fn users(function: &Function, definitions: &[Blocks]) -> Vec<Blocks> {
+    let mut users = function.per_variable(Blocks::new());
     let mut defined_in = function.per_variable(None);
     for id in function.block_ids() {
         let block = &function.blocks[id];
@@ -127,12 +158,14 @@ fn arriving(function: &Function) -> Vec<bool> {
             .map(|each| (&each.operands, Some(each.result)));
         for (operands, result) in inner.chain([(&block.exit.operands, None)]) {
             for used in operands.iter().filter_map(|each| each.variable()) {
-                arrives[used] |= defined_in[used] != Some(id);
+                if definitions[used].len() > 1 && defined_in[used] != Some(id) {
+                    users[used].push(id);
+                }
             }
             result
                 .into_iter()
                 .for_each(|each| defined_in[each] = Some(id));
         }
     }
-    arrives
+    users
 }

@@ -111,11 +111,8 @@ fn accumulate(id: FunctionId, function: &mut Function, operation: Operation, ide
     let total = function.new_variable();
     function.blocks[header].parameters.insert(0, total);
     let start = &mut function.blocks[START];
-    let initial = [
-        vec![Operand::Integer(identity)],
-        ir::operands(&start.parameters),
-    ]
-    .concat();
+    let mut initial = ir::operands(&start.parameters);
+    initial.insert(0, Operand::Integer(identity));
     start.exit = Exit::jump(header, initial, start.exit.origin);
     for block in function.block_ids() {
         let origin = function.blocks[block].exit.origin;
@@ -130,8 +127,11 @@ fn accumulate(id: FunctionId, function: &mut Function, operation: Operation, ide
         let result = function.blocks[block].exit.operands[0];
         let total = function.append(block, operation, &[total.into(), result], origin);
         function.blocks[block].exit = match call {
-            Some(call) => Exit::jump(header, [vec![total], call.operands].concat(), call.origin),
-            None => Exit::new(Transfer::Return, vec![total], origin),
+            Some(mut call) => {
+                call.operands.insert(0, total);
+                Exit::jump(header, call.operands, call.origin)
+            }
+            None => Exit::returning(total, origin),
         };
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &program.functions[id];
         let calls = function.callees().filter(|&callee| callee == id).count();
-        if calls < 2 || function.most_calls_in_a_run(id) < 2 {
+        if calls == 0 || function.most_calls_in_a_run(id) < 2 {
             continue;
         }
         let mut rest = function.clone();
@@ -118,7 +118,7 @@ fn drop_assumptions(function: &mut Function) {
             .into_iter()
             .find(|&(side, _)| is_unreachable(side))
         {
-            function.blocks[id].exit = Exit::jump(other, Vec::new(), origin);
+            function.blocks[id].exit = Exit::goto(other, origin);
         }
     }
 }

@@ -18,6 +18,12 @@ pub(super) fn run(program: &mut Program, _: &mut Context) {
     let mut pool = Pool::default();
     for id in program.function_ids() {
         let function = &program.functions[id];
+        if function
+            .instructions()
+            .all(|each| each.operation != Operation::Cons)
+        {
+            continue;
+        }
         let loops = Loops::new(function, &Graph::new(function));
         let mut substitution = Substitution::new(function);
         // The pool's entry for each of the function's constant pairs.

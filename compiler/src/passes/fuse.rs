@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, next_id};
 use crate::ir::{
-    BlockId, Effect, Exit, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
-    Program, START, Transfer, Variable,
+    BlockId, Effect, Exit, Function, FunctionId, Graph, Instruction, Loops, Operand, Operands,
+    Operation, Program, START, Transfer, Variable,
 };
 
 /// The producer, the consumer, and which of the consumer's arguments the list is.
@@ -72,8 +72,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 }
 
 /// The merged function takes the producer's arguments, then the consumer's apart from the list.
-fn arguments(producer: &[Operand], consumer: &[Operand], position: usize) -> Vec<Operand> {
-    [producer, &consumer[..position], &consumer[position + 1..]].concat()
+fn arguments(producer: &[Operand], consumer: &[Operand], position: usize) -> Operands {
+    [producer, &consumer[..position], &consumer[position + 1..]]
+        .concat()
+        .into()
 }
 
 fn merge(
@@ -104,7 +106,8 @@ fn merge(
     let others = merged.new_variables(consumer.parameters().len() - 1);
     merged.blocks[START].parameters.extend(&others);
     let others = crate::ir::operands(&others);
-    let with_list = |list| [&others[..position], &[list], &others[position..]].concat();
+    let with_list =
+        |list| Operands::from([&others[..position], &[list], &others[position..]].concat());
 
     // The consumer's body for an element, given the producer's arguments for the rest of the list.
     let (step, values) = merged.add_join(1 + producer.parameters().len(), origin);
@@ -159,7 +162,7 @@ fn merge(
 
 /// For each block that returns `(cons element (producer arguments..))`: the call's result,
 /// and the element followed by the arguments.
-fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Vec<Operand>)>> {
+fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Operands)>> {
     let (definitions, uses) = (producer.definitions(), producer.use_counts());
     let yielded = |pair: &Instruction| {
         let rest = pair
@@ -168,7 +171,7 @@ fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Vec<Oper
             .variable()
             .filter(|_| pair.operation == Operation::Cons)?;
         let call = definitions[rest].filter(|each| each.callee() == Some(id) && uses[rest] == 1)?;
-        Some((rest, [&pair.operands[..1], &call.operands].concat()))
+        Some((rest, [&pair.operands[..1], &call.operands].concat().into()))
     };
     producer
         .blocks
@@ -183,7 +186,7 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
     let on_list = || {
         consumer
             .instructions()
-            .filter(|each| each.operands == [list.into()])
+            .filter(|each| each.operands[..] == [list.into()])
     };
     let inspections = on_list().filter(|each| {
         matches!(

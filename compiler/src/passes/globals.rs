@@ -12,6 +12,9 @@ use super::Context;
 use crate::ir::{Function, Instruction, Operand, Operation, Program};
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
+    if program.globals.is_empty() {
+        return;
+    }
     let mut changed = vec![false; program.functions.len()];
     for (function, changed) in program.functions.iter_mut().zip(&mut changed) {
         for instruction in function.instructions_mut() {
@@ -28,7 +31,9 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         }
     }
     // This works out the constants that are defined in terms of others.
-    context.clean_up(program.entry, &mut program.functions[program.entry]);
+    if std::mem::take(&mut changed[program.entry]) {
+        context.clean_up(program.entry, &mut program.functions[program.entry]);
+    }
 
     let mut constants = vec![None; program.globals.len()];
     for instruction in program.functions[program.entry].instructions() {

@@ -11,6 +11,8 @@
 //! sure to run, or if its operands are known to be of the right kind. `rotate` makes the first block
 //! of the body the header, by testing once before the loop.
 
+use smallvec::SmallVec;
+
 use super::Context;
 use super::thread::{self, Copier};
 use crate::ir::{
@@ -21,14 +23,14 @@ use crate::ir::{
 const MIN_SHARE: f64 = 0.2;
 
 pub(super) fn run(function: &mut Function, context: &Context) -> bool {
-    let graph = Graph::new(function);
-    if !function.block_ids().any(|id| graph.is_header(id)) {
+    if !function.has_loops() {
         return false;
     }
+    let graph = Graph::new(function);
     let loops = Loops::new(function, &graph);
     let mut hoister = Hoister {
         homes: function.homes(),
-        evidence: function.per_variable(Vec::new()),
+        evidence: function.per_variable(SmallVec::new()),
         graph: &graph,
         context,
     };
@@ -53,6 +55,9 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
 pub(super) fn rotate(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
+        if !function.has_loops() {
+            continue;
+        }
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
         let hoister = Hoister {
@@ -94,7 +99,7 @@ enum Kind {
 struct Hoister<'a> {
     homes: Vec<BlockId>,
     /// The first few blocks by whose end each variable must be of a kind, or have caused a fault.
-    evidence: Vec<Vec<(BlockId, Kind)>>,
+    evidence: Vec<SmallVec<[(BlockId, Kind); 2]>>,
     graph: &'a Graph,
     context: &'a Context<'a>,
 }

@@ -60,7 +60,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
                 break;
             }
         }
-        if waits {
+        if will_move && !waits {
+            // Whatever it has shrunk to, the next link would soon have to do it all again.
+            inliner.sizes[id] = inliner.sizes[id].filter(|&size| size <= MAX_MOVED / 2);
+        } else if waits {
             let size = inliner.size_with_callees(id, &program.functions[id]);
             inliner.sizes[id] = inliner.sizes[id].map(|_| size.min(MAX_MOVED));
         }
@@ -69,6 +72,12 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 
 fn inlinable_size(id: FunctionId, function: &Function) -> Option<usize> {
     (!function.calls(id)).then(|| function.size())
+}
+
+fn others_mentioned(id: FunctionId, function: &Function) -> Vec<FunctionId> {
+    let mut mentioned = function.references();
+    mentioned.retain(|&other| other != id);
+    mentioned
 }
 
 struct Inliner {
@@ -81,22 +90,17 @@ struct Inliner {
 
 impl Inliner {
     fn count(&mut self, id: FunctionId, function: &Function) {
-        function
-            .references()
-            .filter(|&other| other != id)
-            .for_each(|other| self.mentions[other] += 1);
+        for other in others_mentioned(id, function) {
+            self.mentions[other] += 1;
+        }
     }
 
-    fn discount(&mut self, id: FunctionId, function: &Function, program: &Program) {
-        let mut pending: Vec<_> = function.references().filter(|&other| other != id).collect();
+    /// Takes back mentions, and those made by any function that so falls out of use.
+    fn discount(&mut self, mut pending: Vec<FunctionId>, program: &Program) {
         while let Some(mentioned) = pending.pop() {
             self.mentions[mentioned] -= 1;
             if self.mentions[mentioned] == 0 {
-                pending.extend(
-                    program.functions[mentioned]
-                        .references()
-                        .filter(|&other| other != mentioned),
-                );
+                pending.extend(others_mentioned(mentioned, &program.functions[mentioned]));
             }
         }
     }
@@ -128,7 +132,8 @@ impl Inliner {
         {
             return false;
         }
-        let mut function = original.clone();
+        let mentioned = others_mentioned(id, original);
+        let mut function = program.functions[id].take();
         let mut changed = self.join_calls(&mut function);
         let frequency = Loops::new(&function, &Graph::new(&function)).frequency;
         let mut moved = FxHashSet::default();
@@ -140,7 +145,12 @@ impl Inliner {
             .map(|block| (block, Some(frequency[block])))
             .collect();
         while let Some((mut block, frequency)) = pending.pop() {
-            for instruction in std::mem::take(&mut function.blocks[block].instructions) {
+            let instructions = &mut function.blocks[block].instructions;
+            let Some(first_call) = instructions.iter().position(|each| each.callee().is_some())
+            else {
+                continue;
+            };
+            for instruction in instructions.split_off(first_call) {
                 let mut pays = |&callee: &FunctionId| {
                     let Some(size) = self.sizes[callee].filter(|_| callee != id) else {
                         return false;
@@ -172,12 +182,13 @@ impl Inliner {
                 changed = true;
             }
         }
+        program.functions[id] = function;
         if changed {
-            context.clean_up(id, &mut function);
-            self.sizes[id] = inlinable_size(id, &function);
-            self.count(id, &function);
-            let original = std::mem::replace(&mut program.functions[id], function);
-            self.discount(id, &original, program);
+            let function = &mut program.functions[id];
+            context.clean_up(id, function);
+            self.sizes[id] = inlinable_size(id, function);
+            self.count(id, function);
+            self.discount(mentioned, program);
         }
         changed
     }
@@ -192,7 +203,7 @@ impl Inliner {
                 && self.sizes[callee].is_some_and(|size| {
                     (TINY + call.operands.len() + 1..=MAX_MOVED).contains(&size)
                 })
-                && block.exit.operands == [call.result.into()]
+                && block.exit.passes(call.result)
                 && matches!(block.exit.transfer, Transfer::Return | Transfer::Jump(_))
             {
                 sites
@@ -209,7 +220,9 @@ impl Inliner {
         groups
             .iter()
             .for_each(|blocks| share_call(function, blocks));
-        function.tidy();
+        if !groups.is_empty() {
+            function.tidy();
+        }
         !groups.is_empty()
     }
 }

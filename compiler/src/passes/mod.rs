@@ -24,6 +24,8 @@ mod thread;
 mod unroll_loops;
 mod unroll_recursion;
 
+use std::cell::Cell;
+
 use crate::backend::Settings;
 use crate::ir::{self, Effect, Function, FunctionId, Program};
 
@@ -147,6 +149,8 @@ struct Context<'a> {
     /// Of each function, as of the start of the pass.
     effects: Vec<Effect>,
     arities: Vec<usize>,
+    /// Whether some function has been simplified since then, and so may call or do less.
+    is_stale: Cell<bool>,
     /// Whether recursion that a pass uncovers is to become a loop at once.
     makes_loops: bool,
     /// What is left of the growth that each kind of pass is allowed.
@@ -168,6 +172,7 @@ impl Budget {
 
 impl Context<'_> {
     fn clean_up(&self, id: FunctionId, function: &mut Function) {
+        self.is_stale.set(true);
         function.tidy();
         for _ in 0..MAX_CLEAN_UPS {
             let mut again = false;
@@ -193,23 +198,25 @@ impl Context<'_> {
     }
 
     fn run(&mut self, pass: &Pass, program: &mut Program) {
-        self.effects = ir::effects(program);
-        self.arities = program
-            .functions
-            .iter()
-            .map(|each| each.parameters().len())
-            .collect();
         match pass.scope {
-            Scope::Function(run) => program
-                .functions
-                .iter_mut()
-                .for_each(|each| _ = run(each, self)),
-            Scope::Program(run) => {
-                run(program, self);
-                prune::run(program);
+            Scope::Function(run) => {
+                for function in &mut program.functions {
+                    run(function, self);
+                }
             }
+            Scope::Program(run) => run(program, self),
             Scope::BackEnd => {}
         }
+        if self.is_stale.take() || pass.name == SIMPLIFY.name {
+            prune::run(program);
+            self.survey(program);
+        }
+    }
+
+    fn survey(&mut self, program: &Program) {
+        let functions = program.functions.iter();
+        self.arities = functions.map(|each| each.parameters().len()).collect();
+        self.effects = ir::effects(program);
     }
 }
 
@@ -228,7 +235,8 @@ pub(crate) fn optimise(
         if selection.dumped.contains(&stage) {
             dumps.push((stage, program.to_string()));
         }
-        let checked = selection.checked || cfg!(debug_assertions);
+        let is_end = [LOWERED, OPTIMISED].contains(&stage);
+        let checked = selection.checked || (is_end && cfg!(debug_assertions));
         let verdict = if checked { program.check() } else { Ok(()) };
         verdict.map_err(|problem| format!("after `{stage}`, {problem}"))
     };
@@ -240,11 +248,13 @@ pub(crate) fn optimise(
         selection,
         effects: Vec::new(),
         arities: Vec::new(),
+        is_stale: Cell::new(false),
         makes_loops: false,
         inlining: Budget(300 + size / 3),
         specialising: Budget(200 + size / 3),
         unrolling: Budget(250 + size / 3),
     };
+    context.survey(program);
     for pass in SCHEDULE.iter().filter(|pass| selection.has(pass)) {
         context.run(pass, program);
         reached(pass.name, program)?;

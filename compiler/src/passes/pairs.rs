@@ -24,6 +24,12 @@ const MAX_ROUNDS: usize = 6;
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
+        if function
+            .instructions()
+            .all(|each| each.operation != Operation::Cons)
+        {
+            continue;
+        }
         for _ in 0..MAX_ROUNDS {
             let chosen = choose(function);
             if !chosen.contains(&true) {

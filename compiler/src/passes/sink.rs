@@ -12,6 +12,8 @@
 //! Keeping a value costs a store and a load for each use, so two uses of `LD; CAR` are cheaper
 //! than one. A pair that is needed on one path only is made on that path.
 
+use smallvec::SmallVec;
+
 use super::Context;
 use crate::ir::{
     BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Transfer, Variable,
@@ -44,7 +46,7 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
         earliest,
         loops,
         costs: costs(function, &graph),
-        uses: function.per_variable(Vec::new()),
+        uses: function.per_variable(SmallVec::new()),
         placed: vec![Vec::new(); function.blocks.len()],
         graph,
     };
@@ -112,7 +114,7 @@ struct Sinker {
     /// nothing, and upsets the order in which values reach the stack.
     earliest: Vec<BlockId>,
     costs: Vec<f64>,
-    uses: Vec<Vec<Use>>,
+    uses: Vec<SmallVec<[Use; 1]>>,
     /// Each block's new instructions, last first.
     placed: Vec<Vec<Instruction>>,
 }

@@ -15,7 +15,8 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::ir::{
-    self, CallGraph, Function, FunctionId, Instruction, Operand, Operation, Program, START,
+    self, CallGraph, Function, FunctionId, Instruction, Operand, Operands, Operation, Program,
+    START,
 };
 
 /// A copy made for a copy, and so on, stops at this depth.
@@ -146,12 +147,12 @@ impl Specialiser {
             else {
                 return None;
             };
-            let (mut pattern, mut operands) = (Vec::new(), Vec::new());
+            let (mut pattern, mut operands) = (Vec::new(), Operands::new());
             for (index, &operand) in instruction.operands.iter().enumerate() {
                 match closure(operand).filter(|_| self.is_applied(callee, index)) {
                     Some((id, captures)) => {
                         pattern.push((index, id, captures.len()));
-                        operands.extend(captures);
+                        operands.extend_from_slice(captures);
                     }
                     None => operands.push(operand),
                 }

@@ -109,7 +109,7 @@ fn new_cells(id: FunctionId, program: &Program) -> Vec<(Variable, Option<NameId>
 
 struct Flows {
     out: FxHashMap<Holder, Vec<Flow>>,
-    /// How many arguments each parameter is given.
+    /// How many arguments each parameter is given, counting one for callers that are not known.
     sources: FxHashMap<Holder, usize>,
 }
 
@@ -117,6 +117,11 @@ impl Flows {
     fn new(program: &Program) -> Self {
         let (mut out, mut sources) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
         for id in program.function_ids() {
+            for (closure, bound) in program.functions[id].closures() {
+                for &parameter in &program.functions[closure].parameters()[bound..] {
+                    *sources.entry((closure, parameter)).or_insert(0) += 1;
+                }
+            }
             let mut note = |operand: Operand, flow| {
                 if let Operand::Variable(variable) = operand {
                     out.entry((id, variable)).or_default().push(flow);

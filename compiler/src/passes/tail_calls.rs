@@ -31,7 +31,7 @@ pub(super) fn expose(function: &mut Function) {
                 .iter()
                 .position(|&each| result == each.into());
             let result = passed.map_or(result, |index| exit.operands[index]);
-            function.blocks[id].exit = Exit::new(Transfer::Return, vec![result], exit.origin);
+            function.blocks[id].exit = Exit::returning(result, exit.origin);
             changed = true;
         }
     }

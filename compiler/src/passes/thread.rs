@@ -36,7 +36,8 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
         graph = Graph::new(function);
         Vec::new()
     });
-    let mut copier = Copier::new(function);
+    let mut copier = None;
+    let mut is_spared = vec![false; function.blocks.len()];
     // Later joins go first, so that a test climbs a whole nest of them in one run.
     for join in function.block_ids().rev().filter(|&id| is_join(&graph, id)) {
         let block = &function.blocks[join];
@@ -49,23 +50,29 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
             && match block.exit.transfer {
                 Transfer::Jump(_) => block.exit.operands.len() <= MAX_COPIED,
                 Transfer::Branch(..) => {
-                    let is_passed = block
-                        .parameters
-                        .iter()
-                        .any(|&each| block.exit.operands == [each.into()]);
+                    let is_passed = block.parameters.iter().any(|&each| block.exit.passes(each));
                     is_passed || above.operands == block.exit.operands
                 }
                 _ => false,
             };
-        if is_short(block) {
+        // Copying each test of a long row, where one decides the next, would braid the paths, and
+        // every value would need a parameter at every later join. So the test above is spared.
+        if is_short(block) && (always_pays || !is_spared[join]) {
             for &from in &graph.predecessors[join] {
                 if always_pays || promising.get(from.index()) == Some(&true) {
+                    is_spared[graph.dominator[join]] |= !always_pays;
+                    let copier = copier.get_or_insert_with(|| Copier::new(function));
                     copier.copy(function, from, join);
                 }
             }
         }
     }
-    copier.finish(function) || promising.is_empty()
+    copier.is_some_and(|copier| copier.finish(function)) || promising.is_empty()
+}
+
+/// Whether a copy of the block could gain from what is known at a jump to it.
+pub(super) fn may_fold(block: &Block) -> bool {
+    matches!(block.exit.transfer, Transfer::Branch(..) | Transfer::Return) && is_short(block)
 }
 
 /// Whether the block may be copied.
@@ -91,9 +98,8 @@ impl Copier {
         let homes = function.homes();
         let mut travels = function.per_variable(false);
         for id in function.block_ids() {
-            for variable in function.blocks[id].operands().filter_map(Operand::variable) {
-                travels[variable] |= homes[variable] != id;
-            }
+            let used = function.blocks[id].operands().filter_map(Operand::variable);
+            used.for_each(|variable| travels[variable] |= homes[variable] != id);
         }
         Self {
             travels,

@@ -14,7 +14,7 @@
 //! equal calls, which can lower the base of an exponential running time.
 
 use super::{Context, inline};
-use crate::ir::{Function, FunctionId, Graph, Operand, Operation, Program};
+use crate::ir::{Function, FunctionId, Operand, Operation, Program};
 
 /// The size at which unrolling stops.
 const MAX_SIZE: usize = 120;
@@ -43,7 +43,7 @@ fn suits(id: FunctionId, function: &Function) -> bool {
     if !function.calls(id) || function.size() > MAX_SIZE {
         return false;
     }
-    let (definitions, graph) = (function.definitions(), Graph::new(function));
+    let definitions = function.definitions();
     let is_given = |operand: Operand| {
         operand
             .variable()
@@ -62,6 +62,6 @@ fn suits(id: FunctionId, function: &Function) -> bool {
         .instructions()
         .filter(|each| each.callee() == Some(id));
     function.most_calls_in_a_run(id) > 1
-        && !function.block_ids().any(|block| graph.is_header(block))
+        && !function.has_loops()
         && calls.all(|call| call.operands.iter().all(is_free))
 }

@@ -66,32 +66,59 @@ fn each_pass_saves_cycles() {
     }
 }
 
+/// The name and text of each kernel.
+fn kernels() -> Vec<(String, String)> {
+    let read = |path: PathBuf| {
+        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
+        (name, fs::read_to_string(&path).unwrap())
+    };
+    let entries = fs::read_dir(folder("kernels")).unwrap();
+    let mut kernels: Vec<_> = entries.map(|entry| read(entry.unwrap().path())).collect();
+    kernels.sort();
+    kernels
+}
+
 #[test]
 fn kernels_keep_their_cycles() {
-    let mut paths: Vec<_> = fs::read_dir(folder("kernels"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    paths.sort();
     let mut table = format!(
-        "{:12}{:>10}{:>10}{:>14}\n",
+        "{:14}{:>10}{:>10}{:>14}\n",
         "kernel", "-O0", "cycles", "instructions"
     );
-    for path in paths {
-        let text = fs::read_to_string(&path).unwrap();
+    for (name, text) in kernels() {
         let (_, plain) = measure(&text, &Options::unoptimised());
         let (build, cycles) = measure(&text, &Options::default());
-        let (name, size) = (
-            path.file_stem().unwrap().to_string_lossy(),
-            build.instructions().len(),
-        );
+        let size = build.instructions().len();
         assert!(
             size <= MAX_KERNEL_INSTRUCTIONS,
             "{name} has {size} instructions"
         );
-        writeln!(table, "{name:12}{plain:10}{cycles:10}{size:14}").unwrap();
+        writeln!(table, "{name:14}{plain:10}{cycles:10}{size:14}").unwrap();
     }
     insta::assert_snapshot!(table);
+}
+
+/// Prints the table in `docs/performance.md`. `fib` is left out, as it would swamp the means.
+#[test]
+#[ignore = "runs every kernel without each pass"]
+fn worth_of_each_pass() {
+    let mut kernels = kernels();
+    kernels.retain(|(name, _)| name != "fib");
+    let usual = kernels
+        .iter()
+        .map(|(_, text)| measure(text, &Options::default()).1 as f64);
+    let usual: Vec<_> = usual.collect();
+    for pass in passes().iter().map(|pass| pass.name()) {
+        let options = Options::default().without(pass).unwrap();
+        let ratio = |((name, text), usual): (&(String, String), _)| {
+            (measure(text, &options).1 as f64 / usual, name.clone())
+        };
+        let mut ratios: Vec<(f64, _)> = kernels.iter().zip(&usual).map(ratio).collect();
+        ratios.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let product: f64 = ratios.iter().map(|(ratio, _)| ratio).product();
+        let mean = product.powf(1.0 / ratios.len() as f64);
+        let ((most, name), (least, _)) = (&ratios[0], &ratios[ratios.len() - 1]);
+        println!("| `{pass}` | {mean:.3} | {least:.2} | {most:.2} (`{name}`) |");
+    }
 }
 
 #[test]

@@ -13,7 +13,8 @@ mod tables;
 use lambdaman_compiler::{Build, Options};
 
 fn build(text: &str, options: &Options) -> Build {
-    support::build(text, &[], options).unwrap_or_else(|errors| panic!("{errors}"))
+    support::build(text, &[], &options.clone().checking())
+        .unwrap_or_else(|errors| panic!("{errors}"))
 }
 
 fn both_levels() -> [Options; 2] {

@@ -3,13 +3,15 @@
 /// A name, and a function from the number of lines to the text.
 pub(crate) type Shape = (&'static str, fn(usize) -> String);
 
-pub(crate) const SHAPES: [Shape; 6] = [
+pub(crate) const SHAPES: [Shape; 8] = [
     ("functions", functions),
     ("chain", chain),
     ("bindings", bindings),
     ("cases", cases),
     ("statements", statements),
     ("loops", loops),
+    ("lambdas", lambdas),
+    ("crowd", crowd),
 ];
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
@@ -50,6 +52,35 @@ fn chain(count: usize) -> String {
         "(define (f0 n) n)\n{}(define (main n) (f{} n))",
         lines(count / 2, link),
         count / 2
+    )
+}
+
+/// Each function gives three lambdas to the library.
+fn lambdas(count: usize) -> String {
+    let function = |i: usize| {
+        format!(
+            "(define (f{i} xs)
+               (let ((ys (map (lambda (x) (+ x {i})) xs)))
+                 (if (any? (lambda (y) (> y {i})) ys)
+                     (f{} (filter (lambda (y) (> y 3)) ys))
+                     (cons {i} xs))))",
+            i - 1
+        )
+    };
+    format!(
+        "(import list) (define (f0 xs) xs)\n{}(define (main n) (f{} (range 0 n)))",
+        lines(count / 5, function),
+        count / 5
+    )
+}
+
+/// All the variables are live at once, through all the branches and a recursive call.
+fn crowd(count: usize) -> String {
+    let binding = |i: usize| format!("(x{i} (if (< n {i}) (trace (+ n {i})) (/ n {i})))");
+    format!(
+        "(define (main n) (let* (\n{}(sum (if n (main (/ n 2)) 0))) (+ sum\n{})))",
+        lines(count / 2, binding),
+        lines(count / 2, |i| format!("(* x{i} x{i})"))
     )
 }
 

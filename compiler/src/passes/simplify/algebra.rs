@@ -1,11 +1,14 @@
 //! Identities. Integers wrap, so sums may be regrouped freely, but a comparison may lose a term only
 //! where the facts rule out an overflow.
 
+use smallvec::smallvec;
+
 use super::Simplifier;
 use crate::ir::Operand::{self, Integer};
+use crate::ir::Operands;
 use crate::ir::Operation::{self, *};
 
-pub(super) type Expression = (Operation, Vec<Operand>);
+pub(super) type Expression = (Operation, Operands);
 
 enum Rewrite {
     Value(Operand),
@@ -31,7 +34,7 @@ impl Simplifier<'_> {
             };
             match rewrite {
                 Rewrite::Value(value) => return Some(value),
-                Rewrite::Binary(operation, x, y) => *expression = (operation, vec![x, y]),
+                Rewrite::Binary(operation, x, y) => *expression = (operation, smallvec![x, y]),
             }
         }
     }
@@ -43,8 +46,10 @@ impl Simplifier<'_> {
             (_, Some((Closure(function), bound))) => (function, bound),
             _ => return None,
         };
-        let fits = bound.len() + arguments.len() == self.context.arities[function];
-        fits.then(|| (Call(function), [bound, arguments].concat()))
+        // A function never looks at spare arguments.
+        let arity = self.context.arities[function];
+        let passed = bound.iter().chain(arguments).copied().take(arity);
+        (passed.clone().count() == arity).then(|| (Call(function), passed.collect()))
     }
 
     fn unary(&self, operation: Operation, operand: Operand) -> Option<Operand> {

@@ -1,7 +1,9 @@
 //! What is known of a value: its kind and its bounds, from its definition and from tests passed.
 
+use smallvec::smallvec;
+
+use super::Simplifier;
 use super::algebra::Expression;
-use super::{Simplifier, Undo};
 use crate::ir::Operation::{self, *};
 use crate::ir::{Operand, Variable};
 
@@ -24,11 +26,15 @@ impl Fact {
         high: MAX,
         is_not_zero: false,
     };
-    const NO_INTEGER: Self = Self {
+    pub(super) const NO_INTEGER: Self = Self {
         is_integer: Some(false),
         ..Self::UNKNOWN
     };
     const INTEGER: Self = Self::within(MIN, MAX);
+    pub(super) const NOT_ZERO: Self = Self {
+        is_not_zero: true,
+        ..Self::INTEGER
+    };
 
     const fn within(low: i64, high: i64) -> Self {
         Self {
@@ -218,7 +224,7 @@ impl Simplifier<'_> {
             (Equal, greater, lesser, 0),
         ];
         for (test, x, y, outcome) in outcomes.into_iter().take(if strictly { 5 } else { 2 }) {
-            self.reuse(&(test, vec![x, y]), Operand::Integer(outcome));
+            self.reuse(&(test, smallvec![x, y]), Operand::Integer(outcome));
         }
     }
 
@@ -229,7 +235,7 @@ impl Simplifier<'_> {
         let (before, now) = (self.facts[variable], self.facts[variable].both(fact));
         // Bounds that cross would mean that this code never runs. It is left as it is.
         if now != before && now.low <= now.high {
-            self.scopes.note(self.block, Undo::Fact(variable, before));
+            self.earlier_facts.note(self.block, (variable, before));
             self.facts[variable] = now;
         }
     }

@@ -18,7 +18,10 @@ mod algebra;
 mod facts;
 mod parameters;
 
-use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use self::algebra::Expression;
 use self::facts::Fact;
@@ -31,7 +34,9 @@ use crate::ir::{
 
 pub(super) fn run(function: &mut Function, context: &Context) -> bool {
     let reshaped = walk(function, context, |_, _| {});
-    function.tidy();
+    if reshaped {
+        function.tidy();
+    }
     reshaped
 }
 
@@ -44,7 +49,7 @@ pub(super) fn promising_jumps(function: &mut Function, context: &Context) -> Opt
         let exit = &function.blocks[block].exit;
         if let Transfer::Jump(target) = exit.transfer
             && target > block
-            && thread::is_short(&function.blocks[target])
+            && thread::may_fold(&function.blocks[target])
         {
             promising[block] = simplifier.would_fold(&function.blocks[target], &exit.operands);
         }
@@ -61,19 +66,25 @@ fn walk(
     let graph = Graph::new(function);
     let mut simplifier = Simplifier {
         context,
+        graph: &graph,
         substitution: parameters::redundant(function, &graph),
         definitions: function.per_variable(None),
         facts: function.per_variable(Fact::UNKNOWN),
-        available: FxHashMap::default(),
+        available: FxHashMap::with_capacity_and_hasher(function.variable_count, FxBuildHasher),
         globals: FxHashMap::default(),
-        scopes: Scopes::new(),
+        earlier_facts: Scopes::new(),
         arrivals: vec![Arrival::Never; function.blocks.len()],
         block: START,
         reshaped: false,
     };
-    simplifier.arrivals[START] = Arrival::Jumps(Vec::new());
+    simplifier.arrivals[START] = Arrival::Jumps(SmallVec::new());
     for &id in &graph.preorder {
-        simplifier.enter(id, &graph);
+        simplifier.enter(id);
+        if graph.is_header(id) {
+            for (index, &parameter) in function.blocks[id].parameters.iter().enumerate() {
+                simplifier.facts[parameter] = parameters::tested(function, &graph, id, index);
+            }
+        }
         simplifier.visit(&mut function.blocks[id], graph.is_header(id));
         at_exit(&mut simplifier, function);
     }
@@ -81,31 +92,30 @@ fn walk(
     simplifier.reshaped
 }
 
+/// What all the arguments for each parameter have in common: perhaps their very value.
+type Arguments = SmallVec<[(Option<Operand>, Fact); 1]>;
+
 /// How control has been seen to reach a block.
 #[derive(Clone)]
 enum Arrival {
     Never,
-    /// With what all the arguments for each parameter have in common: perhaps their very value.
-    Jumps(Vec<(Option<Operand>, Fact)>),
+    Jumps(Arguments),
     /// With the condition, and whether it held.
     Branch(Operand, bool),
 }
 
-/// How to take back something that holds only in part of the function.
-enum Undo {
-    Fact(Variable, Fact),
-    Available(Expression),
-}
-
 struct Simplifier<'a> {
     context: &'a Context<'a>,
+    graph: &'a Graph,
     substitution: Substitution,
     definitions: Vec<Option<Expression>>,
     facts: Vec<Fact>,
-    available: FxHashMap<Expression, Operand>,
+    /// The value that each expression has, wherever the block dominates.
+    available: FxHashMap<Expression, (Operand, BlockId)>,
     /// The globals that this function has defined as constants.
     globals: FxHashMap<GlobalId, Operand>,
-    scopes: Scopes<Undo>,
+    /// What to go back to, where a fact no longer holds.
+    earlier_facts: Scopes<(Variable, Fact)>,
     arrivals: Vec<Arrival>,
     block: BlockId,
     /// Whether a branch has gone, so that another walk may know more.
@@ -113,13 +123,10 @@ struct Simplifier<'a> {
 }
 
 impl Simplifier<'_> {
-    fn enter(&mut self, block: BlockId, graph: &Graph) {
+    fn enter(&mut self, block: BlockId) {
         self.block = block;
-        for undo in self.scopes.lapsed(block, graph) {
-            match undo {
-                Undo::Fact(variable, fact) => self.facts[variable] = fact,
-                Undo::Available(expression) => _ = self.available.remove(&expression),
-            }
+        for (variable, fact) in self.earlier_facts.lapsed(block, self.graph) {
+            self.facts[variable] = fact;
         }
     }
 
@@ -172,25 +179,31 @@ impl Simplifier<'_> {
         {
             self.globals.insert(global, expression.1[0]);
         }
-        self.definitions[instruction.result] = is_pure.then(|| expression.clone());
+        self.definitions[instruction.result] =
+            is_pure.then(|| (expression.0, expression.1[..].into()));
         (instruction.operation, instruction.operands) = expression;
         true
     }
 
     /// Gives the value that the expression is known to have. If there is none, it has `value` now.
     fn reuse(&mut self, expression: &Expression, value: Operand) -> Option<Operand> {
-        let mut key = expression.clone();
-        if key.0.is_commutative() {
-            key.1.sort_unstable();
+        let mut key: Expression = (expression.0, expression.1[..].into());
+        if key.0.is_commutative() && key.1[0] > key.1[1] {
+            key.1.reverse();
         }
-        if let Some(&known) = self.available.get(&key) {
-            let known = self.resolve(known);
-            let decided = self.fact(known).constant().filter(|_| key.0.is_test());
-            return Some(decided.map_or(known, Operand::Integer));
-        }
-        self.scopes.note(self.block, Undo::Available(key.clone()));
-        self.available.insert(key, value);
-        None
+        let known = match self.available.entry(key) {
+            Entry::Occupied(entry) if self.graph.dominates(entry.get().1, self.block) => {
+                entry.get().0
+            }
+            entry => {
+                entry.insert_entry((value, self.block));
+                return None;
+            }
+        };
+        let known = self.resolve(known);
+        let decided = self.fact(known).constant();
+        let decided = decided.filter(|_| expression.0.is_test());
+        Some(decided.map_or(known, Operand::Integer))
     }
 
     fn exit(&mut self, exit: &mut Exit) {
@@ -207,7 +220,7 @@ impl Simplifier<'_> {
                 (condition, yes, no) = (negated, no, yes);
             }
             if let Some(holds) = decided.or(self.fact(condition).truth()) {
-                *exit = Exit::jump(if holds { yes } else { no }, Vec::new(), exit.origin);
+                *exit = Exit::goto(if holds { yes } else { no }, exit.origin);
                 self.reshaped = true;
             } else {
                 (exit.transfer, exit.operands[0]) = (Transfer::Branch(yes, no), condition);
@@ -216,7 +229,7 @@ impl Simplifier<'_> {
             }
         }
         if let Transfer::Jump(target) = exit.transfer {
-            let mut arguments: Vec<_> = exit
+            let mut arguments: Arguments = exit
                 .operands
                 .iter()
                 .map(|&each| (Some(each), self.fact(each)))
@@ -232,7 +245,7 @@ impl Simplifier<'_> {
 
     /// Whether, coming from here, the block's branch is decided or what it returns gets simpler.
     fn would_fold(&mut self, block: &Block, arguments: &[Operand]) -> bool {
-        let mut values: Vec<_> = block
+        let mut values: SmallVec<[_; 8]> = block
             .parameters
             .iter()
             .copied()
@@ -250,9 +263,10 @@ impl Simplifier<'_> {
                 .iter()
                 .map(|&each| value_of(&values, self, each));
             let mut expression = (instruction.operation, operands.collect());
-            let value = self
-                .reduce(&mut expression)
-                .or_else(|| self.available.get(&expression).copied());
+            let value = self.reduce(&mut expression).or_else(|| {
+                let &(value, home) = self.available.get(&expression)?;
+                self.graph.dominates(home, self.block).then_some(value)
+            });
             values.extend(value.map(|value| (instruction.result, value)));
         }
         match block.exit.transfer {
@@ -260,8 +274,7 @@ impl Simplifier<'_> {
                 let condition = value_of(&values, self, block.exit.operands[0]);
                 self.fact(condition).truth().is_some()
             }
-            Transfer::Return => values.len() > arguments.len(),
-            _ => false,
+            _ => values.len() > arguments.len(),
         }
     }
 

@@ -1,7 +1,11 @@
 //! Recognises a loop that steps a parameter towards a bound.
 
+use smallvec::smallvec;
+
 use super::Loop;
-use crate::ir::{self, Block, BlockId, Exit, Function, Instruction, Operand, Operation, Transfer};
+use crate::ir::{
+    self, Block, BlockId, Exit, Function, Instruction, Operand, Operands, Operation, Transfer,
+};
 
 /// Keeps the distance that several steps cover well inside 32 bits.
 const MAX_STEP: u32 = 1 << 20;
@@ -118,7 +122,7 @@ impl Counter {
         let mut branch = |block,
                           comparison,
                           mut operands: [Operand; 2],
-                          passed: Vec<Operand>,
+                          passed: Operands,
                           targets: [BlockId; 2]| {
             if self.step < 0 {
                 operands.reverse();
@@ -127,7 +131,7 @@ impl Counter {
             let [yes, no] = targets
                 .map(|to| function.add_block(Block::new(Exit::jump(to, passed.clone(), origin))));
             function.blocks[block].exit =
-                Exit::new(Transfer::Branch(yes, no), vec![condition], origin);
+                Exit::new(Transfer::Branch(yes, no), smallvec![condition], origin);
         };
         let comparison = if self.test == Test::UpTo {
             Operation::GreaterOrEqual

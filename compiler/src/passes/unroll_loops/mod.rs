@@ -54,6 +54,9 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let mut plans = Vec::new();
     for id in program.function_ids() {
         let function = &program.functions[id];
+        if !function.has_loops() {
+            continue;
+        }
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
         let (definitions, homes) = (function.definitions(), function.homes());
@@ -181,7 +184,7 @@ impl Loop {
             .position(|&each| list == each.into())?;
         let advances = |exit: &Exit| {
             made_by(exit.operands[index], Operation::Cdr)
-                .is_some_and(|rest| rest.operands == [list])
+                .is_some_and(|rest| rest.operands[..] == [list])
         };
         let first = function.blocks[self.entry].exit.operands[index];
         let tails = std::iter::successors(Some(first), |&pair| {
@@ -251,7 +254,7 @@ impl Loop {
             .collect();
         if !tested {
             let exit = &mut function.blocks[first].exit;
-            *exit = Exit::jump(self.body, Vec::new(), exit.origin);
+            *exit = Exit::goto(self.body, exit.origin);
         }
         copies.insert(self.header, next);
         for id in (first.index()..function.blocks.len()).map(BlockId::new) {
