@@ -61,6 +61,21 @@ fn cups() {
     assert_eq!(wide["product"], 9_999_900_000u64);
 }
 
+/// All moves cost much the same, so a thousandth of them shows what the whole puzzle takes.
+#[test]
+fn a_million_cups_take_at_most_ten_billion_cycles() {
+    let cycles = |moves: u32| {
+        let arguments = format!("solve cups 389125467 --cups 1000000 --moves {moves}");
+        let answer = Scratch::new()
+            .lman(&(arguments + " --on gcc --json"))
+            .json();
+        answer["cycles"].as_u64().unwrap()
+    };
+    let laying_out = cycles(0);
+    let whole = laying_out + 1000 * (cycles(10_000) - laying_out);
+    assert!(whole <= 10_000_000_000, "{whole}");
+}
+
 #[test]
 fn one_move_of_2048() {
     let (scratch, mut random) = (Scratch::new(), Rng::with_seed(2));
