@@ -2,6 +2,7 @@
 
 mod asm;
 mod bots;
+mod champion;
 mod compare;
 mod conformance;
 mod cycles;
