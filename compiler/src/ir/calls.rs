@@ -152,7 +152,11 @@ impl CallGraph {
                 .collect()
         };
         let closures = program.functions.iter().flat_map(Function::closures);
-        let entered = closures.map(|(id, _)| id).collect();
+        let mut entered: Vec<_> = closures.map(|(id, _)| id).collect();
+        let step = step_function(program);
+        if let Some(position) = entered.iter().position(|&id| Some(id) == step) {
+            entered.remove(position);
+        }
         Self::new(
             program
                 .functions
@@ -218,6 +222,40 @@ impl CallGraph {
     pub(crate) fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FunctionId> {
         self.groups.iter().flatten().copied()
     }
+}
+
+/// The function whose closure the program makes only to end with it, as a bot does with its step
+/// function. No code of the program gets hold of that closure, so no `Apply` enters it.
+fn step_function(program: &Program) -> Option<FunctionId> {
+    let mut function = &program.functions[program.entry];
+    if let Some(main) = sole_result(function)?.callee() {
+        let mentions = program.functions.iter().flat_map(Function::references);
+        if mentions.filter(|&id| id == main).count() > 1 {
+            return None;
+        }
+        function = &program.functions[main];
+    }
+    let pair = sole_result(function).filter(|last| last.operation == Operation::Cons)?;
+    match pair.operands[1] {
+        Operand::Function(step) => Some(step),
+        Operand::Variable(closure) if function.use_counts()[closure] == 1 => {
+            match function.definitions()[closure]?.operation {
+                Operation::Closure(step) => Some(step),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The instruction that the function ends with, if it returns in one place.
+fn sole_result(function: &Function) -> Option<&Instruction> {
+    let blocks = function.blocks.iter();
+    let mut returns = blocks.filter(|block| block.exit.transfer == Transfer::Return);
+    returns
+        .next()
+        .filter(|_| returns.next().is_none())?
+        .returned()
 }
 
 /// The effect of calling each function.

@@ -123,7 +123,7 @@ pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
                 1.0
             })
         .min(1e6);
-        for &id in group {
+        for &id in group.iter().filter(|&&id| !graph.edges[id].is_empty()) {
             let function = &program.functions[id];
             for (closure, _) in function.closures() {
                 runs[closure] += own * REPEATS;

@@ -37,17 +37,18 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             .map(|id| inlinable_size(id, &program.functions[id]))
             .collect(),
     };
-    program
-        .function_ids()
-        .for_each(|id| inliner.count(id, &program.functions[id]));
     inliner.mentions[program.entry] = 1;
     let mut escapes = vec![false; program.functions.len()];
-    program
-        .functions
-        .iter()
-        .flat_map(Function::closures)
-        .for_each(|(id, _)| escapes[id] = true);
-    for id in graph.bottom_up() {
+    let is_leaf = |id: FunctionId| graph.edges[id].is_empty();
+    for id in program.function_ids().filter(|&id| !is_leaf(id)) {
+        for &other in graph.edges[id].iter().filter(|&&other| other != id) {
+            inliner.mentions[other] += 1;
+        }
+        for (closure, _) in program.functions[id].closures() {
+            escapes[closure] = true;
+        }
+    }
+    for id in graph.bottom_up().filter(|&id| !is_leaf(id)) {
         // Moving each link of a chain into the next would take quadratic time, so a function that
         // will be moved itself leaves the moving of its callees to its new home.
         let will_move = id != program.entry
@@ -55,12 +56,14 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             && !escapes[id]
             && !graph.is_recursive(id);
         let waits = will_move && inliner.size_with_callees(id, &program.functions[id]) <= MAX_MOVED;
+        let mut has_moved = false;
         for _ in 0..MAX_ROUNDS {
             if inliner.mentions[id] == 0 || !inliner.round(id, waits, program, context) {
                 break;
             }
+            has_moved = true;
         }
-        if will_move && !waits {
+        if will_move && !waits && has_moved {
             // Whatever it has shrunk to, the next link would soon have to do it all again.
             inliner.sizes[id] = inliner.sizes[id].filter(|&size| size <= MAX_MOVED / 2);
         } else if waits {
@@ -89,12 +92,6 @@ struct Inliner {
 }
 
 impl Inliner {
-    fn count(&mut self, id: FunctionId, function: &Function) {
-        for other in others_mentioned(id, function) {
-            self.mentions[other] += 1;
-        }
-    }
-
     /// Takes back mentions, and those made by any function that so falls out of use.
     fn discount(&mut self, mut pending: Vec<FunctionId>, program: &Program) {
         while let Some(mentioned) = pending.pop() {
@@ -187,7 +184,9 @@ impl Inliner {
             let function = &mut program.functions[id];
             context.clean_up(id, function);
             self.sizes[id] = inlinable_size(id, function);
-            self.count(id, function);
+            for other in others_mentioned(id, function) {
+                self.mentions[other] += 1;
+            }
             self.discount(mentioned, program);
         }
         changed

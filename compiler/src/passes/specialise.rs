@@ -33,8 +33,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         generations: vec![0; program.functions.len()],
         copies: FxHashMap::default(),
     };
-    for group in CallGraph::of_references(program).groups {
-        for &id in group.iter().chain(&group) {
+    let graph = CallGraph::of_references(program);
+    for group in &graph.groups {
+        let rounds = 1 + usize::from(graph.is_recursive(group[0]));
+        for &id in std::iter::repeat_n(group, rounds).flatten() {
             specialiser.applied[id] = specialiser.applied_parameters(id, &program.functions[id]);
         }
     }
@@ -43,11 +45,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let mut next = 0;
     while next < program.functions.len() {
         let id = FunctionId::new(next);
-        rewritten.extend(
-            specialiser
-                .rewrite(id, program, context)
-                .map(|function| (id, function)),
-        );
+        if graph.edges.get(next).is_none_or(|edges| !edges.is_empty()) {
+            let function = specialiser.rewrite(id, program, context);
+            rewritten.extend(function.map(|function| (id, function)));
+        }
         next += 1;
     }
     for (id, mut function) in rewritten {

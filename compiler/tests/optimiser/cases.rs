@@ -150,6 +150,23 @@ fn unused_definitions_cost_nothing() {
     assert_eq!(build(source, &Options::default()).instructions(), code);
 }
 
+/// Were `step` taken for a closure that it may itself call, `kept` would need a padded frame.
+#[test]
+fn a_step_function_is_reentered_only_if_the_program_can_reach_it() {
+    let bot = |first: &str| {
+        format!(
+            "(define (step f n) (let ((kept (trace (* n n)))) (cons (if kept (f f (- n 1)) 0) kept)))
+             (define (main n) (cons {first} step))"
+        )
+    };
+    let pads = |first| {
+        let code = build(&bot(first), &Options::default()).text();
+        code.split("; step").nth(1).unwrap().contains("LDF")
+    };
+    assert!(!pads("n"));
+    assert!(pads("step"));
+}
+
 #[test]
 fn an_unknown_pass_is_refused() {
     let error = Options::default().without("magic").unwrap_err();
