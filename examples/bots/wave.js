@@ -121,10 +121,13 @@ function chooseSpot({ threat, reach, visits }, world, options) {
     game.isEdible(cells[spot]) || (cells[spot] === game.fruit && game.worldFruitTicks(world) > 0);
   /** @type {(spot: number) => boolean} */
   const isWanted = (spot) => (prey.length > 0 ? prey.includes(spot) : isFood(spot));
+  /** @type {(spot: number, steps: number) => boolean} */
+  const isHaven = (spot, steps) => steps === HORIZON || cells[spot] === game.powerPill;
   /** @type {(spot: number) => number} How many safe steps there are, if the first goes there. */
   const roomToRun = (spot) => {
-    const farthest = reach.spread([spot], isSafe, (_, steps) => steps === HORIZON);
-    return farthest === null ? 0 : farthest.steps;
+    const farthest = reach.spread([spot], isSafe, isHaven);
+    if (farthest === null) return 0;
+    return isHaven(farthest.spot, farthest.steps) ? HORIZON : farthest.steps;
   };
 
   let roomy = options;

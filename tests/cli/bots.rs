@@ -5,7 +5,7 @@ use lambdaman_emulator::gcc::{self, Program};
 
 use crate::support::Scratch;
 
-const BOTS: [&str; 2] = ["example:wave", "example:astar"];
+const BOTS: [&str; 3] = ["example:wave", "example:wave.js", "example:astar"];
 
 #[test]
 fn bots_clear_a_maze_without_ghosts() {

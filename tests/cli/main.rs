@@ -11,6 +11,7 @@ mod entries;
 mod faults;
 mod files;
 mod help;
+mod javascript;
 mod library;
 mod limits;
 mod lisp;

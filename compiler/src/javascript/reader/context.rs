@@ -59,7 +59,7 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnosti
         may_start_statement: true,
     };
     let mut lexer = Token::lexer(text);
-    if text.starts_with("#!") {
+    if text.trim_start_matches('\u{feff}').starts_with("#!") {
         lexer.bump(text.find(LINE_BREAKS).unwrap_or(text.len()));
     }
     let mut lexer = lexer.spanned().peekable();

@@ -9,7 +9,7 @@ use crate::javascript::syntax::Operator;
 #[logos(skip(r"//[^\n\r\u{2028}\u{2029}]*", allow_greedy = true))]
 #[logos(skip r"/\*[^*]*\*+([^/*][^*]*\*+)*/")]
 pub(in crate::javascript) enum Token {
-    #[regex(r"[A-Za-z_$À-ÖØ-öø-ʯΑ-Ρα-ωА-я][0-9A-Za-z_$À-ÖØ-öø-ʯΑ-Ρα-ωА-я]*")]
+    #[regex(r"[\p{XID_Start}_$][\p{XID_Continue}$]*")]
     Name,
     #[regex(r"[0-9][0-9A-Za-z_]*(\.[0-9A-Za-z_]*)?|\.[0-9]+|[0-9]+[eE]-[0-9]+")]
     Number,

@@ -1,0 +1,90 @@
+//! The cases in `programs/`, `faults/`, `errors/` and `kernels/`.
+
+use std::fs;
+
+use lambdaman_compiler::Options;
+
+use crate::support;
+
+pub(crate) const MODULES: &[(&str, &str)] = &[
+    ("tools.js", include_str!("programs/modules/tools.js")),
+    ("relay.js", include_str!("programs/modules/relay.js")),
+    ("main.js", ""),
+    ("shapes.lm", "(define (square? n) (* n 7)) (define (apply-twice f x) (f (f x)))"),
+];
+
+/// The programs of a file, each after a line `//! WHAT` that says what must become of it.
+fn cases(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split("//! ").skip(1).map(|case| case.split_once('\n').unwrap())
+}
+
+/// Each `.out` file is what Node printed, which `.ci/run` confirms.
+#[test]
+fn programs_trace_what_node_prints() {
+    insta::glob!("programs/*.js", |path| {
+        let expected = fs::read_to_string(path.with_extension("out")).unwrap();
+        for (_, report) in support::run_both_ways(&fs::read_to_string(path).unwrap(), MODULES) {
+            assert_eq!(report.fault, None);
+            assert_eq!(report.traces, expected.lines().collect::<Vec<_>>());
+        }
+    });
+}
+
+#[test]
+fn what_has_no_answer_faults_by_name() {
+    insta::glob!("faults/*.js", |path| {
+        for (message, program) in cases(&fs::read_to_string(path).unwrap()) {
+            for (build, report) in support::run_both_ways(program, MODULES) {
+                let failure = report.fault.and_then(|fault| build.source_map().failure(fault.address));
+                assert_eq!(failure.map(|failure| failure.message), Some(message), "{program}");
+            }
+        }
+    });
+}
+
+/// Each case states its message, so that accepting a snapshot cannot approve a wrong one.
+#[test]
+fn errors_are_explained() {
+    insta::glob!("errors/*.js", |path| {
+        let mut all = String::new();
+        for (message, program) in cases(&fs::read_to_string(path).unwrap()) {
+            let shown = support::build(program, MODULES, &Options::default()).err().unwrap_or_default();
+            let headlines: Vec<_> = shown.lines().filter_map(|line| line.strip_prefix("error: ")).collect();
+            assert_eq!(headlines, [message], "{program}\n{shown}");
+            assert!(shown.contains("hint: "), "{shown}");
+            all += &shown;
+        }
+        insta::assert_snapshot!(all);
+    });
+}
+
+#[test]
+fn lisp_modules_can_be_imported() {
+    let program = r#"
+        import { isSquare, square, applyTwice } from "./shapes.lm";
+        import { range, map, fold, "any?" as any } from "list";
+        import * as array from "array";
+        console.log(isSquare(2) === square(3) ? [1, 0].filter(isSquare).length : -1);
+        console.log(applyTwice((n) => n * 3, 2));
+        console.log(map((n) => n * n, range(1, 4)));
+        console.log(fold((sum) => sum + 2, 0, range(0, 5)) + any((n) => n > 1, range(0, 3)));
+        for (const n of range(7, 9)) console.log(n);
+        console.log(array.arrayRef(array.listToArray(range(5, 9)), Array.from(range(0, 3)).length));
+    "#;
+    for (_, report) in support::run_both_ways(program, MODULES) {
+        assert_eq!(report.traces, ["1", "18", "(1, (4, (9, 0)))", "11", "7", "8", "8"]);
+    }
+}
+
+#[test]
+fn kernels_cost_about_what_they_do_in_lisp() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+    for (name, argument, percent) in [("fib", 25, 110), ("tak", 6, 110), ("sumloop", 40_000, 140)] {
+        let read = |path: &str| fs::read_to_string(format!("{folder}/{path}")).unwrap();
+        let [script, lisp] = [format!("javascript/kernels/{name}.js"), format!("optimiser/kernels/{name}.lm")]
+            .map(|path| support::build_file(&path, &read(&path), &[], &Options::default()).unwrap())
+            .map(|build| support::run(&build, &[argument]));
+        assert!(lisp.result.is_some() && script.result == lisp.result, "{script:?} {lisp:?}");
+        assert!(100 * script.cycles <= percent * lisp.cycles, "{script:?} {lisp:?}");
+    }
+}

@@ -1,0 +1,47 @@
+//! strings cannot be used
+console.log("total");
+//! template strings cannot be used
+console.log(`${1}`);
+//! floating-point numbers cannot be used
+const half = 0.5;
+//! `Infinity` cannot be used
+let best = Infinity;
+//! this number does not fit in 32 bits
+const big = 2147483648;
+//! legacy octal numbers cannot be used
+const n = 010;
+//! classes cannot be used
+class Bot {}
+//! exceptions cannot be used
+throw 1;
+//! `undefined` cannot be used
+let x = undefined;
+//! `in` cannot be used
+for (const key in { a: 1 });
+//! regular expressions cannot be used
+const digits = /[0-9]/;
+//! generators cannot be used
+function* count() {}
+//! `let` is out of place
+let a = 1 let b = 2;
+//! the statement ends too soon
+import { up }
+let x
+//! this bracket is never closed
+function main() {
+//! this bracket matches none
+f(a[1);
+//! this comment is never closed
+/* and so on
+//! the character '“' has no meaning here
+import { up } from “game”;
+//! `**` is out of place
+-2 ** 2;
+//! `const` is out of place
+if (true) const x = 1;
+//! a field gets its value with `:`
+const x = 1, point = { x = 2 };
+//! holes in an array literal cannot be used
+[1, , 2];
+//! rest parameters cannot be used
+function sum(...all) {}

@@ -1,0 +1,55 @@
+//! this is `number`, but what it is compared with is `boolean`
+true === 1;
+//! this is `Array<any>`, which cannot be a condition
+if ([]) console.log(1);
+//! this is `{ x: number }`, which cannot be compared
+({ x: 1 }).x === { x: 1 };
+//! this is `{ x: number }`, which cannot be compared
+[{ x: 1 }].includes({ x: 1 });
+//! this is `boolean`, which cannot be traced
+console.log(1 < 2);
+//! this is `boolean`, but the other operand, which may be the result too, is `number`
+const either = 0 || true;
+//! this is `undefined`, which is not a number
+function nothing() {}
+nothing() + 1;
+//! this is `undefined`, but the function's result is `number`
+function f(n) {
+  if (n > 0) return n;
+  return
+    -n;
+}
+//! this is `number`, but `best` is `null`
+let best = null;
+best = 3;
+//! `{ x: number }` has no field `y`
+const points = [{ x: 1 }, { x: 1, y: 2 }];
+points[0].y;
+//! no object has a field `position`
+const f = (ghost) => ghost.position;
+//! this is `{ x: number }`, but the parameter of `height` is `{ y: any, ... }`
+const height = (point) => point.y;
+height({ y: 1 }) + height({ x: 1 });
+//! this is `{}`, which is not an array
+const memo = {};
+memo[3] = 1;
+//! the elements of this `[number, boolean]` differ in type
+[1, true].pop();
+//! `f` takes 2 arguments, but gets 1
+const f = (a, b) => a;
+f(1);
+//! this is `(any, any) => any`, but the parameter of `call` is `(number) => any`
+const call = (f) => f(1);
+call((a, b) => b);
+//! this is `boolean`, which cannot be an index
+[1, 2][true];
+//! this is `[number, number]`, which `main` cannot return
+function main() { return [1, 2]; }
+//! a parameter of `main` is used as `[any]`
+function main(world) { return world[0]; }
+//! this is `number | Lisp value`, which is not an array
+import { lambdaManPosition } from "game";
+const [x, y] = lambdaManPosition(0);
+//! this is `[number]`, which Lisp cannot take
+import { length } from "list";
+length([1]);

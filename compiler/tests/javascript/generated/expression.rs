@@ -1,0 +1,107 @@
+//! Expressions of a wanted type, whose numbers all stay within 32 bits.
+
+use super::program::{Generator, Type};
+
+const EDGES: [i32; 8] = [i32::MIN, i32::MAX, -65536, 255, 256, 31, 32, 33];
+
+impl Generator {
+    /// Fills each `$` and letter of one of the forms: see [`Type::of_letter`] for a value, and the
+    /// `match` below for the rest.
+    pub(super) fn one_of(&mut self, forms: &[&str]) -> String {
+        let form = self.rng.choice(forms).unwrap();
+        let mut pieces = form.split('$');
+        let mut text = pieces.next().unwrap().to_owned();
+        self.depth += 1;
+        for piece in pieces {
+            let (letter, rest) = piece.split_at(1);
+            text += &match letter {
+                "L" => self.place(),
+                "V" => self.variable(Type::Integer, true),
+                "X" => self.index(),
+                "D" => self.one_of(&["($i | 1)", "($i % 7 || 3)", "7", "-3", "2"]),
+                "S" => self.one_of(&["($i % 50)", "3", "1", "7"]),
+                "O" => self.one_of(&["+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "%"]),
+                "C" => self.one_of(&["$b", "$i", "$b && $i", "!($i || $b)", "$o.next"]),
+                "B" => self.block(),
+                "T" => self.loop_body(),
+                "F" => self.function_body(),
+                "W" => self.assignable(Type::Array),
+                _ => self.expression(Type::of_letter(letter)),
+            };
+            text += rest;
+        }
+        self.depth -= 1;
+        text
+    }
+
+    pub(super) fn expression(&mut self, wanted: Type) -> String {
+        if self.depth > self.deepest || self.rng.u8(..3) == 0 {
+            return match (wanted, self.rng.u8(..12)) {
+                (Type::Integer, 0) => format!("({})", self.rng.choice(EDGES).unwrap()),
+                (Type::Integer, 1..4) => format!("({})", self.rng.i32(-4..10)),
+                _ => self.variable(wanted, false),
+            };
+        }
+        match wanted {
+            Type::Integer => self.one_of(INTEGERS),
+            Type::Boolean => self.one_of(BOOLEANS),
+            Type::Array => self.one_of(ARRAYS),
+            Type::Object => self.one_of(OBJECTS),
+            Type::Function => self.one_of(FUNCTIONS),
+        }
+    }
+
+    fn assignable(&mut self, wanted: Type) -> String {
+        self.variable(wanted, true)
+    }
+
+    fn place(&mut self) -> String {
+        self.one_of(&["$V", "$V", "$o.x", "$a[$X]"])
+    }
+
+    /// Seldom out of range, since arrays seldom have fewer than three elements.
+    fn index(&mut self) -> String {
+        match self.rng.u8(..60) {
+            0 => self.one_of(&["$i % 5"]),
+            _ => self.one_of(&["0", "2", "$i & 1", "Math.abs($i % 3)"]),
+        }
+    }
+}
+
+#[rustfmt::skip]
+const INTEGERS: &[&str] = &[
+    "($i + $i | 0)", "($i - $i | 0)", "($S * $S)", "Math.imul($i, $i)", "(-$i | 0)", "(~$i)", "(+$b)", "($b + $b)",
+    "($i % $D)", "(Math.floor($i / $D) | 0)", "(Math.trunc($i / $D) | 0)", "(Math.ceil($i / $D) | 0)",
+    "(Math.round($i / $D) | 0)", "($i / $D | 0)", "($S ** ($i & 3))",
+    "($i & $i)", "($i | $i)", "($i ^ $i)", "($i << $i)", "($i >> $i)", "($i >>> $i | 0)", "($i & 7)",
+    "(($S $O $S $O $S $O $S) | 0)", "Math.min($i, $i)", "Math.max($i, ...$a)", "Math.sign($i)",
+    "($C ? $i : $i)", "($i && $i)", "($i || $i)", "($a, $i)", "seen($i)", "seen($i)", "same($i)",
+    "($L = $i)", "($L ^= $i)", "($L %= $D)", "($L >>= $i)", "($L ||= $i)", "($L &&= $i)",
+    "(count++)", "(--count)", "(count += $S)", "($o.y++ | 0)",
+    "$a[$X]", "$a[$X]", "$a.length", "$a.at(-1)", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
+    "$a.lastIndexOf($i)", "$a.findIndex($f)", "$a.reduce((sum, item) => sum ^ item ^ $i, $i)", "turn($a)",
+    "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
+];
+
+#[rustfmt::skip]
+const BOOLEANS: &[&str] = &[
+    "($i < $i)", "($i <= $i)", "($i > $i)", "($i >= $i)", "($i === $i)", "($i !== $i)", "($i == $b)", "($b === $b)",
+    "($i <= $S / $D)", "($S / $D < $i)", "(!($C))", "($b && $b)", "($b || $b)", "same($b)", "($o.next === null)",
+    "$a.includes($i)", "$a.some($f)", "$a.every($f)", "true", "false",
+];
+
+#[rustfmt::skip]
+const ARRAYS: &[&str] = &[
+    "[$i, $i, $i]", "[$i, $i, $i, $i, 5]", "[$i, ...$a.slice(0, 6), $i]", "new Array(4).fill($i)", "same($a)",
+    "Array.from({ length: 3 }, () => $i)", "$a.map($f)", "$a.reverse()", "$a.fill($i, $i, $i)",
+    "$a.filter($f).concat([1, 2, 3])", "[7, 8, 9].concat($a.slice($i, $i))", "[...$a.splice($i, $i & 1, $i), 1, 2, 3]",
+    "$a.sort((a, b) => (a % 9) - (b % 9))", "$a.toSorted($f)", "($W = $a)", "($C ? $a : $a)",
+];
+
+#[rustfmt::skip]
+const OBJECTS: &[&str] = &[
+    "({ x: $i, y: $S, next: null, f: $f })", "({ f: $f, next: $o, y: $S, x: $i })", "({ ...$o, x: $i })",
+    "same($o)", "($C ? $o : $o)",
+];
+
+const FUNCTIONS: &[&str] = &["((i0) => $F)", "(function (i0) $F)", "same($f)", "($C ? $f : $f)"];
