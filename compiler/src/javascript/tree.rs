@@ -47,6 +47,10 @@ pub(super) struct Tree {
 pub(super) struct Variable {
     pub name: Name,
     pub keyword: Keyword,
+    /// The text in which its name means it.
+    pub scope: Span,
+    /// The integer that it always is, where that is plain to see.
+    pub constant: Option<i32>,
     /// The function that it always is, from `function f` or `const f = () => ...`.
     pub lambda: Option<LambdaId>,
     pub is_assigned: bool,
@@ -207,6 +211,25 @@ impl Tree {
     pub(super) fn does_nothing(&self) -> bool {
         let mut statements = self.modules.iter().flat_map(|module| &module.statements);
         self.main.is_none() && statements.all(|each| matches!(each, Statement::Reach(_)))
+    }
+
+    /// The integer that an expression always is, where that is plain to see.
+    pub(super) fn constant(&self, expression: &Expression) -> Option<i32> {
+        match &expression.kind {
+            Kind::Integer(integer) => Some(*integer),
+            Kind::Read(Place::Variable(variable, _)) => self.variables[*variable].constant,
+            Kind::Binary(operator, sides) => {
+                let (right, left) = (self.constant(&sides[1])?, self.constant(&sides[0])?);
+                match operator {
+                    Operator::Add => left.checked_add(right),
+                    Operator::Subtract => left.checked_sub(right),
+                    Operator::Power => left.checked_pow(right.try_into().ok()?),
+                    Operator::ShiftLeft => Some(left.wrapping_shl(right as u32)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
     }
 
     /// The function that an expression always is, by its name.

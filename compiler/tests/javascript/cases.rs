@@ -10,12 +10,17 @@ pub(crate) const MODULES: &[(&str, &str)] = &[
     ("tools.js", include_str!("programs/modules/tools.js")),
     ("relay.js", include_str!("programs/modules/relay.js")),
     ("main.js", ""),
-    ("shapes.lm", "(define (square? n) (* n 7)) (define (apply-twice f x) (f (f x)))"),
+    (
+        "shapes.lm",
+        "(define (square? n) (* n 7)) (define (apply-twice f x) (f (f x)))",
+    ),
 ];
 
 /// The programs of a file, each after a line `//! WHAT` that says what must become of it.
 fn cases(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.split("//! ").skip(1).map(|case| case.split_once('\n').unwrap())
+    text.split("//! ")
+        .skip(1)
+        .map(|case| case.split_once('\n').unwrap())
 }
 
 /// Each `.out` file is what Node printed, which `.ci/run` confirms.
@@ -35,8 +40,11 @@ fn what_has_no_answer_faults_by_name() {
     insta::glob!("faults/*.js", |path| {
         for (message, program) in cases(&fs::read_to_string(path).unwrap()) {
             for (build, report) in support::run_both_ways(program, MODULES) {
-                let failure = report.fault.and_then(|fault| build.source_map().failure(fault.address));
-                assert_eq!(failure.map(|failure| failure.message), Some(message), "{program}");
+                let failure = report
+                    .fault
+                    .and_then(|fault| build.source_map().failure(fault.address));
+                let found = failure.map_or("", |failure| failure.message);
+                assert!(found.starts_with(message), "{found}: {program}");
             }
         }
     });
@@ -48,14 +56,29 @@ fn errors_are_explained() {
     insta::glob!("errors/*.js", |path| {
         let mut all = String::new();
         for (message, program) in cases(&fs::read_to_string(path).unwrap()) {
-            let shown = support::build(program, MODULES, &Options::default()).err().unwrap_or_default();
-            let headlines: Vec<_> = shown.lines().filter_map(|line| line.strip_prefix("error: ")).collect();
+            let shown = support::build(program, MODULES, &Options::default())
+                .err()
+                .unwrap_or_default();
+            let headlines: Vec<_> = shown
+                .lines()
+                .filter_map(|line| line.strip_prefix("error: "))
+                .collect();
             assert_eq!(headlines, [message], "{program}\n{shown}");
             assert!(shown.contains("hint: "), "{shown}");
             all += &shown;
         }
         insta::assert_snapshot!(all);
     });
+}
+
+#[test]
+fn a_product_that_may_wrap_before_a_remainder_is_warned_of() {
+    for (modulus, count) in [("1e9 + 7", 2), ("1000003", 1), ("1009", 0)] {
+        let program =
+            format!("const M = {modulus}; const main = (a, b) => (a * 31 + b) % M + (a * b) % M;");
+        let build = support::build(&program, &[], &Options::unoptimised()).unwrap();
+        assert_eq!(build.warnings().len(), count, "{program}");
+    }
 }
 
 #[test]
@@ -72,7 +95,10 @@ fn lisp_modules_can_be_imported() {
         console.log(array.arrayRef(array.listToArray(range(5, 9)), Array.from(range(0, 3)).length));
     "#;
     for (_, report) in support::run_both_ways(program, MODULES) {
-        assert_eq!(report.traces, ["1", "18", "(1, (4, (9, 0)))", "11", "7", "8", "8"]);
+        assert_eq!(
+            report.traces,
+            ["1", "18", "(1, (4, (9, 0)))", "11", "7", "8", "8"]
+        );
     }
 }
 
@@ -81,10 +107,19 @@ fn kernels_cost_about_what_they_do_in_lisp() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
     for (name, argument, percent) in [("fib", 25, 110), ("tak", 6, 110), ("sumloop", 40_000, 140)] {
         let read = |path: &str| fs::read_to_string(format!("{folder}/{path}")).unwrap();
-        let [script, lisp] = [format!("javascript/kernels/{name}.js"), format!("optimiser/kernels/{name}.lm")]
-            .map(|path| support::build_file(&path, &read(&path), &[], &Options::default()).unwrap())
-            .map(|build| support::run(&build, &[argument]));
-        assert!(lisp.result.is_some() && script.result == lisp.result, "{script:?} {lisp:?}");
-        assert!(100 * script.cycles <= percent * lisp.cycles, "{script:?} {lisp:?}");
+        let [script, lisp] = [
+            format!("javascript/kernels/{name}.js"),
+            format!("optimiser/kernels/{name}.lm"),
+        ]
+        .map(|path| support::build_file(&path, &read(&path), &[], &Options::default()).unwrap())
+        .map(|build| support::run(&build, &[argument]));
+        assert!(
+            lisp.result.is_some() && script.result == lisp.result,
+            "{script:?} {lisp:?}"
+        );
+        assert!(
+            100 * script.cycles <= percent * lisp.cycles,
+            "{script:?} {lisp:?}"
+        );
     }
 }

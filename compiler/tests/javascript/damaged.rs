@@ -16,8 +16,13 @@ const PROGRAMS: [&str; 5] = [
 /// Most changes put one word for another, which lets more programs reach the later stages.
 fn damage(text: &str, rng: &mut fastrand::Rng) -> String {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric();
-    let mut pieces: Vec<_> = text.as_bytes().chunk_by(|one, next| is_word(one) && is_word(next)).collect();
-    let words: Vec<_> = (0..pieces.len()).filter(|&index| is_word(&pieces[index][0])).collect();
+    let mut pieces: Vec<_> = text
+        .as_bytes()
+        .chunk_by(|one, next| is_word(one) && is_word(next))
+        .collect();
+    let words: Vec<_> = (0..pieces.len())
+        .filter(|&index| is_word(&pieces[index][0]))
+        .collect();
     for _ in 0..rng.u8(1..3) {
         let [one, other] = [(); 2].map(|()| words[rng.usize(..words.len())]);
         match rng.u8(..6) {
@@ -36,9 +41,15 @@ fn damaged_programs_cause_no_panic() {
     for seed in generated::seeds() {
         let mut rng = fastrand::Rng::with_seed(seed);
         for program in PROGRAMS.map(|program| damage(program, &mut rng)) {
-            match std::panic::catch_unwind(|| support::build(&program, MODULES, &Options::unoptimised())) {
+            match std::panic::catch_unwind(|| {
+                support::build(&program, MODULES, &Options::unoptimised())
+            }) {
                 Ok(Ok(_)) => built += 1,
-                Ok(Err(errors)) if errors.contains("hint: ") && !errors.contains("a fault in the compiler") => refused += 1,
+                Ok(Err(errors))
+                    if errors.contains("hint: ") && !errors.contains("a fault in the compiler") =>
+                {
+                    refused += 1
+                }
                 other => panic!("seed {seed}: {other:?}\n{program}"),
             }
         }

@@ -7,14 +7,20 @@ use crate::support;
 #[track_caller]
 fn refused(text: &str, message: &str) {
     let shown = support::build(text, &[], &Options::default()).unwrap_err();
-    assert!(shown.starts_with(&format!("error: {message}")), "{shown:.2000}");
+    assert!(
+        shown.starts_with(&format!("error: {message}")),
+        "{shown:.2000}"
+    );
     assert!(shown.len() < 4000, "{} bytes of messages", shown.len());
 }
 
 #[track_caller]
 fn logs(text: &str, number: usize) {
     let build = support::build(text, &[], &Options::unoptimised());
-    let report = support::run(&build.unwrap_or_else(|errors| panic!("{errors:.2000}")), &[]);
+    let report = support::run(
+        &build.unwrap_or_else(|errors| panic!("{errors:.2000}")),
+        &[],
+    );
     assert_eq!(report.traces, [number.to_string()]);
 }
 
@@ -31,11 +37,29 @@ fn deep_brackets_are_refused() {
 
 #[test]
 fn long_chains_are_refused() {
-    refused(&("1 + ".repeat(200_000) + "1"), "this file has more than 250000 tokens");
-    for link in ["1 + ", "!", "a = ", "2 ** ", "a => ", "1 ? 1 : ", "if (1) 1; else ", "while (1) "] {
-        refused(&format!("let a; {}1", link.repeat(5_000)), "this nests more than 2000 deep");
+    refused(
+        &("1 + ".repeat(200_000) + "1"),
+        "this file has more than 250000 tokens",
+    );
+    for link in [
+        "1 + ",
+        "!",
+        "a = ",
+        "2 ** ",
+        "a => ",
+        "1 ? 1 : ",
+        "if (1) 1; else ",
+        "while (1) ",
+    ] {
+        refused(
+            &format!("let a; {}1", link.repeat(5_000)),
+            "this nests more than 2000 deep",
+        );
     }
-    refused(&format!("const a = [1]; a{}", ".slice()".repeat(5_000)), "this nests more than 2000 deep");
+    refused(
+        &format!("const a = [1]; a{}", ".slice()".repeat(5_000)),
+        "this nests more than 2000 deep",
+    );
 }
 
 #[test]
@@ -48,23 +72,48 @@ fn chains_may_reach_the_limit() {
 #[test]
 fn types_that_double_are_refused() {
     let doubling = lines(40, |n| format!("const f{n} = (x) => f{0}(f{0}(x));", n - 1));
-    refused(&format!("const f0 = (x) => [x, x]; {doubling} f40(1);"), "the types have grown too large");
+    refused(
+        &format!("const f0 = (x) => [x, x]; {doubling} f40(1);"),
+        "the types have grown too large",
+    );
 }
 
 #[test]
 fn an_endless_chain_of_imports_is_refused() {
-    let files: Vec<_> = (0..300).map(|n| (format!("m{n}.js"), format!("import './m{}.js';", n + 1))).collect();
-    let modules: Vec<_> = files.iter().map(|(name, text)| (&**name, &**text)).collect();
+    let files: Vec<_> = (0..300)
+        .map(|n| (format!("m{n}.js"), format!("import './m{}.js';", n + 1)))
+        .collect();
+    let modules: Vec<_> = files
+        .iter()
+        .map(|(name, text)| (&**name, &**text))
+        .collect();
     let shown = support::build("import './m0.js';", &modules, &Options::default()).unwrap_err();
-    assert!(shown.starts_with("error: imports nest more than 200 deep"), "{shown}");
+    assert!(
+        shown.starts_with("error: imports nest more than 200 deep"),
+        "{shown}"
+    );
 }
 
 #[test]
 fn long_programs_build() {
-    let functions = lines(3_000, |n| format!("function f{n}(x) {{ return 1 + f{}(x); }}", n - 1));
-    logs(&format!("console.log(f3000(0)); {functions} function f0(x) {{ return x; }}"), 3_000);
-    logs(&format!("console.log([{}].at(-1));", lines(5_000, |n| format!("{n},"))), 5_000);
-    logs(&(lines(20_000, |_| "// nothing".to_owned()) + "console.log(7)"), 7);
+    let functions = lines(3_000, |n| {
+        format!("function f{n}(x) {{ return 1 + f{}(x); }}", n - 1)
+    });
+    logs(
+        &format!("console.log(f3000(0)); {functions} function f0(x) {{ return x; }}"),
+        3_000,
+    );
+    logs(
+        &format!(
+            "console.log([{}].at(-1));",
+            lines(5_000, |n| format!("{n},"))
+        ),
+        5_000,
+    );
+    logs(
+        &(lines(20_000, |_| "// nothing".to_owned()) + "console.log(7)"),
+        7,
+    );
 }
 
 #[test]
@@ -73,7 +122,12 @@ fn untidy_files_work() {
     for line_break in ["\n", "\r\n", "\r", " \t\n\n", "\u{a0}\n", "\u{2028}"] {
         logs(&tidy.replace('\n', line_break), 6);
     }
-    for start in ["\u{feff}", "#!/usr/bin/env node\n", "\u{feff}#!/usr/bin/env node\r\n", "'use strict';"] {
+    for start in [
+        "\u{feff}",
+        "#!/usr/bin/env node\n",
+        "\u{feff}#!/usr/bin/env node\r\n",
+        "'use strict';",
+    ] {
         logs(&format!("{start}{}", tidy.trim_end()), 6);
     }
 }

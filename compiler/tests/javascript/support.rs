@@ -10,21 +10,44 @@ struct Modules<'a>(&'a [(&'a str, &'a str)]);
 
 impl Loader for Modules<'_> {
     fn load(&self, _: &str, path: &str) -> Result<Option<SourceFile>, String> {
-        let found = self.0.iter().find(|(name, _)| path.rsplit('/').next() == Some(name));
-        Ok(found.map(|&(name, text)| SourceFile { name: name.into(), text: text.into() }))
+        let found = self
+            .0
+            .iter()
+            .find(|(name, _)| path.rsplit('/').next() == Some(name));
+        Ok(found.map(|&(name, text)| SourceFile {
+            name: name.into(),
+            text: text.into(),
+        }))
     }
 }
 
 /// Builds `main.js`, or gives the errors as a terminal shows them.
-pub(crate) fn build(text: &str, modules: &[(&str, &str)], options: &Options) -> Result<Build, String> {
+pub(crate) fn build(
+    text: &str,
+    modules: &[(&str, &str)],
+    options: &Options,
+) -> Result<Build, String> {
     build_file("main.js", text, modules, options)
 }
 
-pub(crate) fn build_file(name: &str, text: &str, modules: &[(&str, &str)], options: &Options) -> Result<Build, String> {
+pub(crate) fn build_file(
+    name: &str,
+    text: &str,
+    modules: &[(&str, &str)],
+    options: &Options,
+) -> Result<Build, String> {
     let mut sources = Sources::default();
-    let file = sources.add(SourceFile { name: name.into(), text: text.into() });
+    let file = sources.add(SourceFile {
+        name: name.into(),
+        text: text.into(),
+    });
     let build = lambdaman_compiler::compile(&mut sources, file, &Modules(modules), options);
-    build.map_err(|errors| errors.iter().map(|error| error.render(&sources, false)).collect())
+    build.map_err(|errors| {
+        errors
+            .iter()
+            .map(|error| error.render(&sources, false))
+            .collect()
+    })
 }
 
 pub(crate) fn run(build: &Build, arguments: &[i32]) -> Report {

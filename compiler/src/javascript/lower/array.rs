@@ -1,20 +1,18 @@
-//! Array literals.
+//! Array literals, and what can be spread into them.
 
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::tree::Expression;
+use crate::javascript::types::Classes;
 use crate::source::Span;
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn array(&mut self, items: &'a [Expression], span: Span) -> Value {
         let plain = items.iter().take_while(|item| !item.is_spread()).count();
-        let values: Vec<_> = items[..plain]
-            .iter()
-            .map(|item| self.argument(item))
-            .collect();
+        let values = self.values(&items[..plain]);
         let array = self.array_of(&values, span);
         for item in &items[plain..] {
-            let value = self.argument(item);
+            let value = self.value(item);
             self.run(
                 if item.is_spread() { "push-all" } else { "push" },
                 &[array, value],
@@ -22,6 +20,16 @@ impl<'a> Lowering<'a, '_, '_> {
             );
         }
         array
+    }
+
+    /// An array, or one that is made of a Lisp list.
+    pub(super) fn iterable(&mut self, items: &'a Expression) -> Value {
+        let value = self.value(items);
+        if self.typing.lists.contains(&items.id) {
+            return self.run("from-list", &[value], items.span);
+        }
+        self.check_not_null(value, Classes::ARRAY, items.span);
+        value
     }
 
     pub(super) fn array_of(&mut self, values: &[Value], span: Span) -> Value {

@@ -154,7 +154,7 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             Kind::Lisp(value) => self.lisp_value(*value, span),
             Kind::Array(items) => self.array(items, span),
-            Kind::Spread(items) => self.argument(items),
+            Kind::Spread(items) => self.iterable(items),
             Kind::Object(properties, this) => self.object(properties, *this, span),
             Kind::Lambda(lambda) => self.lambda_value(*lambda, span),
             Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
@@ -240,7 +240,7 @@ impl<'a> Lowering<'a, '_, '_> {
     ) -> Value {
         use Operator::*;
         let right = self.value(operand);
-        let routine = match (operator, &operand.kind) {
+        let routine = match (operator, self.tree.constant(operand)) {
             (Add, _) => return self.operate(Operation::Add, [left, right], span),
             (Subtract, _) => return self.operate(Operation::Subtract, [left, right], span),
             (Multiply, _) => return self.operate(Operation::Multiply, [left, right], span),
@@ -259,14 +259,14 @@ impl<'a> Lowering<'a, '_, '_> {
                 let same = self.operate(Operation::Equal, [left, right], span);
                 return self.not(same, span);
             }
-            (BitOr | BitXor, Kind::Integer(0)) => return left,
-            (BitAnd, &Kind::Integer(mask @ 0..i32::MAX)) if (mask + 1) & mask == 0 => {
+            (BitOr | BitXor, Some(0)) => return left,
+            (BitAnd, Some(mask @ 0..i32::MAX)) if (mask + 1) & mask == 0 => {
                 return self.run("mod", &[left, Value::integer(mask + 1)], span);
             }
-            (BitAnd, Kind::Integer(i32::MAX)) => {
+            (BitAnd, Some(i32::MAX)) => {
                 return self.run("without-sign-bit", &[left], span);
             }
-            (BitAnd, Kind::Integer(-1)) => return left,
+            (BitAnd, Some(-1)) => return left,
             (BitAnd, _) => "bit-and",
             (BitOr, _) => "bit-or",
             (BitXor, _) => "bit-xor",

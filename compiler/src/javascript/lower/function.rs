@@ -144,15 +144,15 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             (&Kind::Read(Place::Variable(variable, _)), Some(lambda), _) => {
                 self.check_reached(variable, callee.span);
-                let arguments = self.arguments(arguments);
+                let arguments = self.values(arguments);
                 self.call_lambda(lambda, arguments, span)
             }
             (&Kind::Lisp(callee), ..) => {
-                let arguments = self.arguments(arguments);
+                let arguments = self.values(arguments);
                 self.call_lisp(callee, &arguments, span)
             }
             _ => {
-                let (function, arguments) = (self.value(callee), self.arguments(arguments));
+                let (function, arguments) = (self.value(callee), self.values(arguments));
                 self.builder().call(function, &arguments, span)
             }
         }
@@ -171,7 +171,8 @@ impl<'a> Lowering<'a, '_, '_> {
         for argument in given {
             values.push(match single[values.len()] {
                 Term::Callback(parameters, _) => self.callback(argument, parameters.len()),
-                _ => self.argument(argument),
+                Term::Iterable => self.iterable(argument),
+                _ => self.value(argument),
             });
         }
         let missing = &routine.defaults[routine.defaults.len() - (single.len() - values.len())..];
@@ -180,20 +181,8 @@ impl<'a> Lowering<'a, '_, '_> {
         self.run(routine.runtime_name, &values, span)
     }
 
-    fn arguments(&mut self, arguments: &'a [Expression]) -> Vec<Value> {
-        arguments
-            .iter()
-            .map(|argument| self.argument(argument))
-            .collect()
-    }
-
-    /// A value in the form in which it is wanted.
-    pub(super) fn argument(&mut self, argument: &'a Expression) -> Value {
-        let value = self.value(argument);
-        match self.typing.lists.contains(&argument.id) {
-            true => self.run("from-list", &[value], argument.span),
-            false => value,
-        }
+    pub(super) fn values(&mut self, expressions: &'a [Expression]) -> Vec<Value> {
+        expressions.iter().map(|each| self.value(each)).collect()
     }
 
     /// Any function may be given spare arguments, but only a call without them can be inlined.

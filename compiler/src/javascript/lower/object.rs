@@ -53,7 +53,7 @@ impl<'a> Lowering<'a, '_, '_> {
         this: Option<VariableId>,
         span: Span,
     ) -> Value {
-        this.iter().for_each(|&this| self.reserve(this, span));
+        this.iter().for_each(|&this| self.reserve(this));
         let mut fields = Vec::new();
         for property in properties {
             match property {

@@ -84,7 +84,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 },
                 Kind::Array(items),
             ) if patterns.len() <= items.len() && !items.iter().any(Expression::is_spread) => {
-                let values: Vec<_> = items.iter().map(|item| self.value(item)).collect();
+                let values = self.values(items);
                 self.destructure_each(patterns, &values);
             }
             _ => _ = self.assign(pattern, value),

@@ -6,7 +6,6 @@ use crate::ir::{Label, Operation, Value};
 use crate::javascript::tree::{
     Block, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
 };
-use crate::javascript::types::Classes;
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -115,10 +114,9 @@ impl<'a> Lowering<'a, '_, '_> {
         let start = self.builder().label(first.len());
         self.builder().jump(start, &first, span);
         let passed = self.builder().place(start);
-        let mut contents = passed[1..].iter().copied();
-        shared
-            .iter()
-            .for_each(|&variable| self.renew(variable, &mut contents));
+        for (&variable, &contents) in shared.iter().zip(passed[1..].as_chunks().0) {
+            self.renew(variable, contents);
+        }
         self.when(passed[0], span, |this| {
             each.update.iter().for_each(|update| this.effect(update))
         });
@@ -135,7 +133,7 @@ impl<'a> Lowering<'a, '_, '_> {
         let span = each.items.span;
         // The names are in their dead zone here, which a closure could find out.
         self.enter_scope(&each.variables);
-        let array = self.argument(&each.items);
+        let array = self.iterable(&each.items);
         if each
             .variables
             .iter()
@@ -143,7 +141,6 @@ impl<'a> Lowering<'a, '_, '_> {
         {
             self.lower_pending();
         }
-        self.check_not_null(array, Classes::ARRAY, span);
         let ([end, next], [body], start) = (
             self.exits(each.target),
             self.labels(),

@@ -2,8 +2,11 @@
 
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{GlobalId, Local, Value};
-use crate::javascript::tree::VariableId;
+use crate::javascript::tree::{Variable, VariableId};
 use crate::source::Span;
+
+const REACHED: &str = "is declared";
+const FILLED: &str = "is assigned";
 
 #[derive(Clone, Copy)]
 enum Home {
@@ -36,32 +39,54 @@ impl Lowering<'_, '_, '_> {
     fn allocate(&mut self, variables: &[VariableId], is_global: bool) {
         for &id in variables {
             let variable = &self.tree.variables[id];
-            let (name, span) = (&*variable.name.text, variable.name.span);
-            let mut home = |is_needed: bool, name: &str| {
-                is_needed.then(|| self.blank_home(name, is_global, span))
-            };
+            let needs_home =
+                variable.lambda.is_none() && (variable.is_early || variable.starts_empty);
             let mut storage = Storage {
-                value: home(
-                    variable.lambda.is_none() && (variable.is_early || variable.starts_empty),
-                    name,
-                ),
-                is_reached: home(variable.is_early, &format!("{name} is declared")),
-                is_filled: home(variable.starts_empty, &format!("{name} is assigned")),
+                value: needs_home.then(|| self.blank_home(id, None, is_global)),
+                is_reached: variable
+                    .is_early
+                    .then(|| self.blank_home(id, Some(REACHED), is_global)),
+                is_filled: variable
+                    .starts_empty
+                    .then(|| self.blank_home(id, Some(FILLED), is_global)),
             };
-            if is_global && variable.lambda.is_none() && storage.value.is_none() {
-                storage.value = Some(Home::NewGlobal(self.builder().declare_global(name, span)));
+            if is_global && variable.lambda.is_none() && !needs_home {
+                let global = self
+                    .builder()
+                    .declare_global(&variable.name.text, variable.name.span);
+                storage.value = Some(Home::NewGlobal(global));
             }
             self.storage.insert(id, storage);
         }
     }
 
-    fn blank_home(&mut self, name: &str, is_global: bool, span: Span) -> Home {
+    fn blank_home(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Home {
         if !is_global {
-            return Home::Local(self.builder().local(name, ZERO, span));
+            return self.local(id, flag, ZERO);
         }
-        let global = self.builder().declare_global(name, span);
+        let (name, span) = self.introduce(id, flag);
+        let global = self.builder().declare_global(&name, span);
         self.builder().define_global(global, ZERO, span);
         Home::Global(global)
+    }
+
+    fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Home {
+        let (name, span) = self.introduce(id, flag);
+        Home::Local(self.builder().local(&name, value, span))
+    }
+
+    /// Names a variable or one of its flags, and says where debuggers are to show it.
+    fn introduce(&mut self, id: VariableId, flag: Option<&str>) -> (String, Span) {
+        let Variable { name, scope, .. } = &self.tree.variables[id];
+        let (text, shown) = match flag {
+            Some(flag) => (
+                format!("{} {flag}", name.text),
+                Span::new(scope.file(), 0..0),
+            ),
+            None => (name.text.to_string(), *scope),
+        };
+        self.builder().scope(shown);
+        (text, name.span)
     }
 
     fn storage(&self, variable: VariableId) -> Storage {
@@ -70,11 +95,10 @@ impl Lowering<'_, '_, '_> {
 
     /// Runs a declaration that has a value.
     pub(super) fn initialise(&mut self, id: VariableId, value: Value) {
-        let variable = &self.tree.variables[id];
-        let (name, span) = (&*variable.name.text, variable.name.span);
+        let (name, span) = self.introduce(id, None);
         let home = match self.storage(id).value {
-            None if variable.is_assigned => Home::Local(self.builder().local(name, value, span)),
-            None => Home::Value(self.builder().bind(name, value, span)),
+            None if self.tree.variables[id].is_assigned => self.local(id, None, value),
+            None => Home::Value(self.builder().bind(&name, value, span)),
             Some(Home::NewGlobal(global)) => {
                 self.builder().define_global(global, value, span);
                 Home::Global(global)
@@ -88,41 +112,30 @@ impl Lowering<'_, '_, '_> {
         self.reach(id);
     }
 
-    /// Gives a variable a home that earlier closures do not share, as each turn of a loop does.
-    pub(super) fn renew(&mut self, id: VariableId, values: &mut impl Iterator<Item = Value>) {
-        let name = &self.tree.variables[id].name;
-        let mut storage = self.storage(id);
-        for (home, suffix) in [
-            (&mut storage.value, ""),
-            (&mut storage.is_filled, " is assigned"),
-        ] {
-            if let Some(home) = home {
-                let value = values.next().unwrap_or(ZERO);
-                *home = Home::Local(self.builder().local(
-                    &format!("{}{suffix}", name.text),
-                    value,
-                    name.span,
-                ));
-            }
-        }
-        self.storage.insert(id, storage);
-    }
-
-    /// What [`renew`](Self::renew) is to be given.
-    pub(super) fn contents(&mut self, id: VariableId, span: Span) -> Vec<Value> {
+    /// What a variable holds, and whether it holds anything.
+    pub(super) fn contents(&mut self, id: VariableId, span: Span) -> [Value; 2] {
         let Storage {
             value, is_filled, ..
         } = self.storage(id);
-        [value, is_filled]
-            .into_iter()
-            .flatten()
-            .map(|home| self.get(home, span))
-            .collect()
+        [value, is_filled].map(|home| home.map_or(ZERO, |home| self.get(home, span)))
+    }
+
+    /// Gives a variable a home that earlier closures do not share, as each turn of a loop does.
+    pub(super) fn renew(&mut self, id: VariableId, [value, is_filled]: [Value; 2]) {
+        let old = self.storage(id);
+        let new = Storage {
+            value: Some(self.local(id, None, value)),
+            is_filled: old
+                .is_filled
+                .map(|_| self.local(id, Some(FILLED), is_filled)),
+            ..old
+        };
+        self.storage.insert(id, new);
     }
 
     /// Makes the home of a method's `this`, which exists before the object does.
-    pub(super) fn reserve(&mut self, id: VariableId, span: Span) {
-        self.storage.entry(id).or_default().value = Some(self.blank_home("this", false, span));
+    pub(super) fn reserve(&mut self, id: VariableId) {
+        self.storage.entry(id).or_default().value = Some(self.local(id, None, ZERO));
     }
 
     pub(super) fn reach(&mut self, id: VariableId) {

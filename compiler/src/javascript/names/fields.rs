@@ -39,7 +39,10 @@ impl Resolver<'_, '_> {
                 } else if &*name.text == "__proto__" {
                     self.unsupported(name.span, "prototypes", "give each object all its fields");
                 }
-                let is_method = matches!(self.file.bare(*value), syntax::Expression::Function(_, function) if !function.is_arrow);
+                let is_method = match self.file.bare(*value) {
+                    syntax::Expression::Function(_, function) => !function.is_arrow,
+                    _ => false,
+                };
                 let this_count = self.field_uses.this_count;
                 let value = self.value_of(Some(name), *value, Some(this));
                 if is_method && self.field_uses.this_count > this_count {

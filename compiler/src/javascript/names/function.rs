@@ -50,10 +50,10 @@ impl Resolver<'_, '_> {
             this,
             ..OpenFunction::default()
         });
-        let (variables, (parameters, body)) = self.scoped(|this| {
+        let (variables, (parameters, body)) = self.scoped(span, |this| {
             (
                 this.parameters(&function.parameters, span),
-                this.body(function),
+                this.body(function, span),
             )
         });
         let returns_value = self.functions.pop().is_some_and(|open| open.returns_value);
@@ -78,7 +78,7 @@ impl Resolver<'_, '_> {
         this: Option<VariableId>,
         span: Span,
     ) -> LambdaId {
-        let (_, lambda) = self.scoped(|resolver| {
+        let (_, lambda) = self.scoped(span, |resolver| {
             let variable = own_name.map(|name| resolver.declare(name, Keyword::Function));
             let name = own_name.or(holder).map_or(ANONYMOUS, |name| &name.text);
             // A call by its own name would have no `this`.
@@ -157,7 +157,7 @@ impl Resolver<'_, '_> {
     }
 
     /// A body has a scope of its own, since a parameter's default cannot see into it.
-    fn body(&mut self, function: &Function) -> Block {
+    fn body(&mut self, function: &Function, span: Span) -> Block {
         let file = self.file.clone();
         let declared = function
             .body
@@ -171,7 +171,7 @@ impl Resolver<'_, '_> {
                 self.refuse_redeclaration(name);
             }
         }
-        let (variables, statements) = self.scoped(|this| {
+        let (variables, statements) = self.scoped(span, |this| {
             this.declare_hoisted(&function.body);
             this.declare_ahead(&function.body);
             this.statements(&function.body)

@@ -11,7 +11,7 @@ use crate::javascript::tree::{Block, LispRole, LispValue};
 use crate::javascript::{is_its_file, limits, reader};
 use crate::lisp::foreign;
 use crate::problems::Reported;
-use crate::source::{FileId, SourceFile};
+use crate::source::{FileId, SourceFile, Span};
 
 pub(super) type Exports = BTreeMap<Rc<str>, Binding>;
 
@@ -29,14 +29,15 @@ impl Resolver<'_, '_> {
             file,
             exports: None,
         });
-        let syntax = reader::read(file, self.lisp.sources().text(file));
+        let text = self.lisp.sources().text(file);
+        let (syntax, whole) = (reader::read(file, text), Span::new(file, 0..text.len()));
         let syntax = syntax.map_err(|error| self.problems.add(error));
-        let exports = syntax.map(|syntax| self.module(Rc::new(syntax), index == 0));
+        let exports = syntax.map(|syntax| self.module(Rc::new(syntax), whole, index == 0));
         self.modules[index].exports = Some(exports.clone());
         exports
     }
 
-    fn module(&mut self, file: Rc<File>, is_root: bool) -> Rc<Exports> {
+    fn module(&mut self, file: Rc<File>, whole: Span, is_root: bool) -> Rc<Exports> {
         self.import_depth += 1;
         let imported: Vec<_> = file
             .imports
@@ -46,7 +47,7 @@ impl Resolver<'_, '_> {
         self.import_depth -= 1;
         self.file = file.clone();
         let mut exports = Exports::new();
-        let (variables, statements) = self.scoped(|this| {
+        let (variables, statements) = self.scoped(whole, |this| {
             for (import, offered) in file.imports.iter().zip(imported) {
                 this.import(import, offered, &mut exports);
             }

@@ -59,7 +59,11 @@ impl Scopes {
 
 impl Resolver<'_, '_> {
     /// Does `work` in a new scope, and also gives the variables that it declared there.
-    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (Vec<VariableId>, T) {
+    pub(super) fn scoped<T>(
+        &mut self,
+        text: Span,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (Vec<VariableId>, T) {
         self.scopes.open.push(Vec::new());
         let result = work(self);
         let names = self.scopes.open.pop().unwrap_or_default();
@@ -67,7 +71,11 @@ impl Resolver<'_, '_> {
             Binding::Variable(variable) => Some(variable),
             _ => None,
         };
-        (names.into_iter().filter_map(forget).collect(), result)
+        let variables: Vec<_> = names.into_iter().filter_map(forget).collect();
+        variables
+            .iter()
+            .for_each(|&variable| self.tree.variables[variable].scope = text);
+        (variables, result)
     }
 
     pub(super) fn bind(&mut self, name: &Name, binding: Binding) {
@@ -104,6 +112,8 @@ impl Resolver<'_, '_> {
         self.tree.variables.push(Variable {
             name: name.clone(),
             keyword,
+            scope: name.span,
+            constant: None,
             lambda: None,
             is_assigned: false,
             is_captured: false,

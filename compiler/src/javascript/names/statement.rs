@@ -6,7 +6,7 @@ use super::{Resolver, Result};
 use crate::javascript::syntax::{
     self, Clause, Declarator, ExpressionId, Keyword, Name, StatementId,
 };
-use crate::javascript::tree::{Block, ForOf, Kind, Loop, Statement, Switch, TargetId};
+use crate::javascript::tree::{Block, ForOf, Kind, Loop, Pattern, Statement, Switch, TargetId};
 use crate::source::Span;
 
 /// A statement around the current one that can be left.
@@ -50,8 +50,8 @@ impl Resolver<'_, '_> {
         resolved
     }
 
-    fn block(&mut self, statements: &[StatementId]) -> Block {
-        let (variables, statements) = self.scoped(|this| {
+    fn block(&mut self, statements: &[StatementId], span: Span) -> Block {
+        let (variables, statements) = self.scoped(span, |this| {
             this.declare_ahead(statements);
             this.statements(statements)
         });
@@ -108,6 +108,9 @@ impl Resolver<'_, '_> {
         let pattern = self.declaring_pattern(pattern, keyword)?;
         let value = value
             .ok_or_else(|| self.refuse(span, "this declaration needs a value", "add `= ...`"))?;
+        if let (Keyword::Const, &Pattern::Declare(variable)) = (keyword, &pattern) {
+            self.tree.variables[variable].constant = self.tree.constant(&value);
+        }
         Ok(Some(Statement::Declare(pattern, value)))
     }
 
@@ -125,7 +128,7 @@ impl Resolver<'_, '_> {
             Written::Declaration(..) | Written::Function(..) => {
                 unreachable!("the grammar allows a declaration only among statements")
             }
-            Written::Block(statements) => Statement::Block(self.block(statements)),
+            Written::Block(statements) => Statement::Block(self.block(statements, span)),
             Written::If(test, then, other) => {
                 let (test, then) = (self.expression(*test), self.statement(*then));
                 let other = other.map_or(Statement::Block(Block::default()), |other| {
@@ -134,9 +137,9 @@ impl Resolver<'_, '_> {
                 Statement::If(test, Box::new([then, other]))
             }
             Written::Loop(written) => Statement::Loop(Box::new(self.plain_loop(written, span))),
-            Written::ForOf(keyword, pattern, items, body) => {
-                Statement::ForOf(Box::new(self.for_of(*keyword, *pattern, *items, *body)?))
-            }
+            Written::ForOf(keyword, pattern, items, body) => Statement::ForOf(Box::new(
+                self.for_of(*keyword, *pattern, *items, *body, span)?,
+            )),
             Written::Switch(subject, clauses) => {
                 Statement::Switch(Box::new(self.switch(*subject, clauses, span)))
             }
@@ -165,7 +168,7 @@ impl Resolver<'_, '_> {
     }
 
     fn plain_loop(&mut self, written: &syntax::Loop, span: Span) -> Loop {
-        let (variables, (statements, test, update, (target, body))) = self.scoped(|this| {
+        let (variables, (statements, test, update, (target, body))) = self.scoped(span, |this| {
             this.declare_ahead(written.start.as_slice());
             let start = this.statements(written.start.as_slice());
             let test = written.test.map(|test| this.expression(test));
@@ -198,10 +201,11 @@ impl Resolver<'_, '_> {
         pattern: ExpressionId,
         items: ExpressionId,
         body: StatementId,
+        span: Span,
     ) -> Result<ForOf> {
         let file = self.file.clone();
         let numbered = file.receiver_of(items, "entries");
-        let (variables, (items, pattern, (target, body))) = self.scoped(|this| {
+        let (variables, (items, pattern, (target, body))) = self.scoped(span, |this| {
             if let Some(keyword) = keyword.filter(|&keyword| keyword != Keyword::Var) {
                 file.names_in(pattern)
                     .into_iter()
@@ -245,7 +249,7 @@ impl Resolver<'_, '_> {
             );
         }
         let subject = self.expression(subject);
-        let (variables, (target, clauses)) = self.scoped(|this| {
+        let (variables, (target, clauses)) = self.scoped(span, |this| {
             clauses
                 .iter()
                 .for_each(|clause| this.declare_ahead(&clause.body));

@@ -191,7 +191,7 @@ impl<'a> Inference<'a> {
             }
             Place::Element(parts, _) => {
                 let [array, index] = &**parts;
-                let found = self.infer(array);
+                let found = self.operand(array, Need::Array);
                 self.operand(index, Need::Index);
                 let part = match index.kind {
                     Kind::Integer(position) if (position as usize) < LONGEST_TUPLE => {

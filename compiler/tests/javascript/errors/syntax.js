@@ -40,7 +40,7 @@ import { up } from “game”;
 //! `const` is out of place
 if (true) const x = 1;
 //! a field gets its value with `:`
-const x = 1, point = { x = 2 };
+let x = 1, point = { x = 2 };
 //! holes in an array literal cannot be used
 [1, , 2];
 //! rest parameters cannot be used

@@ -20,7 +20,9 @@ impl Generator {
                 "X" => self.index(),
                 "D" => self.one_of(&["($i | 1)", "($i % 7 || 3)", "7", "-3", "2"]),
                 "S" => self.one_of(&["($i % 50)", "3", "1", "7"]),
-                "O" => self.one_of(&["+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "%"]),
+                "O" => self.one_of(&[
+                    "+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "%",
+                ]),
                 "C" => self.one_of(&["$b", "$i", "$b && $i", "!($i || $b)", "$o.next"]),
                 "B" => self.block(),
                 "T" => self.loop_body(),
@@ -104,4 +106,9 @@ const OBJECTS: &[&str] = &[
     "same($o)", "($C ? $o : $o)",
 ];
 
-const FUNCTIONS: &[&str] = &["((i0) => $F)", "(function (i0) $F)", "same($f)", "($C ? $f : $f)"];
+const FUNCTIONS: &[&str] = &[
+    "((i0) => $F)",
+    "(function (i0) $F)",
+    "same($f)",
+    "($C ? $f : $f)",
+];

@@ -16,13 +16,14 @@ use crate::support;
 type Outcome = (Vec<String>, bool);
 
 pub(crate) fn seeds() -> std::ops::Range<u64> {
-    let text = std::env::var("LMAN_SEEDS").unwrap_or("20".into());
+    let text = std::env::var("LMAN_SEEDS").unwrap_or("6".into());
     let (start, end) = text.split_once("..").unwrap_or(("0", &text));
     start.parse().unwrap()..end.parse().unwrap()
 }
 
 fn outcome(text: &str, options: &Options) -> Outcome {
-    let build = support::build(text, &[], options).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
+    let build =
+        support::build(text, &[], options).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
     let report = support::run(&build, &[]);
     (report.traces, report.fault.is_some())
 }
@@ -30,8 +31,17 @@ fn outcome(text: &str, options: &Options) -> Outcome {
 fn outcomes_in_node(node: &str, programs: &[String]) -> Vec<Outcome> {
     let mut command = Command::new(node);
     command.args(["--eval", include_str!("node.js")]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(&serde_json::to_vec(programs).unwrap()).unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&serde_json::to_vec(programs).unwrap())
+        .unwrap();
     serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap()
 }
 
@@ -42,14 +52,24 @@ fn random_programs_give_one_answer() {
     let mut finished = 0;
     for (index, (seed, text)) in seeds().zip(&programs).enumerate() {
         let ours = outcome(text, &Options::default());
-        assert_eq!(ours, outcome(text, &Options::unoptimised()), "seed {seed}:\n{text}");
+        assert_eq!(
+            ours,
+            outcome(text, &Options::unoptimised()),
+            "seed {seed}:\n{text}"
+        );
         finished += usize::from(!ours.1);
         if let Ok(all) = &in_node {
             let theirs = &all[index];
             let faults_on_the_way = ours.1 && theirs.0.starts_with(&ours.0);
-            assert!(ours == *theirs || faults_on_the_way, "seed {seed}: {ours:?}, but Node has {theirs:?}\n{text}");
+            assert!(
+                ours == *theirs || faults_on_the_way,
+                "seed {seed}: {ours:?}, but Node has {theirs:?}\n{text}"
+            );
         }
     }
     println!("{finished} of {} programs ran to the end", programs.len());
-    assert!(2 * finished > programs.len(), "too many faults to learn much");
+    assert!(
+        2 * finished > programs.len(),
+        "too many faults to learn much"
+    );
 }

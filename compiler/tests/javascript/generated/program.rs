@@ -81,7 +81,12 @@ const LOOPS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn generate(seed: u64) -> String {
-    let global = |letter| Variable { name: format!("{letter}9"), is_constant: false, is_ready: true, owner: 0 };
+    let global = |letter| Variable {
+        name: format!("{letter}9"),
+        is_constant: false,
+        is_ready: true,
+        owner: 0,
+    };
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
         depth: 0,
@@ -105,15 +110,27 @@ impl Generator {
             Type::of_letter(&variable.name[..1]) == wanted
                 && !(is_assigned && variable.is_constant)
                 && (variable.is_ready || is_bold && variable.owner < self.functions)
-                && self.variables[index + 1..].iter().all(|later| later.name != variable.name)
+                && self.variables[index + 1..]
+                    .iter()
+                    .all(|later| later.name != variable.name)
         };
-        let usable: Vec<_> = self.variables.iter().enumerate().filter(is_usable).collect();
+        let usable: Vec<_> = self
+            .variables
+            .iter()
+            .enumerate()
+            .filter(is_usable)
+            .collect();
         self.rng.choice(usable).unwrap().1.name.clone()
     }
 
     fn declare(&mut self, name: &str, is_constant: bool, is_ready: bool) {
         let (name, owner) = (name.to_owned(), self.functions);
-        self.variables.push(Variable { name, is_constant, is_ready, owner });
+        self.variables.push(Variable {
+            name,
+            is_constant,
+            is_ready,
+            owner,
+        });
     }
 
     pub(super) fn block(&mut self) -> String {
@@ -167,7 +184,9 @@ impl Generator {
     }
 
     fn declaration(&mut self, index: usize) -> String {
-        let Variable { name, is_constant, .. } = &self.variables[index];
+        let Variable {
+            name, is_constant, ..
+        } = &self.variables[index];
         let value = format!("${}", &name[..1]);
         let form = match (&**name, is_constant, self.rng.u8(..8)) {
             ("f2", ..) => "function f2(i0) $F".to_owned(),
@@ -186,7 +205,12 @@ impl Generator {
             0 | 1 => self.labelled_loop(),
             2 if self.loops > 0 => {
                 let label = self.rng.usize(..self.loops);
-                self.one_of(&["if ($C) break", "if ($C) continue", &format!("if ($C) break l{label}"), &format!("if ($C) continue l{label}")])
+                self.one_of(&[
+                    "if ($C) break",
+                    "if ($C) continue",
+                    &format!("if ($C) break l{label}"),
+                    &format!("if ($C) continue l{label}"),
+                ])
             }
             3 if self.functions > 0 => self.one_of(&["if ($C) return $i"]),
             _ => self.one_of(STATEMENTS),
