@@ -9,7 +9,7 @@ use lambdaman_emulator::game::{Cell, Flaw, Map, Position};
 
 use crate::options::RecipeOptions;
 use crate::terminal::{self, counted};
-use crate::{files, load};
+use crate::{contest, files, load};
 
 /// An open field has thousands of flaws, and the first few tell the story.
 const MAX_SHOWN_FLAWS: usize = 10;
@@ -47,7 +47,7 @@ Examples:
   lman map check maze.txt
   lman map check --strict maps/*.txt")]
     Check {
-        /// The maps
+        /// The maps, or folders of them
         #[arg(required = true, value_name = "FILE")]
         maps: Vec<PathBuf>,
         /// Exit with status 1 after warnings too
@@ -63,7 +63,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
             files::write(output.as_deref().unwrap_or(Path::new("-")), map.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
-        Action::Check { maps, strict } => check_all(&maps, strict),
+        Action::Check { maps, strict } => check_all(&contest::map_files(&maps)?, strict),
     }
 }
 

@@ -59,6 +59,9 @@ impl FromStr for Shard {
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let boards = contest::load_boards(&arguments.maps)?;
+    if arguments.shard.is_some() && arguments.runner.results.is_none() {
+        terminal::note("warning: without --results, this shard cannot be merged with the others");
+    }
     let runner = arguments.runner.start()?;
     let entries = Entry::load_all(&arguments.entries);
     let html = arguments.html.as_deref().map(Output::create).transpose()?;

@@ -61,8 +61,8 @@ pub(crate) fn load_ghosts(paths: &[impl AsRef<Path>]) -> Result<Vec<ghc::Program
     ghosts.map(|ghost| Ok(ghost?.program)).collect()
 }
 
-/// Loads maps, and the `.txt` files of folders.
-pub(crate) fn load_boards(given: &[PathBuf]) -> Result<Vec<Board>> {
+/// The paths, with each folder replaced by its `.txt` files.
+pub(crate) fn map_files(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for path in given {
         if !path.is_dir() {
@@ -78,6 +78,11 @@ pub(crate) fn load_boards(given: &[PathBuf]) -> Result<Vec<Board>> {
         ensure!(!inside.is_empty(), "{} has no .txt maps", path.display());
         paths.append(&mut inside);
     }
+    Ok(paths)
+}
+
+pub(crate) fn load_boards(given: &[PathBuf]) -> Result<Vec<Board>> {
+    let paths = map_files(given)?;
     let stem = |path: &Path| {
         let stem = files::file_name(&path.with_extension(""));
         stem.trim_start_matches("example:").into()

@@ -17,6 +17,9 @@ use crate::options::MAX_GHOST_PROGRAMS;
 const BOT_EXTENSIONS: &[&str] = &["gcc", "lm", "js"];
 const GHOST_EXTENSIONS: &[&str] = &["ghc", "gasm"];
 
+/// A link may lead back to its own folder.
+const MAX_WRAPPING_FOLDERS: usize = 4;
+
 /// A contestant in a tournament.
 pub(crate) struct Entry {
     pub(crate) name: String,
@@ -66,12 +69,8 @@ impl Submission {
 
     pub(crate) fn open(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            let mut paths = files::list(path)?;
-            if let Some(solution) = paths.iter().find(|path| is_solution(path) && path.is_dir()) {
-                paths = files::list(solution)?;
-            }
             return Ok(Self {
-                paths,
+                paths: solution_below(path)?,
                 archive: None,
             });
         }
@@ -123,15 +122,26 @@ impl Submission {
     }
 }
 
+/// Unpacking an archive often leaves the submission inside a further folder, or a few.
+fn solution_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = files::list(folder)?;
+    for _ in 0..=MAX_WRAPPING_FOLDERS {
+        let is_folder = |path: &&PathBuf| path.is_dir() && !is_named(path, "__MACOSX");
+        let folders: Vec<&PathBuf> = paths.iter().filter(is_folder).collect();
+        if let Some(solution) = folders.iter().find(|path| is_solution(path)) {
+            return files::list(solution);
+        }
+        match folders[..] {
+            [only] if !paths.iter().any(|path| is_bot(path)) => paths = files::list(only)?,
+            _ => break,
+        }
+    }
+    Ok(paths)
+}
+
 /// People wrap `solution` in a folder or leave it out, so take the best place that has a bot.
 fn solution_within(archive: &Archive) -> Result<&Path> {
-    let is_bot = |path: &&Path| {
-        let mut names = BOT_EXTENSIONS
-            .iter()
-            .map(|each| format!("lambdaman.{each}"));
-        names.any(|name| is_named(path, &name))
-    };
-    let bots = archive.paths().map(Path::new).filter(is_bot);
+    let bots = archive.paths().map(Path::new).filter(|path| is_bot(path));
     let ranked: BTreeSet<_> = bots
         .filter_map(Path::parent)
         .map(|folder| ((!is_solution(folder), folder.components().count()), folder))
@@ -147,6 +157,11 @@ fn solution_within(archive: &Archive) -> Result<&Path> {
         }
         [(_, folder), ..] => Ok(folder),
     }
+}
+
+fn is_bot(path: &Path) -> bool {
+    let mut extensions = BOT_EXTENSIONS.iter();
+    extensions.any(|each| is_named(path, &format!("lambdaman.{each}")))
 }
 
 fn is_solution(path: &Path) -> bool {

@@ -129,7 +129,13 @@ fn parse(line: &str, has_header: bool) -> Result<Line> {
             Ok(Line::Header)
         }
         (_, Some(error)) if is_ours && error.is_eof() => Ok(Line::Torn),
-        (_, Some(error)) if has_header => bail!("this is not the result of a game: {error}"),
+        (_, Some(error)) if has_header => {
+            // The parser saw this line alone, and so calls it the first.
+            let error = error
+                .to_string()
+                .replace(" at line 1 column ", " in column ");
+            bail!("this is not the result of a game: {error}")
+        }
         _ => bail!("this is not a results file, since it does not start with their header"),
     }
 }

@@ -20,6 +20,9 @@ const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 /// What each member counts for besides its contents, so that empty ones have a limit too.
 const BYTES_FOR_A_MEMBER: u64 = 512;
 
+/// Links may form a ring.
+const MAX_LINKS_IN_A_ROW: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArchiveFormat {
     Zip,
@@ -54,6 +57,7 @@ impl Archive {
         let bytes = read_bytes(path, MAX_BYTES)?;
         let mut unpacker = Unpacker {
             archive: Self::default(),
+            links: BTreeMap::new(),
             room: MAX_UNPACKED_BYTES,
         };
         match bytes[..] {
@@ -62,12 +66,12 @@ impl Archive {
             _ if bytes.get(257..262) == Some(b"ustar") => unpacker.untar(&bytes[..])?,
             _ => bail!("it is no .zip or .tar.gz archive"),
         }
+        unpacker.follow_links()?;
         Ok(unpacker.archive)
     }
 
     pub(crate) fn add(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
-        let path = name_beside("", &path.replace('\\', "/"));
-        self.0.insert(path, contents.into());
+        self.0.insert(tidy(path), contents.into());
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -111,6 +115,10 @@ impl Archive {
     }
 }
 
+fn tidy(path: &str) -> String {
+    name_beside("", &path.replace('\\', "/"))
+}
+
 impl Loader for Archive {
     fn load(&self, beside: &str, path: &str) -> Result<Option<SourceFile>, String> {
         Ok(self.text(&name_beside(beside, path)))
@@ -119,6 +127,8 @@ impl Loader for Archive {
 
 struct Unpacker {
     archive: Archive,
+    /// The path to which each link leads.
+    links: BTreeMap<String, String>,
     /// How many more bytes may be unpacked.
     room: u64,
 }
@@ -128,8 +138,12 @@ impl Unpacker {
         let mut zip = ZipArchive::new(Cursor::new(bytes))?;
         for index in 0..zip.len() {
             let member = zip.by_index(index)?;
-            if member.is_file() {
-                self.add(member.name().to_owned(), member)?;
+            let path = tidy(member.name());
+            if member.is_symlink() {
+                let target = String::from_utf8_lossy(&self.take(member)?).into_owned();
+                self.links.insert(path.clone(), name_beside(&path, &target));
+            } else if member.is_file() {
+                self.add(&path, member)?;
             }
         }
         Ok(())
@@ -140,13 +154,7 @@ impl Unpacker {
         let mut stream = stream.take(MAX_UNPACKED_BYTES + 1);
         let unpacked = tar::Archive::new(&mut stream)
             .entries()?
-            .try_for_each(|member| {
-                let member = member?;
-                if !member.header().entry_type().is_file() {
-                    return Ok(());
-                }
-                self.add(String::from_utf8_lossy(&member.path_bytes()).into(), member)
-            });
+            .try_for_each(|member| self.add_from_tar(member?));
         // The checksum comes after the last member.
         let checked = std::io::copy(&mut stream, &mut std::io::sink());
         ensure!(stream.limit() > 0, too_large());
@@ -155,13 +163,46 @@ impl Unpacker {
         Ok(())
     }
 
-    fn add(&mut self, path: String, member: impl Read) -> Result<()> {
+    fn add_from_tar(&mut self, member: tar::Entry<impl Read>) -> Result<()> {
+        let path = tidy(&String::from_utf8_lossy(&member.path_bytes()));
+        let target = member.link_name_bytes().unwrap_or_default();
+        let target = String::from_utf8_lossy(&target).into_owned();
+        let target = match member.header().entry_type() {
+            tar::EntryType::Regular => return self.add(&path, member),
+            tar::EntryType::Link => tidy(&target),
+            tar::EntryType::Symlink => name_beside(&path, &target),
+            _ => return Ok(()),
+        };
+        self.links.insert(path, target);
+        Ok(())
+    }
+
+    /// Turns each link to a file of the archive into a copy of that file.
+    fn follow_links(&mut self) -> Result<()> {
+        let links = std::mem::take(&mut self.links);
+        for (path, target) in &links {
+            let chain = std::iter::successors(Some(target), |target| links.get(*target));
+            let mut chain = chain.take(MAX_LINKS_IN_A_ROW);
+            if let Some(contents) = chain.find_map(|target| self.archive.0.get(target).cloned()) {
+                self.add(path, &contents[..])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &str, member: impl Read) -> Result<()> {
+        let contents = self.take(member)?;
+        self.archive.add(path, contents);
+        Ok(())
+    }
+
+    /// A member's contents, if there is room for them.
+    fn take(&mut self, member: impl Read) -> Result<Vec<u8>> {
         let mut contents = Vec::new();
         member.take(self.room).read_to_end(&mut contents)?;
         let size = contents.len() as u64 + BYTES_FOR_A_MEMBER;
         self.room = self.room.checked_sub(size).with_context(too_large)?;
-        self.archive.add(&path, contents);
-        Ok(())
+        Ok(contents)
     }
 }
 

@@ -72,6 +72,57 @@ fn an_archive_may_hold_source_in_any_folder() {
 }
 
 #[test]
+fn a_folder_may_be_wrapped_as_unpacking_leaves_it() {
+    let scratch = field();
+    scratch
+        .write("team/__MACOSX/entry/solution/._lambdaman.gcc", "nonsense")
+        .write("team/entry/solution/lambdaman.gcc", ALWAYS_RIGHT)
+        .write("team/entry/solution/ghost0.ghc", "mov a, 1");
+    assert_goes_right(&scratch, "team");
+}
+
+#[test]
+fn links_lead_to_other_files_of_the_archive() {
+    let scratch = field();
+    let files = [("code/bot", ALWAYS_RIGHT), ("code/ghost", "mov a, 1")];
+    let links = [
+        ("solution/lambdaman.gcc", "../code/latest"),
+        ("code/latest", "bot"),
+        ("ring", "ring"),
+    ];
+
+    let mut writer = zip::ZipWriter::new_append(Cursor::new(zip(&files))).unwrap();
+    for (path, target) in [&links[..], &[("solution/ghost0.ghc", "../code/ghost")]].concat() {
+        let options = SimpleFileOptions::default();
+        writer.add_symlink(path, target, options).unwrap();
+    }
+    scratch.write("team.zip", writer.finish().unwrap().into_inner());
+    assert_goes_right(&scratch, "team.zip");
+
+    let mut builder = tar::Builder::new(Vec::new());
+    let header = |kind, size: usize| {
+        let mut header = tar::Header::new_gnu();
+        header.set_entry_type(kind);
+        header.set_size(size as u64);
+        header
+    };
+    for (path, text) in files {
+        let header = &mut header(tar::EntryType::Regular, text.len());
+        builder.append_data(header, path, text.as_bytes()).unwrap();
+    }
+    for (path, target) in links {
+        let header = &mut header(tar::EntryType::Symlink, 0);
+        builder.append_link(header, path, target).unwrap();
+    }
+    let hard = &mut header(tar::EntryType::Link, 0);
+    builder
+        .append_link(hard, "solution/ghost0.ghc", "code/ghost")
+        .unwrap();
+    scratch.write("team.tgz", builder.into_inner().unwrap());
+    assert_goes_right(&scratch, "team.tgz");
+}
+
+#[test]
 fn a_broken_entry_forfeits_and_stops_nothing() {
     let scratch = field();
     scratch.write("typo/solution/lambdaman.gcc", "RTN\nJUMP");

@@ -63,3 +63,11 @@ fn a_broken_map_does_not_hide_the_next() {
     assert!(run.stdout.contains("small.txt: 13 x 8"), "{run:#?}");
     assert!(run.failure(1).contains("the map has no start"));
 }
+
+#[test]
+fn a_folder_stands_for_its_maps() {
+    let scratch = crate::tournament::field();
+    let report = scratch.lman("map check maps").success();
+    assert_eq!(report.lines().count(), 2, "{report}");
+    assert!(report.contains("fork.txt: 7 x 3"), "{report}");
+}

@@ -115,6 +115,8 @@ fn shards_merge_into_the_whole() {
         assert!(run.stderr.contains("12 of 12 games"), "{run:#?}");
         assert_eq!(run.json(), whole);
     }
+    let unkept = scratch.lman(&format!("{TOURNAMENT} --shard 1/3"));
+    assert!(unkept.stderr.contains("cannot be merged"), "{unkept:#?}");
     scratch
         .lman(&format!("{TOURNAMENT} --shard 0/3"))
         .failure(2);
