@@ -16,6 +16,7 @@ mod processor;
 mod program;
 mod prompt;
 mod state;
+mod stops;
 mod view;
 
 use std::process::ExitCode;
@@ -28,8 +29,9 @@ use rustc_hash::FxHashMap;
 
 use self::breakpoints::Breakpoints;
 use self::motion::Motion;
-use self::program::{Player, Programs, Prologues};
+use self::program::{Player, Programs};
 use self::prompt::Prompt;
+use self::stops::Stops;
 use crate::subject::Subject;
 
 struct Debugger<'a> {
@@ -89,9 +91,9 @@ impl From<anyhow::Error> for Leave {
 
 /// Obeys the commands on standard input until they end.
 pub(crate) fn debug(subject: &Subject) -> Result<ExitCode> {
-    let (symbols, prologues) = (subject.symbols(), Prologues::new(subject.lambda_man()));
+    let (symbols, stops) = (subject.symbols(), Stops::new(subject.lambda_man()));
     let mut debugger = Debugger {
-        programs: Programs::new(subject, &symbols, &prologues),
+        programs: Programs::new(subject, &symbols, &stops),
         breakpoints: Breakpoints::new(subject.lambda_man().program.instructions()),
         prompt: Prompt::open()?,
         goal: Goal::Beginning,

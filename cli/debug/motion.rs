@@ -97,7 +97,12 @@ impl<'a> Motion<'a> {
         let innermost = chain.len() - 1;
         let index = match (self.gait, processor.depth.cmp(&self.depth)) {
             (Gait::Finish, Ordering::Equal) => return Some(innermost - self.left_for(&chain)?),
-            (Gait::Finish, _) => return Some(0),
+            (Gait::Finish, _) => {
+                let call = self.symbols.frames(address.wrapping_sub(1));
+                let is_same = |(old, new): &(&Frame, &Frame)| old.function == new.function;
+                let shared = call.iter().rev().zip(&chain).take_while(is_same).count();
+                return Some(chain.len() - shared.max(1));
+            }
             (_, Ordering::Equal) if !self.chain.is_empty() => self.moved_to(&chain, address)?,
             (Gait::Next, Ordering::Greater) if !self.chain.is_empty() => 0,
             _ => innermost,

@@ -3,12 +3,11 @@
 use std::fmt::{self, Display};
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::{GhostAssembly, Span};
-use lambdaman_emulator::gcc::Instruction::Ldc;
+use lambdaman_compiler::GhostAssembly;
 use lambdaman_emulator::gcc::{self, Address};
-use rustc_hash::FxHashSet;
 
-use crate::load::{Ghost, LambdaMan};
+use super::stops::Stops;
+use crate::load::Ghost;
 use crate::subject::Subject;
 use crate::symbols::{Frame, Symbols};
 
@@ -26,7 +25,7 @@ pub(super) struct Program<'a> {
     pub(super) index: usize,
     pub(super) symbols: &'a Symbols<'a>,
     pub(super) code: Code<'a>,
-    prologues: &'a Prologues,
+    stops: &'a Stops,
 }
 
 #[derive(Clone, Copy)]
@@ -41,35 +40,8 @@ pub(super) struct Programs<'a> {
     ghosts: usize,
 }
 
-/// The instructions of unoptimised code that copy a function's arguments to their variables.
-pub(super) struct Prologues(FxHashSet<Address>);
-
-impl Prologues {
-    pub(super) fn new(lambda_man: &LambdaMan) -> Self {
-        let Some(map) = lambda_man.source_map() else {
-            return Self(FxHashSet::default());
-        };
-        let code = lambda_man.program.instructions();
-        let names: FxHashSet<_> = map.names().map(|name| name.definition).collect();
-        let is_prologue = |&address: &Address| {
-            let frame = map.frames(address).next();
-            let span = frame.and_then(|frame| frame.span);
-            // A variable that starts as a constant is no parameter.
-            let is_constant = matches!(code.get(address as usize), None | Some(Ldc(_)));
-            span.is_some_and(|span| names.contains(&span))
-                && (!is_constant || span == frame.and_then(|frame| frame.definition))
-        };
-        let prologue = |(entry, _)| (entry..Address::MAX).take_while(is_prologue);
-        Self(map.entries().flat_map(prologue).collect())
-    }
-}
-
 impl<'a> Programs<'a> {
-    pub(super) fn new(
-        subject: &'a Subject,
-        symbols: &'a [Symbols<'a>],
-        prologues: &'a Prologues,
-    ) -> Self {
+    pub(super) fn new(subject: &'a Subject, symbols: &'a [Symbols<'a>], stops: &'a Stops) -> Self {
         let (programs, ghosts) = match subject {
             Subject::Run(_) => (&[][..], 0),
             Subject::Game(setup) => (&setup.ghosts[..], setup.map.ghost_starts().len()),
@@ -80,7 +52,7 @@ impl<'a> Programs<'a> {
             index,
             symbols,
             code,
-            prologues,
+            stops,
         };
         let all = codes.zip(symbols).enumerate().map(program).collect();
         Self { all, ghosts }
@@ -131,17 +103,10 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// An instruction's frames, innermost first, unless it is no place to stop: the compiler's own
-    /// code, and a function's before its parameters are in their slots.
+    /// An instruction's frames, innermost first, unless it is no place to stop.
     pub(super) fn source(&self, address: Address) -> Option<Vec<Frame<'a>>> {
-        let frames = self.symbols.frames(address);
-        let Frame { function, span, .. } = frames[0];
-        let is_prologue = |span: Span| Some(span) == function.definition;
-        match self.symbols {
-            Symbols::Compiled(_) if span.is_none_or(is_prologue) => None,
-            Symbols::Compiled(_) if self.prologues.0.contains(&address) => None,
-            _ => Some(frames),
-        }
+        let is_stop = matches!(self.code, Code::Ghc(_)) || self.stops.includes(address);
+        is_stop.then(|| self.symbols.frames(address))
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn locals<'a>(
         .filter(|each| each.level == level.inlined_calls)
         .collect();
     let binding = |name: SourceName<'a>| {
-        let place = held.iter().rfind(|held| held.definition == name.definition);
+        let place = held.iter().rfind(|held| is_named(held, &name));
         Binding {
             name: name.name,
             definition: name.definition,
@@ -45,7 +45,12 @@ pub(crate) fn locals<'a>(
         }
     };
     let is_in_scope = |name: &SourceName| name.scope.is_some_and(|scope| scope.contains(here));
-    let mut bindings: Vec<_> = map.names().filter(is_in_scope).map(binding).collect();
+    let mut bindings: Vec<_> = map
+        .names()
+        .filter(is_in_scope)
+        .filter(|name| is_variable(map, name))
+        .map(binding)
+        .collect();
     bindings.sort_by_key(|binding| Reverse(binding.definition));
     let mut seen = FxHashSet::default();
     bindings.retain(|binding| seen.insert(binding.name));
@@ -61,24 +66,35 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         .take_while(|frame| frame.ancestor(1).is_some())
         .last();
     let binding = |name: SourceName<'a>| {
-        let place = map
-            .globals()
-            .find(|each| each.definition == name.definition);
+        let place = map.globals().find(|each| is_named(each, &name));
         Binding {
             name: name.name,
             definition: name.definition,
             value: place.and_then(|place| read(&place, frame?)),
         }
     };
-    // A function's definition is all of its text, and a variable's is just its name.
-    let text = |span: Span| &map.sources().text(span.file())[span.bytes()];
-    let names = map.names().filter(|name| name.scope.is_none());
-    let names = names.filter(|name| text(name.definition) == name.name);
+    let names = map
+        .names()
+        .filter(|name| name.scope.is_none() && is_variable(map, name));
     let mut bindings: Vec<_> = names.map(binding).collect();
     let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
     bindings.retain(|each| !is_early || each.value.and_then(ValueView::as_integer) != Some(0));
     bindings.sort_by_key(|binding| binding.definition);
     bindings
+}
+
+/// A variable is defined by its own name. A function is by all its text, and what the compiler
+/// makes for itself by somebody else's.
+fn is_variable(map: &SourceMap, name: &SourceName) -> bool {
+    let SourceName {
+        name, definition, ..
+    } = *name;
+    let text = &map.sources().text(definition.file())[definition.bytes()];
+    text == name || (name == "this" && text.contains(name))
+}
+
+fn is_named(variable: &SourceVariable, name: &SourceName) -> bool {
+    (variable.definition, variable.name) == (name.definition, name.name)
 }
 
 fn read<'a>(variable: &SourceVariable, frame: FrameView<'a>) -> Option<ValueView<'a>> {

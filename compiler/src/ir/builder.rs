@@ -75,6 +75,7 @@ impl Builder {
     /// Returns `result` from the open function, and goes back to the one that was open before.
     pub(crate) fn end_function(&mut self, result: Value, span: Span) {
         self.return_value(result, span);
+        self.forget_superseded_names();
         self.open.pop();
         self.scope = None;
     }
@@ -109,9 +110,10 @@ impl Builder {
         }
     }
 
-    /// Tells debuggers that the variables named from now on can be used only in this text.
-    pub(crate) fn scope(&mut self, text: Span) {
-        self.scope = Some(text);
+    /// Tells debuggers that the variables named from now on can be used only in this text, or
+    /// else anywhere in their function.
+    pub(crate) fn scope(&mut self, text: Option<Span>) {
+        self.scope = text;
     }
 
     /// Gives a value a name for debuggers to show. Use the result in its place.
@@ -226,6 +228,19 @@ impl Builder {
             call: None,
         });
         self.function().variable_names.extend(named);
+    }
+
+    /// A front end may give a variable a second home, after which the first is out of date.
+    fn forget_superseded_names(&mut self) {
+        let mut names = std::mem::take(&mut self.function().variable_names);
+        let mut seen = rustc_hash::FxHashSet::default();
+        names.reverse();
+        names.retain(|named| {
+            let name = &self.debug.names[named.name];
+            seen.insert((name.span, &name.text))
+        });
+        names.reverse();
+        self.function().variable_names = names;
     }
 
     fn operands(&mut self, values: &[Value]) -> Operands {

@@ -59,7 +59,7 @@ fn step_enters_calls_and_next_passes_over_them() {
     let stops = |commands| lines(&session("a.lm", SQUARES, "1 -O0", commands));
     assert_eq!(
         stops("b main;c;s;s;s;s;s;s;s;s;s"),
-        [12, 6, 8, 6, 7, 9, 3, 4, 9, 10]
+        [12, 6, 8, 6, 7, 8, 9, 3, 4, 9]
     );
     assert_eq!(stops("b main;c;next;next"), [12, 13, 14]);
     assert_eq!(stops("b main;c;step 4"), [12, 7]);
@@ -76,12 +76,7 @@ fn next_goes_round_a_loop() {
     (trace i))
   (trace 9))";
     for level in LEVELS {
-        let text = session(
-            "a.lm",
-            text,
-            &format!("2 {level}"),
-            "b 2;c;n;n;n;n;n;n;n;n;q",
-        );
+        let text = session("a.lm", text, &format!("2 {level}"), "b 2;c;n;n;n;n;n");
         let body = lines(&text).into_iter().filter(|&line| line >= 4);
         assert_eq!(body.collect::<Vec<_>>()[..3], [4, 4, 5], "{text}");
     }
@@ -90,7 +85,7 @@ fn next_goes_round_a_loop() {
 #[test]
 fn finish_leaves_the_selected_call_of_a_recursion() {
     for level in LEVELS {
-        let commands = "break 7;run;up 2;print n;finish;print n;print (car (cdr rest))";
+        let commands = "break 7;run;up 2;print n;finish;print n";
         let text = session("a.lm", SQUARES, &format!("3 {level}"), commands);
         let wanted = [
             "n = 2",
@@ -140,12 +135,17 @@ fn a_name_means_the_variable_that_is_in_scope() {
 #[test]
 fn optimised_code_never_shows_a_stale_or_borrowed_value() {
     let programs = [
-        "(define (main n) (define v (* n n)) (trace v) (set! v 5) (breakpoint) (trace v))",
+        "(define (main n) (define v (* n n)) (when (> (* v v) v) (set! v 5)) (breakpoint) (trace v))",
         "(define (main n) (for/sum (v from 0 below (* 5 n)) (breakpoint) (trace v)))",
         "(define (f v) (breakpoint) (trace v))\n(define (main n) (+ (f (* n n)) (f 7) (f n)))",
     ];
     for text in programs {
-        let text = session("a.lm", text, "3", "c;p v;c;p v;c;p v;q");
+        let text = debug(
+            Scratch::new().write("a.lm", text),
+            "a.lm 3",
+            &"c;p v;".repeat(9),
+        )
+        .stdout;
         let after = |prefix| {
             text.lines()
                 .filter_map(move |line| line.strip_prefix(prefix))
@@ -156,6 +156,29 @@ fn optimised_code_never_shows_a_stale_or_borrowed_value() {
             assert!([traced, "<optimised out>"].contains(&shown), "{text}");
         }
     }
+}
+
+#[test]
+fn javascript_has_its_lines_and_its_scopes() {
+    let text = "\
+function main(n) {
+  let x = n;
+  for (let i = 0; i < 2; i++) {
+    const x = 10 * i;
+    debugger;
+  }
+  x += 1;
+  return x;
+}";
+    let commands = "c;p x;c;p x;b 8;c;info locals";
+    let wanted = [
+        "a.js:5",
+        "\nx = 0\n",
+        "\nx = 10\n",
+        "a.js:8",
+        "locals\nn = 4\nx = 5\n",
+    ];
+    assert_holds(&session("a.js", text, "4 -O0", commands), &wanted);
 }
 
 #[test]

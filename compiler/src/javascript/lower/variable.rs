@@ -85,7 +85,7 @@ impl Lowering<'_, '_, '_> {
             ),
             None => (name.text.to_string(), *scope),
         };
-        self.builder().scope(shown);
+        self.builder().scope(Some(shown));
         (text, name.span)
     }
 

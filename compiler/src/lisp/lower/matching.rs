@@ -302,7 +302,7 @@ impl<'a> Lowering<'a> {
             Success::Jump(label) => self.builder.jump(label, &[], attempt.span),
             Success::Arm(arm, destination) => {
                 self.builder
-                    .scope(attempt.span.through(arm.body.place.span));
+                    .scope(Some(attempt.span.through(arm.body.place.span)));
                 self.bind(&arm.pattern, attempt.subject, arm.place.span);
                 if let Some(guard) = &arm.guard {
                     self.require(guard, attempt.failure);

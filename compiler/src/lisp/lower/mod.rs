@@ -91,13 +91,14 @@ impl<'a> Lowering<'a> {
 
     fn block(&mut self, statements: &'a [Statement], form: Span) {
         let values = self.declare_functions(statements, (0..statements.len()).collect());
-        self.builder.scope(form);
+        self.builder.scope(Some(form));
         for variable in variables(statements, self.mentioned_early(statements, &values)) {
             self.declare_local(variable, ZERO);
         }
         for statement in values.iter().map(|&index| &statements[index]) {
             let value = self.value(&statement.value);
-            self.builder.scope(form.after(statement.value.place.span));
+            self.builder
+                .scope(Some(form.after(statement.value.place.span)));
             self.define(statement, value);
         }
     }
