@@ -63,7 +63,7 @@ fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
     let line = share(top, MOVE_CYCLES);
     writeln!(
         out,
-        "<h2>Cycles of each move</h2>\n<p>The line is at {line}.</p>\n<div class=\"chart\">"
+        "<h2>Cycles of each move</h2>\n<p>The line is at {line}. Failed moves are red.</p>\n<div class=\"chart\">"
     )?;
     for each in chart_columns(moves, CHART_BARS) {
         let (tick, cost) = (grouped(each.tick.into()), share(each.cycles, each.limit));

@@ -123,6 +123,7 @@ test("names, traces and failures stay text", async (context) => {
   assert.equal(await page.textContent("h1"), name);
   await page.keyboard.press("n");
   assert.match(await page.textContent("#traces"), /^(\d+) lambdaman 2\n\1 fault /);
+  assert.ok((await page.textContent("#traces")).includes(`${markup}, in step at ${name}:4`));
   assert.equal(await number(page, "move"), 3);
   assert.ok((await page.locator("#markers .failure").count()) > 0);
   assert.equal(await page.locator("img").count(), 0);
