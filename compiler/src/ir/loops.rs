@@ -8,6 +8,8 @@ const ITERATIONS: f64 = 8.0;
 const REPEATS: f64 = 8.0;
 /// The chance of a branch that leads straight to a failure.
 const UNLIKELY: f64 = 0.001;
+/// The odds of leaving a row of tests, such as a long `and`, at any one of them.
+const EARLY_EXIT: f64 = 0.25;
 
 impl Function {
     pub(crate) fn has_loops(&self) -> bool {
@@ -92,7 +94,8 @@ impl Loops {
             match function.blocks[id].exit.transfer {
                 Transfer::Jump(target) if target > id => self.frequency[target] += here,
                 Transfer::Branch(yes, no) => {
-                    let [for_yes, for_no] = [yes, no].map(|side| self.weight(function, id, side));
+                    let [for_yes, for_no] =
+                        [yes, no].map(|side| self.weight(function, graph, id, side));
                     self.frequency[yes] = here * for_yes / (for_yes + for_no);
                     self.frequency[no] = here - self.frequency[yes];
                 }
@@ -101,10 +104,16 @@ impl Loops {
         }
     }
 
-    fn weight(&self, function: &Function, branch: BlockId, side: BlockId) -> f64 {
+    fn weight(&self, function: &Function, graph: &Graph, branch: BlockId, side: BlockId) -> f64 {
         match function.blocks[side].exit.transfer {
             Transfer::Fail(_) | Transfer::Unreachable => UNLIKELY,
             _ if self.innermost[side] != self.innermost[branch] => 1.0 / (ITERATIONS - 1.0),
+            Transfer::Jump(join)
+                if function.blocks[side].instructions.is_empty()
+                    && graph.predecessors[join].len() > 2 =>
+            {
+                EARLY_EXIT
+            }
             _ => 1.0,
         }
     }
