@@ -216,7 +216,7 @@ fn has_directives(text: &str) -> bool {
     let mut first_words = text
         .lines()
         .filter_map(|line| line.split_whitespace().next());
-    first_words.any(|word| word.starts_with('.') && !word.contains(':'))
+    text.contains('.') && first_words.any(|word| word.starts_with('.') && !word.contains(':'))
 }
 
 /// Runs the compiler or the assembler on a file, and keeps the sources for later messages.

@@ -1,7 +1,5 @@
 //! The plain interpreter: the definition of the machine, and the only source of faults.
 
-use std::hint::black_box;
-
 use super::heap::Word;
 use super::limits::LARGE_DUMMY;
 use super::processor::{JOIN_FLAG, Processor, stop_address};
@@ -72,50 +70,35 @@ impl Processor {
         for instruction in &code[..code.len().min(self.fuel as usize)] {
             *done += 1;
             let next = self.counter + *done;
-            // A host predicts a few comparisons better than a jump through a table, so the commonest
-            // instructions come first, in groups that `black_box` keeps apart.
             match *instruction {
-                Ld(depth, slot) => self.load(depth, slot)?,
                 Ldc(constant) => self.data.push(Word::integer(constant)),
-                _ => match *black_box(instruction) {
-                    Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
-                    Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
-                    Tsel(yes, no) => return self.select(yes, no, None),
-                    _ => match *black_box(instruction) {
-                        Cons => self.cons()?,
-                        Ap(count) => return self.apply(count, Some(next)),
-                        Rtn => return self.return_to_caller(stop),
-                        _ => match *black_box(instruction) {
-                            St(depth, slot) => self.store(depth, slot)?,
-                            Add => self.binary(Add)?,
-                            Sub => self.binary(Sub)?,
-                            Mul => self.binary(Mul)?,
-                            Div => self.binary(Div)?,
-                            Ceq => self.binary(Ceq)?,
-                            Cgt => self.binary(Cgt)?,
-                            Cgte => self.binary(Cgte)?,
-                            Atom => self.atom()?,
-                            Ldf(address) => {
-                                self.data.push(self.heap.new_closure(address, self.frame))
-                            }
-                            Dum(size) if size >= LARGE_DUMMY => {
-                                return Ok(Flow::Pause(Pause::LargeDummy(size)));
-                            }
-                            Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
-                            Dbug => self.pop().map(|value| self.trace(value))?,
-                            Brk => {}
-                            Sel(yes, no) => return self.select(yes, no, Some(next)),
-                            Tap(count) => return self.apply(count, None),
-                            Rap(count) => return self.apply_in_dummy(count, Some(next)),
-                            Trap(count) => return self.apply_in_dummy(count, None),
-                            Join => return self.join(),
-                            Stop => return Ok(Flow::Pause(Pause::Stopped)),
-                            Ld(..) | Ldc(_) | Car | Cdr | Tsel(..) | Cons | Ap(_) | Rtn => {
-                                unreachable!()
-                            }
-                        },
-                    },
-                },
+                Ld(depth, slot) => self.load(depth, slot)?,
+                St(depth, slot) => self.store(depth, slot)?,
+                Add => self.binary(Add)?,
+                Sub => self.binary(Sub)?,
+                Mul => self.binary(Mul)?,
+                Div => self.binary(Div)?,
+                Ceq => self.binary(Ceq)?,
+                Cgt => self.binary(Cgt)?,
+                Cgte => self.binary(Cgte)?,
+                Atom => self.atom()?,
+                Cons => self.cons()?,
+                Car => self.pop_pair().map(|(first, _)| self.data.push(first))?,
+                Cdr => self.pop_pair().map(|(_, second)| self.data.push(second))?,
+                Sel(yes, no) => return self.select(yes, no, Some(next)),
+                Tsel(yes, no) => return self.select(yes, no, None),
+                Join => return self.join(),
+                Ldf(address) => self.data.push(self.heap.new_closure(address, self.frame)),
+                Ap(count) => return self.apply(count, Some(next)),
+                Tap(count) => return self.apply(count, None),
+                Rtn => return self.return_to_caller(stop),
+                Dum(size @ LARGE_DUMMY..) => return Ok(Flow::Pause(Pause::LargeDummy(size))),
+                Dum(size) => self.frame = self.heap.new_dummy(self.frame, size),
+                Rap(count) => return self.apply_in_dummy(count, Some(next)),
+                Trap(count) => return self.apply_in_dummy(count, None),
+                Stop => return Ok(Flow::Pause(Pause::Stopped)),
+                Dbug => self.pop().map(|value| self.trace(value))?,
+                Brk => {}
             }
         }
         Ok(Flow::End)

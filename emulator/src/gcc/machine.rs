@@ -8,8 +8,8 @@ use super::native::{Runner, Tuning};
 use super::processor::{JOIN_FLAG, Processor, stop_address};
 use super::{Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Value, ValueView};
 
-/// Half a megabyte, which stays in a core's second-level cache.
-const NURSERY_WORDS: usize = 1 << 16;
+/// A megabyte and a half: with the slice that fills it, one huge page.
+const NURSERY_WORDS: usize = 3 << 16;
 
 /// What executes a program. The choice changes only the speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

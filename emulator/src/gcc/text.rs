@@ -100,23 +100,26 @@ fn unsigned<const N: usize>(operands: &[i64]) -> Result<[u32; N], InstructionErr
 /// ```
 pub fn read(text: &str) -> Result<Vec<Instruction>, ReadError> {
     let mut labels = Labels::default();
-    let mut statements = Vec::new();
+    let (mut code, mut operands) = (Vec::new(), Vec::new());
+    // These are mistaken, or else they use a label that is still to come.
+    let mut postponed = Vec::new();
     for line in text::statements(text) {
-        let statement = labels.define(line, statements.len() as Address)?;
+        let statement = labels.define(line, code.len() as Address)?;
         if statement.text.is_empty() {
             continue;
         }
-        if statements.len() == MAX_INSTRUCTIONS {
+        if code.len() == MAX_INSTRUCTIONS {
             let cause = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
             return Err(statement.error(cause));
         }
-        statements.push(statement);
+        let read = instruction(statement, &labels, &mut operands);
+        postponed.extend(read.is_err().then_some((code.len(), statement)));
+        code.push(read.unwrap_or(Instruction::Stop));
     }
-    let mut operands = Vec::new();
-    statements
-        .into_iter()
-        .map(|statement| instruction(statement, &labels, &mut operands))
-        .collect()
+    for (address, statement) in postponed {
+        code[address] = instruction(statement, &labels, &mut operands)?;
+    }
+    Ok(code)
 }
 
 #[derive(Default)]

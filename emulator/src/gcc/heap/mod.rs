@@ -78,7 +78,7 @@ impl Heap {
             old_limit: 0,
             spare: Space::empty(),
             nursery_limit,
-            largest_nursery: 8 * nursery_limit,
+            largest_nursery: 4 * nursery_limit,
             promoted: 0,
             stores: Stores::new(),
             no_frame,

@@ -6,7 +6,7 @@ use memmap2::MmapMut;
 
 use super::Word;
 
-/// Past this size a space asks for huge pages, which fault and miss the TLB far less.
+/// From this size on a space asks for huge pages, which fault and miss the TLB far less.
 const HUGE_PAGE_BYTES: usize = 1 << 21;
 
 /// Like a `Vec<Word>`, but its end is a pointer that native code can move, and it grows only
@@ -41,9 +41,9 @@ impl Space {
             handle_alloc_error(Layout::array::<Word>(words).unwrap_or(Layout::new::<Word>()))
         });
         #[cfg(target_os = "linux")]
-        if let Some(rest @ 1..) = bytes.checked_sub(HUGE_PAGE_BYTES) {
+        if bytes >= HUGE_PAGE_BYTES {
             // A refusal costs only speed.
-            let _ = mapping.advise_range(memmap2::Advice::HugePage, HUGE_PAGE_BYTES, rest);
+            let _ = mapping.advise(memmap2::Advice::HugePage);
         }
         let base = mapping.as_mut_ptr().cast::<Word>();
         Self {

@@ -35,7 +35,7 @@ const BREAK_EVEN: u64 = 4000;
 const SHORT_GAME_CYCLES: u64 = 50_000_000;
 
 /// With fewer runs than this, the profile misses too many paths.
-const LEAST_THRESHOLD: u32 = 400;
+const LEAST_THRESHOLD: u32 = 600;
 
 /// When to compile, and how.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +114,11 @@ impl Runner<'_> {
                 Err(Bailed { overrun }) => {
                     let reached = safe_cycles - processor.fuel;
                     risky_cycles = reached + overrun;
-                    safe_cycles = reached.min(safe_cycles - 1);
+                    // The start of a region stops short by the reserve, so try that first.
+                    safe_cycles = match reached + u64::from(self.tuning.reserve) {
+                        generous if generous < safe_cycles => generous,
+                        _ => reached.min(safe_cycles - 1),
+                    };
                 }
             }
             (processor.counter, processor.frame) = start;
