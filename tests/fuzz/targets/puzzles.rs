@@ -16,13 +16,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 assert_eq!(board.to_string().parse().ok(), Some(board));
             }
         }
-        Err(error) => assert!(text.get(error.bytes()).is_some()),
+        Err(error) => assert!(error.bytes().is_some_and(|bytes| text.get(bytes).is_some())),
     }
     match text.parse::<Crossing>() {
         Ok(crossing) => {
             let printed = crossing.opening_lines() + &crossing.turn_lines();
             assert!(printed.parse::<Crossing>().is_ok());
         }
-        Err(error) => assert!(text.get(error.bytes()).is_some()),
+        Err(error) => assert!(error.bytes().is_some_and(|bytes| text.get(bytes).is_some())),
     }
 });
