@@ -11,11 +11,7 @@
 //! use lambdaman_emulator::game::{Game, Outcome, Settings};
 //! use lambdaman_emulator::gcc;
 //!
-//! let map = r"
-//!     #######
-//!     #\..%=#
-//!     #######"
-//!     .parse()?;
+//! let map = ["#######", r"#\..%=#", "#######"].join("\n").parse()?;
 //! let always_right = "LDC 0\nLDF step\nCONS\nRTN\nstep: LDC 0\nLDC 1\nCONS\nRTN";
 //! let lambda_man = gcc::Program::new(gcc::read(always_right)?)?;
 //! let always_left = "mov a,3\nint 0\nhlt".parse()?;
