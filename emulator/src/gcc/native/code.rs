@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use cranelift_codegen::Context;
-
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
@@ -15,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::memory::PackedMemory;
 use super::plan::Daring;
 use super::planner::{self, Tables};
-use super::{Runner, linkage, translate};
+use super::{Runner, linkage, quick, translate};
 use crate::gcc::Address;
 use crate::gcc::processor::{Processor, stop_address};
 
@@ -69,9 +68,9 @@ impl Code {
         let mut compiler = Compiler::new()?;
         let convention = compiler.module.isa().default_call_conv();
         linkage::stub(&mut compiler.context.func);
-        let stub = compiler.define()?;
+        let stub = compiler.define(true)?;
         linkage::trampoline(&mut compiler.context.func, convention);
-        let trampoline = compiler.define()?;
+        let trampoline = compiler.define(true)?;
         Some(Self {
             entries: (0..=stop_address(instructions))
                 .map(|_| AtomicPtr::new(stub))
@@ -147,7 +146,7 @@ impl Code {
         region.versions += 1;
         region.size = region.size.max(plan.size);
         region.bails = 0;
-        if let Some(entry) = compiler.define() {
+        if let Some(entry) = compiler.define(runner.tuning.is_quick) {
             self.entries[root as usize].store(entry, Ordering::Release);
             runner.shared.profile.mark_compiled(root);
         }
@@ -185,12 +184,16 @@ impl Compiler {
     }
 
     /// Compiles the context's function.
-    fn define(&mut self) -> Option<*mut u8> {
+    fn define(&mut self, is_quick: bool) -> Option<*mut u8> {
         let id = self
             .module
             .declare_anonymous_function(&self.context.func.signature)
             .ok()?;
-        let defined = self.module.define_function(id, &mut self.context);
+        let code = (is_quick && quick::SUITS_HOST).then(|| quick::compile(&self.context.func));
+        let defined = match code.flatten() {
+            Some(bytes) => self.module.define_function_bytes(id, 16, &bytes, &[]),
+            None => self.module.define_function(id, &mut self.context),
+        };
         debug_assert!(defined.is_ok(), "{defined:?} in {}", self.context.func);
         self.context.clear();
         defined.ok()?;

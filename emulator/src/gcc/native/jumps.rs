@@ -6,7 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use super::emitter::{Emitted, Faults, WORD};
 use super::plan::{Daring, Edge, Node};
 use super::state::{Condition, Operand, Register};
-use super::translate::Translator;
+use super::translate::{Odds, Translator};
 use crate::gcc::heap::Word;
 use crate::gcc::processor::JOIN_FLAG;
 use crate::gcc::{Address, Instruction};
@@ -67,7 +67,9 @@ impl Translator<'_> {
         if node.edge_to(target(!likely)) == Edge::Bail {
             self.emitter.require(test, likely != inverted);
         } else {
-            self.fork(test, likely == inverted, false, |this| side(this, !likely));
+            self.fork(test, likely == inverted, Odds::Unlikely, |this| {
+                side(this, !likely)
+            });
         }
         side(self, likely);
     }
@@ -143,7 +145,7 @@ impl Translator<'_> {
                 self.emitter.require(matches, true);
                 return enter(self);
             }
-            self.fork(matches, true, false, enter);
+            self.fork(matches, true, Odds::Likely, enter);
         }
         let end = Word::code(self.runner.program.len() as Address).bits();
         let inside = self.emitter.compare(IntCC::UnsignedLessThan, code, end);
@@ -174,7 +176,9 @@ impl Translator<'_> {
         for (address, edge) in node.inlined() {
             let expected = Word::code(if joins { address + JOIN_FLAG } else { address });
             let matches = self.emitter.equals(code, expected);
-            self.fork(matches, true, false, |this| this.follow(address, edge));
+            self.fork(matches, true, Odds::Likely, |this| {
+                this.follow(address, edge)
+            });
         }
         let is_join = self.emitter.mask(code, flag as u64);
         self.emitter.require(is_join, joins);

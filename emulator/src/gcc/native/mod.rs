@@ -1,4 +1,4 @@
-//! The native engine, which compiles hot regions of a program with Cranelift.
+//! The native engine, which compiles hot regions of a program through Cranelift's IR.
 //!
 //! Native code knows nothing of faults. When a check fails, or a branch goes where it has never
 //! gone, the code *bails*: the slice is rolled back and run again, this time with the interpreter
@@ -17,6 +17,7 @@ mod merge;
 mod plan;
 mod planner;
 mod profile;
+mod quick;
 mod state;
 mod table;
 mod translate;
@@ -30,12 +31,12 @@ use code::{Code, Departure};
 use profile::Profile;
 
 /// Compiling an instruction costs about as much as interpreting it this often.
-const BREAK_EVEN: u64 = 4000;
+const BREAK_EVEN: u64 = if quick::SUITS_HOST { 800 } else { 4000 };
 
 const SHORT_GAME_CYCLES: u64 = 50_000_000;
 
 /// With fewer runs than this, the profile misses too many paths.
-const LEAST_THRESHOLD: u32 = 600;
+const LEAST_THRESHOLD: u32 = if quick::SUITS_HOST { 200 } else { 600 };
 
 /// When to compile, and how.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,8 @@ pub(super) struct Tuning {
     /// A region is not entered in a slice's last so many cycles. Its inner loops may use them, so
     /// slices tend to end at the start of a region, where native code can resume at once.
     pub(super) reserve: u32,
+    /// Whether to prefer the [`quick`] back end, on a host that it suits.
+    pub(super) is_quick: bool,
 }
 
 impl Tuning {
@@ -58,12 +61,14 @@ impl Tuning {
         Self {
             threshold: (threshold as u32).max(LEAST_THRESHOLD),
             reserve: 1000,
+            is_quick: true,
         }
     }
 
     pub(super) const EAGER: Self = Self {
         threshold: 0,
         reserve: 0,
+        is_quick: true,
     };
 }
 

@@ -32,8 +32,8 @@ impl Daring {
     /// The daring for a region that has been compiled that often already.
     pub(super) fn after(versions: u32) -> Self {
         match versions {
-            0..2 => Self::Shapes,
-            2..4 => Self::Jumps,
+            0..3 => Self::Shapes,
+            3..8 => Self::Jumps,
             _ => Self::None,
         }
     }

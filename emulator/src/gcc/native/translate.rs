@@ -29,6 +29,13 @@ pub(super) fn region(function: &mut Function, plan: &Plan, runner: &Runner, link
     }
 }
 
+/// How often one side of a fork is taken. The likelier side's block is made first.
+pub(super) enum Odds {
+    Likely,
+    Unlikely,
+    Rare,
+}
+
 pub(super) struct Translator<'a> {
     pub(super) emitter: Emitter<'a>,
     pub(super) plan: &'a Plan,
@@ -101,7 +108,7 @@ impl<'a> Translator<'a> {
         let enough = self
             .emitter
             .compare(IntCC::SignedGreaterThanOrEqual, fuel, needed.into());
-        self.fork(enough, false, true, |this| {
+        self.fork(enough, false, Odds::Rare, |this| {
             this.emitter.depart(address, Departure::OUT_OF_FUEL)
         });
     }
@@ -138,13 +145,15 @@ impl<'a> Translator<'a> {
         &mut self,
         test: Value,
         truth: bool,
-        cold: bool,
+        odds: Odds,
         aside: impl FnOnce(&mut Self),
     ) {
         let emitter = &mut self.emitter;
-        let (main, side) = (emitter.new_block(), emitter.new_block());
-        if cold {
-            emitter.cursor.func.layout.set_cold(side);
+        let (mut main, mut side) = (emitter.new_block(), emitter.new_block());
+        match odds {
+            Odds::Likely => (main, side) = (side, main),
+            Odds::Unlikely => {}
+            Odds::Rare => emitter.cursor.func.layout.set_cold(side),
         }
         let (yes, no) = if truth { (side, main) } else { (main, side) };
         emitter.cursor.ins().brif(test, yes, &[], no, &[]);

@@ -53,7 +53,12 @@ fn engines_agree_on_generated_programs() {
         let instructions = generate::program(&mut random);
         let program = || Program::new(instructions.clone()).unwrap();
         let expected = transcript(Machine::new(&program(), Engine::Interpreter), seed);
-        for engine in [Engine::Interpreter, Engine::Native, Engine::Auto] {
+        for engine in [
+            Engine::Interpreter,
+            Engine::Native,
+            Engine::Auto,
+            Engine::Auto,
+        ] {
             let machine = Machine::with_nursery(&program(), engine, random.usize(..64));
             #[cfg(feature = "native")]
             let machine = hasten(machine, engine, &mut random);
@@ -66,12 +71,14 @@ fn engines_agree_on_generated_programs() {
     }
 }
 
-/// Makes the automatic engine compile after a few runs, on a profile that is often wrong.
+/// Makes the automatic engine compile after a few runs, on a profile that is often wrong, and with
+/// either back end.
 #[cfg(feature = "native")]
 fn hasten(mut machine: Machine, engine: Engine, random: &mut Rng) -> Machine {
     let tuning = crate::gcc::native::Tuning {
         threshold: random.u32(1..8),
         reserve: random.u32(..50),
+        is_quick: random.bool(),
     };
     machine.tuning = (engine == Engine::Auto).then_some(tuning);
     machine

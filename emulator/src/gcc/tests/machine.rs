@@ -104,6 +104,31 @@ fn division_rounds_down_and_wraps() {
 
 const COUNT_DOWN: &str = "again: LD 0 0, LDC 1, SUB, ST 0 0, LD 0 0, TSEL again done, done: RTN";
 
+/// The sizes fit the host's registers, need its stack too, and are too many even for that.
+#[test]
+fn a_loop_may_rotate_any_number_of_variables() {
+    const TURNS: i32 = 1001;
+    for size in [2, 5, 14, 40, 700] {
+        let each = |step: &dyn Fn(i32) -> String| String::from_iter((0..size).map(step));
+        let first = each(&|slot| format!("LDC {slot},"));
+        let rotated = each(&|slot| format!("LD 0 {},", (slot + 1) % size));
+        let hashed = each(&|slot| format!("LDC 31, MUL, LD 0 {slot}, ADD,"));
+        let again = format!("TAP {}", size + 1);
+        let text = format!(
+            "DUM 1, LDF loop, LDF start, TRAP 1,
+             start: {first} LDC {TURNS}, LD 0 0, {again},
+             loop: LD 0 {size}, TSEL turn end,
+             turn: {rotated} LD 0 {size}, LDC 1, SUB, LD 1 0, {again},
+             end: LDC 0, {hashed} RTN"
+        );
+        let values = (0..size).map(|slot| (slot + TURNS) % size);
+        let hash = values.fold(0_i32, |hash, value| {
+            hash.wrapping_mul(31).wrapping_add(value)
+        });
+        assert_eq!(run(&text, &[], None).result, Some(hash.to_string()));
+    }
+}
+
 #[test]
 fn the_cycle_limit_allows_exactly_that_many() {
     assert_eq!(run(COUNT_DOWN, &[10_000], Some(60_001)).fault, None);

@@ -1,0 +1,232 @@
+//! The machine code for each step.
+
+use std::num::NonZeroU8;
+
+use cranelift_assembler_x64::gpr::enc::{R11, RAX, RDX};
+use cranelift_assembler_x64::{TrapCode, inst};
+use cranelift_codegen::ir::Opcode;
+
+use super::allocator::{Allocator, Contents};
+use super::assembler::{ARGUMENTS, Assembler, Register, SCRATCH, emit, memory};
+use super::listing::{Action, Input, Listing, Mention, Test};
+use super::moves::Place;
+
+/// The encoder asks what to call a division's trap, though regions check before they divide.
+const NO_TRAP: TrapCode = TrapCode(NonZeroU8::MAX);
+
+pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
+    let Listing { steps, labels, .. } = listing;
+    let mut code = Allocator::new(Assembler::new(labels.len()));
+    // The first step that leads to a label decides where values are there.
+    let mut expected = vec![None; labels.len()];
+    if let Action::Label(entry) = steps[0].action {
+        // A value that is live before the entry is made by an instruction that has no step.
+        if labels[entry].passing().next().is_some() {
+            return None;
+        }
+        expected[entry] = Some(Contents::of_arguments(labels[entry].parameters));
+    }
+    if !is_region {
+        code.assembler.prologue();
+    }
+    for (index, step) in steps.iter().enumerate() {
+        let inputs = &listing.inputs[step.inputs.clone()];
+        code.begin_step();
+        match (step.action, step.output) {
+            (_, Some(output)) if output.is_last() => {}
+            (action, Some(output)) => code.produce(action, inputs, output),
+            (Action::Store(offset), _) => code.store(inputs, offset),
+            (Action::Branch(test, label), _) => {
+                code.test(test, inputs);
+                code.assembler.jump_if(test, label);
+                expected[label].get_or_insert(code.contents);
+            }
+            (Action::Label(label), _) => {
+                code.assembler.place(label);
+                code.resume(&labels[label], expected[label]?);
+            }
+            (Action::Jump(number), _) => {
+                let label = &labels[number];
+                let contents = expected[number].get_or_insert_with(|| code.propose(label, inputs));
+                code.arrange(label, contents, inputs);
+                if label.step? != index + 1 {
+                    code.assembler.jump(number);
+                }
+            }
+            (Action::TailCall, _) => {
+                let callee = code.pass(inputs);
+                emit!(code.assembler, jmpq_m(callee));
+            }
+            (Action::Return, _) => {
+                let result = code.source(inputs[0]);
+                code.assembler.move_one(Place::Register(RAX), result);
+                if !is_region {
+                    code.assembler.epilogue();
+                }
+                inst::retq_zo::new().encode(&mut code.assembler.bytes);
+            }
+            _ => return None,
+        }
+    }
+    code.finish()
+}
+
+/// The input, if it fits into an instruction.
+fn immediate(input: Input) -> Option<i32> {
+    match input {
+        Input::Constant(bits) => bits.try_into().ok(),
+        Input::Value(_) => None,
+    }
+}
+
+impl Allocator {
+    fn produce(&mut self, action: Action, inputs: &[Input], output: Mention) {
+        match action {
+            Action::Load(offset) => {
+                let [base, target] = self.unary(inputs, output);
+                emit!(self.assembler, movq_rm(target, memory(base, offset)));
+            }
+            Action::LoadNarrow(offset) => {
+                let [base, target] = self.unary(inputs, output);
+                emit!(self.assembler, movslq_rm(target, memory(base, offset)));
+            }
+            Action::Flag(test) => {
+                let first = self.test(test, inputs);
+                let target = self.write(output, first);
+                self.assembler.set_if(test, target);
+            }
+            Action::Compute(opcode @ (Opcode::Umulhi | Opcode::Sdiv)) => {
+                self.wide(opcode, inputs, output);
+            }
+            Action::Compute(opcode) => self.compute(opcode, inputs, output),
+            Action::Call => {
+                let callee = self.pass(inputs);
+                emit!(self.assembler, callq_m(callee));
+                // Only the trampoline calls, and it needs nothing else afterwards.
+                self.contents = Contents::default();
+                let target = self.write(output, callee);
+                self.assembler.copy(target, RAX);
+            }
+            _ => unreachable!("{action:?} has no output"),
+        }
+    }
+
+    /// The registers of the first input and of the output, which may be the same.
+    fn unary(&mut self, inputs: &[Input], output: Mention) -> [Register; 2] {
+        let source = self.read(inputs[0]);
+        self.release(inputs);
+        [source, self.write(output, source)]
+    }
+
+    /// A register with an input that the step only looks at.
+    fn peek(&mut self, input: Input) -> Register {
+        let Input::Constant(bits) = input else {
+            return self.read(input);
+        };
+        self.assembler.constant(SCRATCH, bits);
+        SCRATCH
+    }
+
+    fn compute(&mut self, opcode: Opcode, inputs: &[Input], output: Mention) {
+        if let Some(amount) = immediate(inputs[1])
+            && let Opcode::Iadd | Opcode::Ishl | Opcode::Sshr = opcode
+        {
+            let [source, target] = self.unary(inputs, output);
+            if opcode == Opcode::Iadd {
+                return emit!(self.assembler, leaq_rm(target, memory(source, amount)));
+            }
+            self.assembler.copy(target, source);
+            return match opcode {
+                Opcode::Ishl => emit!(self.assembler, shlq_mi(target, amount as u8)),
+                _ => emit!(self.assembler, sarq_mi(target, amount as u8)),
+            };
+        }
+        let (mut x, mut y) = (self.read(inputs[0]), self.peek(inputs[1]));
+        self.release(inputs);
+        if opcode != Opcode::Isub && y != SCRATCH && !self.contents.is_free(x) {
+            (x, y) = (y, x);
+        }
+        let target = self.write(output, x);
+        let assembler = &mut self.assembler;
+        assembler.copy(target, x);
+        match opcode {
+            Opcode::Iadd => emit!(assembler, addq_rm(target, y)),
+            Opcode::Isub => emit!(assembler, subq_rm(target, y)),
+            Opcode::Imul => emit!(assembler, imulq_rm(target, y)),
+            Opcode::Band => emit!(assembler, andq_rm(target, y)),
+            Opcode::Bor => emit!(assembler, orq_rm(target, y)),
+            Opcode::Smin => {
+                emit!(assembler, cmpq_rm(target, y));
+                emit!(assembler, cmovgq_rm(target, y));
+            }
+            Opcode::Smax => {
+                emit!(assembler, cmpq_rm(target, y));
+                emit!(assembler, cmovlq_rm(target, y));
+            }
+            _ => unreachable!("{opcode} is not lowered to this"),
+        }
+    }
+
+    /// The operations that work on `rdx` and `rax` together.
+    fn wide(&mut self, opcode: Opcode, inputs: &[Input], output: Mention) {
+        self.claim(RDX);
+        let (x, y) = (self.read(inputs[0]), self.read(inputs[1]));
+        self.release(inputs);
+        self.assembler.copy(RAX, x);
+        let result = if opcode == Opcode::Umulhi {
+            emit!(self.assembler, mulq_m(RAX, RDX, y));
+            RDX
+        } else {
+            emit!(self.assembler, cqto_zo(RDX, RAX));
+            emit!(self.assembler, idivq_m(RAX, RDX, y, NO_TRAP));
+            RAX
+        };
+        let target = self.write(output, RDX);
+        self.assembler.copy(target, result);
+    }
+
+    fn store(&mut self, inputs: &[Input], offset: i32) {
+        let place = memory(self.read(inputs[1]), offset);
+        if let Input::Constant(bits) = inputs[0] {
+            self.assembler.store_constant(place, bits);
+        } else {
+            let value = self.read(inputs[0]);
+            emit!(self.assembler, movq_mr(place, value));
+        }
+        self.release(inputs);
+    }
+
+    /// Sets the flags, and returns the register of the first input.
+    fn test(&mut self, test: Test, inputs: &[Input]) -> Register {
+        let x = self.read(inputs[0]);
+        match (test, immediate(inputs[1])) {
+            (Test::Compare(_), Some(small @ -128..128)) => {
+                emit!(self.assembler, cmpq_mi_sxb(x, small as i8));
+            }
+            (Test::Compare(_), Some(bits)) => emit!(self.assembler, cmpq_mi(x, bits)),
+            (Test::Compare(_), None) => {
+                let y = self.peek(inputs[1]);
+                emit!(self.assembler, cmpq_rm(x, y));
+            }
+            (Test::Overlap(_), Some(mask @ 0..256)) => {
+                emit!(self.assembler, testb_mi(x, mask as u8));
+            }
+            (Test::Overlap(_), Some(mask)) => emit!(self.assembler, testq_mi(x, mask)),
+            (Test::Overlap(_), None) => {
+                let y = self.peek(inputs[1]);
+                emit!(self.assembler, testq_mr(x, y));
+            }
+        }
+        self.release(inputs);
+        x
+    }
+
+    /// Puts a call's arguments in place, and returns the register that has the callee.
+    fn pass(&mut self, inputs: &[Input]) -> Register {
+        let registers = [R11].into_iter().chain(ARGUMENTS).map(Place::Register);
+        let sources = inputs.iter().map(|&input| self.source(input));
+        let moves = registers.zip(sources).collect();
+        self.assembler.move_all(moves);
+        R11
+    }
+}
