@@ -1,22 +1,51 @@
 //! The order in which top-level statements run.
 //!
 //! They run as written, except that a definition comes before whatever mentions it, directly or
-//! through functions. Statements that mention each other in a ring keep their written order.
+//! through functions. Statements that mention each other in a ring keep their written order. So
+//! does a value that depends on state, if what mentions it only stores a function for later.
 
-use super::tree::Statement;
+use std::cell::LazyCell;
+
+use super::tree::{Statement, Tree};
 
 /// The given statements and all that they mention, in the order in which they must run.
-pub(super) fn schedule(
-    statements: &[Statement],
-    roots: impl IntoIterator<Item = usize>,
-) -> Vec<usize> {
+pub(super) fn schedule(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let count = tree.statements.len();
     let mut search = Search {
-        statements,
-        marks: vec![Mark::Unseen; statements.len()],
+        statements: &tree.statements,
+        marks: vec![Mark::Unseen; count],
         stack: Vec::new(),
+        is_placed: vec![false; count],
         order: Vec::new(),
     };
+    let last_stateful = LazyCell::new(|| {
+        let is_stateful = tree.stateful_values();
+        tree.last_reached(|index| is_stateful[index], |_| true)
+    });
+    let mut unexplored = Vec::new();
     for root in roots {
+        let statement = &tree.statements[root];
+        let ingredients = (tree.ingredients(&statement.value)).filter(|_| {
+            tree.is_value(root)
+                && !statement.mentions.is_empty()
+                && last_stateful[root] > Some(root)
+        });
+        let Some(ingredients) = ingredients else {
+            search.visit(root);
+            continue;
+        };
+        for home in ingredients
+            .into_iter()
+            .filter_map(|each| tree.top_level_home(each))
+        {
+            if tree.is_value(home) && !search.is_placed[home] {
+                search.visit(home);
+            }
+        }
+        search.place(root);
+        unexplored.push(root);
+    }
+    for root in unexplored {
         search.visit(root);
     }
     search.order
@@ -26,7 +55,7 @@ pub(super) fn schedule(
 enum Mark {
     Unseen,
     Stacked(usize),
-    Placed,
+    Explored,
 }
 
 /// Tarjan's search for strongly connected components.
@@ -34,6 +63,7 @@ struct Search<'a> {
     statements: &'a [Statement],
     marks: Vec<Mark>,
     stack: Vec<usize>,
+    is_placed: Vec<bool>,
     order: Vec<usize>,
 }
 
@@ -43,7 +73,7 @@ impl Search<'_> {
         let position = match self.marks[statement] {
             Mark::Unseen => self.stack.len(),
             Mark::Stacked(position) => return position,
-            Mark::Placed => return usize::MAX,
+            Mark::Explored => return usize::MAX,
         };
         self.marks[statement] = Mark::Stacked(position);
         self.stack.push(statement);
@@ -52,12 +82,19 @@ impl Search<'_> {
             lowest = lowest.min(self.visit(mentioned));
         }
         if lowest == position {
-            self.stack[position..].sort_unstable();
-            for member in self.stack.drain(position..) {
-                self.marks[member] = Mark::Placed;
-                self.order.push(member);
+            let mut ring = self.stack.split_off(position);
+            ring.sort_unstable();
+            for member in ring {
+                self.marks[member] = Mark::Explored;
+                self.place(member);
             }
         }
         lowest
+    }
+
+    fn place(&mut self, statement: usize) {
+        if !std::mem::replace(&mut self.is_placed[statement], true) {
+            self.order.push(statement);
+        }
     }
 }

@@ -3,8 +3,10 @@
 //! Machine code cannot be added to a running program, so each entry becomes a whole program that
 //! first repeats what the earlier entries defined and changed.
 
+use rustc_hash::FxHashSet;
+
 use super::expand::Expander;
-use super::schedule::schedule;
+use super::reach::reach;
 use super::tree::{Kind, Pattern, Primitive, Statement, Tree};
 use super::unit::{self, Checked, Unit};
 use super::{limits, reader};
@@ -111,6 +113,10 @@ fn program(tree: &Tree, sources: &Sources, first: usize, has_value: bool, span: 
     })
 }
 
+fn needed(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    reach(&tree.statements, roots, &mut FxHashSet::default())
+}
+
 /// The statements before `end` that must be repeated: they define a value, or may change one.
 fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
     let writes = |index: usize| {
@@ -124,7 +130,7 @@ fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
     };
     let lasts = |&index: &usize| {
         !matches!(tree.statements[index].pattern, Pattern::Ignore)
-            || schedule(&tree.statements, [index]).into_iter().any(writes)
+            || needed(tree, [index]).into_iter().any(writes)
     };
     tree.own_values(sources)
         .take_while(|&index| index < end)
@@ -137,8 +143,7 @@ fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
 fn replace_functions(tree: &mut Tree, sources: &Sources, first: usize) {
     for index in first..tree.statements.len() {
         let old = replaced_function(tree, &tree.statements[index]);
-        let is_unneeded =
-            |old: &usize| !schedule(&tree.statements, lasting(tree, sources, index)).contains(old);
+        let is_unneeded = |old: &usize| !needed(tree, lasting(tree, sources, index)).contains(old);
         let Some(old) = old.filter(|old| *old < first && is_unneeded(old)) else {
             continue;
         };

@@ -186,8 +186,21 @@ impl Tree {
 
     /// Those of them that run whether or not anything needs them.
     pub(super) fn own_values(&self, sources: &Sources) -> impl Iterator<Item = usize> {
-        let is_value = |&index: &usize| self.function(&self.statements[index]).is_none();
-        self.own_statements(sources).filter(is_value)
+        self.own_statements(sources)
+            .filter(|&index| self.is_value(index))
+    }
+
+    /// Whether a top-level statement has to run, unlike the definition of a function.
+    pub(super) fn is_value(&self, statement: usize) -> bool {
+        self.function(&self.statements[statement]).is_none()
+    }
+
+    /// The name of the variable that an expression reads, if that is all it does.
+    pub(super) fn name_of(&self, expression: &Expression) -> Option<&str> {
+        match expression.kind {
+            Kind::Variable(variable) => Some(&self.variables[variable].name.name),
+            _ => None,
+        }
     }
 }
 
@@ -199,6 +212,13 @@ impl Statement {
             value,
             mentions: Vec::new(),
         }
+    }
+}
+
+impl Primitive {
+    /// Whether it gives 1 or 0.
+    pub(super) fn is_test(self) -> bool {
+        matches!(self, Self::Compare(_) | Self::Atom | Self::Not)
     }
 }
 

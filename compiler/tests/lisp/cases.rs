@@ -36,6 +36,39 @@ fn errors_are_explained() {
 }
 
 #[test]
+fn every_claim_of_a_test_has_to_hold() {
+    for body in [
+        "(= 1 2) (= 2 2)",
+        "(let ((n 1)) (equal? n 2) #t)",
+        "(and (= 1 1) (zero? 1)) #t",
+        "(match 1 (n (< n 0))) #t",
+    ] {
+        let failures = support::test_failures(&format!("(test \"claims\" {body})"), &[]).1;
+        assert!(
+            failures.starts_with("error: expected"),
+            "{body}: {failures}"
+        );
+    }
+}
+
+#[test]
+fn a_value_that_is_used_too_early_faults_by_name() {
+    let call_first = "(define (call-first functions) ((car functions)))";
+    let definitions = "(define early (call-first (list (lambda () late)))) (define late early)";
+    for program in [
+        format!("{call_first} {definitions} (define (main) late)"),
+        format!("{call_first} (define (main) {definitions} late)"),
+    ] {
+        for options in [Options::unoptimised(), Options::default()] {
+            let build = support::build(&program, &[], &options).unwrap();
+            let fault = support::run(&build, &[]).fault.unwrap();
+            let failure = build.source_map().failure(fault.address).unwrap();
+            assert_eq!(failure.message, "`late` is used before it is defined");
+        }
+    }
+}
+
+#[test]
 fn a_program_needs_main() {
     let error = support::build("(define (mian) 1)", &[], &Options::default()).unwrap_err();
     assert!(

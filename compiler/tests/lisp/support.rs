@@ -72,6 +72,14 @@ pub(crate) fn run(build: &Build, arguments: &[i32]) -> Report {
 
 /// Requires a text's tests to pass, optimised and not, and says how many there are.
 pub(crate) fn pass_tests(text: &str, modules: &Modules) -> usize {
+    let (count, failures) = test_failures(text, modules);
+    assert_eq!(failures, "");
+    count
+}
+
+/// How many tests a text has, and what is said of those that fail, optimised or not.
+pub(crate) fn test_failures(text: &str, modules: &Modules) -> (usize, String) {
+    let mut failures = Vec::new();
     let (mut sources, file) = open(text);
     let suite = lambdaman_compiler::find_tests(&mut sources, file, &Beside(modules));
     let suite = suite.unwrap_or_else(|errors| panic!("{}", render(&sources, &errors)));
@@ -84,12 +92,8 @@ pub(crate) fn pass_tests(text: &str, modules: &Modules) -> usize {
                 Err(_) if test.expects_fault() => None,
                 Err(fault) => Some(Diagnostic::error(test.span(), fault.to_string())),
             };
-            assert!(
-                failure.is_none(),
-                "{options:?}\n{}",
-                render(&sources, failure.as_slice())
-            );
+            failures.extend(failure);
         }
     }
-    suite.tests.len()
+    (suite.tests.len(), render(&sources, &failures))
 }

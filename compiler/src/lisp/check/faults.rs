@@ -7,6 +7,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::shape::{Need, Shape, Signature, Summary};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::lisp::macros::History;
@@ -28,6 +30,7 @@ pub(super) fn check(
         history,
         problems,
         shapes: vec![Shape::Unknown; tree.variables.len()],
+        callbacks: FxHashMap::default(),
         function: Function::default(),
     };
     checker.block(statements.iter().copied());
@@ -38,6 +41,8 @@ struct Checker<'a> {
     history: &'a History,
     problems: &'a mut Problems,
     shapes: Vec<Shape>,
+    /// The parameters that are called: with how many arguments and where, unless the calls differ.
+    callbacks: FxHashMap<VariableId, Option<(usize, Span)>>,
     function: Function,
 }
 
@@ -254,28 +259,59 @@ impl Checker<'_> {
         let function = self.expression(callee);
         let shapes: Vec<_> = arguments.iter().map(|each| self.expression(each)).collect();
         self.need(&function, Need::Function, "a call", callee.place, place);
-        let name = match callee.kind {
-            Kind::Variable(variable) => format!("`{}`", self.tree.variables[variable].name),
-            _ => "this function".to_owned(),
-        };
-        let result = match function {
+        let name = (self.tree.name_of(callee))
+            .map_or_else(|| "this function".to_owned(), |name| format!("`{name}`"));
+        let mut result = Shape::Unknown;
+        match function {
             Shape::Function(signature) if signature.parameters.len() != arguments.len() => {
                 self.wrong_count(&name, &signature, arguments.len(), place);
-                None
             }
-            Shape::Function(signature) => signature.summary.get().map(|summary| {
-                for ((need, shape), argument) in summary.needs.iter().zip(&shapes).zip(arguments) {
-                    need.iter()
-                        .for_each(|&need| self.pass(shape, need, &name, argument.place, place));
+            Shape::Function(signature) => {
+                let summary = signature.summary.get();
+                for (index, (shape, argument)) in shapes.iter().zip(arguments).enumerate() {
+                    if let Some(need) = summary.and_then(|summary| summary.needs[index]) {
+                        self.pass(shape, need, &name, argument.place, place);
+                    }
+                    if let Some(&Some(call)) = self.callbacks.get(&signature.parameters[index]) {
+                        self.pass_callback(shape, call, &name, argument.place);
+                    }
                 }
-                summary.result.clone()
-            }),
-            _ => None,
-        };
+                result = summary.map_or(result, |summary| summary.result.clone());
+            }
+            Shape::Parameter(callback) => self.note_call(callback, (arguments.len(), place.span)),
+            _ => {}
+        }
         if self.function.is_in_test {
             arguments.iter().for_each(|argument| self.forget(argument));
         }
-        result.unwrap_or(Shape::Unknown)
+        result
+    }
+
+    fn note_call(&mut self, callback: VariableId, call @ (count, _): (usize, Span)) {
+        let known = self.callbacks.entry(callback).or_insert(Some(call));
+        known.take_if(|(earlier, _)| *earlier != count);
+    }
+
+    /// Checks an argument that will be called. It is only a warning, since that may never happen.
+    fn pass_callback(&mut self, shape: &Shape, call: (usize, Span), callee: &str, argument: Place) {
+        let (given, at) = call;
+        match shape {
+            Shape::Parameter(callback) => self.note_call(*callback, call),
+            Shape::Function(signature) if signature.parameters.len() != given => {
+                let message = format!(
+                    "{callee} calls this with {}, but it takes {}",
+                    counted(given, "argument"),
+                    signature.parameters.len()
+                );
+                let hint = format!("pass a `lambda` of {}", counted(given, "parameter"));
+                let warning = Diagnostic::warning(argument.span, message);
+                self.report(
+                    warning.with_related(at, "called here").with_hint(hint),
+                    argument,
+                );
+            }
+            _ => {}
+        }
     }
 
     fn wrong_count(&mut self, name: &str, signature: &Signature, given: usize, place: Place) {
@@ -350,7 +386,7 @@ impl Checker<'_> {
         };
         let found = Some(earlier.noun()).filter(|found| *found != need.noun())?;
         let problem = complain(found).with_related(at, format!("it has to be {found} here"));
-        Some(problem.with_hint(need.hint(found)))
+        Some(problem.with_hint(need.hint_after(earlier)))
     }
 
     fn report(&mut self, problem: Diagnostic, place: Place) {

@@ -2,6 +2,7 @@
 
 mod arms;
 mod faults;
+mod moves;
 mod order;
 mod shape;
 mod unused;
@@ -22,7 +23,10 @@ pub(super) fn check(tree: &Tree, sources: &Sources, history: &History, problems:
         .tests
         .iter()
         .flat_map(|test| test.body.mentions.clone());
-    let order = schedule(&tree.statements, tree.own_statements(sources).chain(tested));
+    // The values go first, which gives them the order that they will run in.
+    let values: Vec<_> = tree.own_values(sources).collect();
+    let others = tree.own_statements(sources).chain(tested);
+    let mut order = schedule(tree, values.iter().copied().chain(others));
     let statements: Vec<_> = order.iter().map(|&index| &tree.statements[index]).collect();
     // A test that is meant to fault may do so as plainly as it likes.
     let tests = tree.tests.iter().filter(|test| !test.expects_fault);
@@ -33,4 +37,6 @@ pub(super) fn check(tree: &Tree, sources: &Sources, history: &History, problems:
     order::check(tree, &all, history, problems);
     faults::check(tree, &all, history, problems);
     arms::check(&all, problems);
+    order.retain(|index| values.binary_search(index).is_ok());
+    moves::check(tree, &order, problems);
 }

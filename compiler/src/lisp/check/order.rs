@@ -27,7 +27,8 @@ pub(super) fn check<'a>(
         functions: FxHashMap::default(),
         met: Vec::new(),
         entered: FxHashSet::default(),
-        called: FxHashSet::default(),
+        parameters: FxHashMap::default(),
+        called: FxHashMap::default(),
         calls: Vec::new(),
         conditional: 0,
         depth: 0,
@@ -47,8 +48,10 @@ struct Walk<'a, 'b> {
     functions: FxHashMap<VariableId, &'a Lambda>,
     met: Vec<&'a Lambda>,
     entered: FxHashSet<*const Lambda>,
-    /// The parameters that their functions call.
-    called: FxHashSet<VariableId>,
+    /// The value of `conditional` when each parameter's function was entered.
+    parameters: FxHashMap<VariableId, usize>,
+    /// The parameters that their functions call, and whether they always do.
+    called: FxHashMap<VariableId, bool>,
     /// The calls under way, each with the value of `conditional` when it began.
     calls: Vec<(Span, usize)>,
     /// How many choices enclose the current expression, through all the calls.
@@ -111,7 +114,8 @@ impl<'a> Walk<'a, '_> {
             Kind::Variable(variable) => match self.functions.get(&variable) {
                 Some(&lambda) => lambda,
                 None => {
-                    self.called.insert(variable);
+                    let is_certain = self.parameters.get(&variable) == Some(&self.conditional);
+                    *self.called.entry(variable).or_default() |= is_certain;
                     return;
                 }
             },
@@ -121,14 +125,21 @@ impl<'a> Walk<'a, '_> {
             self.enter(lambda, span);
         }
         for (parameter, argument) in lambda.parameters.iter().zip(arguments) {
-            if self.called.contains(parameter) {
+            if let Some(&is_certain) = self.called.get(parameter) {
+                let choices = usize::from(!is_certain);
+                self.calls.push((span, self.conditional));
+                self.conditional += choices;
                 self.call(argument, &[], span);
+                self.conditional -= choices;
+                self.calls.pop();
             }
         }
     }
 
     fn enter(&mut self, lambda: &'a Lambda, call: Span) {
         if self.entered.insert(lambda) {
+            let parameters = lambda.parameters.iter();
+            (self.parameters).extend(parameters.map(|&each| (each, self.conditional)));
             self.calls.push((call, self.conditional));
             self.expression(&lambda.body);
             self.calls.pop();

@@ -10,6 +10,8 @@ const INTEGER: &str = "an integer";
 const PAIR: &str = "a pair";
 const FUNCTION: &str = "a function";
 
+const TEST_OF_LIST: &str = "test a list with `null?` or `pair?`";
+
 #[derive(Clone)]
 pub(super) enum Shape {
     Unknown,
@@ -103,10 +105,18 @@ impl Need {
         match (self, found) {
             (Self::Function, _) => "brackets call what comes first; for a list, write `(list ...)`",
             (_, FUNCTION) => "to call it, put it in brackets with its arguments",
-            (Self::Condition, _) => "test a list with `null?` or `pair?`",
+            (Self::Condition, _) => TEST_OF_LIST,
             (Self::Comparable, _) => "compare pairs and lists with `equal?`",
             (Self::Integer, _) => "take the pair apart first, with `car`, `cdr` or a pattern",
             (Self::Pair, _) => "the empty list is the integer 0, and has no parts",
+        }
+    }
+
+    /// The hint for a value of which something else has been needed.
+    pub(super) fn hint_after(self, earlier: Self) -> &'static str {
+        match (earlier, self) {
+            (Self::Condition | Self::Comparable, Self::Pair) => TEST_OF_LIST,
+            _ => self.hint(earlier.noun()),
         }
     }
 }

@@ -298,6 +298,9 @@ impl Expander<'_> {
             body: this.body(body, arm.place),
         });
         self.bare_variants.truncate(outer_variants);
+        if let Pattern::Bind(variable) = arm.pattern {
+            self.warn_if_misspelt_variant(variable);
+        }
         Ok(arm)
     }
 

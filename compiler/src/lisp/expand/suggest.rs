@@ -2,8 +2,9 @@
 
 use super::scope::{Binding, Namespace};
 use super::{Expander, Table};
-use crate::diagnostic::closest;
+use crate::diagnostic::{Diagnostic, closest};
 use crate::lisp::syntax::{Context, Identifier};
+use crate::lisp::tree::{Variable, VariableId};
 use crate::problems::Reported;
 use crate::source::{Sources, Span};
 
@@ -38,10 +39,57 @@ const FOREIGN_VALUES: &[(&[&str], &str)] = &[
     (&["display", "print", "write", "debug"], "`trace`"),
     (&["setq", "setf"], "`set!`"),
     (&["progn"], "`begin`"),
+    (&["add1", "1+", "inc"], "`(+ n 1)`"),
+    (&["sub1", "1-", "dec"], "`(- n 1)`"),
+    (&["positive?"], "`(> n 0)`"),
+    (&["negative?"], "`(< n 0)`"),
+    (&["empty?", "nil?"], "`null?`"),
+    (&["number?", "integer?"], "`atom?`"),
+    (&["second"], "`cadr`"),
+    (&["third"], "`caddr`"),
+    (&["/=", "<>", "not="], "`!=`"),
     (
         &["set-car!", "set-cdr!"],
         "a new pair, or use an array: pairs never change",
     ),
+];
+
+/// What other languages call the library's functions.
+const FOREIGN_FUNCTIONS: &[(&[&str], &str)] = &[
+    (&["modulo", "%"], "mod"),
+    (&["rem"], "remainder"),
+    (&["expt", "pow"], "power"),
+    (&["sqrt", "isqrt", "integer-sqrt"], "square-root"),
+    (&["bitwise-and", "logand"], "bit-and"),
+    (&["bitwise-or", "bitwise-ior", "logior"], "bit-or"),
+    (&["bitwise-xor", "logxor"], "bit-xor"),
+    (&["bitwise-not", "lognot"], "bit-not"),
+    (&["arithmetic-shift", "ash"], "shift-left"),
+    (&["foldl", "fold-left", "reduce"], "fold"),
+    (&["foldr"], "fold-right"),
+    (&["list-tail", "nthcdr"], "drop"),
+    (&["list-head"], "take"),
+    (&["nth"], "list-ref"),
+    (&["iota"], "range"),
+    (&["make-list"], "replicate"),
+    (&["member", "memq", "memv"], "member?"),
+    (&["assq", "assv"], "assoc"),
+    (&["any", "ormap", "some"], "any?"),
+    (&["every", "andmap"], "all?"),
+    (&["mapcar"], "map"),
+    (&["flat-map", "mapcat"], "append-map"),
+    (&["make-vector"], "make-array"),
+    (&["build-vector"], "build-array"),
+    (&["vector", "list->vector"], "list->array"),
+    (&["vector->list"], "array->list"),
+    (&["vector-ref", "aref"], "array-ref"),
+    (&["vector-set!"], "array-set!"),
+    (&["vector-length"], "array-length"),
+    (&["vector-fill!"], "array-fill!"),
+    (&["make-hash", "make-hash-table"], "empty-map"),
+    (&["hash-ref"], "map-ref"),
+    (&["hash-set", "hash-set!"], "map-set"),
+    (&["random"], "random-below!"),
 ];
 
 pub(super) fn library_modules<'a>() -> impl Iterator<Item = &'a str> {
@@ -122,12 +170,42 @@ impl Expander<'_> {
                 "{file} defines it: export it there, and import it here"
             ));
         }
+        if let Some(ours) = translation(FOREIGN_FUNCTIONS, &name.name)
+            && let Some(module) = self.library_index().get(&(namespace, ours.into()))
+        {
+            return Some(format!("write `{ours}`, from `(import {module})`"));
+        }
         let foreign =
             translation(FOREIGN_FORMS, &name.name).or(translation(FOREIGN_VALUES, &name.name));
         foreign.map(|ours| format!("write {ours}"))
     }
 
+    /// An arm's whole pattern is a variable that nothing uses, and is spelt much like a variant.
+    pub(super) fn warn_if_misspelt_variant(&mut self, variable: VariableId) {
+        let Variable { name, is_used, .. } = &self.tree.variables[variable];
+        if *is_used || name.name.starts_with('_') || name.place.context != Context::Source {
+            return;
+        }
+        let name = name.clone();
+        let Some(near) = self.closest_visible(Namespace::Type, &name) else {
+            return;
+        };
+        let near = name.renamed(near.to_owned());
+        if let Some(Binding::Constructor(_)) = self.find(Namespace::Value, &near) {
+            let message = format!("`{name}` is not a variant, so this pattern fits every value");
+            let warning = Diagnostic::warning(name.place.span, message);
+            self.problems
+                .add(warning.with_hint(format!("did you mean `{near}`?")));
+            self.tree.variables[variable].is_used = true;
+        }
+    }
+
     fn hint_of_spelling(&self, namespace: Namespace, name: &Identifier) -> Option<String> {
+        let near = self.closest_visible(namespace, name)?;
+        Some(format!("did you mean `{near}`?"))
+    }
+
+    fn closest_visible(&self, namespace: Namespace, name: &Identifier) -> Option<&str> {
         let module = &self.modules[self.module];
         let defined = self.locals.keys().chain(module.definitions.keys());
         let defined =
@@ -136,8 +214,7 @@ impl Expander<'_> {
         let visible = (defined.map(|(space, name, _)| (space, name)))
             .chain(outside.map(|(space, name)| (space, name)));
         let visible = visible.filter(|(space, _)| **space == namespace);
-        let near = closest(&name.name, visible.map(|(_, name)| &**name))?;
-        Some(format!("did you mean `{near}`?"))
+        closest(&name.name, visible.map(|(_, name)| &**name))
     }
 
     fn hint_of_library_spelling(

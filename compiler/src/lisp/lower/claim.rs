@@ -4,7 +4,7 @@
 
 use super::{Destination, Lowering};
 use crate::ir::{Label, Value};
-use crate::lisp::tree::{Comparison, Expression, Kind, Primitive};
+use crate::lisp::tree::{Comparison, Expression, Kind, Pattern, Primitive, Statement};
 use crate::source::Span;
 
 /// An expression whose being 0 fails a test.
@@ -18,10 +18,38 @@ pub(in crate::lisp) struct Claim {
 impl<'a> Lowering<'a> {
     /// Returns from the open function if the test fails. Gives the claims, by number.
     pub(in crate::lisp) fn test(&mut self, body: &'a Expression) -> Vec<Claim> {
-        let passed = self.builder.label(0);
-        self.send(body, Destination::Claim(passed));
-        self.builder.place(passed);
+        self.insist(body);
         std::mem::take(&mut self.claims)
+    }
+
+    /// Goes on only if the claims of an expression hold.
+    pub(super) fn insist(&mut self, expression: &'a Expression) {
+        let holds = self.builder.label(0);
+        self.send(expression, Destination::Claim(holds));
+        self.builder.place(holds);
+    }
+
+    /// Whether a statement asks a question, and would otherwise throw the answer away.
+    pub(super) fn is_claim(&self, statement: &Statement) -> bool {
+        matches!(statement.pattern, Pattern::Ignore) && self.is_question(&statement.value)
+    }
+
+    fn is_question(&self, expression: &Expression) -> bool {
+        match &expression.kind {
+            Kind::Primitive(primitive, _) => primitive.is_test(),
+            Kind::Call(callee, _) => {
+                (self.tree.name_of(callee)).is_some_and(|name| name.ends_with('?') || name == "!=")
+            }
+            Kind::Block(_, result) => self.is_question(result),
+            Kind::Cond(clauses, otherwise) => {
+                let mut bodies = (clauses.iter())
+                    .filter(|clause| clause.conjunct().is_none())
+                    .filter_map(|clause| clause.body.as_ref());
+                self.is_question(otherwise) && bodies.all(|body| self.is_question(body))
+            }
+            Kind::Match(_, arms) => arms.iter().all(|arm| self.is_question(&arm.body)),
+            _ => false,
+        }
     }
 
     pub(super) fn claim(&mut self, expression: &'a Expression, holds: Label) {
@@ -56,10 +84,6 @@ impl<'a> Lowering<'a> {
     }
 
     fn is_equality(&self, callee: &Expression) -> bool {
-        let Kind::Variable(variable) = callee.kind else {
-            return false;
-        };
-        let name = &self.tree.variables[variable].name.name;
-        &**name == "equal?" || name.ends_with("=?")
+        (self.tree.name_of(callee)).is_some_and(|name| name == "equal?" || name.ends_with("=?"))
     }
 }

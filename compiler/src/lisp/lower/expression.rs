@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
                 self.builder.closure(function, span)
             }
             Kind::Block(statements, result) => {
-                self.block(statements, span);
+                self.block(statements, span, false);
                 self.value(result)
             }
             Kind::Cond(..) | Kind::Match(..) => {
@@ -55,7 +55,11 @@ impl<'a> Lowering<'a> {
         let span = expression.place.span;
         match (&expression.kind, destination) {
             (Kind::Block(statements, result), _) => {
-                self.block(statements, span);
+                self.block(
+                    statements,
+                    span,
+                    matches!(destination, Destination::Claim(_)),
+                );
                 self.send(result, destination);
             }
             (Kind::Cond(clauses, otherwise), _) => {
@@ -124,15 +128,11 @@ impl<'a> Lowering<'a> {
             (None, ..) => {
                 let value = self.value(test);
                 self.require_value(value, next, span);
-                let is_truth = matches!(
-                    test.kind,
-                    Kind::Primitive(Primitive::Compare(_) | Primitive::Atom | Primitive::Not, _)
-                );
-                self.deliver(
-                    if is_truth { Value::integer(1) } else { value },
-                    destination,
-                    span,
-                );
+                let value = match test.kind {
+                    Kind::Primitive(primitive, _) if primitive.is_test() => Value::integer(1),
+                    _ => value,
+                };
+                self.deliver(value, destination, span);
             }
         }
     }

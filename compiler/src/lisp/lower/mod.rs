@@ -1,12 +1,14 @@
 //! From a checked [`Tree`] to the IR. Only what the program can reach is lowered.
 
 mod claim;
+mod early;
 mod expression;
 mod matching;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub(super) use self::claim::Claim;
+use self::early::{mentioned_early, used_early};
 use super::schedule::schedule;
 use super::syntax::Context;
 use super::tree::{Lambda, Pattern, Statement, Tree, VariableId};
@@ -43,6 +45,8 @@ pub(super) struct Lowering<'a> {
     tree: &'a Tree,
     pub builder: Builder,
     storage: FxHashMap<VariableId, Storage<'a>>,
+    /// For each variable that may be used too early, whether it has been defined.
+    flags: FxHashMap<VariableId, Storage<'a>>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<(FunctionId, &'a Lambda)>,
     claims: Vec<Claim>,
@@ -54,6 +58,7 @@ impl<'a> Lowering<'a> {
             tree,
             builder,
             storage: FxHashMap::default(),
+            flags: FxHashMap::default(),
             pending: Vec::new(),
             claims: Vec::new(),
         }
@@ -71,7 +76,7 @@ impl<'a> Lowering<'a> {
         is_postponed: impl Fn(usize) -> bool,
     ) -> Vec<&'a Statement> {
         let all = &self.tree.statements;
-        let order = schedule(all, roots);
+        let order = schedule(self.tree, roots);
         let values = self.declare_functions(all, order);
         for variable in variables(all, values.iter().copied()) {
             let name = &self.tree.variables[variable].name;
@@ -80,22 +85,34 @@ impl<'a> Lowering<'a> {
         }
         let (postponed, now): (Vec<_>, Vec<_>) =
             values.iter().partition(|&&index| is_postponed(index));
-        let early = self.mentioned_early(all, &now).into_iter();
+        let early = mentioned_early(self.tree, all, &now).into_iter();
         let early = early.filter(|&index| !is_postponed(index));
         for variable in variables(all, early.chain(postponed.iter().copied())) {
             self.initialise(variable, ZERO);
+        }
+        for variable in used_early(self.tree, all, &[&now[..], &postponed].concat()) {
+            self.add_flag(variable);
         }
         now.iter().for_each(|&index| self.statement(&all[index]));
         postponed.iter().map(|&index| &all[index]).collect()
     }
 
-    fn block(&mut self, statements: &'a [Statement], form: Span) {
+    /// Within a test, a statement that is a claim has to hold.
+    fn block(&mut self, statements: &'a [Statement], form: Span, is_in_test: bool) {
         let values = self.declare_functions(statements, (0..statements.len()).collect());
         self.builder.scope(Some(form));
-        for variable in variables(statements, self.mentioned_early(statements, &values)) {
+        for variable in variables(statements, mentioned_early(self.tree, statements, &values)) {
             self.declare_local(variable, ZERO);
         }
+        for variable in used_early(self.tree, statements, &values) {
+            self.add_flag(variable);
+            self.builder.scope(Some(form));
+        }
         for statement in values.iter().map(|&index| &statements[index]) {
+            if is_in_test && self.is_claim(statement) {
+                self.insist(&statement.value);
+                continue;
+            }
             let value = self.value(&statement.value);
             self.builder
                 .scope(Some(form.after(statement.value.place.span)));
@@ -121,25 +138,6 @@ impl<'a> Lowering<'a> {
         chosen
     }
 
-    /// The values that a closure may refer to before they are computed, if they are computed in
-    /// the given order. They start as 0 and are then assigned.
-    fn mentioned_early(&self, statements: &[Statement], order: &[usize]) -> Vec<usize> {
-        let mut seen = FxHashSet::default();
-        let mut early = Vec::new();
-        for &current in order {
-            let mut pending = statements[current].mentions.clone();
-            while let Some(index) = pending.pop() {
-                match self.tree.function(&statements[index]) {
-                    _ if !seen.insert(index) => {}
-                    Some(_) => pending.extend(&statements[index].mentions),
-                    None => early.push(index),
-                }
-            }
-            seen.insert(current);
-        }
-        early
-    }
-
     /// Lowers every function that has been referred to.
     pub(super) fn finish(mut self) -> Builder {
         while let Some((function, lambda)) = self.pending.pop() {
@@ -162,24 +160,34 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn read(&mut self, variable: VariableId, span: Span) -> Value {
-        match self.storage[&variable] {
+        if let Storage::Unneeded(lambda, definition) = self.storage[&variable] {
+            let name = &self.tree.variables[variable].name.name;
+            let function = self.function(name, lambda, definition);
+            self.storage.insert(variable, Storage::Function(function));
+        }
+        self.check_flag(variable, span);
+        self.load(self.storage[&variable], span)
+    }
+
+    fn assign(&mut self, variable: VariableId, value: Value, span: Span) {
+        self.check_flag(variable, span);
+        self.store(self.storage[&variable], value, span);
+    }
+
+    fn load(&mut self, storage: Storage, span: Span) -> Value {
+        match storage {
             Storage::Value(value) => value,
             Storage::Local(local) => self.builder.read(local, span),
             Storage::Global(global) | Storage::NewGlobal(global) => {
                 self.builder.read_global(global, span)
             }
             Storage::Function(function) => self.builder.closure(function, span),
-            Storage::Unneeded(lambda, definition) => {
-                let function =
-                    self.function(&self.tree.variables[variable].name.name, lambda, definition);
-                self.storage.insert(variable, Storage::Function(function));
-                self.read(variable, span)
-            }
+            Storage::Unneeded(..) => unreachable!("a function is declared when it is first read"),
         }
     }
 
-    fn assign(&mut self, variable: VariableId, value: Value, span: Span) {
-        match self.storage[&variable] {
+    fn store(&mut self, storage: Storage, value: Value, span: Span) {
+        match storage {
             Storage::Local(local) => self.builder.assign(local, value, span),
             Storage::Global(global) => self.builder.assign_global(global, value, span),
             _ => unreachable!("an assigned variable has a place to be assigned in"),
@@ -195,7 +203,10 @@ impl<'a> Lowering<'a> {
                 self.builder.define_global(global, value, place.span);
                 self.storage.insert(id, Storage::Global(global));
             }
-            Some(_) => self.assign(id, value, place.span),
+            Some(&storage) => {
+                self.store(storage, value, place.span);
+                self.raise_flag(id, place.span);
+            }
             None if variable.assignments > 0 => self.declare_local(id, value),
             // A debugger should not show the names that macros use for themselves.
             None if name.is_empty() || place.context != Context::Source => {
