@@ -33,15 +33,27 @@ pub fn compare_builds(name: &str, text: &str) {
             compile(sources, file, &(), &options)
         })?;
         let program = Program::new(build.instructions().to_vec()).unwrap();
-        Some(gcc::run(&program, &[3, 5], Engine::Interpreter, Some(50_000)))
+        Some(gcc::run(
+            &program,
+            &[3, 5],
+            Engine::Interpreter,
+            Some(50_000),
+        ))
     };
     let Some(plain) = run(Options::unoptimised()) else {
         return;
     };
     let optimised = run(Options::default()).expect("optimising refuses nothing");
     // A closure prints its address, which optimising may change.
-    let shows_closure = plain.traces.iter().chain(&plain.result).any(|text| text.contains('{'));
+    let shows_closure = plain
+        .traces
+        .iter()
+        .chain(&plain.result)
+        .any(|text| text.contains('{'));
     if plain.fault.is_none() && plain.cycles < 10_000 && !shows_closure {
-        assert_eq!((plain.result, plain.traces), (optimised.result, optimised.traces));
+        assert_eq!(
+            (plain.result, plain.traces),
+            (optimised.result, optimised.traces)
+        );
     }
 }

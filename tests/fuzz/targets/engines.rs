@@ -28,7 +28,9 @@ fn decode(&[operation, first, second]: &[u8; 3], length: u32) -> Instruction {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (triples, rest) = bytes.as_chunks();
-    let code = triples.iter().map(|triple| decode(triple, triples.len() as u32));
+    let code = triples
+        .iter()
+        .map(|triple| decode(triple, triples.len() as u32));
     let Ok(program) = Program::new(code.collect()) else {
         return;
     };

@@ -12,7 +12,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert_eq!(printed.parse().ok().as_ref(), Some(ghost.program()));
         ghost.code().listing(&sources);
         ghost.size_report();
-        for failure in ghost.tests().iter().filter_map(|test| ghost.run(test).err()) {
+        for failure in ghost
+            .tests()
+            .iter()
+            .filter_map(|test| ghost.run(test).err())
+        {
             failure.render(&sources, false);
         }
     }
