@@ -6,10 +6,11 @@ use anyhow::{Context, Result, bail};
 use lambdaman_emulator::game::Tick;
 use lambdaman_emulator::gcc::{Address, Instruction};
 
+use super::caveat;
 use super::expression::Condition;
-use super::place::{self, Site, Standpoint};
+use super::place::{self, Kind, Place, Site, Standpoint};
 use super::processor::{Pace, Processor};
-use super::program::{Code, Player, Program, Programs};
+use super::program::{Code, Player, Programs};
 use crate::symbols::Strides;
 use crate::terminal::{grouped, printable};
 
@@ -20,6 +21,8 @@ pub(super) struct Breakpoints<'a> {
     code: &'a [Instruction],
     strides: Strides,
     has_stops: bool,
+    /// Whether the user has been told that the code is optimised.
+    has_warned: bool,
 }
 
 struct Breakpoint<'a> {
@@ -31,8 +34,7 @@ struct Breakpoint<'a> {
 }
 
 enum Trigger<'a> {
-    /// In the order of their addresses.
-    Sites(Program<'a>, Vec<Site>),
+    Place(Place<'a>),
     Tick(Tick),
 }
 
@@ -57,6 +59,7 @@ impl<'a> Breakpoints<'a> {
             code,
             strides: Strides::new(&[], |_| false),
             has_stops: false,
+            has_warned: false,
         };
         breakpoints.plan();
         breakpoints
@@ -86,15 +89,13 @@ impl<'a> Breakpoints<'a> {
             ["tick", _] if programs.all().len() == 1 => bail!("only a game has ticks"),
             ["tick", _] if condition.is_some() => bail!("a tick cannot have a condition"),
             ["tick", tick] => Trigger::Tick(number(tick, "a tick")?),
-            [] => Trigger::Sites(
+            [] => Trigger::Place(Place::at(
                 here.program,
-                vec![current.context("no program is running")?],
-            ),
-            _ => {
-                let (program, sites) = place::find(&words.join(" "), here, others)?;
-                Trigger::Sites(program, sites)
-            }
+                current.context("no program is running")?,
+            )),
+            _ => Trigger::Place(place::find(&words.join(" "), here, others)?),
         };
+        let note = self.note(&trigger).unwrap_or_default();
         self.latest_number += 1;
         let breakpoint = Breakpoint {
             number: self.latest_number,
@@ -102,10 +103,23 @@ impl<'a> Breakpoints<'a> {
             ghost,
             condition,
         };
-        let text = format!("{breakpoint}\n");
+        let text = format!("{breakpoint}\n{note}");
         self.all.push(breakpoint);
         self.plan();
         Ok(text)
+    }
+
+    /// What the optimiser has cost a breakpoint. What holds for all of them is said only once.
+    fn note(&mut self, trigger: &Trigger) -> Option<String> {
+        let Trigger::Place(place) = trigger else {
+            return None;
+        };
+        if !place.program.symbols.is_optimised() || matches!(place.kind, Kind::Address) {
+            return None;
+        }
+        let is_first = !std::mem::replace(&mut self.has_warned, true);
+        let caveat = caveat::particular(place).or(is_first.then(|| caveat::GENERAL.into()))?;
+        Some(format!("  note: {caveat}; -O0 keeps every stop\n"))
     }
 
     /// No numbers stand for all.
@@ -140,7 +154,7 @@ impl<'a> Breakpoints<'a> {
     pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
         let is_due = |each: &&Breakpoint| match each.trigger {
             Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
-            Trigger::Sites(..) => false,
+            Trigger::Place(_) => false,
         };
         let mut due = self.all.iter().filter(is_due);
         let first = due.find(|each| each.ghost.unwrap_or_default() == player)?;
@@ -154,8 +168,10 @@ impl<'a> Breakpoints<'a> {
             .map(|&each| each == Instruction::Brk)
             .collect();
         for breakpoint in &self.all {
-            if let Trigger::Sites(Program { index: 0, .. }, sites) = &breakpoint.trigger {
-                (sites.iter()).for_each(|site| stops[site.address as usize] = true);
+            if let Trigger::Place(place) = &breakpoint.trigger
+                && place.program.index == 0
+            {
+                (place.sites.iter()).for_each(|site| stops[site.address as usize] = true);
             }
         }
         self.strides = Strides::new(self.code, |address: Address| stops[address as usize]);
@@ -171,7 +187,7 @@ fn number<T: std::str::FromStr>(word: &str, what: &str) -> Result<T> {
 
 impl Breakpoint<'_> {
     fn hit(&self, processor: &Processor) -> Option<Hit> {
-        let Trigger::Sites(program, sites) = &self.trigger else {
+        let Trigger::Place(Place { program, sites, .. }) = &self.trigger else {
             return None;
         };
         let is_other = |ghost| ghost != processor.player;
@@ -211,15 +227,10 @@ impl Display for Breakpoint<'_> {
         write!(out, "Breakpoint {} ", self.number)?;
         match &self.trigger {
             Trigger::Tick(tick) => write!(out, "on tick {}", grouped((*tick).into()))?,
-            Trigger::Sites(Program { symbols, .. }, sites) => {
-                let Site { address, level } = sites[0];
-                let frame = symbols.frames(address)[level];
-                write!(
-                    out,
-                    "in {} at {}",
-                    frame.function,
-                    symbols.place(&frame, address)
-                )?;
+            Trigger::Place(place @ Place { program, sites, .. }) => {
+                let frame = place.frame(sites[0]);
+                let line = program.symbols.place(&frame, sites[0].address);
+                write!(out, "in {} at {line}", frame.function)?;
                 if sites.len() > 1 {
                     write!(out, " ({} addresses)", sites.len())?;
                 }

@@ -5,6 +5,7 @@
 //! run has to stop. Nothing in a game is random, so going back is playing again with eyes shut.
 
 mod breakpoints;
+mod caveat;
 mod command;
 mod converse;
 mod entrances;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{FileId, Span};
 use lambdaman_emulator::gcc::Address;
 
-use super::entrances::entrances;
+use super::entrances;
 use super::program::Program;
 use crate::symbols::{Frame, Symbols};
 
@@ -15,6 +15,36 @@ pub(super) struct Site {
     pub(super) level: usize,
 }
 
+/// A place that the user has named.
+pub(super) struct Place<'a> {
+    pub(super) program: Program<'a>,
+    /// There are some, in the order of their addresses.
+    pub(super) sites: Vec<Site>,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Address,
+    Name,
+    /// The line that was asked for. The sites may be on a later one.
+    Line(usize),
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn at(program: Program<'a>, site: Site) -> Self {
+        Self {
+            program,
+            sites: vec![site],
+            kind: Kind::Address,
+        }
+    }
+
+    pub(super) fn frame(&self, site: Site) -> Frame<'a> {
+        self.program.symbols.frames(site.address)[site.level]
+    }
+}
+
 /// Where the user is, which decides what a bare number or a common name means.
 #[derive(Clone, Copy)]
 pub(super) struct Standpoint<'a> {
@@ -22,13 +52,13 @@ pub(super) struct Standpoint<'a> {
     pub(super) file: Option<FileId>,
 }
 
-/// The sites of `NAME`, `LINE`, `FILE:NAME`, `FILE:LINE` or `*ADDRESS`, of which there are some.
+/// Finds `NAME`, `LINE`, `FILE:NAME`, `FILE:LINE` or `*ADDRESS`.
 /// The `others` are searched if the standpoint's own program has none.
 pub(super) fn find<'a>(
     text: &str,
     here: Standpoint<'a>,
     others: &[Program<'a>],
-) -> Result<(Program<'a>, Vec<Site>)> {
+) -> Result<Place<'a>> {
     let program = here.program;
     let digits = text.strip_prefix(['*', '@']).filter(|rest| is_number(rest));
     if let Some(digits) = digits {
@@ -37,15 +67,15 @@ pub(super) fn find<'a>(
         let count = program.addresses().end;
         let missing = || format!("there is no address {digits} in a program of length {count}");
         let address = address.with_context(missing)?;
-        return Ok((program, vec![Site { address, level: 0 }]));
+        return Ok(Place::at(program, Site { address, level: 0 }));
     }
     if is_number(text) {
         let file = here.file.or_else(|| files(program).first().copied());
         let file = file.context("this program has no lines; give an address, as in *0")?;
-        return Ok((program, of_line(program, file, text)?));
+        return of_line(program, file, text);
     }
     let mut programs = std::iter::once(program).chain(others.iter().copied());
-    let named = |program| Some((program, of_name(program, None, text)?));
+    let named = |program| of_name(program, None, text);
     if let Some(found) = programs.clone().find_map(named) {
         return Ok(found);
     }
@@ -54,11 +84,10 @@ pub(super) fn find<'a>(
     };
     let holder = programs.find_map(|program| Some((program, file_named(program, path)?)));
     let (program, file) = holder.with_context(|| format!("no code comes from a file `{path}`"))?;
-    let sites = match is_number(rest) {
-        true => of_line(program, file, rest)?,
-        false => of_name(program, Some(file), rest).context(no_such_function(program, rest))?,
-    };
-    Ok((program, sites))
+    match is_number(rest) {
+        true => of_line(program, file, rest),
+        false => of_name(program, Some(file), rest).context(no_such_function(program, rest)),
+    }
 }
 
 fn is_number(text: &str) -> bool {
@@ -101,21 +130,30 @@ fn file_named(program: Program, path: &str) -> Option<FileId> {
 }
 
 /// A line without code stands for the next that has some.
-fn of_line(program: Program, file: FileId, digits: &str) -> Result<Vec<Site>> {
+fn of_line<'a>(program: Program<'a>, file: FileId, digits: &str) -> Result<Place<'a>> {
     let symbols = program.symbols;
     let number = |span: Span| (span.file() == file).then(|| symbols.line(span).number);
     let wanted = digits.parse().unwrap_or(usize::MAX);
     let lines = spans(program).filter_map(number);
     let Some(line) = lines.filter(|&line| line >= wanted).min() else {
         let name = symbols.sources().name(file);
-        bail!("{name} has no code on line {digits} or after it");
+        let advice = match symbols.is_optimised() {
+            true => "; with -O0 none is optimised away",
+            false => "",
+        };
+        bail!("{name} has no code on line {digits} or after it{advice}");
     };
-    let sites = entrances(program, |frame| frame.span.and_then(number) == Some(line));
+    let sites = entrances::of_line(program, file, line);
     anyhow::ensure!(!sites.is_empty(), "nothing leads to line {line}");
-    Ok(sites)
+    let kind = Kind::Line(wanted);
+    Ok(Place {
+        program,
+        sites,
+        kind,
+    })
 }
 
-fn of_name(program: Program, file: Option<FileId>, name: &str) -> Option<Vec<Site>> {
+fn of_name<'a>(program: Program<'a>, file: Option<FileId>, name: &str) -> Option<Place<'a>> {
     let is_in_file = |frame: &Frame| file.is_none() || frame.span.map(Span::file) == file;
     let mut sites = Vec::new();
     if let Symbols::Listed(listing) = program.symbols {
@@ -125,9 +163,14 @@ fn of_name(program: Program, file: Option<FileId>, name: &str) -> Option<Vec<Sit
         sites.dedup();
     }
     if sites.is_empty() {
-        sites = entrances(program, |frame| {
+        sites = entrances::of_functions(program, |frame| {
             frame.function.name == name && is_in_file(frame)
         });
     }
-    (!sites.is_empty()).then_some(sites)
+    let kind = Kind::Name;
+    (!sites.is_empty()).then_some(Place {
+        program,
+        sites,
+        kind,
+    })
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::GhostAssembly;
+use lambdaman_compiler::{GhostAssembly, SourceRecursion};
 use lambdaman_emulator::gcc::{self, Address};
 
 use super::stops::Stops;
@@ -33,6 +33,9 @@ pub(super) enum Code<'a> {
     Gcc(&'a [gcc::Instruction]),
     Ghc(&'a Ghost),
 }
+
+/// Which copy of an unrolled loop's body a frame is in, if any.
+pub(super) type Round = Option<usize>;
 
 pub(super) struct Programs<'a> {
     all: Vec<Program<'a>>,
@@ -103,10 +106,27 @@ impl<'a> Program<'a> {
         }
     }
 
+    pub(super) fn round(&self, address: Address, level: usize) -> Round {
+        self.symbols.source_map()?.round(address, level)
+    }
+
+    /// What the optimiser has made of the recursion of a frame's function.
+    pub(super) fn recursion(&self, frame: &Frame) -> Option<SourceRecursion> {
+        let map = self.symbols.source_map()?;
+        map.recursion(frame.function.definition?)
+    }
+
     /// An instruction's frames, innermost first, unless it is no place to stop.
     pub(super) fn source(&self, address: Address) -> Option<Vec<Frame<'a>>> {
-        let is_stop = matches!(self.code, Code::Ghc(_)) || self.stops.includes(address);
-        is_stop.then(|| self.symbols.frames(address))
+        (self.stop_level(address)? == 0).then(|| self.symbols.frames(address))
+    }
+
+    /// The innermost of an instruction's frames that it is a place to stop for.
+    pub(super) fn stop_level(&self, address: Address) -> Option<usize> {
+        match self.code {
+            Code::Gcc(_) => self.stops.level(address),
+            Code::Ghc(_) => Some(0),
+        }
     }
 }
 

@@ -2,16 +2,18 @@
 //!
 //! The compiler's own routines cannot. Nor can a function's opening, before its parameters are in
 //! their slots, or a value that is pushed ahead of its turn, while earlier lines have yet to run.
+//! An inlined function's housekeeping, such as the counting of a `for`, stands for its call alone.
 
 use lambdaman_compiler::SourceMap;
 use lambdaman_emulator::gcc::Address;
-use lambdaman_emulator::gcc::Instruction::{Ld, Ldc};
+use lambdaman_emulator::gcc::Instruction::{Ld, Ldc, Sel};
 use rustc_hash::FxHashSet;
 
 use crate::load::LambdaMan;
 
-/// By address. In machine code, for which it is empty, every instruction is one.
-pub(super) struct Stops(Vec<bool>);
+/// By address, the innermost of its frames that an instruction can stand for. In machine code, for
+/// which it is empty, every instruction is a stop.
+pub(super) struct Stops(Vec<Option<usize>>);
 
 impl Stops {
     pub(super) fn new(lambda_man: &LambdaMan) -> Self {
@@ -20,15 +22,18 @@ impl Stops {
         };
         let code = lambda_man.program.instructions();
         let innermost = |address: usize| map.frames(address as Address).next();
-        let mut stops = vec![false; code.len()];
+        let mut stops = vec![None; code.len()];
         let mut next_deed = 0;
         for (address, instruction) in code.iter().enumerate().rev() {
             if !matches!(instruction, Ld(..) | Ldc(_)) {
                 next_deed = address;
             }
-            let frame = innermost(address);
-            stops[address] = frame.is_some_and(|f| f.span.is_some() && f.span != f.definition)
-                && encloses(map, address as Address, next_deed as Address);
+            // `SEL` counts as the call, but it acts on the test that the callee opens with.
+            let is_tested = matches!(code.get(address + 1), Some(Sel(..)));
+            if is_tested || encloses(map, address as Address, next_deed as Address) {
+                stops[address] = (map.frames(address as Address))
+                    .position(|frame| frame.span.is_some() && frame.span != frame.definition);
+            }
         }
 
         let names: FxHashSet<_> = map.names().map(|name| name.definition).collect();
@@ -42,13 +47,15 @@ impl Stops {
         };
         for (entry, _) in map.entries() {
             let opening = (entry as usize..code.len()).take_while(is_opening);
-            opening.for_each(|address| stops[address] = false);
+            for address in opening {
+                stops[address].take_if(|level| *level == 0);
+            }
         }
         Self(stops)
     }
 
-    pub(super) fn includes(&self, address: Address) -> bool {
-        self.0.get(address as usize) != Some(&false)
+    pub(super) fn level(&self, address: Address) -> Option<usize> {
+        self.0.get(address as usize).copied().unwrap_or(Some(0))
     }
 }
 

@@ -232,8 +232,8 @@ impl<'v, 'a> View<'v, 'a> {
         let Some(text) = place else {
             return Ok((here.program, self.site()?));
         };
-        let (program, sites) = place::find(text, here, self.programs.all())?;
-        Ok((program, sites[0]))
+        let place = place::find(text, here, self.programs.all())?;
+        Ok((place.program, place.sites[0]))
     }
 
     fn list(&self, place: Option<&str>) -> Result<String> {

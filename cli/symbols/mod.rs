@@ -66,6 +66,10 @@ impl Symbols<'_> {
         }
     }
 
+    pub(crate) fn is_optimised(&self) -> bool {
+        self.source_map().is_some_and(SourceMap::is_optimised)
+    }
+
     /// The function that an instruction comes from, then each one that it was inlined into.
     /// There is at least one, even outside the program.
     pub(crate) fn frames(&self, address: Address) -> Vec<Frame<'_>> {

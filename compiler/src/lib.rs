@@ -49,5 +49,6 @@ pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{
-    SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceVariable,
+    SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceRecursion,
+    SourceVariable,
 };

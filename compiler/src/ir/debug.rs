@@ -1,7 +1,10 @@
 //! What ties the IR to the source: names, places and chains of inlined calls.
 
+use serde::{Deserialize, Serialize};
+
 use super::identifier;
 use crate::source::Span;
+use crate::source_map::SourceRecursion;
 
 identifier! {
     /// The definition of a function or variable in the source.
@@ -25,6 +28,17 @@ pub(crate) struct Name {
     pub(crate) owner: Option<NameId>,
     /// The text in which a local variable can be used.
     pub(crate) scope: Option<Span>,
+    /// What has become of a function's calls of itself.
+    pub(crate) recursion: Option<SourceRecursion>,
+}
+
+/// Which copy of an unrolled loop's body some code belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Round {
+    /// How many rounds come between it and the loop's own test.
+    pub(crate) number: usize,
+    /// How many places of the code's chain, from the innermost, are within the loop.
+    pub(crate) levels: usize,
 }
 
 /// A chain is a tree of joins, so that inlining costs the same however deep it goes.
@@ -32,6 +46,7 @@ pub(crate) struct Name {
 enum Chain {
     Place { function: NameId, span: Span },
     Inlined { call: Origin, inner: Origin },
+    Repeated { round: Round, inner: Origin },
 }
 
 /// The tables that [`NameId`], [`MessageId`] and [`Origin`] index.
@@ -39,6 +54,8 @@ enum Chain {
 pub(crate) struct DebugTables {
     pub(crate) names: Vec<Name>,
     pub(crate) messages: Vec<String>,
+    /// Whether any pass has run.
+    pub(crate) is_optimised: bool,
     chains: Vec<Chain>,
 }
 
@@ -52,6 +69,7 @@ impl DebugTables {
             span,
             owner: None,
             scope: None,
+            recursion: None,
         });
         NameId::new(self.names.len() - 1)
     }
@@ -85,6 +103,44 @@ impl DebugTables {
         self.add(Chain::Inlined { call, inner })
     }
 
+    /// The origin of a copy of code from `inner`, in a loop that has `callers` inlined calls around it.
+    pub(crate) fn repeated(&mut self, inner: Origin, number: usize, callers: usize) -> Origin {
+        let levels = self.chain(inner).count().saturating_sub(callers);
+        let round = Round { number, levels };
+        self.add(Chain::Repeated { round, inner })
+    }
+
+    /// Loops are unrolled after all inlining, so a round is never inside a chain.
+    pub(crate) fn round(&self, origin: Origin) -> Option<Round> {
+        match self.chains[origin] {
+            Chain::Repeated { round, .. } => Some(round),
+            Chain::Place { .. } | Chain::Inlined { .. } => None,
+        }
+    }
+
+    /// How many inlined calls, from the outermost, all these origins have in common.
+    pub(crate) fn shared_calls(
+        &self,
+        first: Origin,
+        others: impl Iterator<Item = Origin>,
+    ) -> usize {
+        let calls = |origin| Vec::from_iter(self.chain(origin).skip(1)).into_iter().rev();
+        let shared = |other| {
+            let pairs = calls(first).zip(calls(other));
+            pairs.take_while(|(one, other)| one == other).count()
+        };
+        others.map(shared).fold(calls(first).len(), usize::min)
+    }
+
+    /// Notes that the function that starts at `opening` no longer makes all its calls of itself.
+    pub(crate) fn reshape(&mut self, opening: Origin, is_merged: bool) {
+        if let Some((function, opening)) = self.chain(opening).last() {
+            let first = SourceRecursion { opening, is_merged };
+            let recursion = self.names[function].recursion.get_or_insert(first);
+            recursion.is_merged |= is_merged;
+        }
+    }
+
     /// The function and place of the code itself, then of each inlined call around it.
     pub(crate) fn chain(&self, origin: Origin) -> impl Iterator<Item = (NameId, Span)> {
         let mut pending = vec![origin];
@@ -93,6 +149,7 @@ impl DebugTables {
                 match self.chains[pending.pop()?] {
                     Chain::Place { function, span } => return Some((function, span)),
                     Chain::Inlined { call, inner } => pending.extend([call, inner]),
+                    Chain::Repeated { inner, .. } => pending.push(inner),
                 }
             }
         });

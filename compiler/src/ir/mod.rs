@@ -22,7 +22,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub(crate) use builder::{Builder, Label, Local, Value};
 pub(crate) use calls::{CallGraph, effects};
-pub(crate) use debug::{DebugTables, MessageId, NameId, Origin};
+pub(crate) use debug::{DebugTables, MessageId, NameId, Origin, Round};
 pub(crate) use edit::{Substitution, keep_marked, operands};
 pub(crate) use graph::{Graph, Scopes};
 pub(crate) use loops::{Loops, runs};
@@ -366,6 +366,11 @@ impl Block {
             .iter_mut()
             .flat_map(|each| &mut each.operands);
         inner.chain(&mut self.exit.operands)
+    }
+
+    pub(crate) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
+        let inner = self.instructions.iter_mut().map(|each| &mut each.origin);
+        inner.chain([&mut self.exit.origin])
     }
 
     /// The block's parameters, then its instructions' results.

@@ -28,6 +28,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             .into_iter()
             .find(|&(operation, _)| suits(id, function, operation));
         if let Some((operation, identity)) = choice {
+            context.looped.get_mut().push(function.origin());
             accumulate(id, function, operation, identity);
             context.clean_up(id, function);
         }

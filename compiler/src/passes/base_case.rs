@@ -41,6 +41,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         if !context.unrolling.spend(calls * head.size()) {
             continue;
         }
+        program.debug.reshape(function.origin(), true);
         // The tests stay for now, with their other sides marked, so that what they show is known.
         for base in bases {
             rest.blocks[base].take();

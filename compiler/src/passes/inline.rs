@@ -262,8 +262,7 @@ fn inline(
     }
     let after = BlockId::new(function.blocks.len());
     for copied in &mut function.blocks[start.index()..] {
-        let origins = copied.instructions.iter_mut().map(|each| &mut each.origin);
-        for origin in origins.chain([&mut copied.exit.origin]) {
+        for origin in copied.origins_mut() {
             *origin = debug.inlined(call.origin, *origin);
         }
         if copied.exit.transfer == Transfer::Return {

@@ -24,10 +24,10 @@ mod thread;
 mod unroll_loops;
 mod unroll_recursion;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use crate::backend::Settings;
-use crate::ir::{self, Effect, Function, FunctionId, Program};
+use crate::ir::{self, Effect, Function, FunctionId, Origin, Program};
 
 pub(crate) const LOWERED: &str = "lowered";
 pub(crate) const OPTIMISED: &str = "optimised";
@@ -153,6 +153,8 @@ struct Context<'a> {
     is_stale: Cell<bool>,
     /// Whether recursion that a pass uncovers is to become a loop at once.
     makes_loops: bool,
+    /// Where each recursion that has become a loop starts, for the source map.
+    looped: RefCell<Vec<Origin>>,
     /// What is left of the growth that each kind of pass is allowed.
     inlining: Budget,
     specialising: Budget,
@@ -182,7 +184,7 @@ impl Context<'_> {
                 }
             }
             tail_calls::expose(function);
-            again |= self.makes_loops && tail_calls::make_loop(id, function);
+            again |= self.makes_loops && tail_calls::make_loop(id, function, self);
             if !again {
                 break;
             }
@@ -250,6 +252,7 @@ pub(crate) fn optimise(
         arities: Vec::new(),
         is_stale: Cell::new(false),
         makes_loops: false,
+        looped: RefCell::default(),
         inlining: Budget(300 + size / 3),
         specialising: Budget(200 + size / 3),
         unrolling: Budget(250 + size / 3),
@@ -258,6 +261,10 @@ pub(crate) fn optimise(
     for pass in SCHEDULE.iter().filter(|pass| selection.has(pass)) {
         context.run(pass, program);
         reached(pass.name, program)?;
+        program.debug.is_optimised = true;
+    }
+    for opening in context.looped.take() {
+        program.debug.reshape(opening, false);
     }
     prune::run(program);
     program.functions.iter_mut().for_each(tail_calls::expose);

@@ -44,14 +44,14 @@ pub(super) fn make_loops(program: &mut Program, context: &mut Context) {
     context.makes_loops = true;
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        if make_loop(id, function) {
+        if make_loop(id, function, context) {
             context.clean_up(id, function);
         }
     }
 }
 
 /// Says whether there was any such call.
-pub(super) fn make_loop(id: FunctionId, function: &mut Function) -> bool {
+pub(super) fn make_loop(id: FunctionId, function: &mut Function, context: &Context) -> bool {
     let goes_round = |block: &ir::Block| {
         block
             .returned()
@@ -60,6 +60,7 @@ pub(super) fn make_loop(id: FunctionId, function: &mut Function) -> bool {
     if !function.blocks.iter().any(goes_round) {
         return false;
     }
+    context.looped.borrow_mut().push(function.origin());
     let header = function.detach_start(function.parameters().len());
     let start = &mut function.blocks[START];
     start.exit = Exit::jump(header, ir::operands(&start.parameters), start.exit.origin);

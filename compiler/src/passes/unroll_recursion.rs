@@ -33,6 +33,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             if function.size() + growth > MAX_SIZE || !context.unrolling.spend(growth) {
                 break;
             }
+            program.debug.reshape(original.origin(), true);
             inline::inline_all(function, id, &original, &mut program.debug);
             context.clean_up(id, function);
         }

@@ -67,6 +67,16 @@ pub struct SourceName<'a> {
     pub scope: Option<Span>,
 }
 
+/// A function's recursion, of which the optimiser has made a loop or fewer calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceRecursion {
+    /// What each call does first, whether or not it is still a call.
+    pub opening: Span,
+    /// Whether calls were inlined into each other, which may have folded some of them away.
+    pub is_merged: bool,
+}
+
 /// A deliberate fault, such as a failed assertion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -180,6 +190,28 @@ impl SourceMap {
             message: &failure.message,
             has_culprit: failure.has_culprit,
         })
+    }
+
+    /// Whether the optimiser has been at the code, so that it may do less than the source says.
+    pub fn is_optimised(&self) -> bool {
+        self.tables.optimised
+    }
+
+    /// The recursion of the function with this definition, if the optimiser has reshaped it.
+    pub fn recursion(&self, definition: Span) -> Option<SourceRecursion> {
+        let mut recursions = self.tables.recursions.iter();
+        let found = recursions.find(|each| self.span(each.extent) == definition)?;
+        Some(SourceRecursion {
+            opening: self.span(found.opening),
+            is_merged: found.merged,
+        })
+    }
+
+    /// If this level of an instruction's [frames](Self::frames) is in a copy of an unrolled loop's
+    /// body, how many rounds come between that copy and the loop's own test.
+    pub fn round(&self, address: Address, level: usize) -> Option<usize> {
+        let round = self.places(address).next()?.round?;
+        (level < round.levels).then_some(round.number)
     }
 
     fn places(&self, address: Address) -> impl Iterator<Item = &Place> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
-use super::stored::{Definition, Extent, Failure, Location, Name, Place, Tables};
+use super::stored::{Definition, Extent, Failure, Location, Name, Place, Recursion, Tables};
 use crate::ir::{GlobalId, NameId, Named, Origin, Program};
 
 /// An index into the table of places.
@@ -42,6 +42,10 @@ impl<'a> Recorder<'a> {
             Some(self.add(Ok(name), Some(span.into()), caller))
         });
         let place = place.expect("a chain is never empty");
+        let place = self.intern(Place {
+            round: self.program.debug.round(origin),
+            ..self.tables.places[place as usize]
+        });
         self.origins.insert((origin, caller), place);
         place
     }
@@ -109,6 +113,14 @@ impl<'a> Recorder<'a> {
             extent: name.span.into(),
             scope: name.scope.map(Extent::from),
         }));
+        tables.optimised = self.program.debug.is_optimised;
+        tables.recursions.extend(names.iter().filter_map(|name| {
+            Some(Recursion {
+                extent: name.span.into(),
+                opening: name.recursion?.opening.into(),
+                merged: name.recursion?.is_merged,
+            })
+        }));
         tables
             .entries
             .iter_mut()
@@ -143,9 +155,7 @@ impl<'a> Recorder<'a> {
         extent: Option<Extent>,
         caller: Option<PlaceId>,
     ) -> PlaceId {
-        let Tables {
-            functions, places, ..
-        } = &mut self.tables;
+        let functions = &mut self.tables.functions;
         let function = *self.functions.entry(function).or_insert_with(|| {
             functions.push(match function.map(|name| &self.program.debug.names[name]) {
                 Ok(name) => Definition {
@@ -159,11 +169,16 @@ impl<'a> Recorder<'a> {
             });
             functions.len() as u32 - 1
         });
-        let place = Place {
+        self.intern(Place {
             function,
             extent,
             caller,
-        };
+            round: None,
+        })
+    }
+
+    fn intern(&mut self, place: Place) -> PlaceId {
+        let places = &mut self.tables.places;
         *self.places.entry(place).or_insert_with(|| {
             places.push(place);
             places.len() as PlaceId - 1

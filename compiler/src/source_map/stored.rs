@@ -6,6 +6,7 @@ use lambdaman_emulator::gcc::{Address, Instruction};
 use serde::{Deserialize, Serialize};
 
 use super::{PlaceId, SourceMap};
+use crate::ir::Round;
 use crate::source::{SourceFile, Span};
 
 const VERSION: u32 = 1;
@@ -39,6 +40,10 @@ pub(crate) struct Tables {
     pub(super) globals: Vec<Location>,
     pub(super) failures: Vec<Failure>,
     pub(super) names: Vec<Name>,
+    #[serde(default)]
+    pub(super) optimised: bool,
+    #[serde(default)]
+    pub(super) recursions: Vec<Recursion>,
 }
 
 /// A file's index, and a range of its bytes.
@@ -57,6 +62,17 @@ pub(super) struct Place {
     pub(super) extent: Option<Extent>,
     /// The call at which the function was inlined. It comes earlier in the table.
     pub(super) caller: Option<PlaceId>,
+    /// Only an instruction's own place has one, so that a call has one place in all rounds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) round: Option<Round>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Recursion {
+    /// The function's definition.
+    pub(super) extent: Extent,
+    pub(super) opening: Extent,
+    pub(super) merged: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -178,7 +194,12 @@ impl Tables {
             )
             .chain(self.functions.iter().map(|function| function.extent))
             .chain(self.places.iter().map(|place| place.extent))
-            .flatten();
+            .flatten()
+            .chain(
+                self.recursions
+                    .iter()
+                    .flat_map(|each| [each.extent, each.opening]),
+            );
         let mut functions = self
             .places
             .iter()

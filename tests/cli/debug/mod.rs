@@ -1,6 +1,7 @@
 //! `lman debug`, driven from a pipe.
 
 mod game;
+mod optimised;
 mod run;
 
 use std::fs::File;

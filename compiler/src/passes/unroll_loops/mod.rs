@@ -19,8 +19,8 @@ use rustc_hash::FxHashMap;
 use self::counter::Counter;
 use super::Context;
 use crate::ir::{
-    self, BlockId, CallGraph, Exit, Function, Graph, Instruction, Loops, Operand, Operation,
-    Program, Transfer,
+    self, BlockId, CallGraph, DebugTables, Exit, Function, Graph, Instruction, Loops, Operand,
+    Operation, Program, Transfer,
 };
 
 /// The most that one loop may grow to.
@@ -77,7 +77,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             Plan::Double => 1,
         };
         if context.unrolling.spend(copies * found.size) {
-            found.unroll(&mut program.functions[id], plan);
+            found.unroll(&mut program.functions[id], plan, &mut program.debug);
             changed[id] = true;
         }
     }
@@ -205,8 +205,26 @@ impl Loop {
         exits.filter(|exit| exit.transfer == Transfer::Jump(self.header))
     }
 
+    /// How many inlined calls are around the whole loop.
+    fn callers(&self, function: &Function, debug: &DebugTables) -> usize {
+        let blocks = self.blocks.iter().map(|&id| &function.blocks[id]);
+        let instructions = blocks.flat_map(|block| &block.instructions);
+        let test = function.blocks[self.header].exit.origin;
+        debug.shared_calls(test, instructions.map(|each| each.origin))
+    }
+
     /// The copies define the same variables as the original.
-    fn unroll(&self, function: &mut Function, plan: Plan) {
+    fn unroll(&self, function: &mut Function, plan: Plan, debug: &mut DebugTables) {
+        let callers = self.callers(function, debug);
+        // A breakpoint has to tell the rounds apart.
+        let mut round = |function: &mut Function, number, next, tested| {
+            let first = self.copy(function, next, tested);
+            let blocks = function.blocks[first.index()..][..self.blocks.len()].iter_mut();
+            for origin in blocks.flat_map(ir::Block::origins_mut) {
+                *origin = debug.repeated(*origin, number, callers);
+            }
+            first
+        };
         // Each way out becomes a join, for the copies to share.
         for &id in &self.blocks {
             let Exit {
@@ -223,18 +241,20 @@ impl Loop {
         }
         match plan {
             Plan::Replace(trips) => {
-                let first =
-                    (0..=trips).fold(self.header, |next, _| self.copy(function, next, true));
+                let first = (1..=trips + 1).rfold(self.header, |next, number| {
+                    round(function, number, next, true)
+                });
                 function.blocks[self.entry].exit.transfer = Transfer::Jump(first);
             }
             Plan::Count(counter, copies) => {
                 let header = &function.blocks[self.header];
                 let (test, _) = function.add_join(header.parameters.len(), header.exit.origin);
-                let first = (0..copies).fold(test, |next, _| self.copy(function, next, false));
+                let first =
+                    (0..copies).rfold(test, |next, number| round(function, number, next, false));
                 counter.guard(function, self, test, first, copies);
             }
             Plan::Double => {
-                let second = self.copy(function, self.header, true);
+                let second = round(function, 1, self.header, true);
                 for &id in &self.blocks {
                     let transfer = &mut function.blocks[id].exit.transfer;
                     *transfer =
