@@ -89,6 +89,6 @@ fn code_and_data_may_be_exactly_full() {
     assert_refused(&format!("{full}.var more"), "takes 257 bytes");
     assert_refused(
         &format!("{}end:", full.replace("inc [bytes + i]", "jmp end")),
-        "256 does not fit",
+        "the program is full",
     );
 }

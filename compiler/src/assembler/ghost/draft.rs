@@ -136,6 +136,11 @@ impl Draft {
         self.mnemonic != "hlt" && !self.always_jumps()
     }
 
+    /// The two sides, if this is a conditional jump.
+    pub(super) fn compared(&self) -> Option<&[Operand]> {
+        (self.target_index()? == 0).then(|| &self.operands[1..])
+    }
+
     /// Which operand says where it jumps.
     fn target_index(&self) -> Option<usize> {
         match self.mnemonic {

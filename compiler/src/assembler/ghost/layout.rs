@@ -82,7 +82,7 @@ pub(super) fn lay_out(
         layout.routines.push(routine);
     }
     layout.labels.sort_by_key(|(_, address)| *address);
-    layout.check_room(errors)?;
+    layout.check_room(&unit.symbols, errors)?;
     Ok(layout)
 }
 
@@ -133,12 +133,24 @@ impl Layout {
         self.variables.push(Variable { name, addresses });
     }
 
-    fn check_room(&self, errors: &mut Errors) -> Result<(), Stopped> {
-        let most = Program::MAX_INSTRUCTIONS;
-        if let Some(Draft { origin, .. }) = self.drafts.get(most) {
-            let size = self.drafts.len();
+    /// Where the code stops fitting, and how.
+    fn crowding(&self, symbols: &Symbols) -> Option<(&Origin, String)> {
+        let (size, most) = (self.drafts.len(), Program::MAX_INSTRUCTIONS);
+        if let Some(draft) = self.drafts.get(most) {
             let message =
                 format!("the program has {size} instructions, and a ghost has room for {most}");
+            return Some((&draft.origin, message));
+        }
+        let leaves =
+            |draft: &&Draft| draft.target().and_then(|place| symbols.address(place)) == Some(most);
+        let message = format!(
+            "the program is full: after its {most} instructions, there is no address for this to jump to"
+        );
+        Some((&self.drafts.iter().find(leaves)?.origin, message))
+    }
+
+    fn check_room(&self, symbols: &Symbols, errors: &mut Errors) -> Result<(), Stopped> {
+        if let Some((origin, message)) = self.crowding(symbols) {
             let origins = self.drafts.iter().map(|draft| &draft.origin);
             let hint = size::what_takes_the_code(&self.routines, origins);
             errors.report(

@@ -9,19 +9,19 @@ mod size;
 mod stage;
 mod structure;
 mod thread;
+mod warnings;
 
 pub use scenario::Scenario;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use lambdaman_emulator::ghc::{Argument, Instruction, Program};
+use lambdaman_emulator::ghc::{Instruction, Program};
 
 use super::assembly::Assembly;
 use super::origin::Origin;
 use super::problem::{Errors, Problem, Stopped};
 use super::unit::{MAIN, SectionKind, Unit};
-use crate::diagnostic::Diagnostic;
 use lower::{Body, Linkage, Lowerer};
 
 /// An assembled ghost: its program, and what a listing, a test or a debugger wants to know of it.
@@ -143,13 +143,14 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
         errors.stop(Problem::new(start.span, error.to_string()), &start.trail)
     })?;
 
+    let mut warnings = unit.unused_overrides();
+    warnings.extend(warnings::compared_addresses(&layout.drafts, &unit.sections));
     let origins: Vec<Origin> = layout
         .drafts
         .into_iter()
         .map(|draft| draft.origin)
         .collect();
-    let mut warnings = unit.unused_overrides();
-    warnings.extend(jumps_to_themselves(&instructions, &origins));
+    warnings.extend(warnings::jumps_to_themselves(&instructions, &origins));
     Ok(GhostAssembly {
         program,
         code: Assembly {
@@ -162,23 +163,4 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
         variables: layout.variables,
         tests,
     })
-}
-
-fn jumps_to_themselves(instructions: &[Instruction], origins: &[Origin]) -> Vec<Diagnostic> {
-    let is_own_target = |address: usize| match instructions[address] {
-        Instruction::Jump(_, target, ..)
-        | Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) => {
-            usize::from(target) == address
-        }
-        other => other == Instruction::Mov(Argument::ProgramCounter, Argument::ProgramCounter),
-    };
-    let warning = |address: usize| {
-        origins[address]
-            .warning("this jump goes to itself")
-            .with_hint("the processor does not loop on it, but goes on to the next instruction")
-    };
-    (0..instructions.len())
-        .filter(|&address| is_own_target(address))
-        .map(warning)
-        .collect()
 }

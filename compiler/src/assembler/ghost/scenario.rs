@@ -191,7 +191,14 @@ impl StepReader<'_> {
             ));
         };
         let [x, y] = [x, y].map(|side| self.argument(Scoped::new(side, scope)));
-        Ok(Action::Check(x?, *relation, y?))
+        match (x?, y?) {
+            (Argument::Constant(_), Argument::Constant(_)) => Err(Problem::new(
+                self.span(),
+                "both sides are constants, so this checks nothing of the ghost",
+            )
+            .with_hint("a variable's name is its address; what it holds is `[name]`")),
+            (x, y) => Ok(Action::Check(x, *relation, y)),
+        }
     }
 
     fn span(&self) -> Span {
