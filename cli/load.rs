@@ -11,32 +11,12 @@ use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{ReadError, gcc, ghc};
 
 use crate::files::{self, Disk};
+use crate::language::{Language, read_program};
 use crate::symbols::{Listing, Symbols};
-use crate::terminal::{self, Rejected};
+use crate::terminal::{self, Rejected, usage_error};
 
-/// What a file holds, going by its extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Lisp,
-    JavaScript,
-    Gcc,
-    GhostAssembly,
-    Ghc,
-}
-
-impl Language {
-    pub(crate) fn of(name: &str) -> Option<Self> {
-        let extension = Path::new(name).extension()?.to_str()?;
-        match extension.to_ascii_lowercase().as_str() {
-            "lm" => Some(Self::Lisp),
-            "js" => Some(Self::JavaScript),
-            "gcc" => Some(Self::Gcc),
-            "gasm" => Some(Self::GhostAssembly),
-            "ghc" => Some(Self::Ghc),
-            _ => None,
-        }
-    }
-}
+/// The contest's limit on the ghost programs of one entry.
+pub(crate) const MAX_GHOST_PROGRAMS: usize = 4;
 
 /// Where a `.gcc` file's source map is, unless the user says otherwise.
 pub(crate) fn source_map_beside(code: &Path) -> PathBuf {
@@ -58,15 +38,15 @@ enum Source {
 
 impl LambdaMan {
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        Self::from_file(files::read(path)?, &Disk)
+        Self::load_with(path, &Options::default())
     }
 
-    pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
-        Self::translate(file, loader, &Options::default())
+    pub(crate) fn load_with(path: &Path, options: &Options) -> Result<Self> {
+        Self::from_file(read_program(path, Language::Gcc)?, &Disk, options)
     }
 
     /// A file of no known extension is taken for machine code.
-    pub(crate) fn translate(
+    pub(crate) fn from_file(
         file: SourceFile,
         loader: &dyn Loader,
         options: &Options,
@@ -135,8 +115,8 @@ pub(crate) struct Ghost {
 }
 
 impl Ghost {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
-        Self::from_file(files::read(path)?, &Disk)
+    fn load(path: &Path) -> Result<Self> {
+        Self::from_file(read_program(path, Language::GhostAssembly)?, &Disk)
     }
 
     /// A file of no known extension is taken for machine code.
@@ -174,6 +154,15 @@ impl Ghost {
         });
         described.unwrap_or_else(|| format!("address {address}"))
     }
+}
+
+/// The programs that the ghosts of one game take turns over.
+pub(crate) fn team(paths: &[PathBuf]) -> Result<Vec<Ghost>> {
+    if paths.len() > MAX_GHOST_PROGRAMS {
+        let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
+        return Err(usage_error(message));
+    }
+    paths.iter().map(|path| Ghost::load(path)).collect()
 }
 
 /// Compiles a source and shows its warnings.

@@ -10,6 +10,7 @@ mod debug;
 mod fault;
 mod files;
 mod html;
+mod language;
 mod load;
 mod options;
 mod profile;

@@ -8,12 +8,8 @@ use lambdaman_compiler::{Options, passes};
 use lambdaman_emulator::game::{Game, Map, Recipe, Rules, Settings};
 use lambdaman_emulator::gcc::Engine;
 
-use crate::files::{self, Disk};
 use crate::load::{self, Ghost, LambdaMan};
 use crate::terminal::{self, usage_error};
-
-/// The contest's limit on the ghost programs of one entry.
-pub(crate) const MAX_GHOST_PROGRAMS: usize = 4;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(crate) enum EngineName {
@@ -119,7 +115,7 @@ pub(crate) struct ProgramOptions {
 impl ProgramOptions {
     pub(crate) fn load(&self, path: &Path) -> Result<LambdaMan> {
         let options = self.optimisation.options()?;
-        let mut lambda_man = LambdaMan::translate(files::read(path)?, &Disk, &options)?;
+        let mut lambda_man = LambdaMan::load_with(path, &options)?;
         let beside = load::source_map_beside(path);
         if let Some(given) = &self.source_map {
             lambda_man.read_source_map(given)?;
@@ -160,16 +156,10 @@ pub(crate) struct Setup {
 
 impl GameOptions {
     pub(crate) fn load(&self) -> Result<Setup> {
-        if self.ghosts.len() > MAX_GHOST_PROGRAMS {
-            return Err(usage_error(format!(
-                "--ghost can be given at most {MAX_GHOST_PROGRAMS} times"
-            )));
-        }
-        let ghosts = self.ghosts.iter().map(|path| Ghost::load(path));
         Ok(Setup {
+            ghosts: load::team(&self.ghosts)?,
             map: load::map(&self.map)?,
             lambda_man: self.program.load(&self.lambdaman)?,
-            ghosts: ghosts.collect::<Result<_>>()?,
             settings: self.settings.into(),
         })
     }

@@ -65,6 +65,10 @@ pub(crate) fn usage_error(message: impl Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).into()
 }
 
+pub(crate) fn is_usage_error(error: &anyhow::Error) -> bool {
+    error.is::<clap::Error>()
+}
+
 /// Shows the error that ended a command, and gives the exit status for it.
 pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     let io_error = error.root_cause().downcast_ref::<io::Error>();

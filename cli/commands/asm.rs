@@ -8,7 +8,8 @@ use lambdaman_compiler::SourceFile;
 use lambdaman_emulator::gcc;
 
 use crate::files::{self, Disk};
-use crate::load::{self, Language};
+use crate::language::{Language, read_program};
+use crate::load;
 use crate::terminal::{self, usage_error};
 
 /// Assemble a ghost, or GCC code with labels and directives, to plain text
@@ -39,7 +40,7 @@ pub(crate) struct Arguments {
 type Assembled = (String, Vec<String>);
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let file = files::read(&arguments.file)?;
+    let file = read_program(&arguments.file, Language::GhostAssembly)?;
     let (code, reports) = match Language::of(&file.name).unwrap_or(Language::GhostAssembly) {
         Language::GhostAssembly | Language::Ghc => ghost(file, &arguments)?,
         Language::Gcc => lambda_man(file, &arguments)?,

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use lambdaman_compiler::Options;
 
-use crate::files::{self, Disk};
-use crate::load::{self, Language};
+use crate::files::{self, Disk, Output};
+use crate::language::{Language, read_program};
+use crate::load;
 use crate::options::{Optimisation, pass_names};
-use crate::terminal::{self, usage_error};
+use crate::terminal::usage_error;
 
 const GCC: &str = "gcc";
 
@@ -24,8 +25,14 @@ pub(crate) struct Arguments {
     /// The source
     file: PathBuf,
     /// Write to this file [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
+    #[arg(
+        short,
+        long,
+        value_name = "OUT",
+        default_value = "-",
+        hide_default_value = true
+    )]
+    output: PathBuf,
     #[command(flatten)]
     optimisation: Optimisation,
     /// What to write: `gcc`, or the IR as `lowered`, as `optimised`, or after each run of a pass
@@ -54,22 +61,23 @@ impl Arguments {
     }
 
     fn source_map_path(&self) -> Result<Option<PathBuf>> {
-        let output = self.output.as_deref().filter(|&path| path != "-");
-        match (&self.source_map, output) {
-            (None, _) => Ok(None),
-            (Some(Some(path)), _) if Some(&**path) == output => {
+        match &self.source_map {
+            None => Ok(None),
+            Some(Some(path)) if *path == self.output => {
                 Err(usage_error("the code and its source map need a file each"))
             }
-            (Some(Some(path)), _) => Ok(Some(path.clone())),
-            (Some(None), Some(output)) => Ok(Some(load::source_map_beside(output))),
-            (Some(None), None) => Err(usage_error("--source-map needs a file name, or else -o")),
+            Some(Some(path)) => Ok(Some(path.clone())),
+            Some(None) if files::is_stream(&self.output) => Err(usage_error(
+                "--source-map needs a file name, unless -o names a plain file",
+            )),
+            Some(None) => Ok(Some(load::source_map_beside(&self.output))),
         }
     }
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let source_map = arguments.source_map_path()?;
-    let file = files::read(&arguments.file)?;
+    let file = read_program(&arguments.file, Language::Lisp)?;
     if let Some(Language::Gcc | Language::GhostAssembly | Language::Ghc) = Language::of(&file.name)
     {
         bail!("{} is assembly; `lman asm` assembles it", file.name);
@@ -82,15 +90,12 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if arguments.emit.iter().any(|stage| stage == GCC) {
         sections.push(build.text());
     }
-    if let Some(path) = &source_map {
-        files::write(
-            path,
-            build.source_map().to_json(build.instructions()) + "\n",
-        )?;
-    }
-    match &arguments.output {
-        Some(path) => files::write(path, sections.join("\n"))?,
-        None => terminal::print(sections.join("\n"))?,
+    // If either file is refused, neither is written.
+    let output = Output::create(&arguments.output)?;
+    let source_map = Output::create_if(source_map.as_deref())?;
+    output.finish(sections.join("\n"))?;
+    if let Some(source_map) = source_map {
+        source_map.finish(build.source_map().to_json(build.instructions()) + "\n")?;
     }
     Ok(ExitCode::SUCCESS)
 }

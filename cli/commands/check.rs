@@ -8,8 +8,8 @@ use lambdaman_compiler::{self as compiler, Diagnostic, Sources, Span};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::files::{self, Disk};
-use crate::load::Language;
+use crate::files::Disk;
+use crate::language::{Language, read_program};
 use crate::terminal::{self, counted};
 
 /// Look for mistakes in source files, without building them
@@ -53,7 +53,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn check(path: &Path, sources: &mut Sources) -> Result<Vec<Diagnostic>> {
-    let file = sources.add(files::read(path)?);
+    let file = sources.add(read_program(path, Language::GhostAssembly)?);
     let warnings = match Language::of(sources.name(file)).unwrap_or(Language::Lisp) {
         Language::Lisp | Language::JavaScript => return Ok(compiler::check(sources, file, &Disk)),
         Language::Gcc => {

@@ -1,5 +1,6 @@
 //! `lman compare`: is one bot, or one team of ghosts, better than another?
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,9 +10,10 @@ use crate::contest::{
     self, Board, Bot, Comparison, Fixture, RunnerOptions, Side, Submission, Team,
 };
 use crate::files;
-use crate::load::{LambdaMan, Language};
-use crate::options::{MAX_GHOST_PROGRAMS, RecipeOptions};
-use crate::terminal::{self, usage_error};
+use crate::language::Language;
+use crate::load::LambdaMan;
+use crate::options::RecipeOptions;
+use crate::terminal::{self, counted};
 
 /// Find out which of two bots, or of two teams of ghosts, is the better
 #[derive(clap::Args)]
@@ -79,7 +81,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         .iter()
         .map(|path| load_team(path))
         .collect::<Result<_>>()?;
-    let boards = boards(&arguments)?;
+    let boards = distinct(boards(&arguments)?);
 
     let mut fixtures = Vec::new();
     for rival in 0..2 {
@@ -114,15 +116,28 @@ fn boards(arguments: &Arguments) -> Result<Vec<Board>> {
         .collect()
 }
 
+/// A map that came twice would give the same games twice, and so narrow the interval for nothing.
+fn distinct(mut boards: Vec<Board>) -> Vec<Board> {
+    let (given, mut seen) = (boards.len(), HashSet::new());
+    boards.retain(|board| seen.insert(board.fingerprint));
+    if boards.len() < given {
+        let distinct = counted(boards.len() as u64, "different map");
+        terminal::note(format_args!(
+            "warning: identical maps count once, which leaves {distinct} of {given}"
+        ));
+    }
+    boards
+}
+
 /// Which side a program plays on. An entry has both.
 fn side_of(path: &Path) -> Option<Side> {
     let first = programs_in(path).into_iter().next()?;
     // An example may be named without its extension.
     let language = Language::of(&first.to_string_lossy())
         .or_else(|| Language::of(&files::example_name(&first)?))?;
-    Some(match language {
-        Language::GhostAssembly | Language::Ghc => Side::Ghosts,
-        Language::Lisp | Language::JavaScript | Language::Gcc => Side::Lambdaman,
+    Some(match language.is_for_ghosts() {
+        true => Side::Ghosts,
+        false => Side::Lambdaman,
     })
 }
 
@@ -146,16 +161,13 @@ fn load_bot(path: &Path) -> Result<Bot> {
 }
 
 fn load_team(path: &Path) -> Result<Team> {
-    let (name, paths) = (path.display().to_string(), programs_in(path));
+    let name = path.display().to_string();
     let programs = if Submission::is_at(path) {
         Submission::open(path)?
             .ghosts()
             .with_context(|| name.clone())?
-    } else if paths.len() <= MAX_GHOST_PROGRAMS {
-        contest::load_ghosts(&paths)?
     } else {
-        let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
-        return Err(usage_error(message));
+        contest::load_ghosts(&programs_in(path))?
     };
     Ok(Team::new(&name, programs))
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::debug::debug;
+use crate::files;
 use crate::subject::{Subject, SubjectOptions};
 
 /// Step through a run or a game, on either processor, with gdb's commands
@@ -22,6 +23,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    files::withhold_stdin("the commands come from there");
     let mut subject = arguments.subject.load()?;
     if let Subject::Game(setup) = &mut subject {
         setup.settings.traces = true;

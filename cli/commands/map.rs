@@ -1,6 +1,6 @@
 //! `lman map`: making and checking maps.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -36,8 +36,14 @@ Examples:
         #[command(flatten)]
         recipe: RecipeOptions,
         /// Write to this file, and not to standard output
-        #[arg(short, long, value_name = "OUT")]
-        output: Option<PathBuf>,
+        #[arg(
+            short,
+            long,
+            value_name = "OUT",
+            default_value = "-",
+            hide_default_value = true
+        )]
+        output: PathBuf,
     },
     /// Explain which of the contest's rules a map breaks
     #[command(after_help = "\
@@ -60,7 +66,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.action {
         Action::Generate { recipe, output } => {
             let map = recipe.generate(recipe.seed)?;
-            files::write(output.as_deref().unwrap_or(Path::new("-")), map.to_string())?;
+            files::write(&output, map.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
         Action::Check { maps, strict } => check_all(&contest::map_files(&maps)?, strict),

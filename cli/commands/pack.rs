@@ -8,7 +8,6 @@ use anyhow::Result;
 use crate::contest::{gcc_text, load_ghosts};
 use crate::files::{self, Archive, ArchiveFormat};
 use crate::load::LambdaMan;
-use crate::options::MAX_GHOST_PROGRAMS;
 use crate::terminal::{self, usage_error};
 
 /// Build a bot and its ghosts into an archive, as the contest wanted it
@@ -23,7 +22,7 @@ pub(crate) struct Arguments {
     /// Lambda-Man's program: .lm, .js or .gcc
     lambdaman: PathBuf,
     /// One to four ghost programs: .gasm or .ghc
-    #[arg(value_name = "GHOST", required = true, num_args = 1..=MAX_GHOST_PROGRAMS)]
+    #[arg(value_name = "GHOST", required = true)]
     ghosts: Vec<PathBuf>,
     /// The archive: .zip, .tar.gz or .tgz
     #[arg(short, long, value_name = "OUT")]

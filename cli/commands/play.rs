@@ -74,12 +74,8 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
 
 /// Plays to the end, or until the viewer quits.
 fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result<Game> {
-    let mut trace = arguments.trace.as_deref().map(Output::create).transpose()?;
-    let page = arguments
-        .replay
-        .as_deref()
-        .map(Output::create)
-        .transpose()?;
+    let mut trace = Output::create_if(arguments.trace.as_deref())?;
+    let page = Output::create_if(arguments.replay.as_deref())?;
     let name = || arguments.game.lambdaman.display().to_string();
     let mut replay = page.map(|page| (page, Recording::new(setup, name())));
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
@@ -103,9 +99,8 @@ fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result
     faults.show(game.statistics());
 
     trace.map(Output::commit).transpose()?;
-    if let Some((mut page, recording)) = replay {
-        page.write(recording.page()?)?;
-        page.commit()?;
+    if let Some((page, recording)) = replay {
+        page.finish(recording.page()?)?;
     }
     Ok(game)
 }

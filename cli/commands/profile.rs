@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::fault::{self, GameFaults};
-use crate::files::Output;
+use crate::files::{self, Output};
 use crate::options::Setup;
 use crate::profile::{self, GameRecorder, Layout, Measure, Part, Profile, Recorder, Section};
 use crate::subject::{Run, Subject, SubjectOptions};
@@ -52,13 +52,13 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let printed = paths
         .into_iter()
         .flatten()
-        .filter(|&path| path == "-")
+        .filter(|path| files::is_dash(path))
         .count();
     if printed + usize::from(arguments.json) > 1 {
         return Err(usage_error("only one form can go to standard output"));
     }
     let mut subject = arguments.subject.load()?;
-    let [folded, flame, trace] = paths.map(|path| path.as_deref().map(Output::create).transpose());
+    let [folded, flame, trace] = paths.map(|path| Output::create_if(path.as_deref()));
     let (folded, flame, trace) = (folded?, flame?, trace?);
     if let Subject::Game(setup) = &mut subject {
         setup.settings.traces = trace.is_some();
@@ -79,17 +79,15 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         section.breakdown.sort(arguments.by);
     }
 
-    if let Some(mut output) = folded {
+    if let Some(output) = folded {
         let sections = profile.sections.iter();
         let first: Vec<_> = sections
             .filter(|section| section.part == arguments.part[0])
             .collect();
-        output.write(profile::folded(&first, arguments.by))?;
-        output.commit()?;
+        output.finish(profile::folded(&first, arguments.by))?;
     }
-    if let Some(mut output) = flame {
-        output.write(profile::page(&profile, arguments.layout).to_string())?;
-        output.commit()?;
+    if let Some(output) = flame {
+        output.finish(profile::page(&profile, arguments.layout).to_string())?;
     }
     if arguments.json {
         terminal::print_json(&profile)?;

@@ -8,8 +8,9 @@ use lambdaman_compiler::{self as compiler, Diagnostic, Options, SourceFile, Sour
 use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
 
 use crate::fault;
-use crate::files::{self, Disk};
-use crate::load::{self, Language};
+use crate::files::Disk;
+use crate::language::{Language, read_program};
+use crate::load;
 use crate::options::Optimisation;
 use crate::symbols::Symbols;
 use crate::terminal::{self, counted};
@@ -80,7 +81,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
 impl Runner<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
-        let file = files::read(path)?;
+        let file = read_program(path, Language::GhostAssembly)?;
         match Language::of(&file.name).unwrap_or(Language::Lisp) {
             Language::Lisp => self.lisp(file),
             Language::GhostAssembly => self.ghost(file),

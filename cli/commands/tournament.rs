@@ -9,7 +9,7 @@ use lambdaman_emulator::tournament::{Pairing, RoundRobin};
 
 use crate::contest::{self, Board, Entry, Fixture, League, RunnerOptions};
 use crate::files::Output;
-use crate::terminal;
+use crate::terminal::{self, usage_error};
 
 /// Play a match between each two entries on each map
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ Examples:
   lman tournament entries/* --map maps/ --merge shard*.jsonl")]
 pub(crate) struct Arguments {
     /// Folders or archives with solution/lambdaman.gcc and ghost0.ghc to ghost3.ghc, or source
-    #[arg(value_name = "ENTRY", required = true, num_args = 2..)]
+    #[arg(value_name = "ENTRY", required = true)]
     entries: Vec<PathBuf>,
     /// The maps, or folders of them
     #[arg(long = "map", value_name = "FILE", num_args = 1.., default_value = "example:default")]
@@ -58,13 +58,16 @@ impl FromStr for Shard {
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+    if arguments.entries.len() < 2 {
+        return Err(usage_error("a tournament needs at least two entries"));
+    }
     let boards = contest::load_boards(&arguments.maps)?;
     if arguments.shard.is_some() && arguments.runner.results.is_none() {
         terminal::note("warning: without --results, this shard cannot be merged with the others");
     }
     let runner = arguments.runner.start()?;
     let entries = Entry::load_all(&arguments.entries);
-    let html = arguments.html.as_deref().map(Output::create).transpose()?;
+    let html = Output::create_if(arguments.html.as_deref())?;
 
     let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();
     let round_robin = RoundRobin::new(boards.len(), &can_play);
@@ -82,10 +85,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let league = League::new(&entries, &boards, &round_robin, records);
 
     // The games may have taken hours, so neither output waits on the other's success.
-    let written = html.map_or(Ok(()), |mut html| {
-        html.write(contest::page(&league))?;
-        html.commit()
-    });
+    let written = html.map_or(Ok(()), |html| html.finish(contest::page(&league)));
     let printed = if arguments.json {
         terminal::print_json(&league.json())
     } else {

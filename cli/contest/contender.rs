@@ -7,8 +7,7 @@ use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{gcc, ghc};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::files;
-use crate::load::{self, Ghost};
+use crate::{files, load};
 
 /// The fingerprint comes from tidy machine code or map text, so a new comment does not change it.
 pub(crate) struct Contender<T> {
@@ -56,9 +55,9 @@ pub(crate) fn gcc_text(program: &gcc::Program) -> String {
     instructions.map(|each| format!("{each}\n")).collect()
 }
 
-pub(crate) fn load_ghosts(paths: &[impl AsRef<Path>]) -> Result<Vec<ghc::Program>> {
-    let ghosts = paths.iter().map(|path| Ghost::load(path.as_ref()));
-    ghosts.map(|ghost| Ok(ghost?.program)).collect()
+pub(crate) fn load_ghosts(paths: &[PathBuf]) -> Result<Vec<ghc::Program>> {
+    let ghosts = load::team(paths)?.into_iter();
+    Ok(ghosts.map(|ghost| ghost.program).collect())
 }
 
 /// The paths, with each folder replaced by its `.txt` files.

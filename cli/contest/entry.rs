@@ -4,21 +4,20 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use lambdaman_compiler::{Loader, SourceFile};
+use lambdaman_compiler::{Loader, Options, SourceFile};
 use lambdaman_emulator::{gcc, ghc};
 use rayon::prelude::*;
 
 use super::contender::{Bot, Team, distinct_names};
 use crate::files::{self, Archive, ArchiveFormat, Disk};
-use crate::load::{Ghost, LambdaMan};
-use crate::options::MAX_GHOST_PROGRAMS;
+use crate::load::{Ghost, LambdaMan, MAX_GHOST_PROGRAMS};
 
 /// In order of preference: where both are present, the contest would have run the machine code.
 const BOT_EXTENSIONS: &[&str] = &["gcc", "lm", "js"];
 const GHOST_EXTENSIONS: &[&str] = &["ghc", "gasm"];
 
-/// A link may lead back to its own folder.
-const MAX_WRAPPING_FOLDERS: usize = 4;
+/// A link may lead back to its own folder, or out into the whole disk.
+const MAX_FOLDERS_SEARCHED: usize = 10_000;
 
 /// A contestant in a tournament.
 pub(crate) struct Entry {
@@ -57,8 +56,14 @@ fn short_name(path: &Path) -> String {
 
 /// The files of a submission's `solution` folder.
 pub(crate) struct Submission {
+    /// Relative to the top of the store.
     paths: Vec<PathBuf>,
-    archive: Option<Archive>,
+    store: Store,
+}
+
+enum Store {
+    Folder(PathBuf),
+    Archive(Archive),
 }
 
 impl Submission {
@@ -68,26 +73,23 @@ impl Submission {
     }
 
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        if path.is_dir() {
-            return Ok(Self {
-                paths: solution_below(path)?,
-                archive: None,
-            });
-        }
-        let archive = Archive::read(path)?;
-        let folder = solution_within(&archive)?;
-        let paths = archive.paths().map(PathBuf::from);
-        Ok(Self {
-            paths: paths.filter(|path| path.parent() == Some(folder)).collect(),
-            archive: Some(archive),
-        })
+        let (mut paths, store) = if path.is_dir() {
+            (files_below(path)?, Store::Folder(path.into()))
+        } else {
+            let archive = Archive::read(path)?;
+            let paths = archive.paths().map(PathBuf::from).collect();
+            (paths, Store::Archive(archive))
+        };
+        let folder = solution_among(&paths)?.map(Path::to_owned);
+        paths.retain(|path| path.parent() == folder.as_deref());
+        Ok(Self { paths, store })
     }
 
     pub(crate) fn lambda_man(&self) -> Result<gcc::Program> {
         let path = self.find("lambdaman", BOT_EXTENSIONS);
         let path = path.context("there is no solution/lambdaman.gcc, .lm or .js")?;
         let (file, loader) = self.read(path)?;
-        Ok(LambdaMan::from_file(file, loader)?.program)
+        Ok(LambdaMan::from_file(file, loader, &Options::default())?.program)
     }
 
     pub(crate) fn ghosts(&self) -> Result<Vec<ghc::Program>> {
@@ -105,67 +107,95 @@ impl Submission {
     }
 
     fn find(&self, stem: &str, extensions: &[&str]) -> Option<&PathBuf> {
-        extensions.iter().find_map(|extension| {
-            let name = format!("{stem}.{extension}");
-            self.paths.iter().find(|path| is_named(path, &name))
-        })
+        names(stem, extensions)
+            .find_map(|name| self.paths.iter().find(|path| is_named(path, &name)))
     }
 
     fn read(&self, path: &Path) -> Result<(SourceFile, &dyn Loader)> {
-        Ok(match &self.archive {
-            Some(archive) => {
+        match &self.store {
+            Store::Archive(archive) => {
                 let file = archive.text(&path.to_string_lossy());
-                (file.expect("the path is the archive's own"), archive)
+                Ok((file.expect("the path is the archive's own"), archive))
             }
-            None => (files::read(path)?, &Disk),
-        })
+            Store::Folder(folder) => {
+                let path = folder.join(path);
+                files::require_plain(&path)
+                    .with_context(|| format!("cannot read {}", path.display()))?;
+                Ok((files::read(&path)?, &Disk))
+            }
+        }
     }
 }
 
-/// Unpacking an archive often leaves the submission inside a further folder, or a few.
-fn solution_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = files::list(folder)?;
-    for _ in 0..=MAX_WRAPPING_FOLDERS {
-        let is_folder = |path: &&PathBuf| path.is_dir() && !is_named(path, "__MACOSX");
-        let folders: Vec<&PathBuf> = paths.iter().filter(is_folder).collect();
-        if let Some(solution) = folders.iter().find(|path| is_solution(path)) {
-            return files::list(solution);
-        }
-        match folders[..] {
-            [only] if !paths.iter().any(|path| is_bot(path)) => paths = files::list(only)?,
-            _ => break,
-        }
+/// The files in a folder and below it, as deep as the best solution can be.
+fn files_below(top: &Path) -> Result<Vec<PathBuf>> {
+    let (mut found, mut level) = (Vec::new(), files::list(top)?);
+    let mut room = MAX_FOLDERS_SEARCHED;
+    while !level.is_empty() {
+        let is_last = found.iter().any(|path: &PathBuf| is_bot(path));
+        let (mut folders, files): (Vec<_>, _) = level.into_iter().partition(|path| path.is_dir());
+        found.extend(files);
+        folders.truncate(if is_last { 0 } else { room });
+        room -= folders.len();
+        // A folder that cannot be read is no solution, and no reason to miss another.
+        level = folders
+            .iter()
+            .flat_map(|folder| files::list(folder).unwrap_or_default())
+            .collect();
     }
-    Ok(paths)
+    let relative = |path: &PathBuf| Ok(path.strip_prefix(top)?.into());
+    found.iter().map(relative).collect()
 }
 
-/// People wrap `solution` in a folder or leave it out, so take the best place that has a bot.
-fn solution_within(archive: &Archive) -> Result<&Path> {
-    let bots = archive.paths().map(Path::new).filter(|path| is_bot(path));
-    let ranked: BTreeSet<_> = bots
-        .filter_map(Path::parent)
-        .map(|folder| ((!is_solution(folder), folder.components().count()), folder))
-        .collect();
-    match Vec::from_iter(ranked)[..] {
-        [] => Ok(Path::new("solution")),
-        [(rank, one), (next_rank, other), ..] if rank == next_rank => {
-            bail!(
-                "both {} and {} hold a solution",
-                one.display(),
-                other.display()
-            )
+/// People wrap `solution` in folders or leave it out, so take the outermost place that has a bot,
+/// or failing that a ghost. A `solution` stands for the folder that it is in, and comes before it.
+fn solution_among(paths: &[PathBuf]) -> Result<Option<&Path>> {
+    let is_hidden = |path: &Path| {
+        path.iter()
+            .any(|part| part.as_encoded_bytes().starts_with(b"."))
+    };
+    let rank = |folder: &Path| {
+        let is_solution = is_named(folder, "solution");
+        (
+            folder.iter().count() - usize::from(is_solution),
+            !is_solution,
+        )
+    };
+    for is_program in [is_bot, is_ghost] {
+        let programs = paths
+            .iter()
+            .filter(|path| is_program(path) && !is_hidden(path));
+        let folders = programs.filter_map(|path| path.parent());
+        let ranked: BTreeSet<_> = folders.map(|folder| (rank(folder), folder)).collect();
+        match Vec::from_iter(ranked)[..] {
+            [] => {}
+            [(rank, one), (next_rank, other), ..] if rank == next_rank => {
+                bail!(
+                    "both {} and {} hold a solution",
+                    one.display(),
+                    other.display()
+                )
+            }
+            [(_, folder), ..] => return Ok(Some(folder)),
         }
-        [(_, folder), ..] => Ok(folder),
     }
+    Ok(None)
 }
 
 fn is_bot(path: &Path) -> bool {
-    let mut extensions = BOT_EXTENSIONS.iter();
-    extensions.any(|each| is_named(path, &format!("lambdaman.{each}")))
+    names("lambdaman", BOT_EXTENSIONS).any(|name| is_named(path, &name))
 }
 
-fn is_solution(path: &Path) -> bool {
-    is_named(path, "solution")
+fn is_ghost(path: &Path) -> bool {
+    let is_numbered =
+        |index| names(&format!("ghost{index}"), GHOST_EXTENSIONS).any(|name| is_named(path, &name));
+    (0..MAX_GHOST_PROGRAMS).any(is_numbered)
+}
+
+fn names(stem: &str, extensions: &[&str]) -> impl Iterator<Item = String> {
+    extensions
+        .iter()
+        .map(move |extension| format!("{stem}.{extension}"))
 }
 
 fn is_named(path: &Path, name: &str) -> bool {

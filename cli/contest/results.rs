@@ -12,6 +12,7 @@ use crate::terminal;
 
 const FORMAT: &str = "lman results";
 const VERSION: u64 = 1;
+const HEADER_START: &str = r#"{"format":"lman results","#;
 
 /// A finished game. The names are for people; only the key says which game it was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,9 +85,12 @@ impl Results {
     /// Adds the games of a file, and says whether it has a header yet.
     fn read(&mut self, file: &SourceFile) -> Result<bool> {
         let mut has_header = false;
-        for (number, line) in (1..).zip(file.text.lines()) {
+        let lines = (1..).zip(file.text.lines());
+        for (number, part) in
+            lines.flat_map(|(number, line)| parts(line).map(move |part| (number, part)))
+        {
             let place = || format!("{}:{number}", file.name);
-            match parse(line.trim(), has_header).with_context(place)? {
+            match parse(part, has_header).with_context(place)? {
                 Line::Blank => {}
                 Line::Torn => terminal::note(format_args!(
                     "warning: {}: this line was cut short, and is ignored",
@@ -108,10 +112,17 @@ enum Line {
     Game(Record),
 }
 
-/// A header may come again, even straight after a torn line, so that `cat` can merge files.
+/// `cat` may have put a file's header straight after another's last line, whether whole or torn.
+fn parts(line: &str) -> impl Iterator<Item = &str> {
+    let headers = line.match_indices(HEADER_START).map(|(start, _)| start);
+    let mut start = 0;
+    headers.chain([line.len()]).map(move |end| {
+        let part = &line[std::mem::replace(&mut start, end)..end];
+        part.trim_matches(|each: char| each.is_whitespace() || each == '\u{feff}')
+    })
+}
+
 fn parse(line: &str, has_header: bool) -> Result<Line> {
-    const HEADER_START: &str = r#"{"format":"lman results","#;
-    let line = &line[line.rfind(HEADER_START).unwrap_or(0)..];
     if line.is_empty() {
         return Ok(Line::Blank);
     }

@@ -7,7 +7,7 @@ use lambdaman_emulator::game::Tick;
 use lambdaman_emulator::gcc::{Address, Instruction};
 
 use super::caveat;
-use super::expression::Condition;
+use super::condition::Condition;
 use super::place::{self, Kind, Place, Site, Standpoint};
 use super::processor::{Pace, Processor};
 use super::program::{Code, Player, Programs};

@@ -154,6 +154,7 @@ Examples:
   print depth
   print (car (cdr world))
   print cadr world       the same
+  print grid[y][3]       an element of an array
   print a                a ghost's register
   print [10]             a byte of its memory";
 

@@ -1,41 +1,32 @@
 //! What `print` shows and a breakpoint tests: a variable, or a part of one.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use lambdaman_compiler::Span;
-use lambdaman_emulator::gcc::{Machine, ValueView};
+use lambdaman_emulator::gcc::Machine;
 use lambdaman_emulator::ghc;
 
 use super::processor::{Core, Processor};
 use super::program::Program;
-use crate::symbols::{self, Level};
-use crate::terminal::printable;
+use crate::symbols::{self, Level, Value};
+use crate::terminal::counted;
 
-/// Each comparison, and the orders that satisfy it.
-const COMPARISONS: [(&str, &[Ordering]); 9] = [
-    ("=", &[Equal]),
-    ("==", &[Equal]),
-    ("===", &[Equal]),
-    ("!=", &[Less, Greater]),
-    ("!==", &[Less, Greater]),
-    ("<", &[Less]),
-    ("<=", &[Less, Equal]),
-    (">", &[Greater]),
-    (">=", &[Greater, Equal]),
-];
+/// Longer values are cut short in messages.
+const QUOTED_PAIRS: usize = 8;
 
 pub(super) struct Expression {
-    name: String,
+    /// A variable, and then any `[index]`es and `.field`s.
+    word: String,
     /// The `a`s and `d`s of the `car`s and `cdr`s, outermost first.
     path: String,
 }
 
 pub(super) enum Reading<'a> {
-    Value(ValueView<'a>),
+    Value(Value<'a>),
     Bytes(Vec<u8>),
+    Length(usize),
     /// The variable that is defined there has been optimised out.
     Missing(Span),
 }
@@ -46,37 +37,139 @@ impl FromStr for Expression {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.replace(['(', ')'], " ");
         let mut words: Vec<_> = text.split_whitespace().collect();
-        let name = words.pop().context("a variable is missing")?.into();
+        let word = words.pop().context("a variable is missing")?.into();
         let mut path = String::new();
-        for word in words {
-            let letters = word
+        for accessor in words {
+            let letters = accessor
                 .strip_prefix('c')
                 .and_then(|rest| rest.strip_suffix('r'));
             let letters = letters.filter(|letters| letters.trim_matches(['a', 'd']).is_empty());
-            path += letters.context("an expression is a variable, under any `car`s and `cdr`s")?;
+            path += letters.context(
+                "an expression is a variable with any `[index]`es, under any `car`s and `cdr`s",
+            )?;
         }
-        Ok(Self { name, path })
+        Ok(Self { word, path })
     }
 }
 
 impl Expression {
     pub(super) fn read<'a>(&self, processor: &'a Processor, level: &Level) -> Result<Reading<'a>> {
-        let whole = match &processor.core {
-            Core::Gcc(machine) => variable(&self.name, processor.program, machine, level)?,
-            Core::Ghc(run) => {
-                let bytes = bytes(&self.name, processor.program, run.processor(), level);
-                let missing = || format!("`{}` is no register, [address] or variable", self.name);
-                Reading::Bytes(bytes.with_context(missing)?)
+        let whole = Scope { processor, level }.read(&self.word)?;
+        self.path.chars().rev().try_fold(whole, Reading::half)
+    }
+
+    /// Its value, if that is an integer.
+    pub(super) fn integer(&self, processor: &Processor, level: &Level) -> Result<Option<i32>> {
+        self.read(processor, level)?.integer(&self.word)
+    }
+}
+
+/// Where names are looked up.
+struct Scope<'a, 'l> {
+    processor: &'a Processor<'a>,
+    level: &'l Level<'l>,
+}
+
+impl<'a> Scope<'a, '_> {
+    fn read(&self, word: &str) -> Result<Reading<'a>> {
+        let (mut reading, mut rest) = self.head(word)?;
+        while !rest.is_empty() {
+            if let Some((index, after)) =
+                rest.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+            {
+                (reading, rest) = (reading.element(self.index(index)?)?, after);
+            } else if let Some(field) = rest.strip_prefix('.') {
+                (reading, rest) = (reading.field(field)?, "");
+            } else {
+                bail!("`{rest}` is no `[index]`");
             }
-        };
-        let half = |reading: Reading<'a>, letter| match reading {
-            Reading::Missing(_) => Ok(reading),
-            Reading::Value(value) if let Some((first, second)) = value.as_pair() => {
-                Ok(Reading::Value(if letter == 'a' { first } else { second }))
+        }
+        Ok(reading)
+    }
+
+    /// The variable that a word starts with, and what follows it. In Lisp and in assembly, a name may
+    /// have dots in it.
+    fn head<'w>(&self, word: &'w str) -> Result<(Reading<'a>, &'w str)> {
+        let cuts = word.match_indices(['[', '.']).map(|(cut, _)| cut);
+        let ends: Vec<_> = cuts.filter(|&cut| cut > 0).chain([word.len()]).collect();
+        let until = |&end: &usize| Ok((self.named(&word[..end])?, &word[end..]));
+        let longest = ends.iter().rev().map(until).find(Result::is_ok);
+        longest.unwrap_or_else(|| until(&ends[0]))
+    }
+
+    fn index(&self, text: &str) -> Result<i32> {
+        if let Ok(index) = text.parse() {
+            return Ok(index);
+        }
+        let index = self.named(text)?.integer(text)?;
+        index.with_context(|| format!("the index `{text}` is not an integer"))
+    }
+
+    fn named(&self, name: &str) -> Result<Reading<'a>> {
+        let Processor { program, core, .. } = self.processor;
+        match core {
+            Core::Gcc(machine) => variable(name, *program, machine, self.level),
+            Core::Ghc(run) => bytes(name, *program, run.processor(), self.level)
+                .map(Reading::Bytes)
+                .with_context(|| format!("`{name}` is no register, [address] or variable")),
+        }
+    }
+}
+
+impl Reading<'_> {
+    fn integer(self, name: &str) -> Result<Option<i32>> {
+        Ok(match self {
+            Self::Value(value) => value.as_integer(),
+            Self::Bytes(bytes) => bytes.first().map(|&byte| byte.into()),
+            Self::Length(length) => length.try_into().ok(),
+            Self::Missing(_) => bail!("`{name}` is optimised out"),
+        })
+    }
+
+    /// The `car` for an `a`, and otherwise the `cdr`.
+    fn half(self, letter: char) -> Result<Self> {
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Value(value) if let Some((first, second)) = value.as_pair() => {
+                Ok(Self::Value(if letter == 'a' { first } else { second }))
             }
             other => bail!("{other} is not a pair"),
+        }
+    }
+
+    fn element(self, index: i32) -> Result<Self> {
+        let below = |length: usize| {
+            let elements = counted(length as u64, "element");
+            ensure!(
+                (0..length as i64).contains(&index.into()),
+                "there is no index {index} in an array of {elements}"
+            );
+            Ok(index as usize)
         };
-        self.path.chars().rev().try_fold(whole, half)
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Bytes(bytes) => Ok(Self::Bytes(vec![bytes[below(bytes.len())?]])),
+            Self::Value(value) if let Some(array) = value.as_array() => {
+                let element = array.get(below(array.length)?);
+                element
+                    .map(Self::Value)
+                    .context("this element has never been assigned")
+            }
+            other => bail!("{other:.QUOTED_PAIRS$} is not an array"),
+        }
+    }
+
+    fn field(self, name: &str) -> Result<Self> {
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Value(value) if let (Some(array), "length") = (value.as_array(), name) => {
+                Ok(Self::Length(array.length))
+            }
+            other => bail!(
+                "the machine keeps no names of fields, so `.{name}` cannot be found in {other:.QUOTED_PAIRS$}; \
+                 `car` and `cdr` take it apart"
+            ),
+        }
     }
 }
 
@@ -123,56 +216,6 @@ fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) ->
     }
 }
 
-/// `EXPRESSION COMPARISON INTEGER`
-pub(super) struct Condition {
-    text: String,
-    expression: Expression,
-    orders: &'static [Ordering],
-    integer: i32,
-}
-
-impl FromStr for Condition {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let parts = || {
-            let rest = text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
-            let expression = rest.trim_end().trim_end_matches(['=', '!', '<', '>']);
-            let sign = rest[expression.len()..].trim_end();
-            let &(_, orders) = COMPARISONS.iter().find(|&&(each, _)| each == sign)?;
-            Some((expression, orders, text[rest.len()..].parse().ok()?))
-        };
-        let (expression, orders, integer) = parts().context("a condition looks like `n >= 3`")?;
-        Ok(Self {
-            text: printable(text),
-            expression: expression.parse()?,
-            orders,
-            integer,
-        })
-    }
-}
-
-impl Condition {
-    /// A pair or a closure differs from every integer, and is neither less nor greater.
-    pub(super) fn holds(&self, processor: &Processor, level: &Level) -> Result<bool> {
-        let integer = match self.expression.read(processor, level)? {
-            Reading::Value(value) => value.as_integer(),
-            Reading::Bytes(bytes) => bytes.first().map(|&byte| byte.into()),
-            Reading::Missing(_) => bail!("`{}` is optimised out", self.expression.name),
-        };
-        Ok(match integer {
-            Some(integer) => self.orders.contains(&integer.cmp(&self.integer)),
-            None => self.orders == [Less, Greater],
-        })
-    }
-}
-
-impl Display for Condition {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.text)
-    }
-}
-
 /// The precision is the most pairs to print.
 impl Display for Reading<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -182,6 +225,7 @@ impl Display for Reading<'_> {
                 let bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
                 out.write_str(&bytes.join(" "))
             }
+            Self::Length(length) => write!(out, "{length}"),
             Self::Missing(_) => out.write_str("<optimised out>"),
         }
     }

@@ -7,6 +7,7 @@
 mod breakpoints;
 mod caveat;
 mod command;
+mod condition;
 mod converse;
 mod entrances;
 mod expression;

@@ -41,6 +41,14 @@ impl ArchiveFormat {
         .into_iter()
         .find_map(|(format, ending)| Some((format, &name[..lower.strip_suffix(ending)?.len()])))
     }
+
+    pub(super) fn of_contents(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [b'P', b'K', ..=8, ..] => Some(Self::Zip),
+            [0x1f, 0x8b, ..] => Some(Self::TarGz),
+            _ => None,
+        }
+    }
 }
 
 /// Plain files by their paths, which have `/` between their parts.
@@ -50,21 +58,21 @@ pub(crate) struct Archive(BTreeMap<String, Vec<u8>>);
 impl Archive {
     /// Reads an archive, going by its contents and not by its name.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::unpack(path).with_context(|| format!("cannot read {}", path.display()))
+        let bytes = read_bytes(path, MAX_BYTES)?;
+        Self::unpack(&bytes).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn unpack(path: &Path) -> Result<Self> {
-        let bytes = read_bytes(path, MAX_BYTES)?;
+    fn unpack(bytes: &[u8]) -> Result<Self> {
         let mut unpacker = Unpacker {
             archive: Self::default(),
             links: BTreeMap::new(),
             room: MAX_UNPACKED_BYTES,
         };
-        match bytes[..] {
-            [b'P', b'K', ..] => unpacker.unzip(&bytes)?,
-            [0x1f, 0x8b, ..] => unpacker.untar(MultiGzDecoder::new(&bytes[..]))?,
-            _ if bytes.get(257..262) == Some(b"ustar") => unpacker.untar(&bytes[..])?,
-            _ => bail!("it is no .zip or .tar.gz archive"),
+        match ArchiveFormat::of_contents(bytes) {
+            Some(ArchiveFormat::Zip) => unpacker.unzip(bytes)?,
+            Some(ArchiveFormat::TarGz) => unpacker.untar(MultiGzDecoder::new(bytes))?,
+            None if bytes.get(257..262) == Some(b"ustar") => unpacker.untar(bytes)?,
+            None => bail!("it is no .zip or .tar.gz archive"),
         }
         unpacker.follow_links()?;
         Ok(unpacker.archive)

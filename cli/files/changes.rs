@@ -1,4 +1,4 @@
-//! Does a job again whenever a file that it read changes.
+//! Does a job again whenever a file that it read changes, or one that it missed appears.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use anyhow::{Result, bail};
 
-use super::input::files_read;
+use super::input::{FILES_MISSED, files_read, withhold_stdin};
 use crate::terminal;
 
 /// Polling a handful of files is cheap, and works on network and container mounts too, where the
@@ -18,8 +18,9 @@ const INTERVAL: Duration = Duration::from_millis(100);
 type Stamp = Option<(SystemTime, u64)>;
 
 /// Goes on until the process is interrupted. The job's errors are shown and outlived, unless they
-/// leave nothing to watch.
+/// leave nothing to watch or lie in the arguments.
 pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()> {
+    withhold_stdin("it cannot be watched");
     loop {
         let started = SystemTime::now();
         let mut stamps = stamps_now();
@@ -30,7 +31,8 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
                 .entry(path)
                 .or_insert(stamp.filter(|(modified, _)| *modified < started));
         }
-        if stamps.is_empty() {
+        let count = files_read().len() as u64;
+        if count == 0 || result.as_ref().is_err_and(terminal::is_usage_error) {
             result?;
             bail!(
                 "there is no file to watch, only built-in examples; give --lambdaman, --ghost or --map"
@@ -41,7 +43,7 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
         }
         // This also ends the watch once nobody reads its output.
         terminal::print("\n")?;
-        let files = terminal::counted(stamps.len() as u64, "file");
+        let files = terminal::counted(count, "file");
         terminal::note(format_args!("Watching {files}; Ctrl-C stops."));
         wait_for_change(stamps);
     }
@@ -63,7 +65,8 @@ fn wait_for_change(mut stamps: HashMap<PathBuf, Stamp>) {
 
 fn stamps_now() -> HashMap<PathBuf, Stamp> {
     let stamped = |path: PathBuf| (path.clone(), stamp(&path));
-    files_read().into_iter().map(stamped).collect()
+    let paths = files_read().into_iter().chain(FILES_MISSED.to_vec());
+    paths.map(stamped).collect()
 }
 
 fn stamp(path: &Path) -> Stamp {

@@ -1,37 +1,76 @@
 //! Reads files, within a limit on their size.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{Loader, SourceFile};
 
-use super::decode::decode;
+use super::archive::ArchiveFormat;
+use super::decode::{decode, is_binary};
 use super::examples;
+use super::paths::{PathSet, is_dash};
+use crate::terminal::usage_error;
 
 /// Room for the longest GCC program with a comment on each line.
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
-static FILES_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+pub(super) static FILES_READ: PathSet = PathSet::new();
+
+/// The files that were wanted and could not be opened.
+pub(super) static FILES_MISSED: PathSet = PathSet::new();
+
+/// Why standard input is not to be read as a file, or not again.
+static STDIN_TAKEN: OnceLock<&str> = OnceLock::new();
 
 /// Reads a text file, standard input for `-`, or a built-in example for `example:NAME`.
 pub(crate) fn read(path: &Path) -> Result<SourceFile> {
-    let name = path.to_string_lossy();
-    if let Some(example) = name.strip_prefix(examples::PREFIX) {
+    if let Some(example) = path.to_string_lossy().strip_prefix(examples::PREFIX) {
         return examples::named(example);
     }
-    if name == "-" {
-        let bytes =
-            read_limited(io::stdin().lock(), MAX_BYTES).context("cannot read standard input")?;
-        return Ok(SourceFile {
-            name: "<stdin>".into(),
-            text: decode(&bytes),
-        });
+    let name = if is_dash(path) {
+        "<stdin>".into()
+    } else {
+        tidy(path)
+    };
+    let bytes = read_bytes(path, MAX_BYTES)?;
+    if ArchiveFormat::of_contents(&bytes).is_some() {
+        bail!("{name} is an archive, not text; only `tournament` and `compare` take whole entries");
     }
-    read_text(path).with_context(|| format!("cannot read {name}"))
+    let text = decode(&bytes);
+    if is_binary(&text) {
+        bail!("{name} is not a text file");
+    }
+    Ok(SourceFile { name, text })
+}
+
+/// Reads a file, or standard input for `-`, as it is, unless it has more than `limit` bytes.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    if !is_dash(path) {
+        return read_file(path, limit).with_context(|| format!("cannot read {}", path.display()));
+    }
+    if STDIN_TAKEN.set("it can be read only once").is_err() {
+        let reason = STDIN_TAKEN.wait();
+        return Err(usage_error(format!(
+            "`-` cannot stand for standard input here: {reason}"
+        )));
+    }
+    read_limited(io::stdin().lock(), limit).context("cannot read standard input")
+}
+
+/// Refuses `-` as a file to read from now on.
+pub(crate) fn withhold_stdin(reason: &'static str) {
+    STDIN_TAKEN.get_or_init(|| reason);
+}
+
+/// Refuses what the user has not named, if reading it could wait for ever, as with a named pipe.
+pub(crate) fn require_plain(path: &Path) -> io::Result<()> {
+    match path.exists() && !path.is_file() {
+        true => Err(io::Error::other("it is not a plain file")),
+        false => Ok(()),
+    }
 }
 
 /// The paths in a folder, sorted, without the hidden ones.
@@ -55,16 +94,7 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// The canonical paths of all files that have been read so far, imported ones too.
 pub(crate) fn files_read() -> Vec<PathBuf> {
-    paths_read().iter().cloned().collect()
-}
-
-/// Whether [`files_read`] has this canonical path.
-pub(super) fn was_read(path: &Path) -> bool {
-    paths_read().contains(path)
-}
-
-fn paths_read() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    FILES_READ.lock().unwrap_or_else(PoisonError::into_inner)
+    FILES_READ.to_vec()
 }
 
 /// Finds imported and included files on disk, or among the examples for an example.
@@ -75,8 +105,12 @@ impl Loader for Disk {
         if let Some(example) = beside.strip_prefix(examples::PREFIX) {
             return Ok(examples::at(&name_beside(example, path)));
         }
-        match read_text(&sibling(beside, path)) {
-            Ok(file) => Ok(Some(file)),
+        let path = sibling(beside, path);
+        match require_plain(&path).and_then(|()| read_file(&path, MAX_BYTES)) {
+            Ok(bytes) => Ok(Some(SourceFile {
+                name: tidy(&path),
+                text: decode(&bytes),
+            })),
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(None),
                 _ => Err(error.to_string()),
@@ -94,18 +128,10 @@ fn sibling(beside: &str, path: &str) -> PathBuf {
     Path::new(beside).with_file_name("").join(path)
 }
 
-fn read_text(path: &Path) -> io::Result<SourceFile> {
-    Ok(SourceFile {
-        text: decode(&read_bytes(path, MAX_BYTES)?),
-        name: tidy(path),
-    })
-}
-
-/// Reads a file as it is, unless it has more than `limit` bytes.
-pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
+fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path).inspect_err(|_| _ = FILES_MISSED.insert(path.into()))?;
     if let Ok(path) = path.canonicalize() {
-        paths_read().insert(path);
+        FILES_READ.insert(path);
     }
     read_limited(file, limit)
 }

@@ -9,7 +9,9 @@ use encoding_rs::{Encoding, UTF_16LE};
 use lambdaman_compiler::SourceFile;
 
 use super::decode::{decode, utf16_of};
-use super::input::read_bytes;
+use super::input::{read_bytes, require_plain};
+use super::paths::is_dash;
+use crate::terminal::usage_error;
 
 /// Millions of lines.
 const MAX_BYTES: u64 = 1 << 30;
@@ -29,7 +31,7 @@ pub(crate) fn read_log(path: &Path) -> Result<SourceFile> {
 
 fn read(path: &Path) -> Result<(SourceFile, Option<&'static Encoding>)> {
     let name = path.display().to_string();
-    let bytes = read_bytes(path, MAX_BYTES).with_context(|| format!("cannot read {name}"))?;
+    let bytes = read_bytes(path, MAX_BYTES)?;
     let text = decode(&bytes);
     Ok((SourceFile { name, text }, utf16_of(&bytes)))
 }
@@ -37,9 +39,14 @@ fn read(path: &Path) -> Result<(SourceFile, Option<&'static Encoding>)> {
 impl Log {
     /// Opens or creates a log, and gives what it holds so far.
     pub(crate) fn open(path: &Path) -> Result<(Self, SourceFile)> {
-        let opened = File::options().create(true).append(true).open(path);
+        if is_dash(path) {
+            return Err(usage_error(
+                "`-` will not do for a file that is both read and added to",
+            ));
+        }
+        let opened =
+            require_plain(path).and_then(|()| File::options().create(true).append(true).open(path));
         let file = opened.with_context(|| format!("cannot write {}", path.display()))?;
-        anyhow::ensure!(path.is_file(), "{} is not a plain file", path.display());
         let (old, utf16) = read(path)?;
         let log = Self {
             path: path.into(),

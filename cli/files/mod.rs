@@ -7,10 +7,14 @@ mod examples;
 mod input;
 mod log;
 mod output;
+mod paths;
 
 pub(crate) use archive::{Archive, ArchiveFormat};
 pub(crate) use changes::repeat_on_change;
 pub(crate) use examples::example_name;
-pub(crate) use input::{Disk, file_name, files_read, list, read, read_bytes};
+pub(crate) use input::{
+    Disk, file_name, files_read, list, read, read_bytes, require_plain, withhold_stdin,
+};
 pub(crate) use log::{Log, read_log};
-pub(crate) use output::{Output, write, write_new};
+pub(crate) use output::{Output, is_stream, write, write_new};
+pub(crate) use paths::is_dash;

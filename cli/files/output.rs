@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::input::was_read;
+use super::input::FILES_READ;
+use super::paths::{PathSet, is_dash};
+
+/// The files that drafts are waiting to replace.
+static TARGETS: PathSet = PathSet::new();
 
 /// A file that is being written. Until [`commit`](Self::commit), any old one stays as it was.
 ///
@@ -21,12 +25,15 @@ enum Sink {
     /// The draft has no name, so that even a killed process leaves nothing behind.
     Draft {
         draft: File,
-        target: PathBuf,
+        target: Target,
     },
 }
 
+/// A canonical path, which no other draft can have while this lasts.
+struct Target(PathBuf);
+
 impl Output {
-    /// Fails at once if the file could not be written, or if this run has read it.
+    /// Fails at once if the file could not be written, or is another input or output of this run.
     pub(crate) fn create(path: &Path) -> Result<Self> {
         Ok(Self {
             sink: BufWriter::new(Sink::open(path).with_context(|| cannot_write(path))?),
@@ -34,10 +41,21 @@ impl Output {
         })
     }
 
+    /// The same, for a file that may not have been asked for.
+    pub(crate) fn create_if(path: Option<&Path>) -> Result<Option<Self>> {
+        path.map(Self::create).transpose()
+    }
+
     /// Adds to the file.
     pub(crate) fn write(&mut self, contents: impl AsRef<[u8]>) -> Result<()> {
         let written = self.sink.write_all(contents.as_ref());
         written.with_context(|| cannot_write(&self.path))
+    }
+
+    /// Adds the last of the file, and puts it in its place.
+    pub(crate) fn finish(mut self, contents: impl AsRef<[u8]>) -> Result<()> {
+        self.write(contents)?;
+        self.commit()
     }
 
     /// Puts the file in its place.
@@ -50,9 +68,21 @@ impl Output {
 
 /// Writes a whole file, or to standard output for `-`.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let mut output = Output::create(path)?;
-    output.write(contents)?;
-    output.commit()
+    Output::create(path)?.finish(contents)
+}
+
+/// Whether writing to this path would leave no plain file there.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    standard_stream(path).is_some() || fs::metadata(path).is_ok_and(|old| !old.is_file())
+}
+
+/// Replacing the file behind `/dev/stdout` would cut it off from the rest of our output.
+fn standard_stream(path: &Path) -> Option<Box<dyn Write>> {
+    match path.to_str()? {
+        "-" | "/dev/stdout" => Some(Box::new(io::stdout())),
+        "/dev/stderr" => Some(Box::new(io::stderr())),
+        _ => None,
+    }
 }
 
 /// Writes files into a folder, which is made if need be. If any of them exists, none is written.
@@ -67,32 +97,54 @@ pub(crate) fn write_new(folder: &Path, files: &[(&str, String)]) -> Result<()> {
 }
 
 fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+    match is_dash(path) {
+        true => "cannot write to standard output".into(),
+        false => format!("cannot write {}", path.display()),
+    }
 }
 
-impl Sink {
-    fn open(path: &Path) -> io::Result<Self> {
-        // Replacing the file behind `/dev/stdout` would cut it off from the rest of our output.
-        if path == Path::new("-") || path == Path::new("/dev/stdout") {
-            return Ok(Self::Stream(Box::new(io::stdout())));
-        }
-        if path == Path::new("/dev/stderr") {
-            return Ok(Self::Stream(Box::new(io::stderr())));
-        }
-        let target = match fs::metadata(path) {
-            Ok(old) if !old.is_file() => return Ok(Self::Stream(Box::new(File::create(path)?))),
+impl Target {
+    fn claim(path: &Path) -> io::Result<Self> {
+        let path = match fs::metadata(path) {
             Ok(old) if old.permissions().readonly() => {
                 return Err(io::Error::other("it is read-only"));
             }
             Ok(_) => path.canonicalize()?,
-            Err(_) => std::path::absolute(path)?,
+            Err(error) => {
+                let path = std::path::absolute(path)?;
+                // With a slash at its end, the path asks for a folder.
+                let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+                let name = path.file_name().filter(|_| !is_folder).ok_or(error)?;
+                folder_of(&path).canonicalize()?.join(name)
+            }
         };
-        if was_read(&target) {
+        if FILES_READ.contains(&path) {
             return Err(io::Error::other("it is also an input"));
         }
-        // The second error would name a temporary file, which means nothing to the user.
-        fs::metadata(folder_of(&target))?;
-        let draft = tempfile::tempfile_in(folder_of(&target)).map_err(|error| error.kind())?;
+        match TARGETS.insert(path.clone()) {
+            true => Ok(Self(path)),
+            false => Err(io::Error::other("another output goes to the same file")),
+        }
+    }
+}
+
+impl Drop for Target {
+    fn drop(&mut self) {
+        TARGETS.remove(&self.0);
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        if let Some(stream) = standard_stream(path) {
+            return Ok(Self::Stream(stream));
+        }
+        if is_stream(path) {
+            return Ok(Self::Stream(Box::new(File::create(path)?)));
+        }
+        let target = Target::claim(path)?;
+        // The error would name a temporary file, which means nothing to the user.
+        let draft = tempfile::tempfile_in(folder_of(&target.0)).map_err(|error| error.kind())?;
         Ok(Self::Draft { draft, target })
     }
 
@@ -103,13 +155,13 @@ impl Sink {
         };
         let mut named = tempfile::Builder::new()
             .prefix(".lman")
-            .make_in(folder_of(&target), |path| File::create_new(path))?;
+            .make_in(folder_of(&target.0), |path| File::create_new(path))?;
         draft.rewind()?;
         io::copy(&mut draft, named.as_file_mut())?;
-        if let Ok(old) = fs::metadata(&target) {
+        if let Ok(old) = fs::metadata(&target.0) {
             named.as_file().set_permissions(old.permissions())?;
         }
-        named.persist(target)?;
+        named.persist(&target.0)?;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod flow;
 mod listing;
 mod stack;
+mod value;
 mod variables;
 
 use std::fmt::{self, Display};
@@ -14,6 +15,7 @@ use lambdaman_emulator::ghc;
 pub(crate) use self::flow::{Strides, successors};
 pub(crate) use self::listing::Listing;
 pub(crate) use self::stack::{CallStack, Level};
+pub(crate) use self::value::Value;
 pub(crate) use self::variables::{Binding, globals, locals};
 use crate::terminal::printable;
 

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::fmt::{self, Display};
 
 use lambdaman_compiler::{SourceMap, SourceName, SourceVariable, Span};
-use lambdaman_emulator::gcc::{FrameView, Machine, ValueView};
+use lambdaman_emulator::gcc::{FrameView, Machine};
 use rustc_hash::FxHashSet;
 
-use super::{CallStack, Level, Symbols};
+use super::{CallStack, Level, Symbols, Value};
 use crate::terminal::printable;
 
 /// A value of more pairs than this is left out of a call stack's row.
@@ -18,7 +18,7 @@ const BRIEF_PAIRS: usize = 3;
 pub(crate) struct Binding<'a> {
     pub(crate) name: &'a str,
     pub(crate) definition: Span,
-    pub(crate) value: Option<ValueView<'a>>,
+    pub(crate) value: Option<Value<'a>>,
 }
 
 /// The variables in scope at a level, in the order of their definitions, without those that
@@ -41,7 +41,7 @@ pub(crate) fn locals<'a>(
         Binding {
             name: name.name,
             definition: name.definition,
-            value: place.and_then(|place| read(place, frame)),
+            value: place.and_then(|place| read(map, place, frame)),
         }
     };
     let is_in_scope = |name: &SourceName| name.scope.is_some_and(|scope| scope.contains(here));
@@ -70,7 +70,7 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         Binding {
             name: name.name,
             definition: name.definition,
-            value: place.and_then(|place| read(&place, frame?)),
+            value: place.and_then(|place| read(map, &place, frame?)),
         }
     };
     let names = map
@@ -78,7 +78,7 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         .filter(|name| name.scope.is_none() && is_variable(map, name));
     let mut bindings: Vec<_> = names.map(binding).collect();
     let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
-    bindings.retain(|each| !is_early || each.value.and_then(ValueView::as_integer) != Some(0));
+    bindings.retain(|each| !is_early || each.value.and_then(Value::as_integer) != Some(0));
     bindings.sort_by_key(|binding| binding.definition);
     bindings
 }
@@ -97,10 +97,14 @@ fn is_named(variable: &SourceVariable, name: &SourceName) -> bool {
     (variable.definition, variable.name) == (name.definition, name.name)
 }
 
-fn read<'a>(variable: &SourceVariable, frame: FrameView<'a>) -> Option<ValueView<'a>> {
-    let value = frame.ancestor(variable.depth)?.slot(variable.slot)?;
+fn read<'a>(
+    map: &'a SourceMap,
+    variable: &SourceVariable,
+    frame: FrameView<'a>,
+) -> Option<Value<'a>> {
+    let value = Value::new(map, frame.ancestor(variable.depth)?.slot(variable.slot)?);
     match variable.in_cell {
-        true => value.as_pair()?.0.as_closure()?.1.slot(0),
+        true => value.contents(),
         false => Some(value),
     }
 }

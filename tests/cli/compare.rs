@@ -18,6 +18,22 @@ fn two_maps_give_a_wide_interval() {
 }
 
 #[test]
+fn identical_maps_count_once() {
+    for maps in [
+        "--map maps/fork.txt maps/fork.txt",
+        "--maps 5 --size 5x5 --ghosts 0 --power-pills 0 --loopiness 1",
+    ] {
+        let run = field().lman(&format!("compare right left --against down {maps} --json"));
+        assert!(run.stderr.contains("leaves 1 different map of"), "{run:#?}");
+        let report = run.json();
+        assert_eq!(
+            (&report["maps"], &report["better"]),
+            (&json!(1), &json!(null))
+        );
+    }
+}
+
+#[test]
 fn a_clear_lead_gets_a_verdict_whoever_is_named_first() {
     let scratch = field();
     scratch.write("crash.gcc", "CAR");
@@ -40,16 +56,14 @@ fn ghosts_that_concede_less_are_better() {
     scratch
         .write("west.ghc", "mov a,3\nint 0")
         .write("east.ghc", "mov a,1\nint 0");
-    scratch.write(
-        "race.txt",
-        format!(
-            "{0}\n#\\...=......%{1}#\n{0}\n",
-            "#".repeat(54),
-            " ".repeat(40)
-        ),
-    );
-    let arguments =
-        "compare west.ghc,east.ghc east.ghc --against right --map race.txt race.txt --json";
+    for room in [40, 41] {
+        let (wall, rest) = ("#".repeat(14 + room), " ".repeat(room));
+        scratch.write(
+            &format!("races/{room}.txt"),
+            format!("{wall}\n#\\...=......%{rest}#\n{wall}\n"),
+        );
+    }
+    let arguments = "compare west.ghc,east.ghc east.ghc --against right --map races --json";
     let report = scratch.lman(arguments).json();
     assert_eq!(
         (&report["side"], &report["better"]),

@@ -72,13 +72,50 @@ fn an_archive_may_hold_source_in_any_folder() {
 }
 
 #[test]
-fn a_folder_may_be_wrapped_as_unpacking_leaves_it() {
+fn a_folder_is_searched_as_an_archive_is() {
+    for (folder, clutter) in [
+        ("entry/solution/", "__MACOSX/entry/solution/._lambdaman.gcc"),
+        ("entry/solution/", "docs/notes.txt"),
+        ("entry/solution/", ".backup/lambdaman.gcc"),
+        ("a/b/c/d/e/f/solution/", "a/notes.txt"),
+        ("solution/", "lambdaman.gcc"),
+        ("", "solution/notes.txt"),
+        ("", "old/solution/lambdaman.gcc"),
+    ] {
+        let scratch = field();
+        let [bot, ghost] = ["lambdaman.gcc", "ghost0.ghc"].map(|name| format!("{folder}{name}"));
+        let members = [
+            (&*bot, ALWAYS_RIGHT),
+            (&*ghost, "mov a, 1"),
+            (clutter, "nonsense"),
+        ];
+        for (path, text) in members {
+            scratch.write(&format!("team/{path}"), text);
+        }
+        scratch.write("team.zip", zip(&members));
+        assert_goes_right(&scratch, "team");
+        assert_goes_right(&scratch, "team.zip");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_named_pipe_forfeits() {
     let scratch = field();
     scratch
-        .write("team/__MACOSX/entry/solution/._lambdaman.gcc", "nonsense")
-        .write("team/entry/solution/lambdaman.gcc", ALWAYS_RIGHT)
-        .write("team/entry/solution/ghost0.ghc", "mov a, 1");
-    assert_goes_right(&scratch, "team");
+        .write("direct/lambdaman.gcc", ALWAYS_RIGHT)
+        .make_pipe("direct/ghost0.ghc");
+    scratch
+        .write("included/lambdaman.gcc", ALWAYS_RIGHT)
+        .write("included/ghost0.gasm", ".include \"pipe\"")
+        .make_pipe("included/pipe");
+    for entry in ["direct", "included"] {
+        let report = scratch
+            .lman(&format!("tournament right {entry} --map maps --json"))
+            .json();
+        let forfeit = report["standings"][1]["forfeit"].as_str().unwrap();
+        assert!(forfeit.contains("not a plain file"), "{forfeit}");
+    }
 }
 
 #[test]

@@ -69,10 +69,100 @@ fn a_closed_pipe_ends_an_endless_run_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
-    let full = File::options().write(true).open("/dev/full").unwrap();
-    let message = Finished::run(corridor().command(PLAY).stdout(full)).failure(1);
-    assert!(
-        message.contains("cannot write to standard output"),
-        "{message}"
+    for arguments in [PLAY, "map generate"] {
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        let message = Finished::run(corridor().command(arguments).stdout(full)).failure(1);
+        assert!(
+            message.contains("cannot write to standard output"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn two_outputs_cannot_share_a_file() {
+    let scratch = corridor();
+    scratch
+        .write("a.lm", "(define (main) 1)")
+        .write("logs/old", "");
+    for arguments in [
+        &format!("{PLAY} --trace same --replay logs/../same"),
+        "profile a.lm --flame same --folded same",
+        "build a.lm -o ./same --source-map same",
+    ] {
+        let message = scratch.lman(arguments).failure(1);
+        assert!(message.contains("another output"), "{message}");
+        assert!(!scratch.path("same").exists());
+    }
+}
+
+#[test]
+fn a_refused_build_leaves_no_source_map() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.lm", "(define (main) 1)")
+        .write("out/old", "");
+    scratch.lman("build a.lm -o a.lm --source-map").failure(1);
+    let message = scratch.lman("build a.lm -o out --source-map").failure(2);
+    assert!(message.contains("needs a file name"), "{message}");
+    assert_eq!(
+        entries(&scratch.path("")),
+        ["a.lm", "out"].map(|name| scratch.path(name))
     );
+}
+
+#[test]
+fn standard_input_may_be_in_any_language() {
+    let scratch = corridor();
+    for program in [
+        "; Doubles.\n(define (main n) (* 2 n))",
+        "// Doubles.\nfunction main(n) { return 2 * n; }",
+        "start: LD 0 0\nLDC 2\nMUL\nRTN",
+    ] {
+        assert_eq!(scratch.lman_reading("run - 3", program).success(), "6\n");
+        scratch.lman_reading("check -", program).success();
+    }
+    for ghost in ["mov a,1\nint 0", ".const WAY = 1\nmov a, WAY\nint 0"] {
+        let play = scratch.lman_reading(&PLAY.replace("idle.ghc", "-"), ghost);
+        assert!(play.success().starts_with("Won"));
+        scratch.lman_reading("check -", ghost).success();
+    }
+}
+
+#[test]
+fn standard_input_is_refused_where_it_cannot_serve() {
+    let scratch = corridor();
+    for (arguments, reason) in [
+        ("play --map - --watch-files", "cannot be watched"),
+        (
+            "play --lambdaman right.gcc --ghost - --watch-files",
+            "cannot be watched",
+        ),
+        ("play --ghost - --ghost -", "only once"),
+        ("debug - 3", "the commands come from there"),
+        ("tournament a b --results -", "both read and added to"),
+    ] {
+        let message = scratch.lman_reading(arguments, "hlt").failure(2);
+        assert!(message.contains(reason), "{message}");
+    }
+    assert!(!scratch.path("-").exists());
+}
+
+#[test]
+fn what_is_not_text_is_not_quoted() {
+    let scratch = corridor();
+    scratch
+        .lman("pack right.gcc idle.ghc -o entry.zip")
+        .success();
+    scratch.write("program", b"\x7fELF\x02\x01\x01\0\0\0\0\0");
+    for (file, wanted) in [
+        ("entry.zip", "is an archive"),
+        ("program", "is not a text file"),
+    ] {
+        let message = scratch.lman(&format!("play --lambdaman {file}")).failure(1);
+        assert!(
+            message.starts_with(&format!("error: {file} {wanted}")),
+            "{message}"
+        );
+    }
 }

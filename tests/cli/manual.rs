@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `sh` | run, and must succeed |
 //! | `console` | `$ command` lines with their output, where a line `...` skips any lines |
-//! | starting with `; file NAME` or `// file NAME` | saved under that name |
+//! | starting with `; file NAME` or `// file NAME` | saved under that name, that line included |
 //! | `bash` | left alone: it is slow, interactive, or needs more than `lman` |
 #![cfg(unix)]
 
@@ -67,8 +67,7 @@ impl Reader {
         let first = text.lines().next().unwrap_or_default();
         let mut markers = ["; file ", "// file "].iter();
         if let Some(name) = markers.find_map(|marker| first.strip_prefix(marker)) {
-            let contents = text[first.len()..].strip_prefix('\n').unwrap_or_default();
-            fs::write(self.folder.join(name), format!("{contents}\n")).unwrap();
+            fs::write(self.folder.join(name), format!("{text}\n")).unwrap();
         }
         match language {
             "sh" => {

@@ -1,6 +1,6 @@
 //! Runs `lman` in a scratch folder.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -51,6 +51,18 @@ impl Scratch {
             .current_dir(&self.0)
             .args(arguments.split_whitespace());
         command
+    }
+
+    /// Runs [`command`](Self::command) with this text on standard input.
+    pub(crate) fn lman_reading(&self, arguments: &str, input: &str) -> Finished {
+        let input = File::open(self.write("input", input).path("input")).unwrap();
+        Finished::run(self.command(arguments).stdin(input))
+    }
+
+    /// Makes a named pipe.
+    #[cfg(unix)]
+    pub(crate) fn make_pipe(&self, name: &str) {
+        Finished::run(Command::new("mkfifo").arg(self.path(name))).success();
     }
 
     /// Runs [`command`](Self::command) as it is.

@@ -62,6 +62,21 @@ fn a_win_takes_two_points_and_a_draw_one() {
 }
 
 #[test]
+fn options_may_come_between_the_entries_of_which_there_are_two_at_least() {
+    let scratch = field();
+    let report = scratch
+        .lman("tournament right left --json down --map maps")
+        .json();
+    assert_eq!(report, scratch.lman(TOURNAMENT).json());
+    assert!(
+        scratch
+            .lman("tournament right")
+            .failure(2)
+            .contains("two entries")
+    );
+}
+
+#[test]
 fn a_killed_run_resumes() {
     let scratch = field();
     let resume = format!("{TOURNAMENT} --results r.jsonl");
@@ -110,8 +125,13 @@ fn shards_merge_into_the_whole() {
     }
     let joined = ["1.jsonl", "2.jsonl", "3.jsonl"].map(|name| scratch.read(name));
     scratch.write("joined.jsonl", joined.concat());
-    for options in ["--merge 1.jsonl 2.jsonl 3.jsonl", "--results joined.jsonl"] {
-        let run = scratch.lman(&format!("{TOURNAMENT} {options}"));
+    let unended = joined.each_ref().map(|text| text.trim_end()).concat();
+    for options in [
+        "--merge 1.jsonl 2.jsonl 3.jsonl",
+        "--results joined.jsonl",
+        "--merge -",
+    ] {
+        let run = scratch.lman_reading(&format!("{TOURNAMENT} {options}"), &unended);
         assert!(run.stderr.contains("12 of 12 games"), "{run:#?}");
         assert_eq!(run.json(), whole);
     }

@@ -35,7 +35,7 @@ fn a_pipe_gets_a_plain_frame_for_each_move() {
 }
 
 #[test]
-fn saving_any_source_plays_again_and_an_error_is_outlived() {
+fn saving_or_creating_any_source_plays_again_and_an_error_is_outlived() {
     let scratch = corridor();
     let mut command = scratch.command("play --map map.txt --lambdaman bot.lm --watch-files --json");
     let mut child = command
@@ -56,6 +56,10 @@ fn saving_any_source_plays_again_and_an_error_is_outlived() {
     assert!(notes.any(|line| line.starts_with("error")));
     scratch.write("way.lm", "(define way 2) ; turn round");
     assert!(next_game().contains(r#""outcome":"lost""#));
+    scratch.write("way.lm", "(import later) (define way offset)");
+    assert!(notes.any(|line| line.contains("`later`")));
+    scratch.write("later.lm", "(define offset 0)");
+    assert!(next_game().contains(r#""outcome":"won""#));
     child.kill().unwrap();
     child.wait().unwrap();
 }

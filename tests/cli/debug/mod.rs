@@ -3,16 +3,13 @@
 mod game;
 mod optimised;
 mod run;
-
-use std::fs::File;
+mod values;
 
 use crate::support::{Finished, Scratch};
 
 /// Runs the debugger on commands that are separated by `;`.
 fn debug(scratch: &Scratch, arguments: &str, commands: &str) -> Finished {
-    scratch.write("commands", commands.replace(';', "\n"));
-    let input = File::open(scratch.path("commands")).unwrap();
-    Finished::run(scratch.command(&format!("debug {arguments}")).stdin(input))
+    scratch.lman_reading(&format!("debug {arguments}"), &commands.replace(';', "\n"))
 }
 
 /// The line that each stop of a transcript shows.

@@ -76,7 +76,7 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
     if let Some(path) = &arguments.dot {
         common.require_native("--dot")?;
         files::write(path, start.search_tree(goal))?;
-        if path.as_os_str() == "-" {
+        if files::is_dash(path) {
             return Ok(ExitCode::SUCCESS);
         }
     }

@@ -27,8 +27,8 @@ pub(super) fn read_minutes(text: &str) -> Result<Duration> {
 }
 
 pub(super) fn read_network(path: &Path) -> Result<Network> {
-    let read = || anyhow::Ok(Network::from_bytes(&files::read_bytes(path, MAX_BYTES)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
+    let bytes = files::read_bytes(path, MAX_BYTES)?;
+    Network::from_bytes(&bytes).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Trains until either limit is met, or until Ctrl-C. The file changes only at the end.
