@@ -23,6 +23,10 @@ pub(super) enum Term {
     Iterable,
     /// A second free type.
     Other,
+    /// The result of a callback, of which only the truth matters.
+    Truth,
+    /// The result of a callback, which is thrown away.
+    Ignored,
     ArrayOf(&'static Term),
     /// A function, which may leave out the last of these parameters.
     Callback(&'static [Term], &'static Term),
@@ -106,8 +110,8 @@ pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).by("with-h
 const TWO: &[Term] = &[Scalar, Scalar];
 const WHOLE_RANGE: &[i32] = &[0, i32::MAX];
 const OTHERS: Term = ArrayOf(&Other);
-const TEST: &[Term] = &[Items, Callback(&[Item, Integer, Items], &Scalar)];
-const VISIT: &[Term] = &[Items, Callback(&[Item, Integer, Items], &Other)];
+const VISITED: &[Term] = &[Item, Integer, Items];
+const TEST: &[Term] = &[Items, Callback(VISITED, &Truth)];
 const COMPARE: &[Term] = &[Items, Callback(&[Item, Item], &Scalar)];
 
 pub(super) const FUNCTIONS: &[Routine] = &[
@@ -155,13 +159,9 @@ pub(super) const METHODS: &[Routine] = &[
     routine("some", TEST, Boolean),
     routine("every", TEST, Boolean),
     routine("filter", TEST, Items),
-    routine("forEach", VISIT, Nothing),
-    routine("map", VISIT, OTHERS),
-    routine(
-        "flatMap",
-        &[Items, Callback(&[Item, Integer, Items], &OTHERS)],
-        OTHERS,
-    ),
+    routine("forEach", &[Items, Callback(VISITED, &Ignored)], Nothing),
+    routine("map", &[Items, Callback(VISITED, &Other)], OTHERS),
+    routine("flatMap", &[Items, Callback(VISITED, &OTHERS)], OTHERS),
     routine(
         "reduce",
         &[

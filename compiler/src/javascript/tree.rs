@@ -72,6 +72,8 @@ pub(super) struct Lambda {
     /// Whether it returns something other than the result of a call, which could be `undefined`.
     pub returns_value: bool,
     pub may_reach_end: bool,
+    /// Whether it is an expression with a name by which it can call itself.
+    pub has_own_name: bool,
 }
 
 #[derive(Default)]
@@ -201,6 +203,8 @@ pub(super) enum LispRole {
     Plain,
     /// Its name ends in `?`.
     Predicate,
+    /// It gives a pair of numbers, which is easily taken for an array or a list.
+    Position,
     /// These two carry a bot's state from move to move, whatever its type.
     MakeBot,
     MakeMove,
@@ -277,6 +281,14 @@ impl Expression {
             self.kind,
             Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _) | Kind::Conditional(_)
         )
+    }
+
+    /// What it reads, if that is all it does.
+    pub(super) fn place(&self) -> Option<&Place> {
+        match &self.kind {
+            Kind::Read(place) => Some(place),
+            _ => None,
+        }
     }
 
     pub(super) fn is_spread(&self) -> bool {

@@ -20,6 +20,13 @@ pub(crate) struct Export {
     pub arity: Option<usize>,
 }
 
+impl Export {
+    /// Whether it is known to be an integer.
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self.meaning, Meaning::Integer(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
     Variable(VariableId),

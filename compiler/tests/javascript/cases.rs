@@ -72,12 +72,42 @@ fn errors_are_explained() {
 }
 
 #[test]
-fn a_product_that_may_wrap_before_a_remainder_is_warned_of() {
-    for (modulus, count) in [("1e9 + 7", 2), ("1000003", 1), ("1009", 0)] {
-        let program =
-            format!("const M = {modulus}; const main = (a, b) => (a * 31 + b) % M + (a * b) % M;");
+fn a_product_that_may_give_another_answer_is_warned_of() {
+    for (modulus, body, count) in [
+        ("1e9 + 7", "a = (a * 31 + b) % M + (a * b) % M", 2),
+        ("1000003", "a = (a * 31 + b) % M + (a * b) % M", 1),
+        ("1009", "a = (a * 31 + b) % M + (a * b) % M", 0),
+        ("1e9 + 7", "a = (a * b + b + 1) % M", 1),
+        ("1e9 + 7", "a *= b; a %= M", 1),
+        ("1e9 + 7", "a = a * 31 + b; a = a % M", 1),
+        ("1e9 + 7", "const c = [1]; c[0] += a * b; c[0] %= M", 1),
+        ("1e9 + 7", "a *= b; b %= M", 0),
+        ("1009", "a *= b; a %= M", 0),
+        ("0x7fffffff", "a = (a * 1103515245 + 12345) & M", 1),
+        (
+            "0x7fffffff",
+            "a = (Math.imul(a, 1103515245) + 12345) & M",
+            0,
+        ),
+        ("0x7fffffff", "a = (a * 31 + a * b) & M", 0),
+    ] {
+        let program = format!("const M = {modulus}; function main(a, b) {{ {body}; }}");
         let build = support::build(&program, &[], &Options::unoptimised()).unwrap();
         assert_eq!(build.warnings().len(), count, "{program}");
+    }
+}
+
+#[test]
+fn a_callback_can_go_through_a_lisp_list() {
+    let program = r#"
+        import { range, replicate } from "list";
+        const rows = replicate(2, range(5, 8));
+        console.log([...rows].map((row) => [...row])[1][2]);
+        console.log(Array.from(rows, (row) => Array.from(row))[0].length);
+        console.log([...rows].reduce((sum, row) => sum + Math.max(...row), 0));
+    "#;
+    for (_, report) in support::run_both_ways(program, MODULES) {
+        assert_eq!(report.traces, ["7", "3", "14"]);
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
 use crate::javascript::syntax::Operator;
 use crate::javascript::tree::{Expression, Kind, Place};
-use crate::javascript::types::Classes;
+use crate::javascript::types::{Classes, Purpose};
 use crate::source::Span;
 
 /// What becomes of an expression's value. Each of these ends the current block.
@@ -29,6 +29,22 @@ impl<'a> Lowering<'a, '_, '_> {
             Kind::Assign(pattern, value) => self.assign_without_result(pattern, value),
             _ => _ = self.value(expression),
         }
+    }
+
+    pub(super) fn return_statement(&mut self, result: &'a Expression) {
+        let value = match self.purpose {
+            Purpose::Test if result.is_choice() => self.select(result, [ONE, ZERO], result.span),
+            Purpose::Test => {
+                let value = self.value(result);
+                self.truth(value, result)
+            }
+            Purpose::Effect if result.is_choice() => {
+                self.effect(result);
+                ZERO
+            }
+            _ => return self.send(result, Destination::Return),
+        };
+        self.builder().return_value(value, result.span);
     }
 
     pub(super) fn send(&mut self, expression: &'a Expression, destination: Destination) {
@@ -125,6 +141,17 @@ impl<'a> Lowering<'a, '_, '_> {
         }
     }
 
+    /// The first value if a test is true, and else the second.
+    fn select(&mut self, test: &'a Expression, values: [Value; 2], span: Span) -> Value {
+        let (labels @ [yes, no], join) = (self.labels(), self.builder().label(1));
+        self.send(test, Destination::Branch(yes, no));
+        for (label, value) in labels.into_iter().zip(values) {
+            self.builder().place(label);
+            self.builder().jump(join, &[value], span);
+        }
+        self.builder().place(join)[0]
+    }
+
     /// `value`, or what `other` gives if the condition is 0.
     pub(super) fn unless(
         &mut self,
@@ -168,15 +195,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 let truth = self.truth(value, operand);
                 self.not(truth, span)
             }
-            Kind::Not(operand) => {
-                let ([yes, no], join) = (self.labels(), self.builder().label(1));
-                self.send(operand, Destination::Branch(yes, no));
-                for (label, opposite) in [(yes, ZERO), (no, ONE)] {
-                    self.builder().place(label);
-                    self.builder().jump(join, &[opposite], span);
-                }
-                self.builder().place(join)[0]
-            }
+            Kind::Not(operand) => self.select(operand, [ZERO, ONE], span),
             Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
             | Kind::Conditional(_) => {
                 let join = self.builder().label(1);

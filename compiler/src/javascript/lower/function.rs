@@ -41,9 +41,11 @@ impl<'a> Lowering<'a, '_, '_> {
             };
             self.destructure(pattern, value);
         }
+        let outer = std::mem::replace(&mut self.purpose, self.typing.purpose(id));
         self.block(&lambda.body);
+        self.purpose = outer;
         let end = Span::new(span.file(), span.bytes().end - 1..span.bytes().end);
-        if lambda.may_reach_end && self.typing.result_classes(id) != Classes::NOTHING {
+        if lambda.may_reach_end && self.typing.must_return(id) {
             self.builder().fail(
                 &format!("`{}` ends without returning a value", lambda.name),
                 None,

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use self::variable::Storage;
 use super::Unit;
 use super::tree::{LambdaId, TargetId, Tree, VariableId};
-use super::types::Typing;
+use super::types::{Purpose, Typing};
 use crate::ir::{Builder, FunctionId, Label, Operation, Program, Value};
 use crate::lisp::foreign::{Exports, Linker};
 use crate::source::{Sources, Span};
@@ -36,6 +36,8 @@ struct Lowering<'a, 'b, 'c> {
     functions: FxHashMap<LambdaId, FunctionId>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<LambdaId>,
+    /// What is wanted of the open function's result.
+    purpose: Purpose,
     breaks: FxHashMap<TargetId, Label>,
     continues: FxHashMap<TargetId, Label>,
 }
@@ -64,6 +66,7 @@ pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
             storage: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
+            purpose: Purpose::Value,
             breaks: FxHashMap::default(),
             continues: FxHashMap::default(),
         };

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a, '_, '_> {
                     .builder()
                     .jump(self.continues[target], &[], *span)
             }
-            Statement::Return(result) => self.send(result, Destination::Return),
+            Statement::Return(result) => self.return_statement(result),
             Statement::Debugger(span) => _ = self.operate(Operation::Breakpoint, [], *span),
         }
     }

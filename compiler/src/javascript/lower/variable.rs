@@ -149,7 +149,8 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
         let storage = self.storage(id);
         self.check_reached(id, span);
-        self.check_flag(storage.is_filled, id, "is still undefined", span);
+        let fault = "is still undefined: declare it with a value, such as `null` or -1";
+        self.check_flag(storage.is_filled, id, fault, span);
         match (self.tree.variables[id].lambda, storage.value) {
             (Some(lambda), _) => self.lambda_value(lambda, span),
             (None, home) => self.get(

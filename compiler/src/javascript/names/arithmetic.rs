@@ -1,7 +1,6 @@
 //! Operators. A fraction or a number above 2147483647 may stand only where an integer results.
 
 use super::{Resolver, Result};
-use crate::diagnostic::Diagnostic;
 use crate::javascript::syntax::{self, ExpressionId, Operator, Unary};
 use crate::javascript::tree::{Expression, Kind};
 use crate::javascript::{reader, routines};
@@ -110,8 +109,10 @@ impl Resolver<'_, '_> {
             _ => [Usage::of_operand(operator); 2],
         };
         let operands = [0, 1].map(|side| self.operand(sides[side], usages[side]));
-        if operator == Remainder {
-            self.warn_of_overflow(&operands);
+        match operator {
+            Remainder => self.warn_of_wrapping(&operands),
+            Multiply if usage.wraps() => self.warn_of_rounding(&operands, span),
+            _ => {}
         }
         let routine = match (operator, usage) {
             (Divide, Usage::Exact | Usage::Term) => {
@@ -142,31 +143,6 @@ impl Resolver<'_, '_> {
             }
         };
         Ok(Kind::Routine(routine, vec![self.expression(square)]))
-    }
-
-    /// `(hash * 31 + n) % 1000000007` is the usual way to leave 32 bits unawares.
-    fn warn_of_overflow(&mut self, [dividend, divisor]: &[Expression; 2]) {
-        let Some(modulus) = self.tree.constant(divisor) else {
-            return;
-        };
-        let terms = match &dividend.kind {
-            Kind::Binary(Operator::Add | Operator::Subtract, terms) => &terms[..],
-            _ => std::slice::from_ref(dividend),
-        };
-        for term in terms {
-            if let Kind::Binary(Operator::Multiply, factors) = &term.kind
-                && let [left, right] = factors.each_ref().map(|factor| {
-                    self.tree
-                        .constant(factor)
-                        .unwrap_or(modulus.saturating_sub(1))
-                })
-                && left.checked_mul(right).is_none()
-            {
-                let warning = Diagnostic::warning(term.span, "this product may not fit in 32 bits");
-                let hint = "it would wrap before the `%`, and give another answer than Node's: use a smaller modulus";
-                self.problems.add(warning.with_hint(hint));
-            }
-        }
     }
 
     fn may_be_fraction(&self, expression: ExpressionId) -> bool {

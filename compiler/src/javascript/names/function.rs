@@ -39,6 +39,7 @@ impl Resolver<'_, '_> {
             body: Block::default(),
             returns_value: false,
             may_reach_end: false,
+            has_own_name: false,
         });
         let this = if function.is_arrow {
             self.open_function().this
@@ -57,15 +58,10 @@ impl Resolver<'_, '_> {
             )
         });
         let returns_value = self.functions.pop().is_some_and(|open| open.returns_value);
-        self.tree.lambdas[id] = Lambda {
-            name: name.into(),
-            span,
-            variables,
-            parameters,
-            may_reach_end: body.statements.iter().all(Statement::may_complete),
-            body,
-            returns_value,
-        };
+        let lambda = &mut self.tree.lambdas[id];
+        lambda.may_reach_end = body.statements.iter().all(Statement::may_complete);
+        lambda.returns_value = returns_value;
+        (lambda.variables, lambda.parameters, lambda.body) = (variables, parameters, body);
         id
     }
 
@@ -86,6 +82,7 @@ impl Resolver<'_, '_> {
                 resolver.function(function, name, this.filter(|_| own_name.is_none()), span);
             if let Some(variable) = variable {
                 resolver.tree.variables[variable].lambda = Some(lambda);
+                resolver.tree.lambdas[lambda].has_own_name = true;
             }
             lambda
         });

@@ -7,6 +7,7 @@ mod expression;
 mod fields;
 mod function;
 mod module;
+mod overflow;
 mod pattern;
 mod scope;
 mod statement;

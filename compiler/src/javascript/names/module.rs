@@ -208,6 +208,15 @@ impl Resolver<'_, '_> {
     }
 }
 
+/// The library's functions that give a position.
+const POSITIONS: &[&str] = &[
+    "lambda-man-position",
+    "ghost-position",
+    "make-position",
+    "key->position",
+    "neighbour",
+];
+
 /// Each export goes by its Lisp name, and by its JavaScript spellings unless those are taken.
 fn lisp_exports(exports: foreign::Exports, path: &str) -> Exports {
     let mut all = Exports::new();
@@ -216,6 +225,7 @@ fn lisp_exports(exports: foreign::Exports, path: &str) -> Exports {
         let role = match (path.trim_end_matches(".lm"), &*name) {
             ("game", "make-bot") => LispRole::MakeBot,
             ("game", "make-move") => LispRole::MakeMove,
+            ("game" | "geometry", name) if POSITIONS.contains(&name) => LispRole::Position,
             _ if name.ends_with('?') => LispRole::Predicate,
             _ => LispRole::Plain,
         };

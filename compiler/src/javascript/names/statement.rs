@@ -47,6 +47,7 @@ impl Resolver<'_, '_> {
                 _ => resolved.push(self.statement(statement)),
             }
         }
+        self.warn_of_wrapping_in_steps(&resolved);
         resolved
     }
 

@@ -1,14 +1,13 @@
-//! Calls: of the program's functions, of routines, and into Lisp.
+//! Calls of the program's functions, and into Lisp.
 
 use std::ops::RangeInclusive;
 
 use super::Inference;
-use super::store::{Classes, Part, Type};
+use super::store::{Classes, Type};
 use super::wording::Need;
 use crate::diagnostic::counted;
-use crate::javascript::routines::{self, METHODS, Routine, Term};
-use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Expression, Kind, LispRole, LispValue, Place};
+use crate::javascript::routines;
+use crate::javascript::tree::{Expression, Kind, LambdaId, LispRole, LispValue, Place};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -16,13 +15,6 @@ pub(super) struct Argument<'a> {
     pub expression: &'a Expression,
     /// That of each item, if it is spread.
     pub found: Type,
-}
-
-/// The free types of one call of a routine.
-#[derive(Clone, Copy)]
-struct Free {
-    item: Type,
-    other: Type,
 }
 
 impl<'a> Inference<'a> {
@@ -49,34 +41,51 @@ impl<'a> Inference<'a> {
     ) -> Type {
         let name = match &callee.kind {
             Kind::Read(Place::Field(receiver, name)) if routines::is_method(&name.text) => {
-                let mut all = vec![self.argument(receiver)];
-                all.extend(self.arguments(arguments));
-                return self.method(call, name, all);
+                return self.method(call, receiver, name, arguments);
             }
-            Kind::Lisp(value) if matches!(value.role, LispRole::Plain | LispRole::Predicate) => {
-                return self.lisp_call(*value, arguments, call.span);
-            }
+            Kind::Lisp(value) => match value.role {
+                LispRole::MakeBot => "makeBot",
+                LispRole::MakeMove => "makeMove",
+                _ => return self.lisp_call(*value, arguments, call.span),
+            },
             Kind::Read(Place::Variable(variable, _)) => &self.tree.variables[*variable].name.text,
             Kind::Read(Place::Field(_, name)) => &name.text,
             _ => "",
         };
         let function = self.infer(callee);
         let arguments = self.arguments(arguments);
-        let Some(lambda) = self
-            .tree
-            .named_function(callee)
-            .map(|lambda| &self.tree.lambdas[lambda])
-        else {
+        if let (Kind::Lisp(value), [_, step]) = (&callee.kind, &arguments[..])
+            && value.role == LispRole::MakeBot
+            && !self.check_step(step)
+        {
+            return self.any();
+        }
+        let Some(id) = self.tree.named_function(callee) else {
             return self.apply(function, &arguments, name, call.span);
         };
+        let lambda = &self.tree.lambdas[id];
+        let counts = lambda.required()..=lambda.parameters.len();
         self.are_single(&arguments);
-        self.check_count(
-            arguments.len(),
-            lambda.required()..=lambda.parameters.len(),
-            name,
-            call.span,
+        self.check_count(arguments.len(), counts, name, call.span);
+        self.pass(function, Some(id), &arguments, name)
+    }
+
+    /// Says whether the result of a bot's step function may be a move.
+    fn check_step(&mut self, step: &Argument) -> bool {
+        let result = self.store.signature(step.found).map(|(_, result)| result);
+        let Some(wrong) = result.filter(|&result| !self.store.narrow(result, Classes::LISP)) else {
+            return true;
+        };
+        let message = format!(
+            "this step function returns {}, not a move",
+            self.store.describe(wrong)
         );
-        self.pass(function, &arguments, name)
+        self.refuse(
+            step.expression.span,
+            message,
+            "return `makeMove(state, direction)`",
+        );
+        false
     }
 
     /// Calls a function that is known only by its type.
@@ -99,26 +108,37 @@ impl<'a> Inference<'a> {
             let takes = self.store.node(function).takes;
             self.check_count(arguments.len(), takes..=takes, name, span);
         }
-        self.pass(function, arguments, name)
+        self.pass(function, None, arguments, name)
     }
 
-    /// Gives the result.
-    fn pass(&mut self, function: Type, arguments: &[Argument], name: &str) -> Type {
-        let Some((parameters, result)) = self.store.signature(function) else {
+    /// Gives the result. `lambda` is the function, if it is called by its name.
+    fn pass(
+        &mut self,
+        function: Type,
+        lambda: Option<LambdaId>,
+        arguments: &[Argument],
+        name: &str,
+    ) -> Type {
+        let Some((parameters, mut result)) = self.store.signature(function) else {
             return self.any();
         };
-        for (argument, parameter) in arguments.iter().zip(parameters) {
-            self.expect(
-                argument.found,
-                parameter,
-                &format!("the parameter of {}", title(name)),
-                argument.expression.span,
-            );
+        let place = format!("the parameter of {}", title(name));
+        for (&Argument { expression, found }, parameter) in arguments.iter().zip(parameters) {
+            let Some(error) = self.mismatch(found, parameter, &place, expression.span) else {
+                continue;
+            };
+            let returner = lambda.filter(|_| self.store.is_same(parameter, result));
+            let error = match returner.and_then(|lambda| self.mixed_returns(lambda, found)) {
+                Some(cause) => cause.with_related(expression.span, "it gets this"),
+                None => self.with_spread_of(parameter, error),
+            };
+            self.problems.add(error);
+            result = self.any();
         }
         result
     }
 
-    fn are_single(&mut self, arguments: &[Argument]) -> bool {
+    pub(super) fn are_single(&mut self, arguments: &[Argument]) -> bool {
         let spread = arguments.iter().find(|each| each.expression.is_spread());
         spread
             .inspect(|spread| self.refuse_spread(spread.expression.span))
@@ -153,86 +173,6 @@ impl<'a> Inference<'a> {
         );
     }
 
-    /// The array is the first argument.
-    pub(super) fn array_method(
-        &mut self,
-        call: &Expression,
-        name: &Name,
-        arguments: &[Argument],
-    ) -> Type {
-        let spreads: Vec<_> = arguments
-            .iter()
-            .map(|each| each.expression.is_spread())
-            .collect();
-        let Some(routine) = routines::choose(METHODS, &name.text, &spreads) else {
-            let message = format!("`{}` cannot take these arguments", name.text);
-            self.refuse(call.span, message, routines::usage(METHODS, &name.text, 1));
-            return self.any();
-        };
-        self.typing.methods.insert(call.id, routine);
-        self.routine(routine, arguments)
-    }
-
-    pub(super) fn routine(&mut self, routine: &Routine, arguments: &[Argument]) -> Type {
-        let free = Free {
-            item: self.any(),
-            other: self.any(),
-        };
-        let (single, rest) = routine.split_rest();
-        if !self.are_single(if rest.is_some() { &[] } else { arguments }) {
-            return self.any();
-        }
-        let terms = single.iter().copied().chain(rest.into_iter().cycle());
-        for (index, (&Argument { expression, found }, term)) in
-            arguments.iter().zip(terms).enumerate()
-        {
-            let (span, place) = (expression.span, format!("what `{}` takes", routine.name));
-            match term {
-                Term::Scalar => _ = self.require(found, Need::Number, span),
-                Term::Printable => _ = self.require(found, Need::Printable, span),
-                Term::ComparableItem if !self.require(found, Need::Comparable, span) => {}
-                Term::Iterable => {
-                    let item = self.item_of_iterable(expression, found);
-                    self.expect(item, free.item, &place, span);
-                }
-                Term::Items if index == 0 => {
-                    let item = self.element(found, Part::Item, span);
-                    self.expect(item, free.item, &place, span);
-                }
-                _ => {
-                    let wanted = self.term(term, free);
-                    self.expect(found, wanted, &place, span);
-                }
-            }
-        }
-        self.term(routine.result, free)
-    }
-
-    fn term(&mut self, term: Term, free: Free) -> Type {
-        match term {
-            Term::Integer => self.store.unknown(Classes::INTEGER),
-            Term::Boolean => self.store.unknown(Classes::BOOLEAN),
-            Term::Nothing => self.store.unknown(Classes::NOTHING),
-            Term::Scalar => self.store.unknown(Classes::SCALAR),
-            Term::Printable => self.store.unknown(Classes::FOREIGN),
-            Term::Item | Term::ComparableItem => free.item,
-            Term::Items | Term::Iterable => self.store.array(free.item),
-            Term::Other => free.other,
-            Term::ArrayOf(item) | Term::Rest(item) => {
-                let item = self.term(*item, free);
-                self.store.array(item)
-            }
-            Term::Callback(parameters, result) => {
-                let parameters: Vec<_> = parameters
-                    .iter()
-                    .map(|&each| self.term(each, free))
-                    .collect();
-                let result = self.term(*result, free);
-                self.store.callee(&parameters, result)
-            }
-        }
-    }
-
     pub(super) fn lisp_value(&mut self, value: LispValue) -> Type {
         let opaque = self.store.unknown(Classes::FOREIGN);
         let second = match (value.role, value.export.arity) {
@@ -241,6 +181,7 @@ impl<'a> Inference<'a> {
                 let next = self.store.unknown(Classes::LISP);
                 self.store.callee(&[self.state, opaque], next)
             }
+            _ if value.export.is_integer() => return self.store.unknown(Classes::INTEGER),
             (_, None) => return opaque,
             (_, Some(arity)) => {
                 let parameters: Vec<_> = (0..arity)

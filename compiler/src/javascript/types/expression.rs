@@ -2,6 +2,7 @@
 //! may differ in type.
 
 use super::Inference;
+use super::results::Purpose;
 use super::store::{Classes, Part, Type};
 use super::wording::Need;
 use crate::javascript::syntax::Operator;
@@ -45,9 +46,34 @@ impl<'a> Inference<'a> {
                 sides.iter().for_each(|side| self.condition(side))
             }
             Kind::Conditional(parts) => parts.iter().for_each(|part| self.condition(part)),
+            &Kind::Read(Place::Variable(variable, span))
+                if self.tree.variables[variable].starts_empty && !self.tree.has_null =>
+            {
+                // Taking it for a number now would put the blame on wherever it gets an object.
+                let found = self.infer(expression);
+                if self.store.narrow(found, Classes::TESTABLE) {
+                    self.empty_tests.push((variable, span));
+                } else {
+                    self.require(found, Need::Condition, span);
+                }
+            }
             _ => _ = self.operand(expression, Need::Condition),
         }
         self.depth -= 1;
+    }
+
+    pub(super) fn check_empty_tests(&mut self) {
+        for (variable, span) in std::mem::take(&mut self.empty_tests) {
+            if !self
+                .store
+                .classes(self.variables[&variable])
+                .meets(Classes::SCALAR)
+            {
+                let name = &self.tree.variables[variable].name.text;
+                let message = format!("`{name}` cannot be tested for `undefined`");
+                self.refuse(span, message, format!("declare it as `let {name} = null`"));
+            }
+        }
     }
 
     pub(super) fn effect(&mut self, expression: &'a Expression) {
@@ -62,7 +88,10 @@ impl<'a> Inference<'a> {
                 self.condition(&parts[0]);
                 parts[1..].iter().for_each(|part| self.effect(part));
             }
-            _ => _ = self.infer(expression),
+            _ => {
+                self.infer(expression);
+                self.discount(expression);
+            }
         }
         self.depth -= 1;
     }
@@ -86,12 +115,9 @@ impl<'a> Inference<'a> {
                 self.any()
             }
             Kind::Object(properties, this) => self.object(expression, properties, *this),
-            Kind::Lambda(lambda) => self.lambda(*lambda),
+            Kind::Lambda(lambda) => self.function_expression(*lambda, &[], Purpose::Value),
             Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
-            Kind::Routine(routine, arguments) => {
-                let arguments = self.arguments(arguments);
-                self.routine(routine, &arguments)
-            }
+            Kind::Routine(routine, arguments) => self.routine(routine, &[], arguments),
             Kind::Not(operand) => {
                 self.condition(operand);
                 self.store.unknown(Classes::BOOLEAN)

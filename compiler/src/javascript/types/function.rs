@@ -1,9 +1,10 @@
 //! Functions. One that never changes is inferred at its first use, and is generic from then on.
 
 use super::Inference;
+use super::results::Purpose;
 use super::store::{Classes, Type};
 use super::wording::Need;
-use crate::javascript::tree::{LambdaId, Statement};
+use crate::javascript::tree::LambdaId;
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ impl Inference<'_> {
     /// The type of one use of a function that never changes.
     pub(super) fn generic(&mut self, lambda: LambdaId, span: Span) -> Type {
         self.generalise(lambda);
+        self.result_uses.add(lambda);
         let progress = self.functions[&lambda];
         match progress {
             Progress::UnderWay(function) => function,
@@ -32,7 +34,7 @@ impl Inference<'_> {
         }
         let (shared, inner) = (self.store.level, self.finished.len());
         self.store.level += 1;
-        let function = self.lambda(lambda);
+        let function = self.lambda(lambda, &[], Purpose::Value);
         self.store.level -= 1;
         self.functions
             .insert(lambda, Progress::Generic(function, shared));
@@ -45,13 +47,29 @@ impl Inference<'_> {
         }
     }
 
-    pub(super) fn lambda(&mut self, id: LambdaId) -> Type {
+    /// A function in an expression, with the types of as many arguments as are known.
+    pub(super) fn function_expression(
+        &mut self,
+        id: LambdaId,
+        given: &[Type],
+        purpose: Purpose,
+    ) -> Type {
+        if purpose == Purpose::Value {
+            self.result_uses.add(id);
+        }
+        self.lambda(id, given, purpose)
+    }
+
+    fn lambda(&mut self, id: LambdaId, given: &[Type], purpose: Purpose) -> Type {
         let lambda = &self.tree.lambdas[id];
-        let parameters: Vec<_> = lambda.parameters.iter().map(|_| self.any()).collect();
+        let parameters: Vec<_> = (0..lambda.parameters.len())
+            .map(|index| given.get(index).copied().unwrap_or_else(|| self.any()))
+            .collect();
         let result = self.any();
         let function = self.store.function(&parameters, result);
         self.functions.insert(id, Progress::UnderWay(function));
         self.typing.results.insert(id, result);
+        self.typing.purposes.insert(id, purpose);
         self.declare(&lambda.variables);
         for ((pattern, default), &parameter) in lambda.parameters.iter().zip(&parameters) {
             if let Some(default) = default {
@@ -59,9 +77,9 @@ impl Inference<'_> {
             }
             self.pattern(pattern, parameter, lambda.span);
         }
-        self.results.push(result);
+        self.open.push(id);
         self.block(&lambda.body);
-        self.results.pop();
+        self.open.pop();
         // If it has any other result, reaching the end faults.
         if lambda.may_reach_end && !lambda.returns_value {
             self.store.narrow(result, Classes::NOTHING);
@@ -89,15 +107,8 @@ impl Inference<'_> {
                 );
             }
         }
-        let last_result = self.tree.lambdas[main]
-            .body
-            .statements
-            .iter()
-            .rev()
-            .find_map(|statement| match statement {
-                Statement::Return(value) => Some(value.span),
-                _ => None,
-            });
-        self.require(result, Need::ResultOfMain, last_result.unwrap_or(span));
+        let last_return = self.returns.get(&main).and_then(|returns| returns.last());
+        let span = last_return.map_or(span, |&(span, _)| span);
+        self.require(result, Need::ResultOfMain, span);
     }
 }

@@ -3,18 +3,39 @@
 //! `stack.push(x)` may be a call of an array's method or of an object's field. If the program has
 //! such a field and the receiver is still unknown, that is left undecided, and so is the spreading of
 //! an unknown object. The types involved are then not generic, so that any use can settle them.
+//! If that leads to errors, inference starts again with what it has learnt of the receivers.
 
 use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::Inference;
 use super::call::Argument;
 use super::store::{Classes, Part, Type};
 use super::wording::Need;
-use crate::diagnostic::closest;
+use crate::diagnostic::{Diagnostic, closest};
 use crate::javascript::routines::{self, METHODS};
 use crate::javascript::syntax::Name;
 use crate::javascript::tree::{Expression, Property, VariableId};
 use crate::source::Span;
+
+/// Whether each use of a name that arrays and objects share is of an array or of an object.
+#[derive(Default)]
+pub(super) struct Receivers {
+    found: FxHashMap<Span, Classes>,
+    /// What an earlier attempt has found.
+    settled: FxHashMap<Span, Classes>,
+    pub were_in_doubt: bool,
+}
+
+impl Receivers {
+    pub(super) fn settled(self) -> Self {
+        Self {
+            settled: self.found,
+            ..Self::default()
+        }
+    }
+}
 
 pub(super) struct Undecided<'a> {
     question: Question<'a>,
@@ -68,7 +89,10 @@ impl<'a> Inference<'a> {
     /// A field of the object at `span`, or the length of an array.
     pub(super) fn field(&mut self, object: Type, name: &'a Name, span: Span) -> Type {
         match &*name.text {
-            "length" => self.ask(Question::Length(object, name)),
+            "length" => {
+                self.settle(object, name);
+                self.ask(Question::Length(object, name))
+            }
             _ => self.own_field(object, name, span),
         }
     }
@@ -137,10 +161,61 @@ impl<'a> Inference<'a> {
     pub(super) fn method(
         &mut self,
         call: &'a Expression,
+        receiver: &'a Expression,
         name: &'a Name,
-        arguments: Vec<Argument<'a>>,
+        arguments: &'a [Expression],
     ) -> Type {
-        self.ask(Question::Method(call, name, arguments))
+        let receiver = self.argument(receiver);
+        self.settle(receiver.found, name);
+        if self.is_clear(receiver.found, name) && !self.is_object(receiver.found, name) {
+            return self.array_method(call, name, &[receiver], arguments);
+        }
+        let all = [vec![receiver], self.arguments(arguments)].concat();
+        self.ask(Question::Method(call, name, all))
+    }
+
+    fn settle(&mut self, receiver: Type, name: &Name) {
+        if let Some(&class) = self.receivers.settled.get(&name.span)
+            && !self.is_clear(receiver, name)
+        {
+            self.store.narrow(receiver, class);
+        }
+    }
+
+    fn is_clear(&self, receiver: Type, name: &Name) -> bool {
+        !self.tree.fields.contains(&name.text)
+            || !(Classes::ARRAY | Classes::OBJECT).is_within(self.store.classes(receiver))
+    }
+
+    /// Decides what a receiver is. One that could still be either is an array.
+    fn is_object(&mut self, receiver: Type, name: &Name) -> bool {
+        let is_object = self.store.classes(receiver) == Classes::OBJECT;
+        let class = if is_object {
+            Classes::OBJECT
+        } else {
+            Classes::ARRAY
+        };
+        self.receivers.found.insert(name.span, class);
+        is_object
+    }
+
+    /// Adds the cause to an error, if a parameter is not generic because it is spread.
+    pub(super) fn with_spread_of(&self, parameter: Type, error: Diagnostic) -> Diagnostic {
+        let properties = self.undecided.iter().flat_map(|each| match &each.question {
+            Question::Literal(_, properties) => &properties[..],
+            _ => &[],
+        });
+        for &(property, found) in properties {
+            if let Property::Spread(source) = property
+                && self.store.is_same(found, parameter)
+            {
+                let hint = "`...` copies a fixed set of fields, so its function is not generic: write one for each kind of object";
+                return error
+                    .with_related(source.span, "it is spread here")
+                    .with_hint(hint);
+            }
+        }
+        error
     }
 
     pub(super) fn object(
@@ -177,28 +252,24 @@ impl<'a> Inference<'a> {
             .into_iter()
             .chain([result])
             .for_each(|each| self.store.lower(each, 0));
+        self.receivers.were_in_doubt = true;
         self.undecided.push(Undecided { question, result });
         result
     }
 
     fn can_answer(&self, question: &Question) -> bool {
-        let is_clear = |receiver, name: &Name| {
-            !self.tree.fields.contains(&name.text)
-                || !(Classes::ARRAY | Classes::OBJECT).is_within(self.store.classes(receiver))
-        };
         match question {
-            Question::Length(receiver, name) => is_clear(*receiver, name),
-            Question::Method(_, name, arguments) => is_clear(arguments[0].found, name),
+            Question::Length(receiver, name) => self.is_clear(*receiver, name),
+            Question::Method(_, name, arguments) => self.is_clear(arguments[0].found, name),
             Question::Literal(_, properties) => (properties.iter()).all(|&(property, found)| {
                 matches!(property, Property::Field(..)) || self.store.node(found).is_closed
             }),
         }
     }
 
-    /// A receiver that could still be either is an array.
     fn answer(&mut self, question: &Question<'a>) -> Type {
         match question {
-            Question::Length(object, name) if self.store.classes(*object) == Classes::OBJECT => {
+            Question::Length(object, name) if self.is_object(*object, name) => {
                 self.own_field(*object, name, name.span)
             }
             Question::Length(array, name) => {
@@ -206,13 +277,13 @@ impl<'a> Inference<'a> {
                 self.typing.lengths.insert(name.span);
                 self.store.unknown(Classes::INTEGER)
             }
-            Question::Method(call, name, arguments)
-                if self.store.classes(arguments[0].found) == Classes::OBJECT =>
-            {
+            Question::Method(call, name, arguments) if self.is_object(arguments[0].found, name) => {
                 let function = self.own_field(arguments[0].found, name, name.span);
                 self.apply(function, &arguments[1..], &name.text, call.span)
             }
-            Question::Method(call, name, arguments) => self.array_method(call, name, arguments),
+            Question::Method(call, name, arguments) => {
+                self.array_method(call, name, arguments, &[])
+            }
             Question::Literal(literal, properties) => self.literal(literal, properties),
         }
     }

@@ -7,6 +7,8 @@ mod call;
 mod expression;
 mod function;
 mod member;
+mod results;
+mod routine;
 mod statement;
 mod store;
 mod wording;
@@ -16,13 +18,16 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::function::Progress;
-use self::member::Undecided;
+use self::member::{Receivers, Undecided};
+pub(super) use self::results::Purpose;
+use self::results::ResultUses;
 pub(super) use self::store::Classes;
 use self::store::{Store, Type};
 use self::wording::Need;
 use super::routines::Routine;
 use super::tree::{Expression, LambdaId, NodeId, Tree, VariableId};
 use super::{limits, refusal};
+use crate::diagnostic::Diagnostic;
 use crate::problems::Problems;
 use crate::source::Span;
 
@@ -32,6 +37,9 @@ pub(super) struct Typing {
     store: Store,
     types: FxHashMap<NodeId, Type>,
     results: FxHashMap<LambdaId, Type>,
+    purposes: FxHashMap<LambdaId, Purpose>,
+    /// The functions of which some call may use the result.
+    used_results: FxHashSet<LambdaId>,
     /// The classes of which some value may be `null`.
     pub nullable: Classes,
     /// The calls that are of arrays' methods.
@@ -49,8 +57,14 @@ impl Typing {
         self.store.classes(self.types[&expression.id])
     }
 
-    pub(super) fn result_classes(&self, lambda: LambdaId) -> Classes {
-        self.store.classes(self.results[&lambda])
+    pub(super) fn purpose(&self, lambda: LambdaId) -> Purpose {
+        self.purposes[&lambda]
+    }
+
+    /// Whether a caller could mistake the `undefined` at a function's end for another value.
+    pub(super) fn must_return(&self, lambda: LambdaId) -> bool {
+        self.used_results.contains(&lambda)
+            && self.store.classes(self.results[&lambda]) != Classes::NOTHING
     }
 }
 
@@ -63,9 +77,15 @@ struct Inference<'a> {
     functions: FxHashMap<LambdaId, Progress>,
     /// The generic functions that have been inferred while another is still under way.
     finished: Vec<LambdaId>,
-    /// The results of the functions around the current expression.
-    results: Vec<Type>,
+    /// The functions around the current expression.
+    open: Vec<LambdaId>,
+    /// What each function's `return`s give, each taken by itself.
+    returns: FxHashMap<LambdaId, Vec<(Span, Classes)>>,
+    result_uses: ResultUses,
     undecided: Vec<Undecided<'a>>,
+    receivers: Receivers,
+    /// The conditions that are variables declared without a value.
+    empty_tests: Vec<(VariableId, Span)>,
     nulls: Vec<Type>,
     /// What a bot carries from move to move.
     state: Type,
@@ -74,6 +94,19 @@ struct Inference<'a> {
 
 /// The typing is whole only if no error has been reported.
 pub(super) fn infer(tree: &Tree, problems: &mut Problems) -> Typing {
+    let mut found = Problems::default();
+    let (mut typing, receivers) = attempt(tree, Receivers::default(), &mut found);
+    if found.has_errors() && !found.has_given_up() && receivers.were_in_doubt {
+        found = Problems::default();
+        (typing, _) = attempt(tree, receivers.settled(), &mut found);
+    }
+    for problem in found.finish() {
+        problems.add(problem);
+    }
+    typing
+}
+
+fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typing, Receivers) {
     let mut store = Store::default();
     let mut inference = Inference {
         tree,
@@ -84,32 +117,34 @@ pub(super) fn infer(tree: &Tree, problems: &mut Problems) -> Typing {
         variables: FxHashMap::default(),
         functions: FxHashMap::default(),
         finished: Vec::new(),
-        results: Vec::new(),
+        open: Vec::new(),
+        returns: FxHashMap::default(),
+        result_uses: ResultUses::default(),
         undecided: Vec::new(),
+        receivers,
+        empty_tests: Vec::new(),
         nulls: Vec::new(),
         depth: 0,
     };
-    tree.modules
-        .iter()
-        .for_each(|module| inference.block(module));
+    for module in &tree.modules {
+        inference.block(module);
+    }
     if let Some(main) = tree.main {
         inference.main(main);
     }
     inference.decide_all();
-    let Inference {
-        typing,
-        store,
-        nulls,
-        ..
-    } = inference;
-    let nullable = nulls
-        .iter()
-        .fold(Classes::default(), |all, &null| all | store.classes(null));
-    Typing {
-        store,
+    inference.check_empty_tests();
+    let nulls = inference.nulls.iter();
+    let nullable = nulls.fold(Classes::default(), |all, &null| {
+        all | inference.store.classes(null)
+    });
+    let typing = Typing {
+        store: inference.store,
         nullable,
-        ..typing
-    }
+        used_results: inference.result_uses.finish(),
+        ..inference.typing
+    };
+    (typing, inference.receivers)
 }
 
 impl Inference<'_> {
@@ -140,22 +175,32 @@ impl Inference<'_> {
 
     /// Requires what is at `span` to be of the type that `place` has.
     fn expect(&mut self, found: Type, wanted: Type, place: &str, span: Span) {
-        if let Err(clash) = self.store.unify(found, wanted) {
-            let [found, wanted] = [found, wanted].map(|each| self.store.describe(each));
-            self.refuse(
-                span,
-                format!("this is {found}, but {place} is {wanted}"),
-                clash.hint(),
-            );
+        if let Some(error) = self.mismatch(found, wanted, place, span) {
+            self.problems.add(error);
         }
+    }
+
+    /// The same, but gives the error for the caller to add to.
+    fn mismatch(
+        &mut self,
+        found: Type,
+        wanted: Type,
+        place: &str,
+        span: Span,
+    ) -> Option<Diagnostic> {
+        let clash = self.store.unify(found, wanted).err()?;
+        let [found, wanted] = [found, wanted].map(|each| self.store.describe(each));
+        Some(refusal(
+            span,
+            format!("this is {found}, but {place} is {wanted}"),
+            clash.hint(),
+        ))
     }
 
     /// Requires what is at `span` to suit an operation, and says whether it does.
     fn require(&mut self, found: Type, need: Need, span: Span) -> bool {
         let classes = match need {
-            Need::Condition if self.tree.has_null => {
-                Classes::SCALAR | Classes::OBJECT | Classes::FUNCTION
-            }
+            Need::Condition if self.tree.has_null => Classes::TESTABLE,
             Need::Number | Need::Condition | Need::Comparable => Classes::SCALAR,
             Need::Index => Classes::INTEGER,
             Need::Nullable => Classes::REFERENCE,

@@ -3,7 +3,9 @@
 use super::Inference;
 use super::store::{Classes, Part, Type};
 use super::wording::Need;
-use crate::javascript::tree::{Block, Expression, ForOf, Pattern, Statement, Switch, VariableId};
+use crate::javascript::tree::{
+    Block, Expression, ForOf, Kind, LispRole, Pattern, Statement, Switch, VariableId,
+};
 use crate::source::Span;
 
 impl<'a> Inference<'a> {
@@ -61,10 +63,7 @@ impl<'a> Inference<'a> {
             }),
             Statement::Switch(switch) => self.switch(switch),
             Statement::Labelled(_, body, _) => inner(self, body),
-            Statement::Return(value) => {
-                let result = *self.results.last().expect("`return` is inside a function");
-                self.check(value, result, "the function's result");
-            }
+            Statement::Return(value) => self.return_statement(value),
             Statement::Reach(_)
             | Statement::Break(..)
             | Statement::Continue(..)
@@ -112,7 +111,8 @@ impl<'a> Inference<'a> {
                 self.expect(found, wanted, &self.name_of(place), span);
             }
             Pattern::Array { items, rest, span } => {
-                self.require(found, Need::Array, *span);
+                let is_array = self.require(found, Need::Array, *span);
+                let found = if is_array { found } else { self.any() };
                 for (position, item) in items.iter().enumerate() {
                     if let Some(item) = item {
                         let element = self.element(found, Part::Position(position), *span);
@@ -139,6 +139,12 @@ impl<'a> Inference<'a> {
 
     /// The items of an array, or of a Lisp list.
     pub(super) fn item_of_iterable(&mut self, iterable: &Expression, found: Type) -> Type {
+        if let Kind::Call(callee, _) = &iterable.kind
+            && matches!(callee.kind, Kind::Lisp(value) if value.role == LispRole::Position)
+        {
+            let hint = "read it with `positionX` and `positionY`";
+            self.refuse(iterable.span, "a position is not a list", hint);
+        }
         let is_list = self.store.classes(found).is_within(Classes::FOREIGN)
             && self.store.narrow(found, Classes::LISP);
         if !is_list {

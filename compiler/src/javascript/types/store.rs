@@ -37,6 +37,8 @@ impl Classes {
     pub(super) const FOREIGN: Self = Self(Self::INTEGER.0 | Self::LISP.0);
     /// What may be `null`, which is the integer 0 to the machine.
     pub(super) const REFERENCE: Self = Self(Self::ARRAY.0 | Self::OBJECT.0 | Self::FUNCTION.0);
+    /// What may be a condition, in a program that has `null`.
+    pub(super) const TESTABLE: Self = Self(Self::SCALAR.0 | Self::OBJECT.0 | Self::FUNCTION.0);
     pub(super) const ANY: Self = Self(127);
 
     pub(in crate::javascript) fn meets(self, other: Self) -> bool {
@@ -183,6 +185,10 @@ impl Store {
                 Part::Field(name) => Some((name, field)),
                 _ => None,
             })
+    }
+
+    pub(super) fn is_same(&self, one: Type, other: Type) -> bool {
+        self.root(one) == self.root(other)
     }
 
     fn root(&self, mut of: Type) -> Type {

@@ -35,9 +35,13 @@ impl Need {
                 "cannot be a condition",
                 "even an empty array is true: test `array.length > 0`, or `array !== null`",
             ),
+            Self::Condition if found == Classes::OBJECT => (
+                "cannot be a condition",
+                "it is never `undefined`, since `find`, `pop` and `a[i]` fault instead: test `findIndex(...) >= 0` or `length` first",
+            ),
             Self::Condition => (
                 "cannot be a condition",
-                "it would always be true: test a field, or call the function",
+                "it would always be true: call the function",
             ),
             Self::Comparable => (
                 "cannot be compared",
@@ -82,7 +86,7 @@ fn usual_hint(found: Classes) -> Option<&'static str> {
         ),
         Classes::REFERENCE => Some(NULL),
         Classes::FOREIGN | Classes::LISP => Some(
-            "Lisp values are opaque: read them with their module's functions, or make an array of a list with `Array.from`",
+            "Lisp values are opaque: read them with their module's functions, such as `positionX` and `positionY`; only of a list can `Array.from` make an array",
         ),
         _ => None,
     }

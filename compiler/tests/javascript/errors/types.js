@@ -53,3 +53,27 @@ const [x, y] = lambdaManPosition(0);
 //! this is `[number]`, which Lisp cannot take
 import { length } from "list";
 length([1]);
+//! a position is not a list
+import { lambdaManPosition } from "game";
+const [x, y] = Array.from(lambdaManPosition(0));
+//! this step function returns `number`, not a move
+import { makeBot, up } from "game";
+makeBot(0, () => up);
+//! this is `{ id: number }`, which cannot be a condition
+const found = [{ id: 1 }].find((each) => each.id === 3);
+if (found) console.log(found.id);
+//! `best` cannot be tested for `undefined`
+let best;
+for (const each of [{ v: 1 }]) if (!best || each.v > best.v) best = each;
+//! this may be `number`, but the function's result is `boolean`
+function f(n) {
+  if (n < 0) return false;
+  return n;
+}
+console.log(f(1));
+//! this is `{ x: number, z: number }`, but the parameter of `withX` is `{ x: number, y: number }`
+const withX = (point, x) => ({ ...point, x });
+withX({ x: 1, y: 2 }, 5);
+withX({ x: 1, z: 2 }, 5);
+//! this is `(number) => undefined`, but what `filter` takes is `(number, number, Array<number>) => number`
+[1].filter((n) => { n > 0; });

@@ -34,8 +34,16 @@ x + 1;
 var x = 1;
 //! `f` ends without returning a value
 function f(n) { if (n > 0) return 1; }
-f(0);
+f(0) + 1;
 //! this is null
 let node = { x: 1 };
 node = null;
 node.x;
+//! `inner` ends without returning a value
+function inner(n) { if (n > 0) return 1; }
+function outer(n) { return inner(n); }
+inner(0);
+outer(0) + 1;
+//! `f` ends without returning a value
+function f(n) { if (n > 0) return 1; }
+[0].map(f);
