@@ -31,6 +31,7 @@ mod assembler;
 mod backend;
 mod build;
 mod diagnostic;
+mod home;
 mod ir;
 mod javascript;
 mod lisp;

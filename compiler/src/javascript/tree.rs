@@ -238,8 +238,8 @@ impl Tree {
 
     /// The function that an expression always is, by its name.
     pub(super) fn named_function(&self, expression: &Expression) -> Option<LambdaId> {
-        match expression.kind {
-            Kind::Read(Place::Variable(variable, _)) => self.variables[variable].lambda,
+        match expression.place()? {
+            Place::Variable(variable, _) => self.variables[*variable].lambda,
             _ => None,
         }
     }

@@ -41,6 +41,7 @@ fn every_claim_of_a_test_has_to_hold() {
         "(= 1 2) (= 2 2)",
         "(let ((n 1)) (equal? n 2) #t)",
         "(and (= 1 1) (zero? 1)) #t",
+        "(< 1 3 2) #t",
         "(match 1 (n (< n 0))) #t",
     ] {
         let failures = support::test_failures(&format!("(test \"claims\" {body})"), &[]).1;

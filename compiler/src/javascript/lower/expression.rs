@@ -101,15 +101,12 @@ impl<'a> Lowering<'a, '_, '_> {
                 let (value, [settled]) = (self.value(left), self.labels());
                 self.deliver(value, left, towards(settled));
                 self.builder().place(settled);
-                self.deliver(
-                    if operator == Operator::And {
-                        ZERO
-                    } else {
-                        value
-                    },
-                    left,
-                    destination,
-                );
+                let result = if operator == Operator::And {
+                    ZERO
+                } else {
+                    value
+                };
+                self.deliver(result, left, destination);
             }
         }
         self.builder().place(next);
@@ -259,21 +256,21 @@ impl<'a> Lowering<'a, '_, '_> {
     ) -> Value {
         use Operator::*;
         let right = self.value(operand);
+        let instruction = match operator {
+            Add => Some((Operation::Add, [left, right])),
+            Subtract => Some((Operation::Subtract, [left, right])),
+            Multiply => Some((Operation::Multiply, [left, right])),
+            Equal | StrictlyEqual => Some((Operation::Equal, [left, right])),
+            Greater => Some((Operation::Greater, [left, right])),
+            GreaterOrEqual => Some((Operation::GreaterOrEqual, [left, right])),
+            Less => Some((Operation::Greater, [right, left])),
+            LessOrEqual => Some((Operation::GreaterOrEqual, [right, left])),
+            _ => None,
+        };
+        if let Some((operation, operands)) = instruction {
+            return self.operate(operation, operands, span);
+        }
         let routine = match (operator, self.tree.constant(operand)) {
-            (Add, _) => return self.operate(Operation::Add, [left, right], span),
-            (Subtract, _) => return self.operate(Operation::Subtract, [left, right], span),
-            (Multiply, _) => return self.operate(Operation::Multiply, [left, right], span),
-            (Equal | StrictlyEqual, _) => {
-                return self.operate(Operation::Equal, [left, right], span);
-            }
-            (Greater, _) => return self.operate(Operation::Greater, [left, right], span),
-            (GreaterOrEqual, _) => {
-                return self.operate(Operation::GreaterOrEqual, [left, right], span);
-            }
-            (Less, _) => return self.operate(Operation::Greater, [right, left], span),
-            (LessOrEqual, _) => {
-                return self.operate(Operation::GreaterOrEqual, [right, left], span);
-            }
             (Unequal | StrictlyUnequal, _) => {
                 let same = self.operate(Operation::Equal, [left, right], span);
                 return self.not(same, span);
@@ -295,7 +292,7 @@ impl<'a> Lowering<'a, '_, '_> {
             (ShiftLeft, _) => "<<",
             (ShiftRight, _) => ">>",
             (ShiftRightUnsigned, _) => ">>>",
-            (And | Or | Comma, _) => unreachable!("these are choices, not operations"),
+            _ => unreachable!("the others are instructions or choices"),
         };
         self.run(routine, &[left, right], span)
     }

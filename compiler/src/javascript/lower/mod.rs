@@ -121,12 +121,6 @@ impl Lowering<'_, '_, '_> {
         self.arrive(end, span);
     }
 
-    fn fail_if(&mut self, condition: Value, message: &str, span: Span) {
-        self.when(condition, span, |this| {
-            this.builder().fail(message, None, span)
-        });
-    }
-
     fn not(&mut self, value: Value, span: Span) -> Value {
         self.operate(Operation::Equal, [value, ZERO], span)
     }

@@ -45,7 +45,9 @@ impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn check_not_null(&mut self, value: Value, class: Classes, span: Span) {
         if self.typing.nullable.meets(class) {
             let is_null = self.operate(Operation::Atom, [value], span);
-            self.fail_if(is_null, "this is null", span);
+            self.when(is_null, span, |this| {
+                this.builder().fail("this is null", None, span)
+            });
         }
     }
 

@@ -1,21 +1,13 @@
 //! Where variables live, and the checks on those that may have no value yet.
 
 use super::{Lowering, ONE, ZERO};
-use crate::ir::{GlobalId, Local, Value};
+use crate::home::Home;
+use crate::ir::Value;
 use crate::javascript::tree::{Variable, VariableId};
 use crate::source::Span;
 
 const REACHED: &str = "is declared";
 const FILLED: &str = "is assigned";
-
-#[derive(Clone, Copy)]
-enum Home {
-    Value(Value),
-    Local(Local),
-    Global(GlobalId),
-    /// A global that has yet to be given its first value.
-    NewGlobal(GlobalId),
-}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Storage {
@@ -61,13 +53,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn blank_home(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Home {
-        if !is_global {
-            return self.local(id, flag, ZERO);
-        }
         let (name, span) = self.introduce(id, flag);
-        let global = self.builder().declare_global(&name, span);
-        self.builder().define_global(global, ZERO, span);
-        Home::Global(global)
+        Home::blank(self.builder(), &name, is_global, span)
     }
 
     fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Home {
@@ -99,14 +86,7 @@ impl Lowering<'_, '_, '_> {
         let home = match self.storage(id).value {
             None if self.tree.variables[id].is_assigned => self.local(id, None, value),
             None => Home::Value(self.builder().bind(&name, value, span)),
-            Some(Home::NewGlobal(global)) => {
-                self.builder().define_global(global, value, span);
-                Home::Global(global)
-            }
-            Some(home) => {
-                self.put(Some(home), value, span);
-                home
-            }
+            Some(home) => home.initialise(self.builder(), value, span),
         };
         self.storage.entry(id).or_default().value = Some(home);
         self.reach(id);
@@ -117,7 +97,7 @@ impl Lowering<'_, '_, '_> {
         let Storage {
             value, is_filled, ..
         } = self.storage(id);
-        [value, is_filled].map(|home| home.map_or(ZERO, |home| self.get(home, span)))
+        [value, is_filled].map(|home| home.map_or(ZERO, |home| home.read(self.builder(), span)))
     }
 
     /// Gives a variable a home that earlier closures do not share, as each turn of a loop does.
@@ -153,10 +133,9 @@ impl Lowering<'_, '_, '_> {
         self.check_flag(storage.is_filled, id, fault, span);
         match (self.tree.variables[id].lambda, storage.value) {
             (Some(lambda), _) => self.lambda_value(lambda, span),
-            (None, home) => self.get(
-                home.expect("a variable that is used early has a home from the start"),
-                span,
-            ),
+            (None, home) => home
+                .expect("a variable that is used early has a home from the start")
+                .read(self.builder(), span),
         }
     }
 
@@ -178,36 +157,14 @@ impl Lowering<'_, '_, '_> {
 
     fn check_flag(&mut self, flag: Option<Home>, id: VariableId, fault: &str, span: Span) {
         if let Some(flag) = flag {
-            let flag = self.get(flag, span);
-            let is_clear = self.not(flag, span);
-            self.fail_if(
-                is_clear,
-                &format!("`{}` {fault}", self.tree.variables[id].name.text),
-                span,
-            );
-        }
-    }
-
-    fn get(&mut self, home: Home, span: Span) -> Value {
-        match home {
-            Home::Value(value) => value,
-            Home::Local(local) => self.builder().read(local, span),
-            Home::Global(global) | Home::NewGlobal(global) => {
-                self.builder().read_global(global, span)
-            }
+            let message = format!("`{}` {fault}", self.tree.variables[id].name.text);
+            flag.require(self.builder(), &message, span);
         }
     }
 
     fn put(&mut self, home: Option<Home>, value: Value, span: Span) {
-        match home {
-            Some(Home::Local(local)) => self.builder().assign(local, value, span),
-            Some(Home::Global(global) | Home::NewGlobal(global)) => {
-                self.builder().assign_global(global, value, span)
-            }
-            Some(Home::Value(_)) => {
-                unreachable!("an assigned variable has a place to be assigned in")
-            }
-            None => {}
+        if let Some(home) = home {
+            home.assign(self.builder(), value, span);
         }
     }
 }

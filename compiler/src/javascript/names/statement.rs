@@ -42,8 +42,7 @@ impl Resolver<'_, '_> {
                         self.tree.variables[variable].lambda = lambda.ok();
                     }
                 }
-                (syntax::Statement::Expression(only), _) if matches!(file.bare(*only), syntax::Expression::String(text) if **text == *"use strict") =>
-                    {}
+                (syntax::Statement::Expression(only), _) if is_use_strict(file.bare(*only)) => {}
                 _ => resolved.push(self.statement(statement)),
             }
         }
@@ -335,4 +334,8 @@ impl Resolver<'_, '_> {
         (target.map(|target| target.id))
             .ok_or_else(|| self.refuse(span, "this `continue` has no loop", hint))
     }
+}
+
+fn is_use_strict(expression: &syntax::Expression) -> bool {
+    matches!(expression, syntax::Expression::String(text) if **text == *"use strict")
 }

@@ -6,6 +6,7 @@
 //! If that leads to errors, inference starts again with what it has learnt of the receivers.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -293,45 +294,38 @@ impl<'a> Inference<'a> {
         for &(property, found) in properties {
             match property {
                 Property::Field(name, _) => _ = fields.insert(name.text.clone(), found),
-                Property::Spread(source) => {
-                    let copied: Vec<_> = self
-                        .store
-                        .fields(found)
-                        .map(|(name, field)| (name.clone(), field))
-                        .collect();
-                    if let Some((name, _)) = copied
-                        .iter()
-                        .find(|(name, _)| self.tree.bound_fields.contains(name))
-                    {
-                        let message = format!(
-                            "a method called `{name}` uses `this`, so this object cannot be spread"
-                        );
-                        self.refuse(
-                            source.span,
-                            message,
-                            "write a function that makes a new object",
-                        );
-                    }
-                    // An object that is still open has never been made, and must not gain fields now.
-                    self.store.close(found);
-                    self.typing.fields.insert(
-                        source.id,
-                        copied.iter().map(|(name, _)| name.clone()).collect(),
-                    );
-                    fields.extend(copied);
-                }
+                Property::Spread(source) => fields.extend(self.spread_fields(source, found)),
             }
         }
-        self.typing
-            .fields
-            .insert(literal.id, fields.keys().cloned().collect());
-        self.store.with_parts(
-            Classes::OBJECT,
-            fields
-                .into_iter()
-                .map(|(name, field)| (Part::Field(name), field)),
-            true,
-        )
+        let names = fields.keys().cloned().collect();
+        self.typing.fields.insert(literal.id, names);
+        let parts = fields
+            .into_iter()
+            .map(|(name, field)| (Part::Field(name), field));
+        self.store.with_parts(Classes::OBJECT, parts, true)
+    }
+
+    /// The fields that `...source` copies.
+    fn spread_fields(&mut self, source: &Expression, object: Type) -> Vec<(Rc<str>, Type)> {
+        let fields = self.store.fields(object);
+        let fields: Vec<_> = fields.map(|(name, field)| (name.clone(), field)).collect();
+        let names: Vec<_> = fields.iter().map(|(name, _)| name.clone()).collect();
+        if let Some(name) = names
+            .iter()
+            .find(|&name| self.tree.bound_fields.contains(name))
+        {
+            let message =
+                format!("a method called `{name}` uses `this`, so this object cannot be spread");
+            self.refuse(
+                source.span,
+                message,
+                "write a function that makes a new object",
+            );
+        }
+        // An object that is still open has never been made, and must not gain fields now.
+        self.store.close(object);
+        self.typing.fields.insert(source.id, names);
+        fields
     }
 
     /// Each answer may settle other questions. Where none can be answered, the first gets the default.

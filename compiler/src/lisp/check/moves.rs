@@ -68,6 +68,6 @@ fn warning(tree: &Tree, moved: usize, rival: usize, shared: usize) -> Diagnostic
     Diagnostic::warning(span(moved), message)
         .with_related(span(rival), "this runs after it")
         .with_hint(
-            "a value is computed before whatever may need it: define it above its first mention",
+            "a value is computed before whatever may need it: move what mentions it below it",
         )
 }

@@ -152,15 +152,16 @@ impl Expander<'_> {
             names.push((variable, operand.place));
             statements.push(Statement::sequential(Pattern::Bind(variable), operand));
         }
-        let clauses = names.windows(2).map(|pair| {
+        let compare = |pair: &[(VariableId, Place)]| {
             let pair = pair.iter().map(|&(id, place)| Kind::Variable(id).at(place));
-            let holds = Kind::Primitive(comparison, pair.collect()).at(place);
-            Clause {
-                test: Kind::Primitive(Primitive::Not, vec![holds]).at(place),
-                body: Some(Kind::Integer(0).at(place)),
-            }
+            Kind::Primitive(comparison, pair.collect()).at(place)
+        };
+        let last = names.len() - 2;
+        let clauses = names.windows(2).take(last).map(|pair| Clause {
+            test: Kind::Primitive(Primitive::Not, vec![compare(pair)]).at(place),
+            body: Some(Kind::Integer(0).at(place)),
         });
-        let all = Kind::Cond(clauses.collect(), Box::new(Kind::Integer(1).at(place)));
+        let all = Kind::Cond(clauses.collect(), Box::new(compare(&names[last..])));
         all.at(place).after(statements, place)
     }
 

@@ -251,11 +251,7 @@ impl Expander<'_> {
         patterns.resize_with(record.offset(), || Pattern::Ignore);
         for new in changed {
             let item = new.unwrap_or_else(|| self.temporary(place));
-            patterns.push(if new.is_some() {
-                Pattern::Ignore
-            } else {
-                Pattern::Bind(item)
-            });
+            patterns.push(new.map_or(Pattern::Bind(item), |_| Pattern::Ignore));
             items.push(Kind::Variable(item).at(place));
         }
         let whole = Kind::Variable(whole).at(syntax.operands()[0].place);

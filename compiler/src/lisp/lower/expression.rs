@@ -13,7 +13,8 @@ impl<'a> Lowering<'a> {
             Kind::Variable(variable) => self.read(*variable, span),
             Kind::Assign(variable, value) => {
                 let value = self.value(value);
-                self.assign(*variable, value, span);
+                self.home(*variable, span)
+                    .assign(&mut self.builder, value, span);
                 ZERO
             }
             Kind::Primitive(primitive, operands) => self.primitive(*primitive, operands, span),

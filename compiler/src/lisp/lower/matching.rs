@@ -71,21 +71,19 @@ impl<'a> Row<'a> {
         let mut ask = |question| self.questions.push((path.clone(), question));
         match pattern {
             Pattern::Ignore | Pattern::Bind(_) => {}
-            &Pattern::Integer(wanted) => [
-                Question::Atom(true),
-                Question::Integer {
-                    wanted,
-                    choices: None,
-                },
-            ]
-            .into_iter()
-            .for_each(ask),
-            Pattern::EmptyList => [Question::Atom(true), Question::EmptyList]
-                .into_iter()
-                .for_each(ask),
-            Pattern::Same(variable) => [Question::Atom(true), Question::Same(*variable)]
-                .into_iter()
-                .for_each(ask),
+            &Pattern::Integer(wanted) => {
+                ask(Question::Atom(true));
+                let choices = None;
+                ask(Question::Integer { wanted, choices });
+            }
+            Pattern::EmptyList => {
+                ask(Question::Atom(true));
+                ask(Question::EmptyList);
+            }
+            Pattern::Same(variable) => {
+                ask(Question::Atom(true));
+                ask(Question::Same(*variable));
+            }
             Pattern::Any(alternatives) => ask(Question::Any(alternatives)),
             Pattern::All(parts) => parts.iter().for_each(|part| self.add(part, path)),
             Pattern::Pair(halves) | Pattern::Fields(halves) => {
@@ -146,10 +144,8 @@ impl<'a> Lowering<'a> {
         destination: Destination,
         span: Span,
     ) {
-        let rows: Vec<_> = (arms
-            .iter()
-            .map(|arm| Row::new(&arm.pattern, Success::Arm(arm, destination))))
-        .collect();
+        let row = |arm: &'a Arm| Row::new(&arm.pattern, Success::Arm(arm, destination));
+        let rows: Vec<_> = arms.iter().map(row).collect();
         self.match_or_fail(subject, &rows, "no pattern matches", span);
     }
 

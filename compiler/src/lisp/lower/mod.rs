@@ -10,23 +10,19 @@ use rustc_hash::FxHashMap;
 pub(super) use self::claim::Claim;
 use self::early::{mentioned_early, used_early};
 use super::schedule::schedule;
-use super::syntax::Context;
+use super::syntax::{Context, Place};
 use super::tree::{Lambda, Pattern, Statement, Tree, VariableId};
-use crate::ir::{Builder, FunctionId, GlobalId, Label, Local, Value};
+use crate::home::Home;
+use crate::ir::{Builder, FunctionId, Label, Value};
 use crate::source::Span;
 
 const ZERO: Value = Value::integer(0);
 
-/// Where a variable lives.
+/// A function that a variable always holds.
 #[derive(Clone, Copy)]
-enum Storage<'a> {
-    Value(Value),
-    Local(Local),
-    Global(GlobalId),
-    /// A global that has yet to be given its first value.
-    NewGlobal(GlobalId),
-    Function(FunctionId),
-    /// A function that nothing has referred to yet.
+enum Function<'a> {
+    Declared(FunctionId),
+    /// Nothing has referred to it yet.
     Unneeded(&'a Lambda, Span),
 }
 
@@ -44,9 +40,11 @@ enum Destination {
 pub(super) struct Lowering<'a> {
     tree: &'a Tree,
     pub builder: Builder,
-    storage: FxHashMap<VariableId, Storage<'a>>,
+    functions: FxHashMap<VariableId, Function<'a>>,
+    /// Where the other variables are.
+    homes: FxHashMap<VariableId, Home>,
     /// For each variable that may be used too early, whether it has been defined.
-    flags: FxHashMap<VariableId, Storage<'a>>,
+    flags: FxHashMap<VariableId, Home>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<(FunctionId, &'a Lambda)>,
     claims: Vec<Claim>,
@@ -57,7 +55,8 @@ impl<'a> Lowering<'a> {
         Self {
             tree,
             builder,
-            storage: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            homes: FxHashMap::default(),
             flags: FxHashMap::default(),
             pending: Vec::new(),
             claims: Vec::new(),
@@ -81,7 +80,7 @@ impl<'a> Lowering<'a> {
         for variable in variables(all, values.iter().copied()) {
             let name = &self.tree.variables[variable].name;
             let global = self.builder.declare_global(&name.name, name.place.span);
-            self.storage.insert(variable, Storage::NewGlobal(global));
+            self.homes.insert(variable, Home::NewGlobal(global));
         }
         let (postponed, now): (Vec<_>, Vec<_>) =
             values.iter().partition(|&&index| is_postponed(index));
@@ -100,13 +99,16 @@ impl<'a> Lowering<'a> {
     /// Within a test, a statement that is a claim has to hold.
     fn block(&mut self, statements: &'a [Statement], form: Span, is_in_test: bool) {
         let values = self.declare_functions(statements, (0..statements.len()).collect());
+        for variable in used_early(self.tree, statements, &values) {
+            // An empty scope hides the flag from debuggers.
+            self.builder.scope(Some(Span::new(form.file(), 0..0)));
+            self.add_flag(variable);
+        }
         self.builder.scope(Some(form));
         for variable in variables(statements, mentioned_early(self.tree, statements, &values)) {
-            self.declare_local(variable, ZERO);
-        }
-        for variable in used_early(self.tree, statements, &values) {
-            self.add_flag(variable);
-            self.builder.scope(Some(form));
+            let name = &self.tree.variables[variable].name;
+            let home = Home::blank(&mut self.builder, &name.name, false, name.place.span);
+            self.homes.insert(variable, home);
         }
         for statement in values.iter().map(|&index| &statements[index]) {
             if is_in_test && self.is_claim(statement) {
@@ -130,8 +132,8 @@ impl<'a> Lowering<'a> {
             let function = self.tree.function(&statements[index]);
             if let Some((variable, lambda)) = function {
                 let span = statements[index].value.place.span;
-                self.storage
-                    .insert(variable, Storage::Unneeded(lambda, span));
+                self.functions
+                    .insert(variable, Function::Unneeded(lambda, span));
             }
             function.is_none()
         });
@@ -160,69 +162,54 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn read(&mut self, variable: VariableId, span: Span) -> Value {
-        if let Storage::Unneeded(lambda, definition) = self.storage[&variable] {
-            let name = &self.tree.variables[variable].name.name;
-            let function = self.function(name, lambda, definition);
-            self.storage.insert(variable, Storage::Function(function));
-        }
-        self.check_flag(variable, span);
-        self.load(self.storage[&variable], span)
-    }
-
-    fn assign(&mut self, variable: VariableId, value: Value, span: Span) {
-        self.check_flag(variable, span);
-        self.store(self.storage[&variable], value, span);
-    }
-
-    fn load(&mut self, storage: Storage, span: Span) -> Value {
-        match storage {
-            Storage::Value(value) => value,
-            Storage::Local(local) => self.builder.read(local, span),
-            Storage::Global(global) | Storage::NewGlobal(global) => {
-                self.builder.read_global(global, span)
+        let function = match self.functions.get(&variable) {
+            Some(&Function::Declared(function)) => function,
+            Some(&Function::Unneeded(lambda, definition)) => {
+                let name = &self.tree.variables[variable].name.name;
+                self.function(name, lambda, definition)
             }
-            Storage::Function(function) => self.builder.closure(function, span),
-            Storage::Unneeded(..) => unreachable!("a function is declared when it is first read"),
-        }
+            None => return self.home(variable, span).read(&mut self.builder, span),
+        };
+        self.functions
+            .insert(variable, Function::Declared(function));
+        self.builder.closure(function, span)
     }
 
-    fn store(&mut self, storage: Storage, value: Value, span: Span) {
-        match storage {
-            Storage::Local(local) => self.builder.assign(local, value, span),
-            Storage::Global(global) => self.builder.assign_global(global, value, span),
-            _ => unreachable!("an assigned variable has a place to be assigned in"),
+    /// The home of a variable that is used at `span`, by when it must have been defined.
+    fn home(&mut self, variable: VariableId, span: Span) -> Home {
+        if let Some(flag) = self.flags.get(&variable) {
+            let name = &self.tree.variables[variable].name;
+            let message = format!("`{name}` is used before it is defined");
+            flag.require(&mut self.builder, &message, span);
         }
+        self.homes[&variable]
     }
 
     /// Gives a variable its first value.
     fn initialise(&mut self, id: VariableId, value: Value) {
         let variable = &self.tree.variables[id];
-        let (name, place) = (&variable.name.name, variable.name.place);
-        match self.storage.get(&id) {
-            Some(&Storage::NewGlobal(global)) => {
-                self.builder.define_global(global, value, place.span);
-                self.storage.insert(id, Storage::Global(global));
-            }
-            Some(&storage) => {
-                self.store(storage, value, place.span);
-                self.raise_flag(id, place.span);
-            }
-            None if variable.assignments > 0 => self.declare_local(id, value),
+        let (name, Place { span, context }) = (&variable.name.name, variable.name.place);
+        let builder = &mut self.builder;
+        let home = match self.homes.get(&id) {
+            Some(home) => home.initialise(builder, value, span),
+            None if variable.assignments > 0 => Home::Local(builder.local(name, value, span)),
             // A debugger should not show the names that macros use for themselves.
-            None if name.is_empty() || place.context != Context::Source => {
-                self.storage.insert(id, Storage::Value(value));
-            }
-            None => {
-                let named = self.builder.bind(name, value, place.span);
-                self.storage.insert(id, Storage::Value(named));
-            }
+            None if name.is_empty() || context != Context::Source => Home::Value(value),
+            None => Home::Value(builder.bind(name, value, span)),
+        };
+        self.homes.insert(id, home);
+        if let Some(flag) = self.flags.get(&id) {
+            flag.assign(builder, Value::integer(1), span);
         }
     }
 
-    fn declare_local(&mut self, variable: VariableId, value: Value) {
+    /// Adds the flag that says whether a variable has been defined.
+    fn add_flag(&mut self, variable: VariableId) {
         let name = &self.tree.variables[variable].name;
-        let local = self.builder.local(&name.name, value, name.place.span);
-        self.storage.insert(variable, Storage::Local(local));
+        let (text, span) = (format!("{name} is defined"), name.place.span);
+        let is_global = self.tree.top_level_home(variable).is_some();
+        let flag = Home::blank(&mut self.builder, &text, is_global, span);
+        self.flags.insert(variable, flag);
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement) {
