@@ -4,6 +4,7 @@
 //! from start to end ([`follow`]), and holds its conversation ([`converse`]) from within whatever
 //! run has to stop. Nothing in a game is random, so going back is playing again with eyes shut.
 
+mod arrivals;
 mod breakpoints;
 mod caveat;
 mod command;

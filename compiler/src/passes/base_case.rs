@@ -32,10 +32,11 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         };
         let mut head = rest.clone();
         head.blocks[body].instructions.clear();
-        let (arguments, origin) = (
-            ir::operands(head.parameters()),
-            head.blocks[START].exit.origin,
-        );
+        let arguments = ir::operands(head.parameters());
+        // The source has no such call, so it must not pass for a line of the function.
+        let origin = program
+            .debug
+            .place(head.name, program.debug.names[head.name].span);
         head.end_with_call(body, next_id(program), &arguments, origin);
         head.tidy();
         if !context.unrolling.spend(calls * head.size()) {

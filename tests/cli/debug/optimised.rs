@@ -46,6 +46,13 @@ fn each_round_of_an_unrolled_loop_stops() {
     );
     let one_line = COUNT.replacen('\n', " ", 3);
     assert_stops("a.lm", &one_line, &[("1", 11), ("count", 11)]);
+    let doubled = "\
+(define (gcd a b)
+  (if (= b 0)
+      a
+      (gcd b (- a (* b (/ a b))))))
+(define (main n) (trace (gcd (* n 34) (* n 21))))";
+    assert_stops("a.lm", doubled, &[("2", 8), ("4", 7), ("gcd", 8)]);
     let script = "\
 function main(n) {
   const xs = [1, 2, n];
@@ -71,6 +78,18 @@ fn a_function_stops_once_however_often_its_loop_goes_round() {
         text,
         &[("main", 1), ("4", 1), ("5", 10), ("square", 10)],
     );
+}
+
+#[test]
+fn a_line_stops_in_its_loop_though_a_piece_was_hoisted() {
+    let text = "\
+(define (main n)
+  (for (i from 0 below n)
+    (when (< (* i i) (* n n))
+      (trace i))))";
+    // The first stop is for `(* n n)`, before the loop.
+    let (reply, stops) = stops("a.lm", text, "--without unroll-loops", "3");
+    assert_eq!(stops, 11, "{reply}");
 }
 
 #[test]

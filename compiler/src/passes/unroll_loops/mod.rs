@@ -219,7 +219,7 @@ impl Loop {
         // A breakpoint has to tell the rounds apart.
         let mut round = |function: &mut Function, number, next, tested| {
             let first = self.copy(function, next, tested);
-            let blocks = function.blocks[first.index()..][..self.blocks.len()].iter_mut();
+            let blocks = function.blocks[first.index()..].iter_mut();
             for origin in blocks.flat_map(ir::Block::origins_mut) {
                 *origin = debug.repeated(*origin, number, callers);
             }
