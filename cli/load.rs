@@ -200,6 +200,14 @@ pub(crate) fn assemble_gcc(
     Ok((sources, code))
 }
 
+/// A program as the organisers' parser reads it.
+pub(crate) fn gcc_text(instructions: &[gcc::Instruction]) -> String {
+    instructions
+        .iter()
+        .map(|each| format!("{each}\n"))
+        .collect()
+}
+
 /// Whether GCC text needs the assembler. A label may start with a dot too, but it has a colon.
 fn has_directives(text: &str) -> bool {
     let mut first_words = text

@@ -69,6 +69,20 @@ impl From<SettingsOptions> for Settings {
     }
 }
 
+/// Where a command's one result goes.
+#[derive(clap::Args)]
+pub(crate) struct Destination {
+    /// Write to this file [default: standard output]
+    #[arg(
+        short = 'o',
+        long = "output",
+        value_name = "OUT",
+        default_value = "-",
+        hide_default_value = true
+    )]
+    pub(crate) path: PathBuf,
+}
+
 /// Which passes run, for every command that compiles.
 #[derive(clap::Args)]
 pub(crate) struct Optimisation {

@@ -53,10 +53,8 @@ impl Watcher {
             None => return Ok(ControlFlow::Continue(())),
         }
         let Some(screen) = &self.screen else {
-            let (status, board) = (
-                board::status(game.world(), game.world().tick()),
-                board::draw(game.world(), false, None),
-            );
+            let status = board::status(game.world(), game.world().tick());
+            let board = board::draw(game.world(), false, None);
             terminal::print(format_args!("{status}\n{board}{}\n\n", self.latest_move))?;
             return Ok(ControlFlow::Continue(()));
         };

@@ -76,10 +76,7 @@ fn lambda_man(file: SourceFile, arguments: &Arguments) -> Result<Assembled> {
         && !arguments.listing
         && let Ok(instructions) = gcc::read(&file.text)
     {
-        let lines = instructions
-            .iter()
-            .map(|instruction| format!("{instruction}\n"));
-        return Ok((lines.collect(), Vec::new()));
+        return Ok((load::gcc_text(&instructions), Vec::new()));
     }
     let (sources, code) = load::assemble_gcc(file, &Disk, &arguments.definitions)?;
     let listing = arguments.listing.then(|| code.listing(&sources));

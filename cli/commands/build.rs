@@ -9,7 +9,7 @@ use lambdaman_compiler::Options;
 use crate::files::{self, Disk, Output};
 use crate::language::{Language, read_program};
 use crate::load;
-use crate::options::{Optimisation, pass_names};
+use crate::options::{Destination, Optimisation, pass_names};
 use crate::terminal::usage_error;
 
 const GCC: &str = "gcc";
@@ -24,15 +24,8 @@ Examples:
 pub(crate) struct Arguments {
     /// The source
     file: PathBuf,
-    /// Write to this file [default: standard output]
-    #[arg(
-        short,
-        long,
-        value_name = "OUT",
-        default_value = "-",
-        hide_default_value = true
-    )]
-    output: PathBuf,
+    #[command(flatten)]
+    output: Destination,
     #[command(flatten)]
     optimisation: Optimisation,
     /// What to write: `gcc`, or the IR as `lowered`, as `optimised`, or after each run of a pass
@@ -63,14 +56,14 @@ impl Arguments {
     fn source_map_path(&self) -> Result<Option<PathBuf>> {
         match &self.source_map {
             None => Ok(None),
-            Some(Some(path)) if *path == self.output => {
+            Some(Some(path)) if *path == self.output.path => {
                 Err(usage_error("the code and its source map need a file each"))
             }
             Some(Some(path)) => Ok(Some(path.clone())),
-            Some(None) if files::is_stream(&self.output) => Err(usage_error(
+            Some(None) if files::is_stream(&self.output.path) => Err(usage_error(
                 "--source-map needs a file name, unless -o names a plain file",
             )),
-            Some(None) => Ok(Some(load::source_map_beside(&self.output))),
+            Some(None) => Ok(Some(load::source_map_beside(&self.output.path))),
         }
     }
 }
@@ -91,7 +84,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         sections.push(build.text());
     }
     // If either file is refused, neither is written.
-    let output = Output::create(&arguments.output)?;
+    let output = Output::create(&arguments.output.path)?;
     let source_map = Output::create_if(source_map.as_deref())?;
     output.finish(sections.join("\n"))?;
     if let Some(source_map) = source_map {

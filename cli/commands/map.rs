@@ -7,7 +7,7 @@ use anyhow::Result;
 use lambdaman_compiler::{Diagnostic, SourceFile, Sources, Span};
 use lambdaman_emulator::game::{Cell, Flaw, Map, Position};
 
-use crate::options::RecipeOptions;
+use crate::options::{Destination, RecipeOptions};
 use crate::terminal::{self, counted};
 use crate::{contest, files, load};
 
@@ -35,15 +35,8 @@ Examples:
     Generate {
         #[command(flatten)]
         recipe: RecipeOptions,
-        /// Write to this file, and not to standard output
-        #[arg(
-            short,
-            long,
-            value_name = "OUT",
-            default_value = "-",
-            hide_default_value = true
-        )]
-        output: PathBuf,
+        #[command(flatten)]
+        output: Destination,
     },
     /// Explain which of the contest's rules a map breaks
     #[command(after_help = "\
@@ -66,7 +59,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.action {
         Action::Generate { recipe, output } => {
             let map = recipe.generate(recipe.seed)?;
-            files::write(&output, map.to_string())?;
+            files::write(&output.path, map.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
         Action::Check { maps, strict } => check_all(&contest::map_files(&maps)?, strict),

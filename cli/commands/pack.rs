@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::contest::{gcc_text, load_ghosts};
+use crate::contest::load_ghosts;
 use crate::files::{self, Archive, ArchiveFormat};
-use crate::load::LambdaMan;
+use crate::load::{LambdaMan, gcc_text};
 use crate::terminal::{self, usage_error};
 
 /// Build a bot and its ghosts into an archive, as the contest wanted it
@@ -39,7 +39,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
     let mut archive = Archive::default();
     let lambda_man = LambdaMan::load(&arguments.lambdaman)?;
-    archive.add("solution/lambdaman.gcc", gcc_text(&lambda_man.program));
+    archive.add(
+        "solution/lambdaman.gcc",
+        gcc_text(lambda_man.program.instructions()),
+    );
     for (index, ghost) in load_ghosts(&arguments.ghosts)?.iter().enumerate() {
         archive.add(&format!("solution/ghost{index}.ghc"), ghost.to_string());
     }

@@ -1,6 +1,5 @@
 //! `lman repl`: a prompt that compiles and runs each entry.
 
-use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -102,8 +101,7 @@ impl Repl {
         machine.take_traces();
         if let Ok(Some(closure)) = &outcome.result {
             machine.start_call(closure, &[], Some(self.max_cycles));
-            outcome =
-                super::run::finish(&mut machine, |out, trace| writeln!(out, "trace: {trace}"))?;
+            outcome = super::run::finish_aloud(&mut machine)?;
         }
         match &outcome.result {
             Ok(Some(value)) if entry.has_value => {
@@ -135,9 +133,9 @@ impl Prompt {
             history = std::env::home_dir().map(|home| home.join(HISTORY_FILE));
         }
         // The prompt works just as well without a history that cannot be read or written.
-        history
-            .iter()
-            .for_each(|path| _ = editor.load_history(path));
+        if let Some(path) = &history {
+            _ = editor.load_history(path);
+        }
         Ok(Self { editor, history })
     }
 
@@ -145,10 +143,8 @@ impl Prompt {
     fn entry(&mut self) -> Result<Option<String>> {
         let mut text = String::new();
         while text.trim().is_empty() || Session::is_unfinished(&text) {
-            match self
-                .editor
-                .readline(if text.trim().is_empty() { "> " } else { "  " })
-            {
+            let prompt = if text.trim().is_empty() { "> " } else { "  " };
+            match self.editor.readline(prompt) {
                 Ok(line) => text += &format!("{line}\n"),
                 Err(ReadlineError::Interrupted) => text.clear(),
                 Err(ReadlineError::Eof) if text.trim().is_empty() => return Ok(None),
@@ -157,9 +153,9 @@ impl Prompt {
             }
         }
         self.editor.add_history_entry(text.trim())?;
-        self.history
-            .iter()
-            .for_each(|path| _ = self.editor.append_history(path));
+        if let Some(path) = &self.history {
+            _ = self.editor.append_history(path);
+        }
         Ok(Some(text))
     }
 }

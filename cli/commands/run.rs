@@ -13,8 +13,8 @@ use crate::load::LambdaMan;
 use crate::options::{EngineName, ProgramOptions};
 use crate::terminal::{self, counted};
 
-/// Traces are printed this often, so that a long run shows them as it goes and holds few.
-const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
+/// Traces are taken this often, so that a long run can show them as it goes, and holds few.
+pub(super) const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
 
 /// Run a program from its start, and print its traces and its result
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome> {
-    let outcome = finish(machine, |out, trace| writeln!(out, "trace: {trace}"))?;
+    let outcome = finish_aloud(machine)?;
     match &outcome.result {
         Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
         Ok(None) => terminal::note("no result: the data stack is empty"),
@@ -91,8 +91,13 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome>
     Ok(outcome)
 }
 
+/// Runs to the end, printing each trace on a line.
+pub(super) fn finish_aloud(machine: &mut Machine) -> Result<Outcome> {
+    finish(machine, |out, trace| writeln!(out, "trace: {trace}"))
+}
+
 /// Runs to the end, printing each trace as `spell` writes it.
-pub(super) fn finish(
+fn finish(
     machine: &mut Machine,
     mut spell: impl FnMut(&mut String, &str) -> std::fmt::Result,
 ) -> Result<Outcome> {

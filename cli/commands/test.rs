@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use lambdaman_compiler::{self as compiler, Diagnostic, Options, SourceFile, Sources, Test};
 use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
 
+use super::run::CYCLES_BETWEEN_TRACES;
 use crate::fault;
 use crate::files::Disk;
 use crate::language::{Language, read_program};
@@ -17,9 +18,6 @@ use crate::terminal::{self, counted};
 
 /// A failing test shows this many of its last traces.
 const SHOWN_TRACES: usize = 20;
-
-/// Traces are thinned out this often, so that a runaway test cannot fill the memory with them.
-const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
 
 /// Run the tests in source files, and show the expected and actual values of those that fail
 #[derive(clap::Args)]

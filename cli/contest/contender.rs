@@ -38,7 +38,7 @@ impl Board {
 
 impl Bot {
     pub(crate) fn new(name: &str, program: gcc::Program) -> Self {
-        Self::with_text(name, &gcc_text(&program), program)
+        Self::with_text(name, &load::gcc_text(program.instructions()), program)
     }
 }
 
@@ -47,12 +47,6 @@ impl Team {
         let text: String = programs.iter().map(|each| format!("{each}\n")).collect();
         Self::with_text(name, &text, programs)
     }
-}
-
-/// A program as the organisers' parser reads it.
-pub(crate) fn gcc_text(program: &gcc::Program) -> String {
-    let instructions = program.instructions().iter();
-    instructions.map(|each| format!("{each}\n")).collect()
 }
 
 pub(crate) fn load_ghosts(paths: &[PathBuf]) -> Result<Vec<ghc::Program>> {

@@ -8,7 +8,7 @@ use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
 use serde_json::{Value, json};
 
 use super::{Board, Entry, Record, Table};
-use crate::terminal::{counted, grouped};
+use crate::terminal::{counted, grouped, printable};
 
 pub(crate) struct League<'a> {
     pub(super) entries: &'a [Entry],
@@ -82,7 +82,6 @@ impl<'a> League<'a> {
             "concedes",
             "failed moves",
         ]);
-        let digits = self.ranking.len().to_string().len();
         for (row, &(index, standing)) in (1..).zip(&self.ranking) {
             let own = self
                 .games
@@ -100,8 +99,7 @@ impl<'a> League<'a> {
             ];
             let failed = grouped(own.map(|(_, record)| record.failed_moves).sum());
             let figures = counts.map(grouped).into_iter().chain(means.map(figure));
-            let name = format!("{row:>digits$} {}", self.entries[index].name);
-            table.add(&name, figures.chain([failed]));
+            table.add(&self.label(row, index), figures.chain([failed]));
         }
         table
     }
@@ -134,6 +132,12 @@ impl<'a> League<'a> {
         entries.filter_map(|entry| Some((&*entry.name, &**entry.sides.as_ref().err()?)))
     }
 
+    /// An entry's name, after its row in the standings.
+    fn label(&self, row: usize, index: usize) -> String {
+        let digits = self.ranking.len().to_string().len();
+        format!("{row:>digits$} {}", self.entries[index].name)
+    }
+
     fn mean_score(&self, counts: impl Fn(&Pairing) -> bool) -> Option<u64> {
         let games = self.games.iter().filter(|(game, _)| counts(game));
         mean(games.map(|(_, record)| record))
@@ -143,10 +147,8 @@ impl<'a> League<'a> {
     fn matrix(&self) -> Table {
         let numbers = self.players().map(|(row, _)| row.to_string());
         let mut table = Table::new(std::iter::once(String::new()).chain(numbers));
-        let digits = self.ranking.len().to_string().len();
         for ((row, index), scores) in self.players().zip(self.scores(None)) {
-            let name = format!("{row:>digits$} {}", self.entries[index].name);
-            table.add(&name, scores.into_iter().map(figure));
+            table.add(&self.label(row, index), scores.into_iter().map(figure));
         }
         table
     }
@@ -161,8 +163,8 @@ impl fmt::Display for League<'_> {
         }
         self.forfeits().try_for_each(|(name, reason)| {
             let text = format!("{name} forfeits: {reason}");
-            let is_unsafe = |character: char| character.is_control() && character != '\n';
-            writeln!(out, "\n{}", text.replace(is_unsafe, "\u{fffd}"))
+            let lines: Vec<_> = text.lines().map(printable).collect();
+            writeln!(out, "\n{}", lines.join("\n"))
         })
     }
 }

@@ -11,7 +11,7 @@ mod runner;
 mod table;
 
 pub(crate) use comparison::{Comparison, Side};
-pub(crate) use contender::{Board, Bot, Team, gcc_text, load_boards, load_ghosts, map_files};
+pub(crate) use contender::{Board, Bot, Team, load_boards, load_ghosts, map_files};
 pub(crate) use entry::{Entry, Submission};
 pub(crate) use html::page;
 pub(crate) use league::League;

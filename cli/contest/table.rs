@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::terminal::printable;
+
 /// The first row holds the headings, and the first column the names.
 pub(crate) struct Table {
     pub(super) rows: Vec<Vec<String>>,
@@ -15,8 +17,7 @@ impl Table {
     }
 
     pub(crate) fn add(&mut self, name: &str, figures: impl IntoIterator<Item = String>) {
-        // A name comes from a file's, and must not steer the terminal.
-        let name = name.replace(char::is_control, "\u{fffd}");
+        let name = printable(name);
         self.rows
             .push(std::iter::once(name).chain(figures).collect());
     }

@@ -170,10 +170,8 @@ impl Debugger<'_> {
     fn is_new_mishap(&mut self, processor: &Processor, ending: ghc::Ending) -> bool {
         // The limit strikes at any address.
         let address = (ending != ghc::Ending::OutOfCycles).then(|| processor.address());
-        let (mishap, known) = (
-            (processor.program.index, ending, address),
-            &mut self.history.mishaps,
-        );
+        let mishap = (processor.program.index, ending, address);
+        let known = &mut self.history.mishaps;
         let is_news = !known.contains(&mishap) && !matches!(self.goal, Goal::Rewind(..));
         known.extend(is_news.then_some(mishap));
         is_news

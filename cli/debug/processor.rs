@@ -109,7 +109,7 @@ impl<'a> Processor<'a> {
             Core::Ghc(run) => {
                 let ending = run.step();
                 if !matches!(pace, Pace::Free) {
-                    self.depth = symbols.ghost_calls(run.processor()).len() as isize;
+                    self.sound_depth();
                 }
                 ending.map(|ending| match ending {
                     ghc::Ending::Halted => Ending::Done,

@@ -60,15 +60,9 @@ pub(crate) fn folded(sections: &[&Section], measure: Measure) -> String {
 pub(super) fn overview(profile: &Profile) -> impl Display {
     fmt::from_fn(|out| {
         row(out, "cycles", grouped(profile.cycles))?;
-        let (cells, peak) = (
-            profile.peak_live_cells,
-            percent(profile.peak_live_cells, MAX_LIVE_CELLS),
-        );
-        row(
-            out,
-            "peak memory",
-            format!("{}, {peak} of the limit", counted(cells, "live cell")),
-        )?;
+        let cells = counted(profile.peak_live_cells, "live cell");
+        let peak = percent(profile.peak_live_cells, MAX_LIVE_CELLS);
+        row(out, "peak memory", format!("{cells}, {peak} of the limit"))?;
         let Some((main, moves)) = profile.moves.split_first() else {
             return Ok(());
         };
@@ -146,11 +140,8 @@ fn write_rows(
     whole: Cost,
     Layout { top, .. }: Layout,
 ) -> fmt::Result {
-    let (shown, rest) = rows.split_at(if top == 0 {
-        rows.len()
-    } else {
-        top.min(rows.len())
-    });
+    let most = if top == 0 { usize::MAX } else { top };
+    let (shown, rest) = rows.split_at(most.min(rows.len()));
     let headings = [
         "self",
         "",
@@ -182,11 +173,8 @@ fn write_rows(
     if !rest.is_empty() {
         let mut own = Cost::default();
         rest.iter().for_each(|row| own += row.own);
-        grid.push(line(
-            own,
-            None,
-            [Some(format!("({} more)", grouped(rest.len() as u64))), None],
-        ));
+        let more = format!("({} more)", grouped(rest.len() as u64));
+        grid.push(line(own, None, [Some(more), None]));
     }
     if whole.cells == 0 {
         grid.iter_mut().for_each(|cells| drop(cells.drain(4..6)));
