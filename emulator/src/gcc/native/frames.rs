@@ -29,6 +29,14 @@ pub(super) struct FrameCheck {
     journalled: bool,
 }
 
+/// A word whose index is known, so that it need be journalled only once a slice.
+#[derive(Clone, Copy)]
+pub(super) struct Memo {
+    index: u32,
+    /// Whether its frame is likely to be older than the slice, like a frame of globals.
+    lasting: bool,
+}
+
 /// The offset of a frame's word from its tagged pointer.
 pub(super) fn offset(index: u32) -> i32 {
     WORD * index as i32 - Word::FRAME as i32
@@ -229,7 +237,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// A `lasting` frame may be stored into many times in one slice, like a frame of globals.
     fn journal_once(&mut self, frame: Value, index: u32, lasting: bool) {
         if self
             .state
@@ -245,7 +252,7 @@ impl Emitter<'_> {
                 emitter.load(frame, offset(index)),
             )
         };
-        self.journal(frame, lasting.then_some(index), entry);
+        self.journal(frame, Some(Memo { index, lasting }), entry);
     }
 
     fn skip_if(&mut self, condition: Value, target: Block) {
@@ -254,41 +261,55 @@ impl Emitter<'_> {
         self.switch_to(next);
     }
 
+    fn skip_if_fresh(&mut self, frame: Value, target: Block) {
+        // The nursery has this much room after the mark, so no old frame lies within it.
+        let room = (SLICE_WORDS * Word::BYTES) as i64;
+        let mark = self.load(self.processor, in_heap(Heap::MARK));
+        let distance = self.cursor.ins().isub(frame, mark);
+        let fresh = self.compare(IntCC::UnsignedLessThan, distance, room);
+        self.skip_if(fresh, target);
+    }
+
+    /// Returns the key that would note the frame's word as journalled, and the place for it.
+    fn skip_if_noted(&mut self, frame: Value, index: u32, target: Block) -> (Value, i32) {
+        let index = index as usize;
+        let (round, position) = (index / JOURNALLED_WORDS, index % JOURNALLED_WORDS);
+        // Each frame and round has its own key, as a frame that has this word is long enough.
+        let key = self.add(frame, (round * Word::BYTES) as i64);
+        let place = in_heap(Heap::JOURNALLED + position * Word::BYTES);
+        let noted = self.load(self.processor, place);
+        let same = self.cursor.ins().icmp(IntCC::Equal, noted, key);
+        self.skip_if(same, target);
+        (key, place)
+    }
+
     /// Unless the frame is fresh, adds to the journal an index in it and the word there.
-    /// Given the index as a `memo`, it does so once a slice.
     pub(super) fn journal(
         &mut self,
         frame: Value,
-        memo: Option<u32>,
+        memo: Option<Memo>,
         entry: impl FnOnce(&mut Self) -> (Value, Value),
     ) {
         if self.state.facts.contains_key(&(frame, Fact::Fresh)) {
             return;
         }
         let next = self.new_block();
-        let memo = memo.map(|index| {
-            let (round, position) = (
-                index as usize / JOURNALLED_WORDS,
-                index as usize % JOURNALLED_WORDS,
-            );
-            // Each frame and round has its own key, as a frame that has this word is long enough.
-            let key = self.add(frame, (round * Word::BYTES) as i64);
-            let place = in_heap(Heap::JOURNALLED + position * Word::BYTES);
-            let noted = self.load(self.processor, place);
-            let same = self.cursor.ins().icmp(IntCC::Equal, noted, key);
-            self.skip_if(same, next);
-            (key, place)
-        });
-        // The nursery has this much room after the mark, so no old frame lies within it.
-        let mark = self.load(self.processor, in_heap(Heap::MARK));
-        let distance = self.cursor.ins().isub(frame, mark);
-        let fresh = self.compare(
-            IntCC::UnsignedLessThan,
-            distance,
-            (SLICE_WORDS * Word::BYTES) as i64,
-        );
-        self.skip_if(fresh, next);
-        if let Some((key, place)) = memo {
+        // The test that is likelier to end the matter comes first.
+        let note = match memo {
+            Some(Memo {
+                index,
+                lasting: true,
+            }) => {
+                let note = self.skip_if_noted(frame, index, next);
+                self.skip_if_fresh(frame, next);
+                Some(note)
+            }
+            _ => {
+                self.skip_if_fresh(frame, next);
+                memo.map(|memo| self.skip_if_noted(frame, memo.index, next))
+            }
+        };
+        if let Some((key, place)) = note {
             self.store(key, self.processor, place);
         }
         let (index, previous) = entry(self);
