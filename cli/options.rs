@@ -55,7 +55,7 @@ pub(crate) struct SettingsOptions {
     /// The rule set
     #[arg(long, value_enum, default_value_t)]
     pub(crate) rules: RulesName,
-    /// What runs Lambda-Man's program; only the speed differs
+    /// What runs the programs; only the speed differs
     #[arg(long, value_enum, default_value_t)]
     pub(crate) engine: EngineName,
 }

@@ -31,6 +31,8 @@
 pub mod game;
 pub mod gcc;
 pub mod ghc;
+#[cfg(feature = "native")]
+mod jit;
 mod text;
 pub mod tournament;
 

@@ -13,15 +13,14 @@ pub(super) struct Interrupts<'a> {
 }
 
 impl Interrupts<'_> {
-    /// Runs the processor until its run ends, or else until it has used that many cycles.
+    /// What a processor calls for each interrupt.
     #[inline]
-    pub(super) fn drive(&mut self, processor: &mut Processor, until: u32) -> Option<Ending> {
-        processor.resume(until, |service, address, registers| {
-            self.serve(service, address, registers);
-        })
+    pub(super) fn handler(&mut self) -> impl FnMut(u8, u8, &mut [u8]) {
+        #[inline(always)]
+        |service, address, registers| self.serve(service, address, registers)
     }
 
-    #[inline]
+    #[inline(always)]
     fn serve(&mut self, service: u8, address: u8, registers: &mut [u8]) {
         let world = self.world;
         let (a, b) = (registers[0], registers[1]);
@@ -116,7 +115,7 @@ impl<'a> GhostRun<'a> {
                 traces: Some(&mut self.traces),
             };
             let until = self.processor.cycles() + 1;
-            self.ending = interrupts.drive(&mut self.processor, until);
+            self.ending = self.processor.resume(until, interrupts.handler());
             self.request = interrupts.request;
         }
         self.ending

@@ -13,7 +13,7 @@ use crate::ghc::{self, Processor};
 pub struct Settings {
     /// The rule set.
     pub rules: Rules,
-    /// What runs Lambda-Man's program.
+    /// What runs the programs.
     pub engine: Engine,
     /// Whether the programs' traces become [`Event`]s. Printing them takes time.
     pub traces: bool,
@@ -22,7 +22,7 @@ pub struct Settings {
 /// A game, which goes on one examined tick at a time or to its end at once.
 pub struct Game {
     world: World,
-    traces: bool,
+    settings: Settings,
     player: Player,
     ghost_programs: Vec<ghc::Program>,
     ghost_processors: Vec<Processor>,
@@ -56,7 +56,7 @@ impl Game {
         Self {
             player: Player::new(lambda_man, &world, settings),
             world,
-            traces: settings.traces,
+            settings,
             ghost_processors: by_ghost.map(Processor::new).collect(),
             ghost_programs,
             lambda_man_due: 0,
@@ -191,10 +191,9 @@ impl Game {
                 world: &self.world,
                 ghost,
                 request: self.world.ghosts()[ghost].direction,
-                traces: self.traces.then_some(&mut self.events),
+                traces: self.settings.traces.then_some(&mut self.events),
             };
-            processor.restart();
-            let ending = interrupts.drive(processor, Processor::MAX_CYCLES);
+            let ending = processor.run(self.settings.engine, interrupts.handler());
             self.requests.push((ghost, interrupts.request));
             self.statistics.ghosts[ghost].record(tick, processor, ending);
         }

@@ -2,6 +2,8 @@
 
 mod decode;
 mod instruction;
+#[cfg(feature = "native")]
+mod native;
 mod processor;
 mod program;
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::Program;
 use super::decode::{CELLS, CONSTANTS, Decoded, REGISTERS, Rare, destination, flag, order_bit};
+use crate::gcc::Engine;
 
 /// Why a run ended. Its stores and its request stand in every case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,25 @@ impl Processor {
     pub(crate) fn restart(&mut self) {
         self.address = 0;
         self.cycles = 0;
+    }
+
+    /// Makes a whole run. `interrupt` is as for [`resume`](Self::resume).
+    #[inline]
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub(crate) fn run(
+        &mut self,
+        engine: Engine,
+        mut interrupt: impl FnMut(u8, u8, &mut [u8]),
+    ) -> Option<Ending> {
+        let latest = self.cycles;
+        self.restart();
+        #[cfg(feature = "native")]
+        if let Some(code) = (self.program.native).code(self.program.instructions(), engine, latest)
+        {
+            let (address, left) = code.run(&mut self.cells, &mut interrupt);
+            (self.address, self.cycles) = (address, Self::MAX_CYCLES - left);
+        }
+        self.resume(Self::MAX_CYCLES, &mut interrupt)
     }
 
     /// Carries on until the run ends, or else until it has used `until` cycles.

@@ -106,6 +106,8 @@ fn exactly<const N: usize>(arguments: &[Argument]) -> Result<[Argument; N], Prog
 pub struct Program {
     instructions: Arc<[Instruction]>,
     pub(super) code: Arc<Code>,
+    #[cfg(feature = "native")]
+    pub(super) native: Arc<super::native::Shared>,
 }
 
 impl Program {
@@ -125,6 +127,8 @@ impl Program {
         Self {
             code: Arc::new(decode(&instructions)),
             instructions: instructions.into(),
+            #[cfg(feature = "native")]
+            native: Arc::default(),
         }
     }
 

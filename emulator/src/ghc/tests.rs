@@ -1,8 +1,9 @@
-//! The decoded processor against a literal reading of the specification, on generated programs.
+//! Both engines against a literal reading of the specification, on generated programs.
 
 use fastrand::Rng;
 
 use super::{Argument, Comparison, Ending, Instruction, Operation, Processor, Program, Register};
+use crate::gcc::Engine;
 
 struct Literal {
     registers: [u8; 8],
@@ -111,7 +112,7 @@ fn random_program(random: &mut Rng) -> Program {
 }
 
 #[test]
-fn whole_runs_and_runs_in_pieces_follow_the_specification() {
+fn native_runs_and_runs_in_pieces_follow_the_specification() {
     let mut random = Rng::with_seed(2014);
     for _ in 0..1000 {
         let program = random_program(&mut random);
@@ -121,10 +122,15 @@ fn whole_runs_and_runs_in_pieces_follow_the_specification() {
             memory: [0; 256],
             counter: 0,
         };
-        for stride in [1024, 1, 7, 1024] {
-            processor.restart();
-            let resume = |piece: u32| processor.resume(piece * stride, interrupt);
-            let ending = (1..=1024).find_map(resume).unwrap();
+        for stride in [None, Some(1024), Some(1), None, Some(7), None] {
+            let ending = match stride {
+                Some(stride) => {
+                    processor.restart();
+                    (1..=1024).find_map(|piece| processor.resume(piece * stride, interrupt))
+                }
+                None => processor.run(Engine::Native, interrupt),
+            };
+            let ending = ending.unwrap();
             assert_eq!(
                 (ending, processor.cycles()),
                 literal.run(&program),

@@ -1,22 +1,18 @@
 //! A program's machine code: compiling it, keeping it and entering it.
 #![allow(unsafe_code)]
 
-use std::mem::ManuallyDrop;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use cranelift_codegen::Context;
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
 use rustc_hash::FxHashMap;
 
-use super::memory::PackedMemory;
 use super::plan::Daring;
 use super::planner::{self, Tables};
 use super::{Runner, linkage, quick, translate};
 use crate::gcc::Address;
 use crate::gcc::processor::{Processor, stop_address};
+use crate::jit::Jit;
 
 /// Why native code came back. Its status is a code address plus the variant's number.
 pub(super) enum Departure {
@@ -47,7 +43,7 @@ pub(super) struct Code {
 }
 
 struct Compiler {
-    module: ManuallyDrop<JITModule>,
+    jit: Jit,
     context: Context,
     regions: FxHashMap<Address, Region>,
     tables: Tables,
@@ -66,7 +62,7 @@ impl Code {
     /// `None` if the host is unsupported, or refuses executable memory.
     pub(super) fn new(instructions: usize) -> Option<Self> {
         let mut compiler = Compiler::new()?;
-        let convention = compiler.module.isa().default_call_conv();
+        let convention = compiler.jit.host_convention();
         linkage::stub(&mut compiler.context.func);
         let stub = compiler.define(true)?;
         linkage::trampoline(&mut compiler.context.func, convention);
@@ -155,28 +151,8 @@ impl Code {
 
 impl Compiler {
     fn new() -> Option<Self> {
-        let mut flags = settings::builder();
-        for (name, value) in [
-            // The translation has done what optimisation would, and in less time.
-            ("opt_level", "none"),
-            ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
-            ("unwind_info", "false"),
-            // Cranelift's tail calls need them.
-            ("preserve_frame_pointers", "true"),
-        ] {
-            flags.set(name, value).ok()?;
-        }
-        let isa = cranelift_native::builder()
-            .ok()?
-            .finish(settings::Flags::new(flags))
-            .ok()?;
-        let wide = isa.pointer_bits() == 64;
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        if let Some(memory) = PackedMemory::new() {
-            builder.memory_provider(Box::new(memory));
-        }
-        wide.then(|| Self {
-            module: ManuallyDrop::new(JITModule::new(builder)),
+        Some(Self {
+            jit: Jit::new()?,
             context: Context::new(),
             regions: FxHashMap::default(),
             tables: Tables::default(),
@@ -185,26 +161,7 @@ impl Compiler {
 
     /// Compiles the context's function.
     fn define(&mut self, is_quick: bool) -> Option<*mut u8> {
-        let id = self
-            .module
-            .declare_anonymous_function(&self.context.func.signature)
-            .ok()?;
         let code = (is_quick && quick::SUITS_HOST).then(|| quick::compile(&self.context.func));
-        let defined = match code.flatten() {
-            Some(bytes) => self.module.define_function_bytes(id, 16, &bytes, &[]),
-            None => self.module.define_function(id, &mut self.context),
-        };
-        debug_assert!(defined.is_ok(), "{defined:?} in {}", self.context.func);
-        self.context.clear();
-        defined.ok()?;
-        self.module.finalize_definitions().ok()?;
-        Some(self.module.get_finalized_function(id).cast_mut())
-    }
-}
-
-impl Drop for Compiler {
-    fn drop(&mut self) {
-        // SAFETY: code runs only while its `Code` is borrowed, and the module is not used again.
-        unsafe { ManuallyDrop::take(&mut self.module).free_memory() };
+        self.jit.define(&mut self.context, code.flatten())
     }
 }

@@ -12,7 +12,6 @@ mod indexing;
 mod instructions;
 mod jumps;
 mod linkage;
-mod memory;
 mod merge;
 mod plan;
 mod planner;
