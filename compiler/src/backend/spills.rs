@@ -134,7 +134,7 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
         delayed.extend(on_top.map(|each| (each, residence.epoch[each])));
     }
     let mut substitution = Substitution::new(function);
-    let mut copies = Vec::new();
+    let mut copies = vec![Vec::new(); function.blocks.len()];
     for id in function.block_ids() {
         for &(variable, epoch) in &delayed[id] {
             let copy = function.new_variable();
@@ -143,19 +143,18 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let place = block
                 .instructions
                 .partition_point(|each| residence.epoch_before(each.result) < epoch);
-            copies.push((
-                id,
-                place,
-                Instruction::copy(copy, variable.into(), block.exit.origin),
-            ));
+            let copy = Instruction::copy(copy, variable.into(), block.exit.origin);
+            copies[id].push((place, copy));
         }
     }
     substitution.apply(function);
-    let changed = !copies.is_empty();
-    // Of those at one place, the value that was made last is stored first.
-    copies.sort_by_key(|&(id, place, _)| std::cmp::Reverse((id, place)));
-    for (id, place, copy) in copies {
-        function.blocks[id].instructions.insert(place, copy);
+    let changed = copies.iter().any(|copies| !copies.is_empty());
+    for (block, copies) in function.blocks.iter_mut().zip(copies) {
+        // Of those at one place, the value that was made last is stored first.
+        let mut placed: Vec<_> = copies.into_iter().rev().collect();
+        placed.extend(block.instructions.drain(..).enumerate());
+        placed.sort_by_key(|&(place, _)| place);
+        block.instructions = placed.into_iter().map(|(_, each)| each).collect();
     }
     changed
 }
