@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::results::{Record, Results};
 use super::{Board, Bot, Team};
-use crate::options::SettingsOptions;
+use crate::options::{RulesName, SettingsOptions};
 use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]
@@ -107,10 +107,13 @@ impl Runner {
         Ok(records.collect())
     }
 
-    /// A hash of all that decides a game.
+    /// A hash of all that decides a game. Results files store it, so the hashed text must not change.
     fn key(&self, Fixture { board, bot, team }: Fixture) -> String {
         let [map, bot, team] = [board.fingerprint, bot.fingerprint, team.fingerprint];
-        let rules = self.options.rules as u8;
+        let rules = match self.options.rules {
+            RulesName::Spec => "0",
+            RulesName::Reference => "1",
+        };
         let text = format!("{rules} {map:x} {bot:x} {team:x}");
         format!("{:032x}", xxh3_128(text.as_bytes()))
     }
