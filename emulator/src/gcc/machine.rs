@@ -46,7 +46,7 @@ pub struct Machine {
     processor: Processor,
     #[cfg(feature = "native")]
     engine: Engine,
-    /// Overrides the automatic engine's own tuning.
+    /// Overrides the engine's own tuning.
     #[cfg(all(test, feature = "native"))]
     pub(super) tuning: Option<Tuning>,
     /// Of all runs so far.
@@ -105,13 +105,20 @@ impl Machine {
     }
 
     /// Like [`run`](Self::run), but stops before the first instruction.
+    ///
+    /// # Panics
+    /// If a value belongs to another machine. This machine is then unchanged.
     pub fn start_run(&mut self, arguments: &[Value], cycle_limit: Option<u64>) {
         self.reset(arguments, cycle_limit);
         self.enter(0, self.processor.heap.no_frame(), arguments);
     }
 
     /// Like [`call`](Self::call), but stops before the first instruction.
+    ///
+    /// # Panics
+    /// If a value belongs to another machine. This machine is then unchanged.
     pub fn start_call(&mut self, closure: &Value, arguments: &[Value], cycle_limit: Option<u64>) {
+        self.processor.handles.assert_owns(closure);
         self.reset(arguments, cycle_limit);
         self.processor.heap.commit(true);
         let closure = self.processor.handles.word(closure);
@@ -166,13 +173,17 @@ impl Machine {
         self.processor.traces = None;
     }
 
+    /// Ends the present run and empties the stacks. Nothing can run until [`Self::enter`].
     fn reset(&mut self, arguments: &[Value], cycle_limit: Option<u64>) {
+        for argument in arguments {
+            self.processor.handles.assert_owns(argument);
+        }
+        self.ending = Some(Ok(()));
         self.processor.clear();
         self.processor.heap.commit(false);
         self.processor.collect(false, FIRST_SLOT + arguments.len());
         self.cycles = 0;
         self.cycle_limit = cycle_limit.unwrap_or(u64::MAX);
-        self.ending = None;
     }
 
     fn enter(&mut self, address: Address, parent: Word, arguments: &[Value]) {
@@ -186,6 +197,8 @@ impl Machine {
         processor.control.mark(2);
         let stop = stop_address(self.program.instructions().len());
         processor.push_control(processor.heap.no_frame(), stop);
+        // Last, because native code takes the bottom control entry for granted.
+        self.ending = None;
     }
 
     fn fail(&mut self, cause: Cause) {

@@ -61,13 +61,17 @@ impl Handles {
         })
     }
 
+    pub(super) fn assert_owns(&self, value: &Value) {
+        if let Held::Object { owner, .. } = value.0 {
+            assert_eq!(owner, self.owner, "the value belongs to another machine");
+        }
+    }
+
     pub(super) fn word(&self, value: &Value) -> Word {
+        self.assert_owns(value);
         match &value.0 {
             Held::Integer(value) => Word::integer(*value),
-            Held::Object { owner, word } => {
-                assert_eq!(*owner, self.owner, "the value belongs to another machine");
-                word.get()
-            }
+            Held::Object { word, .. } => word.get(),
         }
     }
 

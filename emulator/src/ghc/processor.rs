@@ -97,6 +97,8 @@ impl Processor {
         {
             let (address, left) = code.run(&mut self.cells, &mut interrupt);
             (self.address, self.cycles) = (address, Self::MAX_CYCLES - left);
+            #[cfg(test)]
+            crate::jit::Usage::count_cycles(self.cycles.into());
         }
         self.resume(Self::MAX_CYCLES, &mut interrupt)
     }

@@ -4,6 +4,8 @@ use fastrand::Rng;
 
 use super::{Argument, Comparison, Ending, Instruction, Operation, Processor, Program, Register};
 use crate::gcc::Engine;
+#[cfg(feature = "native")]
+use crate::jit::Usage;
 
 struct Literal {
     registers: [u8; 8],
@@ -111,34 +113,77 @@ fn random_program(random: &mut Rng) -> Program {
     Program::new(instructions.flatten().take(length).collect()).unwrap()
 }
 
+/// Checks whole native runs and interpreted runs in pieces. Gives the cycles of the whole runs.
+fn check_against_specification(program: &Program) -> u64 {
+    let mut processor = Processor::new(program);
+    let mut literal = Literal {
+        registers: [0; 8],
+        memory: [0; 256],
+        counter: 0,
+    };
+    let mut cycles = 0;
+    for stride in [None, Some(1024), Some(1), None, Some(7), None] {
+        let ending = match stride {
+            Some(stride) => {
+                processor.restart();
+                (1..=1024).find_map(|piece| processor.resume(piece * stride, interrupt))
+            }
+            None => processor.run(Engine::Native, interrupt),
+        };
+        cycles += u64::from(stride.is_none()) * u64::from(processor.cycles());
+        let expected = literal.run(program);
+        assert_eq!((ending.unwrap(), processor.cycles()), expected, "{program}");
+        assert_eq!(processor.address(), literal.counter, "{program}");
+        assert_eq!(processor.registers(), literal.registers, "{program}");
+        assert_eq!(processor.memory(), literal.memory, "{program}");
+    }
+    cycles
+}
+
+/// Checks that many generated programs, and that they were compiled and mostly ran natively.
+fn check_generated_programs(seed: u64, count: u64, prepare: fn(&Program)) {
+    let mut random = Rng::with_seed(seed);
+    let check_all = || {
+        let programs = (0..count).map(|_| random_program(&mut random));
+        let checked = programs.inspect(prepare);
+        checked
+            .map(|program| check_against_specification(&program))
+            .sum::<u64>()
+    };
+    #[cfg(not(feature = "native"))]
+    assert!({ check_all }() > count);
+    #[cfg(feature = "native")]
+    {
+        let (cycles, usage) = Usage::of(check_all);
+        assert_eq!(usage.cranelift_functions, count);
+        assert!(2 * usage.cycles > cycles, "{usage:?} of {cycles} cycles");
+    }
+}
+
 #[test]
 fn native_runs_and_runs_in_pieces_follow_the_specification() {
-    let mut random = Rng::with_seed(2014);
-    for _ in 0..1000 {
-        let program = random_program(&mut random);
-        let mut processor = Processor::new(&program);
-        let mut literal = Literal {
-            registers: [0; 8],
-            memory: [0; 256],
-            counter: 0,
-        };
-        for stride in [None, Some(1024), Some(1), None, Some(7), None] {
-            let ending = match stride {
-                Some(stride) => {
-                    processor.restart();
-                    (1..=1024).find_map(|piece| processor.resume(piece * stride, interrupt))
-                }
-                None => processor.run(Engine::Native, interrupt),
-            };
-            let ending = ending.unwrap();
-            assert_eq!(
-                (ending, processor.cycles()),
-                literal.run(&program),
-                "{program}"
-            );
-            assert_eq!(processor.address(), literal.counter, "{program}");
-            assert_eq!(processor.registers(), literal.registers, "{program}");
-            assert_eq!(processor.memory(), literal.memory, "{program}");
-        }
-    }
+    check_generated_programs(2014, 1000, |_| {});
+}
+
+#[cfg(feature = "native")]
+#[test]
+fn so_does_the_code_of_other_hosts() {
+    check_generated_programs(2015, 200, |program| {
+        program.native.compile_portably(program.instructions());
+    });
+}
+
+#[cfg(feature = "native")]
+#[test]
+fn the_automatic_engine_compiles_a_ghost_once_it_is_hot() {
+    let program: Program = "inc a\njeq 0,0,0".parse().unwrap();
+    let mut processor = Processor::new(&program);
+    let mut run = |engine, runs| {
+        let run_all = || (0..runs).for_each(|_| _ = processor.run(engine, interrupt));
+        Usage::of(run_all).1.cycles
+    };
+    assert_eq!(run(Engine::Auto, 10), 0);
+    assert!(run(Engine::Auto, 1000) > 0);
+    assert_eq!(run(Engine::Auto, 1), 1024);
+    assert_eq!(run(Engine::Interpreter, 1), 0);
 }

@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 mod memory;
+#[cfg(test)]
+mod usage;
 
 use std::mem::ManuallyDrop;
 
@@ -12,6 +14,8 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
 use memory::PackedMemory;
+#[cfg(test)]
+pub(crate) use usage::Usage;
 
 /// Owns the code that it makes: none may run once it is dropped.
 pub(crate) struct Jit {
@@ -19,8 +23,9 @@ pub(crate) struct Jit {
 }
 
 impl Jit {
-    /// `None` unless the host is one of Cranelift's, with 64-bit pointers.
-    pub(crate) fn new() -> Option<Self> {
+    /// `None` unless the host is one of Cranelift's, with 64-bit pointers. A portable one does not
+    /// pack its code, even on a host that could.
+    pub(crate) fn new(is_portable: bool) -> Option<Self> {
         let mut flags = settings::builder();
         for (name, value) in [
             // The translation has done what optimisation would, and in less time.
@@ -29,6 +34,9 @@ impl Jit {
             ("unwind_info", "false"),
             // Cranelift's tail calls need them.
             ("preserve_frame_pointers", "true"),
+            // A region's spills can take more than a page, and must not skip the stack's guard.
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
         ] {
             flags.set(name, value).ok()?;
         }
@@ -38,7 +46,7 @@ impl Jit {
             .ok()?;
         let wide = isa.pointer_bits() == 64;
         let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        if let Some(memory) = PackedMemory::new() {
+        if !is_portable && let Some(memory) = PackedMemory::new() {
             builder.memory_provider(Box::new(memory));
         }
         wide.then(|| Self {
@@ -60,14 +68,16 @@ impl Jit {
     ) -> Option<*mut u8> {
         let signature = &context.func.signature;
         let id = self.module.declare_anonymous_function(signature).ok()?;
-        let defined = match code {
-            Some(bytes) => self.module.define_function_bytes(id, 16, &bytes, &[]),
+        let defined = match &code {
+            Some(bytes) => self.module.define_function_bytes(id, 16, bytes, &[]),
             None => self.module.define_function(id, context),
         };
         debug_assert!(defined.is_ok(), "{defined:?} in {}", context.func);
         context.clear();
         defined.ok()?;
         self.module.finalize_definitions().ok()?;
+        #[cfg(test)]
+        Usage::count_function(code.is_some());
         Some(self.module.get_finalized_function(id).cast_mut())
     }
 }

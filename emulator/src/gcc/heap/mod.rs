@@ -61,6 +61,7 @@ impl Heap {
     pub(super) const MARK: usize = std::mem::offset_of!(Self, mark);
     pub(super) const JOURNALLED: usize = std::mem::offset_of!(Self, stores.journalled);
     pub(super) const JOURNAL: usize = std::mem::offset_of!(Self, stores.journal.top);
+    pub(super) const JOURNAL_LIMIT: usize = std::mem::offset_of!(Self, stores.journal_limit);
 }
 
 impl Heap {

@@ -84,9 +84,9 @@ impl Space {
     /// Appends the words, for which there must be room, and returns the place of the first.
     #[inline(always)]
     pub(super) fn extend(&mut self, words: &[Word]) -> *mut Word {
-        let start = self.top;
-        self.top = start.wrapping_add(words.len());
-        assert!(self.top <= self.end, "room is reserved before each slice");
+        let (start, top) = (self.top, self.top.wrapping_add(words.len()));
+        assert!(top <= self.end, "room is reserved before each slice");
+        self.top = top;
         for (index, &word) in words.iter().enumerate() {
             // SAFETY: the room was just checked. The write is volatile to keep this loop, which
             // is nearly always short, from becoming a call to `memcpy`.

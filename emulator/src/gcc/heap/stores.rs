@@ -11,6 +11,11 @@ pub(in crate::gcc) const JOURNALLED_WORDS: usize = 256;
 pub(super) struct Stores {
     /// This slice's stores into frames that are not fresh.
     pub(super) journal: Space,
+    /// Native code bails rather than add an entry at or past this address. It may journal a slot
+    /// before a loop that then never stores to it, so the slice's cycles do not bound its entries.
+    /// Past the limit there is room for all the stores that the interpreter can make.
+    #[cfg(feature = "native")]
+    pub(super) journal_limit: usize,
     /// Native code notes here some words that it has put in the journal, and skips them from then on.
     #[cfg(feature = "native")]
     pub(super) journalled: [u64; JOURNALLED_WORDS],
@@ -54,6 +59,8 @@ impl Stores {
         Self {
             journal: Space::empty(),
             #[cfg(feature = "native")]
+            journal_limit: 0,
+            #[cfg(feature = "native")]
             journalled: [0; _],
             remembered: Vec::new(),
             undo_log: Vec::new(),
@@ -86,7 +93,13 @@ impl Heap {
     /// Begins a slice that makes at most that many stores.
     pub(in crate::gcc) fn mark(&mut self, stores: usize) {
         self.file_journal();
-        self.stores.journal.reserve(stores * ENTRY_WORDS);
+        let (journal, words) = (&mut self.stores.journal, stores * ENTRY_WORDS);
+        journal.reserve(2 * words);
+        #[cfg(feature = "native")]
+        {
+            let entries = (journal.room() - words) / ENTRY_WORDS;
+            self.stores.journal_limit = journal.at(entries * ENTRY_WORDS).addr();
+        }
         self.mark = self.nursery.top;
     }
 

@@ -47,6 +47,9 @@ struct Compiler {
     context: Context,
     regions: FxHashMap<Address, Region>,
     tables: Tables,
+    /// Whether the trampoline came from the baseline back end. Only that one saves the registers
+    /// that baseline regions overwrite, and has the stack slots that they spill to.
+    allows_baseline: bool,
 }
 
 #[derive(Default)]
@@ -60,13 +63,10 @@ struct Region {
 
 impl Code {
     /// `None` if the host is unsupported, or refuses executable memory.
-    pub(super) fn new(instructions: usize) -> Option<Self> {
-        let mut compiler = Compiler::new()?;
-        let convention = compiler.jit.host_convention();
+    pub(super) fn new(instructions: usize, is_portable: bool) -> Option<Self> {
+        let (mut compiler, trampoline) = Compiler::with_trampoline(is_portable)?;
         linkage::stub(&mut compiler.context.func);
-        let stub = compiler.define(true)?;
-        linkage::trampoline(&mut compiler.context.func, convention);
-        let trampoline = compiler.define(true)?;
+        let stub = compiler.define(is_portable)?;
         Some(Self {
             entries: (0..=stop_address(instructions))
                 .map(|_| AtomicPtr::new(stub))
@@ -95,6 +95,8 @@ impl Code {
         // SAFETY: the entry is a region, which stays within its fuel, and so within the room that
         // `begin_slice` reserved. It checks each value's kind and each frame's size before use.
         let status = unsafe { (self.trampoline)(processor, entry) };
+        #[cfg(test)]
+        crate::jit::Usage::count_cycles(fuel as u64 - processor.fuel);
         processor.counter = (status >> 3) as Address;
         match status & 7 {
             Departure::UNSUPPORTED => Departure::Unsupported,
@@ -142,7 +144,7 @@ impl Code {
         region.versions += 1;
         region.size = region.size.max(plan.size);
         region.bails = 0;
-        if let Some(entry) = compiler.define(runner.tuning.is_quick) {
+        if let Some(entry) = compiler.define(runner.tuning.is_portable) {
             self.entries[root as usize].store(entry, Ordering::Release);
             runner.shared.profile.mark_compiled(root);
         }
@@ -150,18 +152,27 @@ impl Code {
 }
 
 impl Compiler {
-    fn new() -> Option<Self> {
-        Some(Self {
-            jit: Jit::new()?,
-            context: Context::new(),
+    fn with_trampoline(is_portable: bool) -> Option<(Self, *mut u8)> {
+        let (mut jit, mut context) = (Jit::new(is_portable)?, Context::new());
+        linkage::trampoline(&mut context.func, jit.host_convention());
+        let code = (quick::SUITS_HOST && !is_portable).then(|| quick::compile(&context.func));
+        let code = code.flatten();
+        let allows_baseline = code.is_some();
+        let trampoline = jit.define(&mut context, code)?;
+        let compiler = Self {
+            jit,
+            context,
             regions: FxHashMap::default(),
             tables: Tables::default(),
-        })
+            allows_baseline,
+        };
+        Some((compiler, trampoline))
     }
 
-    /// Compiles the context's function.
-    fn define(&mut self, is_quick: bool) -> Option<*mut u8> {
-        let code = (is_quick && quick::SUITS_HOST).then(|| quick::compile(&self.context.func));
+    /// Compiles the context's function, which is a region or the stub.
+    fn define(&mut self, is_portable: bool) -> Option<*mut u8> {
+        let code =
+            (self.allows_baseline && !is_portable).then(|| quick::compile(&self.context.func));
         self.jit.define(&mut self.context, code.flatten())
     }
 }

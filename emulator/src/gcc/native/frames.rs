@@ -314,6 +314,9 @@ impl Emitter<'_> {
         }
         let (index, previous) = entry(self);
         let top = self.load(self.processor, in_heap(Heap::JOURNAL));
+        let limit = self.load(self.processor, in_heap(Heap::JOURNAL_LIMIT));
+        let has_room = self.cursor.ins().icmp(IntCC::UnsignedLessThan, top, limit);
+        self.require(has_room, true);
         for (number, word) in (0..).zip([frame, index, previous]) {
             self.store(word, top, WORD * number);
         }

@@ -28,6 +28,8 @@ use super::processor::{Processor, stop_address};
 use super::{Address, Instruction};
 use code::{Code, Departure};
 use profile::Profile;
+#[cfg(test)]
+pub(super) use quick::SUITS_HOST as HAS_BASELINE;
 
 /// Compiling an instruction costs about as much as interpreting it this often.
 const BREAK_EVEN: u64 = if quick::SUITS_HOST { 800 } else { 4000 };
@@ -45,8 +47,8 @@ pub(super) struct Tuning {
     /// A region is not entered in a slice's last so many cycles. Its inner loops may use them, so
     /// slices tend to end at the start of a region, where native code can resume at once.
     pub(super) reserve: u32,
-    /// Whether to prefer the [`quick`] back end, on a host that it suits.
-    pub(super) is_quick: bool,
+    /// Whether to use only what every host has: Cranelift's back end and its memory provider.
+    pub(super) is_portable: bool,
 }
 
 impl Tuning {
@@ -60,14 +62,14 @@ impl Tuning {
         Self {
             threshold: (threshold as u32).max(LEAST_THRESHOLD),
             reserve: 1000,
-            is_quick: true,
+            is_portable: false,
         }
     }
 
     pub(super) const EAGER: Self = Self {
         threshold: 0,
         reserve: 0,
-        is_quick: true,
+        is_portable: false,
     };
 }
 
@@ -94,10 +96,10 @@ pub(super) struct Runner<'a> {
     pub(super) tuning: Tuning,
 }
 
-/// A slice's work was in vain.
-struct Bailed {
-    /// The most cycles that the region can have run since it last wrote down the fuel.
-    overrun: u64,
+/// A region bailed, so the slice must be rolled back.
+struct Bailed<'a> {
+    code: &'a Code,
+    root: Address,
 }
 
 impl Runner<'_> {
@@ -109,22 +111,15 @@ impl Runner<'_> {
         let (mut safe_cycles, mut risky_cycles) = (fuel, 0);
         loop {
             processor.fuel = safe_cycles;
-            match self.run_mixed(processor) {
+            let Bailed { code, root } = match self.run_mixed(processor) {
                 Ok(Ok(Pause::Resumable)) => break,
                 Ok(ending) => {
                     processor.fuel += fuel - safe_cycles;
                     return ending;
                 }
-                Err(Bailed { overrun }) => {
-                    let reached = safe_cycles - processor.fuel;
-                    risky_cycles = reached + overrun;
-                    // The start of a region stops short by the reserve, so try that first.
-                    safe_cycles = match reached + u64::from(self.tuning.reserve) {
-                        generous if generous < safe_cycles => generous,
-                        _ => reached.min(safe_cycles - 1),
-                    };
-                }
-            }
+                Err(bailed) => bailed,
+            };
+            // The processor is unusable until it is rolled back, so that precedes any compiling.
             (processor.counter, processor.frame) = start;
             processor
                 .traces
@@ -133,6 +128,15 @@ impl Runner<'_> {
             processor.heap.return_to_mark();
             processor.data.return_to_mark();
             processor.control.return_to_mark();
+
+            // The region can have run its whole size since it last stored the fuel.
+            let reached = safe_cycles - processor.fuel;
+            risky_cycles = reached + code.note_bail(root, self);
+            // The start of a region stops short by the reserve, so try that first.
+            safe_cycles = match reached + u64::from(self.tuning.reserve) {
+                generous if generous < safe_cycles => generous,
+                _ => reached.min(safe_cycles - 1),
+            };
         }
         let done = safe_cycles - processor.fuel;
         // With no bail and no progress, the slice is too short for native code.
@@ -151,7 +155,7 @@ impl Runner<'_> {
     }
 
     /// Runs until the fuel is too low to go on.
-    fn run_mixed(&self, processor: &mut Processor) -> Result<Fallible<Pause>, Bailed> {
+    fn run_mixed(&self, processor: &mut Processor) -> Result<Fallible<Pause>, Bailed<'_>> {
         let (profile, threshold) = (&self.shared.profile, self.tuning.threshold);
         let mut hot = profile.arrive(processor.counter) >= threshold;
         while processor.fuel > 0 {
@@ -168,11 +172,7 @@ impl Runner<'_> {
                     }
                     Departure::Unsupported => {}
                     Departure::OutOfFuel => break,
-                    Departure::Bail(root) => {
-                        return Err(Bailed {
-                            overrun: code.note_bail(root, self),
-                        });
-                    }
+                    Departure::Bail(root) => return Err(Bailed { code, root }),
                 }
             }
             match processor.interpret(self.program, |from, to| {
@@ -190,7 +190,7 @@ impl Runner<'_> {
         let code = self
             .shared
             .code
-            .get_or_init(|| Code::new(self.program.len()))
+            .get_or_init(|| Code::new(self.program.len(), self.tuning.is_portable))
             .as_ref()?;
         let inside = (address as usize) < self.program.len();
         (inside && (code.has_entry(address) || code.compile(address, self))).then_some(code)

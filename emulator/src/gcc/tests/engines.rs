@@ -8,7 +8,12 @@ use crate::gcc::{Engine, Machine, Outcome, Program, Value};
 const PROGRAMS: u64 = 250;
 
 /// Runs `main`, then calls its result as a game would, and writes down all that can be seen.
-fn transcript(mut machine: Machine, seed: u64) -> Vec<String> {
+/// `prepare` may change the machine's settings before each run.
+fn transcript(
+    mut machine: Machine,
+    seed: u64,
+    mut prepare: impl FnMut(&mut Machine),
+) -> Vec<String> {
     let mut random = Rng::with_seed(seed);
     let mut lines = Vec::new();
     let mut note = |machine: &mut Machine, outcome: &Outcome| {
@@ -24,12 +29,14 @@ fn transcript(mut machine: Machine, seed: u64) -> Vec<String> {
         ));
         lines.extend(machine.take_traces());
     };
+    prepare(&mut machine);
     let outcome = machine.run(&[3.into(), random.i32(..).into()], Some(20_000));
     note(&mut machine, &outcome);
     let Ok(Some(step)) = outcome.result else {
         return lines;
     };
     for _ in 0..12 {
+        prepare(&mut machine);
         let limit = 1 << random.u32(5..17);
         let outcome = machine.call(
             &step,
@@ -46,40 +53,19 @@ fn transcript(mut machine: Machine, seed: u64) -> Vec<String> {
     lines
 }
 
-#[test]
-fn engines_agree_on_generated_programs() {
+/// Compares an engine that has a tiny nursery with the interpreter, on every generated program.
+pub(super) fn compare_with_interpreter(engine: Engine, prepare: impl Fn(&mut Machine, &mut Rng)) {
     for seed in 0..PROGRAMS {
         let mut random = Rng::with_seed(seed);
-        let instructions = generate::program(&mut random);
-        let program = || Program::new(instructions.clone()).unwrap();
-        let expected = transcript(Machine::new(&program(), Engine::Interpreter), seed);
-        for engine in [
-            Engine::Interpreter,
-            Engine::Native,
-            Engine::Auto,
-            Engine::Auto,
-        ] {
-            let machine = Machine::with_nursery(&program(), engine, random.usize(..64));
-            #[cfg(feature = "native")]
-            let machine = hasten(machine, engine, &mut random);
-            assert_eq!(
-                transcript(machine, seed),
-                expected,
-                "seed {seed}, {engine:?}"
-            );
-        }
+        let program = Program::new(generate::program(&mut random)).unwrap();
+        let expected = transcript(Machine::new(&program, Engine::Interpreter), seed, |_| {});
+        let machine = Machine::with_nursery(&program, engine, random.usize(..64));
+        let found = transcript(machine, seed, |machine| prepare(machine, &mut random));
+        assert_eq!(found, expected, "seed {seed}");
     }
 }
 
-/// Makes the automatic engine compile after a few runs, on a profile that is often wrong, and with
-/// either back end.
-#[cfg(feature = "native")]
-fn hasten(mut machine: Machine, engine: Engine, random: &mut Rng) -> Machine {
-    let tuning = crate::gcc::native::Tuning {
-        threshold: random.u32(1..8),
-        reserve: random.u32(..50),
-        is_quick: random.bool(),
-    };
-    machine.tuning = (engine == Engine::Auto).then_some(tuning);
-    machine
+#[test]
+fn the_size_of_the_nursery_changes_nothing() {
+    compare_with_interpreter(Engine::Interpreter, |_, _| {});
 }

@@ -1,19 +1,35 @@
 //! Faults, limits, undoing and printing, on every engine.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::gcc::run::report;
 use crate::gcc::{self, Cause, ControlEntry, Engine, Instruction, Machine, Program, Report};
 
-const ENGINES: [Engine; 3] = [Engine::Interpreter, Engine::Native, Engine::Auto];
-
 /// Reads instructions that are separated by commas.
-fn program(text: &str) -> Program {
+pub(super) fn program(text: &str) -> Program {
     Program::new(gcc::read(&text.replace(',', "\n")).unwrap()).unwrap()
 }
 
+/// A machine for each engine, and one that compiles as other hosts do. They share no code.
+fn machines(text: &str) -> [Machine; 4] {
+    let machine = |engine| Machine::new(&program(text), engine);
+    #[cfg(feature = "native")]
+    let portable = super::native::portable_machine(&program(text));
+    #[cfg(not(feature = "native"))]
+    let portable = machine(Engine::Native);
+    [
+        machine(Engine::Interpreter),
+        machine(Engine::Native),
+        machine(Engine::Auto),
+        portable,
+    ]
+}
+
 fn run(text: &str, arguments: &[i32], limit: Option<u64>) -> Report {
-    let [report, others @ ..] =
-        ENGINES.map(|engine| gcc::run(&program(text), arguments, engine, limit));
-    assert_eq!(others, [report.clone(), report.clone()]);
-    report
+    let [first, others @ ..] =
+        machines(text).map(|mut machine| report(&mut machine, arguments, limit));
+    assert_eq!(others, [(); 3].map(|()| first.clone()));
+    first
 }
 
 #[test]
@@ -102,29 +118,36 @@ fn division_rounds_down_and_wraps() {
     }
 }
 
-const COUNT_DOWN: &str = "again: LD 0 0, LDC 1, SUB, ST 0 0, LD 0 0, TSEL again done, done: RTN";
+pub(super) const COUNT_DOWN: &str =
+    "again: LD 0 0, LDC 1, SUB, ST 0 0, LD 0 0, TSEL again done, done: RTN";
+
+/// A loop that rotates that many variables and then hashes them, and the hash.
+pub(super) fn rotation(size: i32) -> (String, i32) {
+    const TURNS: i32 = 1001;
+    let for_slots = |step: &dyn Fn(i32) -> String| String::from_iter((0..size).map(step));
+    let first = for_slots(&|slot| format!("LDC {slot},"));
+    let rotated = for_slots(&|slot| format!("LD 0 {},", (slot + 1) % size));
+    let hashed = for_slots(&|slot| format!("LDC 31, MUL, LD 0 {slot}, ADD,"));
+    let again = format!("TAP {}", size + 1);
+    let text = format!(
+        "DUM 1, LDF loop, LDF start, TRAP 1,
+         start: {first} LDC {TURNS}, LD 0 0, {again},
+         loop: LD 0 {size}, TSEL turn end,
+         turn: {rotated} LD 0 {size}, LDC 1, SUB, LD 1 0, {again},
+         end: LDC 0, {hashed} RTN"
+    );
+    let values = (0..size).map(|slot| (slot + TURNS) % size);
+    let hash = values.fold(0_i32, |hash, value| {
+        hash.wrapping_mul(31).wrapping_add(value)
+    });
+    (text, hash)
+}
 
 /// The sizes fit the host's registers, need its stack too, and are too many even for that.
 #[test]
 fn a_loop_may_rotate_any_number_of_variables() {
-    const TURNS: i32 = 1001;
     for size in [2, 5, 14, 40, 700] {
-        let each = |step: &dyn Fn(i32) -> String| String::from_iter((0..size).map(step));
-        let first = each(&|slot| format!("LDC {slot},"));
-        let rotated = each(&|slot| format!("LD 0 {},", (slot + 1) % size));
-        let hashed = each(&|slot| format!("LDC 31, MUL, LD 0 {slot}, ADD,"));
-        let again = format!("TAP {}", size + 1);
-        let text = format!(
-            "DUM 1, LDF loop, LDF start, TRAP 1,
-             start: {first} LDC {TURNS}, LD 0 0, {again},
-             loop: LD 0 {size}, TSEL turn end,
-             turn: {rotated} LD 0 {size}, LDC 1, SUB, LD 1 0, {again},
-             end: LDC 0, {hashed} RTN"
-        );
-        let values = (0..size).map(|slot| (slot + TURNS) % size);
-        let hash = values.fold(0_i32, |hash, value| {
-            hash.wrapping_mul(31).wrapping_add(value)
-        });
+        let (text, hash) = rotation(size);
         assert_eq!(run(&text, &[], None).result, Some(hash.to_string()));
     }
 }
@@ -175,8 +198,7 @@ fn live_cells_have_the_prices_of_the_rules() {
 fn undo_takes_back_stores() {
     // Each call returns the list so far, and adds its argument to it.
     let text = "LDF step, RTN, step: LD 1 0, LD 0 0, LD 1 0, CONS, ST 1 0, RTN";
-    for engine in ENGINES {
-        let mut machine = Machine::new(&program(text), engine);
+    for mut machine in machines(text) {
         let step = machine.run(&[0.into()], None).result.unwrap().unwrap();
         let mut call = |argument: i32, undo| {
             let before = machine
@@ -248,6 +270,48 @@ fn deep_values_print_whole_and_shared_ones_are_cut_short() {
 fn a_pair_cannot_cross_to_another_machine() {
     let [mut one, other] = [(); 2].map(|()| Machine::new(&program(""), Engine::Auto));
     other.view(&one.list(&[1.into()]));
+}
+
+#[test]
+fn a_refused_start_leaves_the_run_as_it_was() {
+    let foreign = Machine::new(&program(""), Engine::Auto).list(&[1.into()]);
+    let foreigners = std::slice::from_ref(&foreign);
+    for mut machine in machines("LDF 4, AP 0, ADD, RTN, LDC 40, LDC 2, RTN") {
+        let starts: [&dyn Fn(&mut Machine); 3] = [
+            &|machine| machine.start_run(foreigners, None),
+            &|machine| machine.start_call(&foreign, &[], None),
+            &|machine| machine.start_call(&0.into(), foreigners, None),
+        ];
+        for start in starts {
+            machine.start_run(&[], None);
+            assert!(machine.advance(2).is_none());
+            assert!(catch_unwind(AssertUnwindSafe(|| start(&mut machine))).is_err());
+            assert_eq!(machine.control_stack().len(), 1);
+            let outcome = machine.finish();
+            let result = outcome.result.unwrap().unwrap();
+            assert_eq!((result.as_integer(), outcome.cycles), (Some(42), 7));
+        }
+    }
+}
+
+/// Native code journals a loop's slots before the loop, even if the body then never runs. Two
+/// frames take turns here, so that no entry is skipped as a repeat.
+#[test]
+fn loops_that_never_store_do_not_overflow_the_journal() {
+    let make = "LDC 0,".repeat(200) + "LDF make, AP 200";
+    let stores = String::from_iter((0..200).map(|slot| format!("LDC 7, ST 1 {slot},")));
+    let text = format!(
+        "{make}, {make}, LD 0 0, LDF drive, TAP 3,
+         make: LDF work, RTN,
+         work: LD 0 0, TSEL body done,
+         body: {stores} LDC 0, ST 0 0, LDC 1, TSEL work work,
+         done: RTN,
+         drive: LD 0 2, TSEL more end,
+         more: LD 0 2, LDC 99000, CGT, LD 0 0, AP 1,
+         LD 0 1, LD 0 0, LD 0 2, LDC 1, SUB, LDF drive, TAP 3,
+         end: LDC 42, RTN"
+    );
+    assert_eq!(run(&text, &[100_000], None).result.unwrap(), "42");
 }
 
 #[test]

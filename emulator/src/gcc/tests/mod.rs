@@ -1,3 +1,5 @@
 mod engines;
 mod generate;
 mod machine;
+#[cfg(feature = "native")]
+mod native;

@@ -50,8 +50,14 @@ impl Shared {
             Engine::Native => true,
         };
         is_wanted
-            .then(|| self.code.get_or_init(|| Code::new(program)))?
+            .then(|| self.code.get_or_init(|| Code::new(program, false)))?
             .as_ref()
+    }
+
+    /// Compiles the program now, as a host other than x86-64 would.
+    #[cfg(test)]
+    pub(super) fn compile_portably(&self, program: &[Instruction]) {
+        self.code.get_or_init(|| Code::new(program, true));
     }
 
     /// Counts cycles, and says whether they have cost as much as compiling would.
@@ -76,8 +82,8 @@ pub(super) struct Code {
 
 impl Code {
     #[cold]
-    fn new(program: &[Instruction]) -> Option<Self> {
-        let mut jit = Jit::new()?;
+    fn new(program: &[Instruction], is_portable: bool) -> Option<Self> {
+        let mut jit = Jit::new(is_portable)?;
         let function = translate::program(program, jit.host_convention());
         let entry = jit.define(&mut Context::for_function(function), None)?;
         Some(Self {

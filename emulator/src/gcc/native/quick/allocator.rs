@@ -5,7 +5,7 @@ use cranelift_codegen::ir::Value;
 use cranelift_codegen::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
-use super::assembler::{ARGUMENTS, Assembler, Register, SLOTS};
+use super::assembler::{ARGUMENTS, Assembler, Register};
 use super::listing::{Input, Label, Mention};
 use super::moves::{Place, SPARE_SLOT, Source};
 
@@ -95,9 +95,9 @@ impl Allocator {
         }
     }
 
-    /// The code, unless it has more slots than there are.
-    pub(super) fn finish(self) -> Option<Vec<u8>> {
-        (self.slots.len() < SLOTS as usize).then(|| self.assembler.finish())
+    /// The code, unless more than that many values have been given slots.
+    pub(super) fn finish(self, max_spills: u32) -> Option<Vec<u8>> {
+        (self.slots.len() <= max_spills as usize).then(|| self.assembler.finish())
     }
 
     pub(super) fn begin_step(&mut self) {

@@ -7,7 +7,7 @@ use cranelift_assembler_x64::{TrapCode, inst};
 use cranelift_codegen::ir::Opcode;
 
 use super::allocator::{Allocator, Contents};
-use super::assembler::{ARGUMENTS, Assembler, Register, SCRATCH, emit, memory};
+use super::assembler::{ARGUMENTS, Assembler, Register, SCRATCH, SLOTS, emit, memory};
 use super::listing::{Action, Input, Listing, Mention, Test};
 use super::moves::Place;
 
@@ -33,6 +33,10 @@ pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
         let inputs = &listing.inputs[step.inputs.clone()];
         code.begin_step();
         match (step.action, step.output) {
+            (Action::Call, Some(output)) if !is_region && !output.is_last() => {
+                code.call(inputs, output);
+            }
+            (Action::Call, _) => return None,
             (_, Some(output)) if output.is_last() => {}
             (action, Some(output)) => code.produce(action, inputs, output),
             (Action::Store(offset), _) => code.store(inputs, offset),
@@ -53,7 +57,7 @@ pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
                     code.assembler.jump(number);
                 }
             }
-            (Action::TailCall, _) => {
+            (Action::TailCall, _) if is_region => {
                 let callee = code.pass(inputs);
                 emit!(code.assembler, jmpq_m(callee));
             }
@@ -68,7 +72,8 @@ pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
             _ => return None,
         }
     }
-    code.finish()
+    // Slots are addressed from a region's stack pointer, so a trampoline cannot use them.
+    code.finish(if is_region { SLOTS - 1 } else { 0 })
 }
 
 /// The input, if it fits into an instruction.
@@ -99,16 +104,18 @@ impl Allocator {
                 self.wide(opcode, inputs, output);
             }
             Action::Compute(opcode) => self.compute(opcode, inputs, output),
-            Action::Call => {
-                let callee = self.pass(inputs);
-                emit!(self.assembler, callq_m(callee));
-                // Only the trampoline calls, and it needs nothing else afterwards.
-                self.contents = Contents::default();
-                let target = self.write(output, callee);
-                self.assembler.copy(target, RAX);
-            }
             _ => unreachable!("{action:?} has no output"),
         }
+    }
+
+    /// The callee may overwrite any register. A value that is live across the call is looked for
+    /// in a slot afterwards, so the trampoline is refused.
+    fn call(&mut self, inputs: &[Input], output: Mention) {
+        let callee = self.pass(inputs);
+        emit!(self.assembler, callq_m(callee));
+        self.contents = Contents::default();
+        let target = self.write(output, callee);
+        self.assembler.copy(target, RAX);
     }
 
     /// The registers of the first input and of the output, which may be the same.

@@ -6,12 +6,22 @@
 use std::collections::VecDeque;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, Function, Inst, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, Inst, InstructionData, Opcode, Signature, Value,
+};
+use cranelift_codegen::isa::CallConv;
 
+use super::assembler::ARGUMENTS;
 use super::listing::{Action, Input, Label, Listing, Mention, Step, Test};
 
+/// `None` if the function has anything that the later steps would get wrong.
 pub(super) fn lower(function: &Function) -> Option<Listing<'_>> {
     let graph = &function.dfg;
+    let mut signatures = graph.signatures.values().chain([&function.signature]);
+    if !signatures.all(is_supported) {
+        return None;
+    }
     let label = |block| Label {
         parameters: graph.block_params(block),
         ..Label::default()
@@ -26,17 +36,27 @@ pub(super) fn lower(function: &Function) -> Option<Listing<'_>> {
         },
         sides: VecDeque::new(),
         last: Vec::new(),
+        is_lowered: vec![false; graph.num_blocks()],
     };
     lowering.path(function.layout.entry_block()?)?;
     while let Some((label, block)) = lowering.sides.pop_front() {
-        lowering.place(label);
-        lowering.push(Action::Jump(label_of(block)), &[], None);
+        lowering.place(label)?;
+        lowering.push(Action::Jump(label_of(block)), &[], None)?;
         lowering.path(block)?;
     }
     while let Some(block) = lowering.last.pop() {
         lowering.path(block)?;
     }
     Some(lowering.listing)
+}
+
+/// Whether it takes words in the argument registers, and returns one word.
+fn is_supported(signature: &Signature) -> bool {
+    let word = AbiParam::new(I64);
+    matches!(signature.call_conv, CallConv::Tail | CallConv::SystemV)
+        && signature.params.len() <= ARGUMENTS.len()
+        && signature.params.iter().all(|parameter| *parameter == word)
+        && signature.returns == [word]
 }
 
 fn label_of(block: Block) -> usize {
@@ -50,6 +70,8 @@ struct Lowering<'a> {
     sides: VecDeque<(usize, Block)>,
     /// The blocks that failed checks go to.
     last: Vec<Block>,
+    /// Indexed by block.
+    is_lowered: Vec<bool>,
 }
 
 impl Lowering<'_> {
@@ -58,18 +80,25 @@ impl Lowering<'_> {
         let mut next = Some(start);
         while let Some(block) = next.take() {
             if self.listing.labels[label_of(block)].step.is_none() {
-                self.place(label_of(block));
-                let mut instruction = layout.first_inst(block)?;
+                self.place(label_of(block))?;
+                let mut instruction = self.begin_block(block)?;
                 loop {
                     instruction = match self.instruction(instruction)? {
                         Flow::On => layout.next_inst(instruction)?,
-                        Flow::Checked(block) => layout.first_inst(block)?,
+                        Flow::Checked(block) => self.begin_block(block)?,
                         Flow::Away(block) => break next = block,
                     };
                 }
             }
         }
         Some(())
+    }
+
+    /// The block's first instruction. `None` the second time, which means that something other
+    /// than a check leads to the block after that check.
+    fn begin_block(&mut self, block: Block) -> Option<Inst> {
+        let is_new = !std::mem::replace(&mut self.is_lowered[label_of(block)], true);
+        self.function.layout.first_inst(block).filter(|_| is_new)
     }
 
     fn instruction(&mut self, instruction: Inst) -> Option<Flow> {
@@ -87,12 +116,12 @@ impl Lowering<'_> {
             opcode @ (Iadd | Isub | Imul | Umulhi | Sdiv | Band | Bor | Smin | Smax) => {
                 Action::Compute(opcode)
             }
-            opcode @ (Ishl | Sshr) if self.constant(arguments[1]).is_some() => {
+            opcode @ (Ishl | Sshr) if matches!(self.constant(arguments[1]), Some(0..64)) => {
                 Action::Compute(opcode)
             }
             Uextend if self.definition(arguments[0])?.opcode() == Icmp => {
                 let (test, inputs) = self.test(arguments[0]);
-                self.push(Action::Flag(test), &inputs, output);
+                self.push(Action::Flag(test), &inputs, output)?;
                 return Some(Flow::On);
             }
             Jump | Brif => return self.branch(data),
@@ -101,7 +130,7 @@ impl Lowering<'_> {
             Return => Action::Return,
             _ => return None,
         };
-        self.push(action, arguments, output);
+        self.push(action, arguments, output)?;
         let leaves = matches!(action, Action::TailCall | Action::Return);
         Some(if leaves { Flow::Away(None) } else { Flow::On })
     }
@@ -113,7 +142,9 @@ impl Lowering<'_> {
                 let arguments = destination.args(lists).map(|argument| argument.as_value());
                 (destination.block(lists), arguments.collect::<Option<_>>()?)
             }
-            InstructionData::Brif { arg, blocks, .. } => {
+            InstructionData::Brif { arg, blocks, .. }
+                if blocks.iter().all(|call| call.len(lists) == 0) =>
+            {
                 let [yes, no] = blocks.map(|call| call.block(lists));
                 let rank = |block| (self.function.layout.is_cold(block), block);
                 let is_likely = rank(yes) < rank(no);
@@ -121,7 +152,7 @@ impl Lowering<'_> {
                 let (test, inputs) = self.test(arg);
                 let test = test.negated_if(is_likely);
                 if self.gives_up(side) {
-                    self.push(Action::Branch(test, label_of(side)), &inputs, None);
+                    self.push(Action::Branch(test, label_of(side)), &inputs, None)?;
                     if !self.last.contains(&side) {
                         self.last.push(side);
                     }
@@ -130,12 +161,12 @@ impl Lowering<'_> {
                 let label = self.listing.labels.len();
                 self.listing.labels.push(Label::default());
                 self.sides.push_back((label, side));
-                self.push(Action::Branch(test, label), &inputs, None);
+                self.push(Action::Branch(test, label), &inputs, None)?;
                 (main, Vec::new())
             }
             _ => return None,
         };
-        self.push(Action::Jump(label_of(block)), &arguments, None);
+        self.push(Action::Jump(label_of(block)), &arguments, None)?;
         Some(Flow::Away(Some(block)))
     }
 
@@ -182,12 +213,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn place(&mut self, label: usize) {
+    fn place(&mut self, label: usize) -> Option<()> {
         self.listing.labels[label].step = Some(self.listing.steps.len());
-        self.push(Action::Label(label), &[], None);
+        self.push(Action::Label(label), &[], None)
     }
 
-    fn push(&mut self, action: Action, inputs: &[Value], output: Option<Value>) {
+    /// Adds a step, unless one of its values is not a 64-bit word.
+    fn push(&mut self, action: Action, inputs: &[Value], output: Option<Value>) -> Option<()> {
+        let is_word = |&value: &Value| self.function.dfg.value_type(value) == I64;
+        if !inputs.iter().chain(&output).all(is_word) {
+            return None;
+        }
         let start = self.listing.inputs.len();
         for &value in inputs {
             let variable = Input::Value(Mention::new(value));
@@ -199,6 +235,7 @@ impl Lowering<'_> {
             inputs: start..self.listing.inputs.len(),
             output: output.map(Mention::new),
         });
+        Some(())
     }
 }
 

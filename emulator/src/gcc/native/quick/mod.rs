@@ -13,14 +13,19 @@ mod listing;
 mod liveness;
 mod lower;
 mod moves;
+#[cfg(test)]
+mod tests;
 
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::CallConv;
 
 /// Whether the host runs its code, and calls the trampoline as System V says.
-pub(super) const SUITS_HOST: bool = cfg!(all(target_arch = "x86_64", unix));
+pub(in crate::gcc) const SUITS_HOST: bool = cfg!(all(target_arch = "x86_64", unix));
 
 /// Position-independent code, or `None` if the function needs Cranelift after all.
+///
+/// A function in the tail convention is a region: it may spill and make tail calls. One in the
+/// System V convention is a trampoline: it may make calls, if no value is live across them.
 pub(super) fn compile(function: &Function) -> Option<Vec<u8>> {
     let mut listing = lower::lower(function)?;
     liveness::annotate(&mut listing);
