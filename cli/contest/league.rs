@@ -16,7 +16,7 @@ pub(crate) struct League<'a> {
     games: BTreeMap<Pairing, Record>,
     /// How many games the whole tournament has; a shard plays fewer.
     scheduled: usize,
-    /// The entries' indices, best first. Equal points go by name.
+    /// The entries' indices, best first. Those with equal points are listed by name.
     ranking: Vec<(usize, Standing)>,
 }
 
@@ -47,6 +47,7 @@ impl<'a> League<'a> {
             let entry = &self.entries[index];
             json!({
                 "name": entry.name,
+                "place": self.place(standing),
                 "points": standing.points(),
                 "won": standing.won,
                 "drawn": standing.drawn,
@@ -82,7 +83,7 @@ impl<'a> League<'a> {
             "concedes",
             "failed moves",
         ]);
-        for (row, &(index, standing)) in (1..).zip(&self.ranking) {
+        for &(index, standing) in &self.ranking {
             let own = self
                 .games
                 .iter()
@@ -99,15 +100,24 @@ impl<'a> League<'a> {
             ];
             let failed = grouped(own.map(|(_, record)| record.failed_moves).sum());
             let figures = counts.map(grouped).into_iter().chain(means.map(figure));
-            table.add(&self.label(row, index), figures.chain([failed]));
+            table.add(
+                &self.label(self.place(standing), index),
+                figures.chain([failed]),
+            );
         }
         table
     }
 
-    /// The entries that played, best first, each with its row in the standings.
+    /// Entries with equal points share a place, and the places after it are skipped: 1, 1, 3.
+    fn place(&self, standing: Standing) -> usize {
+        1 + (self.ranking).partition_point(|(_, other)| other.points() > standing.points())
+    }
+
+    /// The entries that played, best first, each with its place.
     pub(super) fn players(&self) -> impl Iterator<Item = (usize, usize)> {
-        let rows = (1..).zip(self.ranking.iter().map(|&(index, _)| index));
-        rows.filter(|&(_, index)| self.entries[index].sides.is_ok())
+        let places = self.ranking.iter();
+        let places = places.map(|&(index, standing)| (self.place(standing), index));
+        places.filter(|&(_, index)| self.entries[index].sides.is_ok())
     }
 
     /// For each of the [`players`](Self::players), its Lambda-Man's mean score against the ghosts
@@ -132,10 +142,10 @@ impl<'a> League<'a> {
         entries.filter_map(|entry| Some((&*entry.name, &**entry.sides.as_ref().err()?)))
     }
 
-    /// An entry's name, after its row in the standings.
-    fn label(&self, row: usize, index: usize) -> String {
+    /// An entry's name, after its place.
+    fn label(&self, place: impl fmt::Display, index: usize) -> String {
         let digits = self.ranking.len().to_string().len();
-        format!("{row:>digits$} {}", self.entries[index].name)
+        format!("{place:>digits$} {}", self.entries[index].name)
     }
 
     fn mean_score(&self, counts: impl Fn(&Pairing) -> bool) -> Option<u64> {
@@ -143,12 +153,24 @@ impl<'a> League<'a> {
         mean(games.map(|(_, record)| record))
     }
 
-    /// Columns go by number, since names would make them too wide.
+    /// Columns go by place, since names would make them too wide. Entries that share the first place
+    /// are 1.1 and 1.2 here.
     fn matrix(&self) -> Table {
-        let numbers = self.players().map(|(row, _)| row.to_string());
-        let mut table = Table::new(std::iter::once(String::new()).chain(numbers));
-        for ((row, index), scores) in self.players().zip(self.scores(None)) {
-            table.add(&self.label(row, index), scores.into_iter().map(figure));
+        let players: Vec<_> = self.players().collect();
+        let mut keys = Vec::new();
+        for level in players.chunk_by(|one, next| one.0 == next.0) {
+            keys.extend(
+                (1..)
+                    .zip(level)
+                    .map(|(number, (place, _))| match level.len() {
+                        1 => place.to_string(),
+                        _ => format!("{place}.{number}"),
+                    }),
+            );
+        }
+        let mut table = Table::new(std::iter::once(String::new()).chain(keys.clone()));
+        for ((key, &(_, index)), scores) in keys.iter().zip(&players).zip(self.scores(None)) {
+            table.add(&self.label(key, index), scores.into_iter().map(figure));
         }
         table
     }
@@ -162,7 +184,7 @@ impl fmt::Display for League<'_> {
             write!(out, "\n{title}\n{}", self.matrix())?;
         }
         self.forfeits().try_for_each(|(name, reason)| {
-            let text = format!("{name} forfeits: {reason}");
+            let text = format!("{} forfeits: {reason}", printable(name));
             let lines: Vec<_> = text.lines().map(printable).collect();
             writeln!(out, "\n{}", lines.join("\n"))
         })

@@ -206,3 +206,20 @@ fn names_and_reasons_stay_text_in_the_report() {
             .any(|tag| page.contains(tag))
     );
 }
+
+#[test]
+fn entries_level_on_points_share_a_place() {
+    let scratch = field();
+    scratch
+        .write("twin/lambdaman.gcc", ALWAYS_RIGHT)
+        .write("twin/ghost0.ghc", "mov a,1");
+    let tournament = "tournament twin down right --map maps --html r.html";
+    let report = scratch.lman(&format!("{tournament} --json")).json();
+    let places = [0, 1, 2].map(|row| &report["standings"][row]["place"]);
+    assert_eq!(places, [1, 1, 3]);
+    let (text, page) = (scratch.lman(tournament).success(), scratch.read("r.html"));
+    for label in ["1 right", "1 twin", "3 down"] {
+        assert!(text.contains(&format!("\n{label} ")), "{text}");
+        assert!(page.contains(&format!("<th>{label}</th>")), "{page}");
+    }
+}
