@@ -10,7 +10,7 @@ use lambdaman_compiler::{
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{ReadError, gcc, ghc};
 
-use crate::files::{self, Disk};
+use crate::files;
 use crate::language::{Language, read_program};
 use crate::symbols::{Listing, Symbols};
 use crate::terminal::{self, Rejected, usage_error};
@@ -42,7 +42,11 @@ impl LambdaMan {
     }
 
     pub(crate) fn load_with(path: &Path, options: &Options) -> Result<Self> {
-        Self::from_file(read_program(path, Language::Gcc)?, &Disk, options)
+        Self::from_file(
+            read_program(path, Language::Gcc)?,
+            &files::loader(),
+            options,
+        )
     }
 
     /// A file of no known extension is taken for machine code.
@@ -116,7 +120,10 @@ pub(crate) struct Ghost {
 
 impl Ghost {
     fn load(path: &Path) -> Result<Self> {
-        Self::from_file(read_program(path, Language::GhostAssembly)?, &Disk)
+        Self::from_file(
+            read_program(path, Language::GhostAssembly)?,
+            &files::loader(),
+        )
     }
 
     /// A file of no known extension is taken for machine code.

@@ -44,6 +44,9 @@ Wherever a file is read, `-` is standard input and `example:NAME` is a built-in 
 Exit status: 0 done (a lost game too), 1 bad input, a fault or a failed test, 2 wrong usage.";
 
 fn main() -> ExitCode {
-    let result = Arguments::parse().command.execute();
+    let result = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.execute(),
+        Err(error) => terminal::report_arguments(&error),
+    };
     result.unwrap_or_else(|error| terminal::report(&error))
 }

@@ -130,13 +130,17 @@ impl ProgramOptions {
     pub(crate) fn load(&self, path: &Path) -> Result<LambdaMan> {
         let options = self.optimisation.options()?;
         let mut lambda_man = LambdaMan::load_with(path, &options)?;
+        let Optimisation { level, without } = &self.optimisation;
+        if lambda_man.source_map().is_none() && (*level == 0 || !without.is_empty()) {
+            terminal::warn("-O0 and --without have no effect on a program that is not compiled");
+        }
         let beside = load::source_map_beside(path);
         if let Some(given) = &self.source_map {
             lambda_man.read_source_map(given)?;
         } else if lambda_man.source_map().is_none() && beside.is_file() {
             // A map that nobody asked for is no reason not to run.
             if let Err(error) = lambda_man.read_source_map(&beside) {
-                terminal::note(format_args!("warning: {error:#}"));
+                terminal::warn(error);
             }
         }
         Ok(lambda_man)
@@ -166,6 +170,8 @@ pub(crate) struct Setup {
     pub(crate) lambda_man: LambdaMan,
     pub(crate) ghosts: Vec<Ghost>,
     pub(crate) settings: Settings,
+    /// Lowers the limit on `main` and on each move.
+    pub(crate) max_cycles: Option<u64>,
 }
 
 impl GameOptions {
@@ -175,6 +181,7 @@ impl GameOptions {
             map: load::map(&self.map)?,
             lambda_man: self.program.load(&self.lambdaman)?,
             settings: self.settings.into(),
+            max_cycles: None,
         })
     }
 }
@@ -183,7 +190,9 @@ impl Setup {
     /// A fresh game.
     pub(crate) fn game(&self) -> Game {
         let ghosts: Vec<_> = self.ghosts.iter().map(|g| g.program.clone()).collect();
-        Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings)
+        let mut game = Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings);
+        game.limit_cycles(self.max_cycles.unwrap_or(u64::MAX));
+        game
     }
 }
 

@@ -6,8 +6,9 @@ use anyhow::Result;
 use lambdaman_emulator::gcc::{Engine, Machine, Value};
 
 use crate::load::LambdaMan;
-use crate::options::{GameOptions, Setup};
+use crate::options::{EngineName, GameOptions, Setup};
 use crate::symbols::Symbols;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct SubjectOptions {
@@ -17,8 +18,8 @@ pub(crate) struct SubjectOptions {
     /// The arguments of its `main`, or for machine code the slots of the first frame
     #[arg(value_name = "INT", allow_negative_numbers = true)]
     integers: Vec<i32>,
-    /// Make it fault after this many cycles [default: no limit]
-    #[arg(long, value_name = "N", requires = "file")]
+    /// Make the run fault after this many cycles; in a game, lower the limit of `main` and each move
+    #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
     #[command(flatten)]
     game: GameOptions,
@@ -37,11 +38,14 @@ pub(crate) struct Run {
 }
 
 impl SubjectOptions {
-    /// Whatever `--engine` says, only the interpreter can be watched closely.
     pub(crate) fn load(&self) -> Result<Subject> {
+        if let EngineName::Native = self.game.settings.engine {
+            terminal::warn("--engine native has no effect: only the interpreter can be stepped");
+        }
         let Some(file) = &self.file else {
             let mut setup = self.game.load()?;
             setup.settings.engine = Engine::Interpreter;
+            setup.max_cycles = self.max_cycles;
             return Ok(Subject::Game(setup));
         };
         Ok(Subject::Run(Run {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use lambdaman_emulator::game::{
-    FailureGroup, Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Mishap, Outcome, Tick,
+    Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Mishap, Outcome, Tick,
 };
 use lambdaman_emulator::ghc::{Ending, Processor};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::fault::GameFaults;
 use crate::load::Ghost;
 use crate::options::Setup;
-use crate::terminal::{counted, grouped};
+use crate::terminal::{counted, grouped, printable};
 
 /// The most kinds of failure that are listed for people.
 const MAX_FAILURES: usize = 10;
@@ -25,9 +25,10 @@ pub(crate) struct Summary<'a> {
 impl Summary<'_> {
     pub(crate) fn json(&self) -> Value {
         let (world, statistics) = (self.game.world(), self.game.statistics());
-        let failures = statistics.failures.iter().map(
-            |group| json!({"cause": self.cause(group), "tick": group.tick, "count": group.count}),
-        );
+        let failures = self.faults.groups().iter().map(|group| {
+            let (first, count) = (&group.examples[0], group.count);
+            json!({"cause": first.line, "tick": first.tick, "count": count, "examples": group.examples})
+        });
         json!({
             "outcome": world.outcome().map(|outcome| outcome.to_string()),
             "score": world.score(),
@@ -43,10 +44,6 @@ impl Summary<'_> {
             "ghost_cycles": statistics.ghost_cycles(),
             "ghosts": self.ghosts().map(|ghost| ghost.json()).collect::<Value>(),
         })
-    }
-
-    fn cause(&self, group: &FailureGroup) -> String {
-        self.faults.explain_first(&group.failure)
     }
 
     /// The ghost programs that some ghost ran.
@@ -77,18 +74,35 @@ impl Summary<'_> {
 
     fn write_lambda_man(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let statistics = self.game.statistics();
+        let limit = |contest: u64| contest.min(self.setup.max_cycles.unwrap_or(contest));
         row(out, "moves", grouped(statistics.moves))?;
-        row(out, "main", share(statistics.main_cycles, MAIN_CYCLES))?;
+        row(
+            out,
+            "main",
+            share(statistics.main_cycles, limit(MAIN_CYCLES)),
+        )?;
         if let Some((tick, cycles)) = statistics.costliest_move {
-            let (cost, tick) = (share(cycles, MOVE_CYCLES), grouped(tick.into()));
+            let (cost, tick) = (share(cycles, limit(MOVE_CYCLES)), grouped(tick.into()));
             row(out, "costliest move", format!("{cost}, on tick {tick}"))?;
         }
         row(out, "failed moves", grouped(statistics.failed_moves()))?;
-        for group in statistics.failures.iter().take(MAX_FAILURES) {
-            let failure = self.cause(group);
-            writeln!(out, "    {}: {failure}", occasions(group.tick, group.count))?;
+        let groups = self.faults.groups();
+        for group in groups.iter().take(MAX_FAILURES) {
+            if let [only] = &group.examples[..] {
+                writeln!(out, "    {}: {}", group.heading(), only.line)?;
+                continue;
+            }
+            writeln!(out, "    {}:", group.heading())?;
+            for example in &group.examples {
+                writeln!(
+                    out,
+                    "      {}: {}",
+                    occasions(example.tick, 1),
+                    example.line
+                )?;
+            }
         }
-        match statistics.failures.len().saturating_sub(MAX_FAILURES) {
+        match groups.len().saturating_sub(MAX_FAILURES) {
             0 => Ok(()),
             more => writeln!(out, "    and {}", counted(more as u64, "other cause")),
         }
@@ -140,12 +154,16 @@ impl<'a> GhostSummary<'a> {
 
 impl Display for GhostSummary<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let (name, longest, most) = (&self.ghost.name, self.longest_run, Processor::MAX_CYCLES);
+        let (name, longest, most) = (
+            printable(&self.ghost.name),
+            self.longest_run,
+            Processor::MAX_CYCLES,
+        );
         let text = format!("{name}, longest run {longest} of {most} instructions");
         row(out, "ghost", text)?;
         self.mishaps.iter().try_for_each(|mishap| {
             let (when, cause) = (occasions(mishap.tick, mishap.count), cause(mishap.ending));
-            let place = self.ghost.place(mishap.address);
+            let place = printable(&self.ghost.place(mishap.address));
             writeln!(out, "    {when}: {cause} at {place}")
         })
     }
@@ -164,7 +182,7 @@ pub(crate) fn row(out: &mut Formatter<'_>, label: &str, value: impl Display) -> 
 }
 
 pub(crate) fn share(cycles: u64, limit: u64) -> String {
-    let percent = 100.0 * cycles as f64 / limit as f64;
+    let percent = 100.0 * cycles as f64 / limit.max(1) as f64;
     format!("{}, {percent:.1}% of the limit", counted(cycles, "cycle"))
 }
 

@@ -46,6 +46,9 @@ impl Watcher {
     /// Shows the latest tick if Lambda-Man moved on it or the game ended, and waits until the next
     /// move is due. Breaks if the viewer has seen enough.
     pub(crate) fn show(&mut self, game: &Game, faults: &GameFaults) -> Result<ControlFlow<()>> {
+        if terminal::is_stdout_closed() {
+            return Ok(ControlFlow::Continue(()));
+        }
         let is_over = game.world().outcome().is_some();
         match describe_move(game, faults) {
             Some(line) => self.latest_move = line,

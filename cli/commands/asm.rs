@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use lambdaman_compiler::SourceFile;
 use lambdaman_emulator::gcc;
 
-use crate::files::{self, Disk};
+use crate::files;
 use crate::language::{Language, read_program};
 use crate::load;
 use crate::terminal::{self, usage_error};
@@ -58,7 +58,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn ghost(file: SourceFile, arguments: &Arguments) -> Result<Assembled> {
-    let (sources, ghost) = load::assemble_ghost(file, &Disk, &arguments.definitions)?;
+    let (sources, ghost) = load::assemble_ghost(file, &files::loader(), &arguments.definitions)?;
     let listing = arguments.listing.then(|| ghost.code().listing(&sources));
     let size = arguments.size.then(|| ghost.size_report());
     Ok((
@@ -78,7 +78,7 @@ fn lambda_man(file: SourceFile, arguments: &Arguments) -> Result<Assembled> {
     {
         return Ok((load::gcc_text(&instructions), Vec::new()));
     }
-    let (sources, code) = load::assemble_gcc(file, &Disk, &arguments.definitions)?;
+    let (sources, code) = load::assemble_gcc(file, &files::loader(), &arguments.definitions)?;
     let listing = arguments.listing.then(|| code.listing(&sources));
     Ok((code.to_string(), listing.into_iter().collect()))
 }

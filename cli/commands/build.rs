@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use lambdaman_compiler::Options;
 
-use crate::files::{self, Disk, Output};
+use crate::files::{self, Output};
 use crate::language::{Language, read_program};
 use crate::load;
 use crate::options::{Destination, Optimisation, pass_names};
-use crate::terminal::usage_error;
+use crate::terminal::{self, usage_error};
 
 const GCC: &str = "gcc";
 
@@ -75,11 +75,18 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     {
         bail!("{} is assembly; `lman asm` assembles it", file.name);
     }
-    let build = load::compile(file, &Disk, &arguments.options()?)?;
+    let build = load::compile(file, &files::loader(), &arguments.options()?)?;
     let mut sections: Vec<_> = build
         .dumps()
         .map(|(stage, text)| format!("; {stage}\n{text}"))
         .collect();
+    for stage in arguments.emit.iter().filter(|&stage| stage != GCC) {
+        if !build.dumps().any(|(dumped, _)| dumped.contains(stage)) {
+            terminal::warn(format_args!(
+                "--emit {stage} gives nothing, since that pass did not run"
+            ));
+        }
+    }
     if arguments.emit.iter().any(|stage| stage == GCC) {
         sections.push(build.text());
     }

@@ -8,7 +8,7 @@ use lambdaman_compiler::{self as compiler, Diagnostic, Sources, Span};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::files::Disk;
+use crate::files;
 use crate::language::{Language, read_program};
 use crate::terminal::{self, counted};
 
@@ -55,12 +55,13 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 fn check(path: &Path, sources: &mut Sources) -> Result<Vec<Diagnostic>> {
     let file = sources.add(read_program(path, Language::GhostAssembly)?);
     let warnings = match Language::of(sources.name(file)).unwrap_or(Language::Lisp) {
-        Language::Lisp | Language::JavaScript => return Ok(compiler::check(sources, file, &Disk)),
-        Language::Gcc => {
-            compiler::assemble_gcc(sources, file, &Disk, &[]).map(|code| code.warnings().to_vec())
+        Language::Lisp | Language::JavaScript => {
+            return Ok(compiler::check(sources, file, &files::loader()));
         }
+        Language::Gcc => compiler::assemble_gcc(sources, file, &files::loader(), &[])
+            .map(|code| code.warnings().to_vec()),
         Language::GhostAssembly | Language::Ghc => {
-            compiler::assemble_ghost(sources, file, &Disk, &[])
+            compiler::assemble_ghost(sources, file, &files::loader(), &[])
                 .map(|ghost| ghost.code().warnings().to_vec())
         }
     };

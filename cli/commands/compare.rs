@@ -122,8 +122,8 @@ fn distinct(mut boards: Vec<Board>) -> Vec<Board> {
     boards.retain(|board| seen.insert(board.fingerprint));
     if boards.len() < given {
         let distinct = counted(boards.len() as u64, "different map");
-        terminal::note(format_args!(
-            "warning: identical maps count once, which leaves {distinct} of {given}"
+        terminal::warn(format_args!(
+            "identical maps count once, which leaves {distinct} of {given}"
         ));
     }
     boards

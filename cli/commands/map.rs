@@ -8,7 +8,7 @@ use lambdaman_compiler::{Diagnostic, SourceFile, Sources, Span};
 use lambdaman_emulator::game::{Cell, Flaw, Map, Position};
 
 use crate::options::{Destination, RecipeOptions};
-use crate::terminal::{self, counted};
+use crate::terminal::{self, counted, printable};
 use crate::{contest, files, load};
 
 /// An open field has thousands of flaws, and the first few tell the story.
@@ -74,7 +74,7 @@ fn check_all(paths: &[PathBuf], strict: bool) -> Result<ExitCode> {
         match read {
             Ok((map, file)) => {
                 let flaws = map.flaws();
-                let description = describe(&file.name, &map, &flaws);
+                let description = describe(&printable(&file.name), &map, &flaws);
                 show_flaws(file, &flaws);
                 terminal::print(description)?;
                 if strict && !flaws.is_empty() {

@@ -1,19 +1,20 @@
 //! `lman pack`: a submission for the contest.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use crate::contest::load_ghosts;
-use crate::files::{self, Archive, ArchiveFormat};
+use crate::files::{self, ArchiveFormat};
 use crate::load::{LambdaMan, gcc_text};
-use crate::terminal::{self, usage_error};
+use crate::terminal::{self, printable, usage_error};
 
 /// Build a bot and its ghosts into an archive, as the contest wanted it
 #[derive(clap::Args)]
 #[command(after_help = "\
-The machine code goes under solution/, and all files that went into it under code/.
+The machine code goes under solution/, and all files that went into it under code/, with a README.
 
 Examples:
   lman pack bot.lm ghost.gasm -o team.zip
@@ -37,40 +38,60 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let (format, _) = ArchiveFormat::of(&name)
         .ok_or_else(|| usage_error("the archive's name must end in .zip, .tar.gz or .tgz"))?;
 
-    let mut archive = Archive::default();
     let lambda_man = LambdaMan::load(&arguments.lambdaman)?;
-    archive.add(
-        "solution/lambdaman.gcc",
-        gcc_text(lambda_man.program.instructions()),
-    );
+    let code = gcc_text(lambda_man.program.instructions());
+    let mut members = BTreeMap::from([("solution/lambdaman.gcc".to_owned(), code)]);
     for (index, ghost) in load_ghosts(&arguments.ghosts)?.iter().enumerate() {
-        archive.add(&format!("solution/ghost{index}.ghc"), ghost.to_string());
+        members.insert(format!("solution/ghost{index}.ghc"), ghost.to_string());
     }
     if !arguments.no_sources {
-        add_sources(&mut archive)?;
+        add_sources(&mut members, &arguments)?;
     }
-    files::write(&arguments.output, archive.pack(format)?)?;
-    terminal::note(format_args!("{} holds:", arguments.output.display()));
-    archive
-        .paths()
-        .for_each(|path| terminal::note(format_args!("  {path}")));
+    files::write(&arguments.output, format.pack(&members)?)?;
+    let output = printable(&arguments.output.to_string_lossy());
+    terminal::note(format_args!("{output} holds:"));
+    for path in members.keys() {
+        terminal::note(format_args!("  {}", printable(path)));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 /// The sources keep their places relative to each other, so that their imports still work.
-fn add_sources(archive: &mut Archive) -> Result<()> {
+fn add_sources(members: &mut BTreeMap<String, String>, arguments: &Arguments) -> Result<()> {
     let mut paths = files::files_read();
     paths.retain(|path| path.is_file());
     let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
     let root = paths
         .first()
         .and_then(|first| first.ancestors().skip(1).find(holds_all));
+    let relative = |path: &Path| {
+        let canonical = path.canonicalize().unwrap_or(path.into());
+        let relative = canonical.strip_prefix(root.unwrap_or(Path::new("")));
+        relative
+            .unwrap_or(path)
+            .to_string_lossy()
+            .replace('\\', "/")
+    };
+    let programs = std::iter::once(&arguments.lambdaman).chain(&arguments.ghosts);
+    let programs: Vec<_> = programs.map(|path| relative(path)).collect();
+    members.insert("code/README".into(), readme(&programs));
     for path in &paths {
-        let relative = path.strip_prefix(root.unwrap_or(Path::new("")))?;
-        archive.add(
-            &format!("code/{}", relative.display()),
-            files::read(path)?.text,
-        );
+        members.insert(format!("code/{}", relative(path)), files::read(path)?.text);
     }
     Ok(())
+}
+
+/// `programs` are the paths under `code/` of Lambda-Man's program and then of the ghosts'.
+fn readme(programs: &[String]) -> String {
+    let mut text = "This folder holds the sources of the programs in solution/.\n\n".to_owned();
+    let ghosts = (0..).map(|index| format!("ghost{index}.ghc"));
+    let names = std::iter::once("lambdaman.gcc".to_owned()).chain(ghosts);
+    for (name, source) in names.zip(programs) {
+        text += &format!("    solution/{name} is built from {}\n", printable(source));
+    }
+    text + &format!(
+        "\nTo build them again with lman {}, run this here:\n\n    lman pack -o entry.zip -- {}\n",
+        env!("CARGO_PKG_VERSION"),
+        printable(&shell_words::join(programs))
+    )
 }

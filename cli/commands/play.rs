@@ -72,7 +72,7 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
     }
 }
 
-/// Plays to the end, or until the viewer quits.
+/// Plays to the end, or until the viewer quits or nothing is left to write to.
 fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result<Game> {
     let mut trace = Output::create_if(arguments.trace.as_deref())?;
     let page = Output::create_if(arguments.replay.as_deref())?;
@@ -80,9 +80,15 @@ fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result
     let mut replay = page.map(|page| (page, Recording::new(setup, name())));
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
+    let outputs = [&arguments.trace, &arguments.replay];
+    let writes_files = outputs
+        .into_iter()
+        .flatten()
+        .any(|path| !files::is_dash(path));
     let mut game = setup.game();
-    while game.world().outcome().is_none() {
+    while game.world().outcome().is_none() && (writes_files || !terminal::is_stdout_closed()) {
         game.step_with(|machine| faults.watch(machine));
+        faults.record(&game);
         if let Some(trace) = &mut trace {
             trace::write_tick(trace, &game, faults)?;
         }
@@ -96,7 +102,7 @@ fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result
         }
     }
     drop(watcher);
-    faults.show(game.statistics());
+    faults.show();
 
     trace.map(Output::commit).transpose()?;
     if let Some((page, recording)) = replay {

@@ -58,6 +58,12 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         return Err(usage_error("only one form can go to standard output"));
     }
     let mut subject = arguments.subject.load()?;
+    if arguments.layout.moves && (printed > 0 || matches!(subject, Subject::Run(_))) {
+        terminal::warn("--moves has no effect, since no game's tables are printed");
+    }
+    if arguments.layout.top.is_some() && printed > 0 && arguments.flame.is_none() {
+        terminal::warn("--top has no effect, since no tables are printed");
+    }
     let [folded, flame, trace] = paths.map(|path| Output::create_if(path.as_deref()));
     let (folded, flame, trace) = (folded?, flame?, trace?);
     if let Subject::Game(setup) = &mut subject {
@@ -90,6 +96,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         output.finish(profile::page(&profile, arguments.layout).to_string())?;
     }
     if arguments.json {
+        if let Some(top @ 1..) = arguments.layout.top {
+            let sections = profile.sections.iter_mut();
+            sections.for_each(|section| section.breakdown.truncate(top));
+        }
         terminal::print_json(&profile)?;
     } else if printed == 0 {
         terminal::print(profile::table(&profile, arguments.layout))?;
@@ -105,7 +115,7 @@ fn profile_run(run: &Run, symbols: &Symbols) -> (Profile, ExitCode) {
     match &outcome.result {
         Ok(Some(value)) => terminal::note(format_args!("result: {:.20}", machine.view(value))),
         Ok(None) => {}
-        Err(fault) => terminal::note(fault::report(fault, &machine, symbols) + "\n"),
+        Err(fault) => terminal::note_styled(fault::report(fault, &machine, symbols) + "\n"),
     }
     let profile = Profile {
         cycles: outcome.cycles,
@@ -131,11 +141,12 @@ fn profile_game(
     let mut faults = GameFaults::new(&setup.lambda_man, trace.is_some());
     while game.world().outcome().is_none() {
         recorder.step(&mut game, |machine| faults.watch(machine));
+        faults.record(&game);
         if let Some(trace) = &mut trace {
             trace::write_tick(trace, &game, &faults)?;
         }
     }
     trace.map(Output::commit).transpose()?;
-    faults.show(game.statistics());
+    faults.show();
     Ok(recorder.finish())
 }

@@ -11,7 +11,7 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use crate::fault;
-use crate::files::{self, Disk};
+use crate::files;
 use crate::options::Optimisation;
 use crate::symbols::Symbols;
 use crate::terminal::{self, counted};
@@ -60,7 +60,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     let mut prompt = Prompt::open()?;
-    for number in 1.. {
+    for number in (1..).take_while(|_| !terminal::is_stdout_closed()) {
         let Some(text) = prompt.entry()? else { break };
         let name = format!("<entry {number}>");
         repl.enter(SourceFile { name, text })?;
@@ -74,19 +74,20 @@ impl Repl {
         let file = self.sources.add(file);
         // A copy, so that the library is not added to the session's files again and again.
         let mut sources = self.sources.clone();
-        let is_kept = match self
-            .session
-            .compile(&mut sources, file, &Disk, &self.options)
-        {
-            Ok(entry) => {
-                terminal::show(&sources, &entry.warnings);
-                self.run(&entry)?
-            }
-            Err(diagnostics) => {
-                terminal::show(&sources, &diagnostics);
-                false
-            }
-        };
+        let is_kept =
+            match self
+                .session
+                .compile(&mut sources, file, &files::loader(), &self.options)
+            {
+                Ok(entry) => {
+                    terminal::show(&sources, &entry.warnings);
+                    self.run(&entry)?
+                }
+                Err(diagnostics) => {
+                    terminal::show(&sources, &diagnostics);
+                    false
+                }
+            };
         if is_kept {
             self.session.keep(file);
         }
@@ -101,7 +102,10 @@ impl Repl {
         machine.take_traces();
         if let Ok(Some(closure)) = &outcome.result {
             machine.start_call(closure, &[], Some(self.max_cycles));
-            outcome = super::run::finish_aloud(&mut machine)?;
+            match super::run::finish_aloud(&mut machine)? {
+                Some(finished) => outcome = finished,
+                None => return Ok(true),
+            }
         }
         match &outcome.result {
             Ok(Some(value)) if entry.has_value => {
@@ -111,7 +115,7 @@ impl Repl {
             Ok(_) => {}
             Err(fault) => {
                 let symbols = Symbols::Compiled(entry.build.source_map());
-                terminal::note(fault::report(fault, &machine, &symbols));
+                terminal::note_styled(fault::report(fault, &machine, &symbols));
             }
         }
         Ok(outcome.result.is_ok())

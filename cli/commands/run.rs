@@ -16,6 +16,9 @@ use crate::terminal::{self, counted};
 /// Traces are taken this often, so that a long run can show them as it goes, and holds few.
 pub(super) const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
 
+/// A run that nobody reads goes on this long to find its exit status. It may be endless.
+const CYCLES_AFTER_STDOUT_CLOSES: u64 = 200_000_000;
+
 /// Run a program from its start, and print its traces and its result
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -52,24 +55,24 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     } else {
         run_as_text(&mut machine, &lambda_man)?
     };
-    Ok(match outcome.result {
-        Ok(_) => ExitCode::SUCCESS,
-        Err(_) => ExitCode::FAILURE,
-    })
+    let has_faulted = outcome.is_some_and(|outcome| outcome.result.is_err());
+    Ok(ExitCode::from(u8::from(has_faulted)))
 }
 
-fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome> {
-    let outcome = finish_aloud(machine)?;
+fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<Outcome>> {
+    let Some(outcome) = finish_aloud(machine)? else {
+        return Ok(None);
+    };
     match &outcome.result {
         Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
         Ok(None) => terminal::note("no result: the data stack is empty"),
-        Err(fault) => terminal::note(fault::report(fault, machine, &lambda_man.symbols())),
+        Err(fault) => terminal::note_styled(fault::report(fault, machine, &lambda_man.symbols())),
     }
     terminal::note(counted(outcome.cycles, "cycle"));
-    Ok(outcome)
+    Ok(Some(outcome))
 }
 
-fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome> {
+fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<Outcome>> {
     terminal::print(r#"{"trace":["#)?;
     let mut separator = "";
     let outcome = finish(machine, |out, trace| {
@@ -80,6 +83,9 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome>
             json!(trace)
         )
     })?;
+    let Some(outcome) = outcome else {
+        return Ok(None);
+    };
     let value = outcome.result.as_ref().ok().and_then(Option::as_ref);
     let explain = |fault| fault::explain(fault, Some(&*machine), lambda_man.source_map());
     terminal::print(format_args!(
@@ -88,28 +94,31 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Outcome>
         json!(outcome.result.as_ref().err().map(explain)),
         outcome.cycles,
     ))?;
-    Ok(outcome)
+    Ok(Some(outcome))
 }
 
 /// Runs to the end, printing each trace on a line.
-pub(super) fn finish_aloud(machine: &mut Machine) -> Result<Outcome> {
+pub(super) fn finish_aloud(machine: &mut Machine) -> Result<Option<Outcome>> {
     finish(machine, |out, trace| writeln!(out, "trace: {trace}"))
 }
 
-/// Runs to the end, printing each trace as `spell` writes it.
+/// Runs to the end, printing each trace as `spell` writes it. Gives `None` if standard output was
+/// closed, and the run did not end soon after.
 fn finish(
     machine: &mut Machine,
     mut spell: impl FnMut(&mut String, &str) -> std::fmt::Result,
-) -> Result<Outcome> {
-    loop {
+) -> Result<Option<Outcome>> {
+    while !terminal::is_stdout_closed() {
         let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
         let mut text = String::new();
         for trace in machine.take_traces() {
             spell(&mut text, &trace)?;
         }
         terminal::print(text)?;
-        if let Some(outcome) = outcome {
+        if outcome.is_some() {
             return Ok(outcome);
         }
     }
+    machine.discard_traces();
+    Ok(machine.advance(CYCLES_AFTER_STDOUT_CLOSES))
 }

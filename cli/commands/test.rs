@@ -9,12 +9,12 @@ use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
 
 use super::run::CYCLES_BETWEEN_TRACES;
 use crate::fault;
-use crate::files::Disk;
+use crate::files;
 use crate::language::{Language, read_program};
 use crate::load;
 use crate::options::Optimisation;
 use crate::symbols::Symbols;
-use crate::terminal::{self, counted};
+use crate::terminal::{self, counted, printable};
 
 /// A failing test shows this many of its last traces.
 const SHOWN_TRACES: usize = 20;
@@ -62,19 +62,16 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     for path in &arguments.files {
         // A file that cannot be built is no reason to leave the others untested.
         if let Err(error) = runner.file(path) {
-            broken += u64::from(terminal::report(&error) != ExitCode::SUCCESS);
+            terminal::report(&error);
+            broken += 1;
         }
     }
     let mut summary = format!("{} passed, {} failed", runner.passed, runner.failed);
     if broken > 0 {
         summary += &format!(", {} not built", counted(broken, "file"));
     }
-    // The exit status must tell of a failure even if nobody reads this.
-    let printed = terminal::print(format_args!("{summary}\n"));
-    match runner.failed + broken {
-        0 => printed.map(|()| ExitCode::SUCCESS),
-        _ => Ok(ExitCode::FAILURE),
-    }
+    terminal::print(format_args!("{summary}\n"))?;
+    Ok(ExitCode::from(u8::from(runner.failed + broken > 0)))
 }
 
 impl Runner<'_> {
@@ -92,7 +89,7 @@ impl Runner<'_> {
 
     fn ghost(&mut self, file: SourceFile) -> Result<()> {
         let name = file.name.clone();
-        let (sources, ghost) = load::assemble_ghost(file, &Disk, &[])?;
+        let (sources, ghost) = load::assemble_ghost(file, &files::loader(), &[])?;
         for scenario in ghost.tests() {
             if scenario.title().contains(&self.arguments.filter) {
                 let verdict = ghost
@@ -107,7 +104,7 @@ impl Runner<'_> {
     fn lisp(&mut self, file: SourceFile) -> Result<()> {
         let name = file.name.clone();
         let (sources, suite) = load::translate(file, |sources, file| {
-            compiler::find_tests(sources, file, &Disk)
+            compiler::find_tests(sources, file, &files::loader())
         })?;
         terminal::show(&sources, &suite.warnings);
         for test in &suite.tests {
@@ -155,7 +152,7 @@ impl Runner<'_> {
     }
 
     fn record(&mut self, file: &str, name: &str, verdict: Result<u64, String>) -> Result<()> {
-        let name = name.replace(char::is_control, " ");
+        let (file, name) = (printable(file), name.replace(char::is_control, " "));
         match verdict {
             Ok(cycles) => {
                 self.passed += 1;
@@ -167,7 +164,7 @@ impl Runner<'_> {
             Err(failure) => {
                 self.failed += 1;
                 terminal::print(format_args!("FAILED  {file}: {name}\n"))?;
-                terminal::note(format_args!("{failure}\n"));
+                terminal::note_styled(format_args!("{failure}\n"));
                 Ok(())
             }
         }

@@ -63,7 +63,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     }
     let boards = contest::load_boards(&arguments.maps)?;
     if arguments.shard.is_some() && arguments.runner.results.is_none() {
-        terminal::note("warning: without --results, this shard cannot be merged with the others");
+        terminal::warn("without --results, this shard cannot be merged with the others");
     }
     let runner = arguments.runner.start()?;
     let entries = Entry::load_all(&arguments.entries);

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use lambdaman_compiler::{Loader, Options, SourceFile};
+use lambdaman_compiler::{Options, SourceFile};
 use lambdaman_emulator::{gcc, ghc};
 use rayon::prelude::*;
 
 use super::contender::{Bot, Team, distinct_names};
-use crate::files::{self, Archive, ArchiveFormat, Disk};
+use crate::files::{self, Archive, ArchiveFormat, FileLoader};
 use crate::load::{Ghost, LambdaMan, MAX_GHOST_PROGRAMS};
 
 /// In order of preference: where both are present, the contest would have run the machine code.
@@ -77,7 +77,7 @@ impl Submission {
             (files_below(path)?, Store::Folder(path.into()))
         } else {
             let archive = Archive::read(path)?;
-            let paths = archive.paths().map(PathBuf::from).collect();
+            let paths = archive.paths().map(Path::to_owned).collect();
             (paths, Store::Archive(archive))
         };
         let folder = solution_among(&paths)?.map(Path::to_owned);
@@ -89,7 +89,7 @@ impl Submission {
         let path = self.find("lambdaman", BOT_EXTENSIONS);
         let path = path.context("there is no solution/lambdaman.gcc, .lm or .js")?;
         let (file, loader) = self.read(path)?;
-        Ok(LambdaMan::from_file(file, loader, &Options::default())?.program)
+        Ok(LambdaMan::from_file(file, &loader, &Options::default())?.program)
     }
 
     pub(crate) fn ghosts(&self) -> Result<Vec<ghc::Program>> {
@@ -97,7 +97,7 @@ impl Submission {
         let mut programs = Vec::new();
         for path in (0..MAX_GHOST_PROGRAMS).filter_map(find) {
             let (file, loader) = self.read(path)?;
-            programs.push(Ghost::from_file(file, loader)?.program);
+            programs.push(Ghost::from_file(file, &loader)?.program);
         }
         ensure!(
             !programs.is_empty(),
@@ -111,17 +111,14 @@ impl Submission {
             .find_map(|name| self.paths.iter().find(|path| is_named(path, &name)))
     }
 
-    fn read(&self, path: &Path) -> Result<(SourceFile, &dyn Loader)> {
+    fn read(&self, path: &Path) -> Result<(SourceFile, FileLoader<'_>)> {
         match &self.store {
-            Store::Archive(archive) => {
-                let file = archive.text(&path.to_string_lossy());
-                Ok((file.expect("the path is the archive's own"), archive))
-            }
+            Store::Archive(archive) => Ok((archive.text(path)?, FileLoader::new(archive))),
             Store::Folder(folder) => {
                 let path = folder.join(path);
                 files::require_plain(&path)
                     .with_context(|| format!("cannot read {}", path.display()))?;
-                Ok((files::read(&path)?, &Disk))
+                Ok((files::read(&path)?, files::loader()))
             }
         }
     }

@@ -92,8 +92,8 @@ impl Results {
             let place = || format!("{}:{number}", file.name);
             match parse(part, has_header).with_context(place)? {
                 Line::Blank => {}
-                Line::Torn => terminal::note(format_args!(
-                    "warning: {}: this line was cut short, and is ignored",
+                Line::Torn => terminal::warn(format_args!(
+                    "{}: this line was cut short, and is ignored",
                     place()
                 )),
                 Line::Header => has_header = true,

@@ -79,7 +79,7 @@ impl<'a> Debugger<'a> {
                 }
             });
             match reply {
-                Ok(Reply::Text(text)) => terminal::print(text)?,
+                Ok(Reply::Text(text)) => terminal::print_styled(&text)?,
                 Ok(Reply::Resume) => return Ok(()),
                 Ok(Reply::Leave(leave)) => return Err(leave),
                 Err(error) => self.prompt.refuse(&error),

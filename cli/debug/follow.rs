@@ -10,7 +10,7 @@ use super::processor::{Core, Ending, Pace, Processor};
 use super::program::Player;
 use super::view::Scene;
 use super::{Debugger, Goal, Leave, Move};
-use crate::fault::GameFaults;
+use crate::fault::{self, GameFaults};
 use crate::options::Setup;
 use crate::subject::Run;
 use crate::summary::Summary;
@@ -70,6 +70,7 @@ impl Debugger<'_> {
             faults.watch(machine);
         });
         flow?;
+        faults.record(game);
         for event in game.events() {
             if let Event::LambdaManFailed(
                 failure @ (Failure::MainResult(_) | Failure::MoveResult(_)),
@@ -161,7 +162,8 @@ impl Debugger<'_> {
 
     fn is_news(&mut self, failure: &Failure) -> bool {
         let known = &mut self.history.failures;
-        let is_known = known.iter().any(|old| old.resembles(failure));
+        let map = self.programs.of(Player::LambdaMan).symbols.source_map();
+        let is_known = known.iter().any(|old| fault::is_same(old, failure, map));
         let is_news = !is_known && !matches!(self.goal, Goal::Rewind(..));
         known.extend(is_news.then(|| failure.clone()));
         is_news
@@ -235,7 +237,7 @@ impl Debugger<'_> {
         Some(Hit::at(level, headline))
     }
 
-    fn show_traces(&self, processor: &mut Processor, scene: Option<Scene>) -> Result<()> {
+    fn show_traces(&self, processor: &mut Processor, scene: Option<Scene>) -> Result<(), Leave> {
         let traces = processor.take_traces();
         if traces.is_empty() || matches!(self.goal, Goal::Rewind(..)) {
             return Ok(());
@@ -248,7 +250,12 @@ impl Debugger<'_> {
                 trace::traced(event)?
             )),
         };
-        terminal::print(traces.iter().filter_map(line).collect::<String>())
+        terminal::print(traces.iter().filter_map(line).collect::<String>())?;
+        // A run by itself may trace for ever, and nobody could see it or stop it.
+        match terminal::is_stdout_closed() && scene.is_none() {
+            true => Err(Leave::Quit),
+            false => Ok(()),
+        }
     }
 
     /// " in move 3 of ghost 0, on tick 390"

@@ -14,6 +14,9 @@ use crate::terminal::{self, printable};
 const PROMPT: &str = "(lman) ";
 const GREETING: &str = "`help` lists the commands. Ctrl-C stops the program, and Ctrl-D leaves.";
 
+/// A script whose output nobody reads goes on this long to find its exit status. It may be endless.
+const MAX_UNREAD_LINES: u32 = 1000;
+
 pub(super) struct Prompt {
     /// A pipe has none.
     editor: Option<DefaultEditor>,
@@ -21,6 +24,8 @@ pub(super) struct Prompt {
     repeatable: String,
     interrupted: Arc<AtomicBool>,
     has_refused: bool,
+    /// How many lines have come since standard output was closed.
+    unread_lines: u32,
 }
 
 impl Prompt {
@@ -36,12 +41,17 @@ impl Prompt {
             repeatable: String::new(),
             interrupted,
             has_refused: false,
+            unread_lines: 0,
         })
     }
 
     /// The next line that says something, or `None` at the end of the input.
     pub(super) fn line(&mut self) -> Result<Option<String>> {
         loop {
+            self.unread_lines += u32::from(terminal::is_stdout_closed());
+            if self.unread_lines > MAX_UNREAD_LINES {
+                return Ok(None);
+            }
             let line = match &mut self.editor {
                 Some(editor) => typed(editor, &self.repeatable),
                 None => piped(),

@@ -2,26 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
-use lambdaman_compiler::{Loader, SourceFile};
+use lambdaman_compiler::SourceFile;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::decode::decode;
-use super::input::{MAX_BYTES, name_beside, read_bytes};
+use super::input::{MAX_BYTES, read_bytes};
+use super::loader::{FileSystem, normalise};
 
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 
 /// What each member counts for besides its contents, so that empty ones have a limit too.
 const BYTES_FOR_A_MEMBER: u64 = 512;
 
-/// Links may form a ring.
-const MAX_LINKS_IN_A_ROW: usize = 8;
+/// The most path components that are visited to resolve one path, since links may form a cycle.
+const MAX_RESOLUTION_STEPS: usize = 256;
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArchiveFormat {
@@ -42,18 +45,52 @@ impl ArchiveFormat {
         .find_map(|(format, ending)| Some((format, &name[..lower.strip_suffix(ending)?.len()])))
     }
 
+    /// An archive of these files. It holds no times, so the same contents give the same bytes.
+    pub(crate) fn pack(self, files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+        match self {
+            Self::Zip => zip(files),
+            Self::TarGz => tar_gz(files),
+        }
+    }
+
     pub(super) fn of_contents(bytes: &[u8]) -> Option<Self> {
         match bytes {
             [b'P', b'K', ..=8, ..] => Some(Self::Zip),
-            [0x1f, 0x8b, ..] => Some(Self::TarGz),
+            _ if bytes.starts_with(GZIP_MAGIC) => Some(Self::TarGz),
             _ => None,
         }
     }
 }
 
-/// Plain files by their paths, which have `/` between their parts.
+fn zip(files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, text) in files {
+        writer.start_file(path, SimpleFileOptions::default())?;
+        writer.write_all(text.as_bytes())?;
+    }
+    Ok(writer.finish()?.into_inner())
+}
+
+fn tar_gz(files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+    let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    for (path, text) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_size(text.len() as u64);
+        header.set_mode(0o644);
+        builder.append_data(&mut header, path, text.as_bytes())?;
+    }
+    Ok(builder.into_inner()?.finish()?)
+}
+
+/// An archive that has been read.
 #[derive(Default)]
-pub(crate) struct Archive(BTreeMap<String, Vec<u8>>);
+pub(crate) struct Archive {
+    /// Each plain file's contents, or why it cannot be unpacked. That matters only if it is needed.
+    files: BTreeMap<PathBuf, Result<Vec<u8>, String>>,
+    /// Each symbolic link's target, relative to the link's folder.
+    symlinks: BTreeMap<PathBuf, PathBuf>,
+}
 
 impl Archive {
     /// Reads an archive, going by its contents and not by its name.
@@ -65,152 +102,144 @@ impl Archive {
     fn unpack(bytes: &[u8]) -> Result<Self> {
         let mut unpacker = Unpacker {
             archive: Self::default(),
-            links: BTreeMap::new(),
-            room: MAX_UNPACKED_BYTES,
+            bytes_left: MAX_UNPACKED_BYTES,
         };
         match ArchiveFormat::of_contents(bytes) {
             Some(ArchiveFormat::Zip) => unpacker.unzip(bytes)?,
-            Some(ArchiveFormat::TarGz) => unpacker.untar(MultiGzDecoder::new(bytes))?,
+            Some(ArchiveFormat::TarGz) => unpacker.untar(&gunzip(bytes)?)?,
             None if bytes.get(257..262) == Some(b"ustar") => unpacker.untar(bytes)?,
             None => bail!("it is no .zip or .tar.gz archive"),
         }
-        unpacker.follow_links()?;
         Ok(unpacker.archive)
     }
 
-    pub(crate) fn add(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
-        self.0.insert(tidy(path), contents.into());
+    /// The paths of the plain files, and of the links that lead to one.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        let links = self.symlinks.keys();
+        let links = links.filter(|link| self.canonical(link).is_some());
+        self.files.keys().chain(links).map(PathBuf::as_path)
     }
 
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
-    }
-
-    pub(crate) fn text(&self, path: &str) -> Option<SourceFile> {
-        Some(SourceFile {
-            text: decode(self.0.get(path)?),
-            name: path.into(),
-        })
-    }
-
-    /// The archive as a file. It holds no times, so the same contents give the same bytes.
-    pub(crate) fn pack(&self, format: ArchiveFormat) -> Result<Vec<u8>> {
-        match format {
-            ArchiveFormat::Zip => self.zip(),
-            ArchiveFormat::TarGz => self.tar(),
+    /// The file at one of the [`paths`](Self::paths).
+    pub(crate) fn text(&self, path: &Path) -> Result<SourceFile> {
+        let name = path.display().to_string();
+        match self.read_text(path) {
+            Ok(text) => Ok(SourceFile {
+                text: text.with_context(|| format!("there is no {name}"))?,
+                name,
+            }),
+            Err(cause) => Err(anyhow!("cannot unpack {name}: {cause}")),
         }
     }
 
-    fn zip(&self) -> Result<Vec<u8>> {
-        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        for (path, contents) in &self.0 {
-            writer.start_file(path, SimpleFileOptions::default())?;
-            writer.write_all(contents)?;
+    fn resolve(&self, path: &Path, steps_left: &mut usize) -> Option<PathBuf> {
+        let mut resolved = PathBuf::new();
+        for component in path.components() {
+            *steps_left = steps_left.checked_sub(1)?;
+            resolved = normalise(&resolved.join(component), |_| false);
+            if let Some(target) = self.symlinks.get(&resolved) {
+                resolved = self.resolve(&resolved.with_file_name(target), steps_left)?;
+            }
         }
-        Ok(writer.finish()?.into_inner())
-    }
-
-    fn tar(&self) -> Result<Vec<u8>> {
-        let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
-        for (path, contents) in &self.0 {
-            let mut header = tar::Header::new_gnu();
-            header.set_entry_type(tar::EntryType::Regular);
-            header.set_size(contents.len() as u64);
-            header.set_mode(0o644);
-            builder.append_data(&mut header, path, &contents[..])?;
-        }
-        Ok(builder.into_inner()?.finish()?)
+        Some(resolved)
     }
 }
 
-fn tidy(path: &str) -> String {
-    name_beside("", &path.replace('\\', "/"))
+impl FileSystem for Archive {
+    fn read_text(&self, path: &Path) -> Result<Option<String>, String> {
+        let contents = self.canonical(path).map(|path| self.files[&path].as_ref());
+        Ok(contents.transpose()?.map(|bytes| decode(bytes)))
+    }
+
+    fn canonical(&self, path: &Path) -> Option<PathBuf> {
+        let mut steps_left = MAX_RESOLUTION_STEPS;
+        self.resolve(path, &mut steps_left)
+            .filter(|path| self.files.contains_key(path))
+    }
+
+    fn is_symlink(&self, path: &Path) -> bool {
+        self.symlinks.contains_key(path)
+    }
 }
 
-impl Loader for Archive {
-    fn load(&self, beside: &str, path: &str) -> Result<Option<SourceFile>, String> {
-        Ok(self.text(&name_beside(beside, path)))
+/// A member's path. Some Windows tools separate its parts with backslashes.
+fn member_path(name: &[u8]) -> PathBuf {
+    let name = String::from_utf8_lossy(name).replace('\\', "/");
+    normalise(Path::new(&name), |_| false)
+}
+
+/// Decompresses gzip members that follow each other. Like `gzip`, it ignores what comes after the
+/// last, such as the zeros with which `bsdtar` fills its last block.
+fn gunzip(mut bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut unpacked = Vec::new();
+    while bytes.starts_with(GZIP_MAGIC) {
+        let limit = MAX_UNPACKED_BYTES + 1 - unpacked.len() as u64;
+        let mut member = GzDecoder::new(&mut bytes).take(limit);
+        member.read_to_end(&mut unpacked)?;
+        ensure!(member.limit() > 0, too_large());
     }
+    Ok(unpacked)
 }
 
 struct Unpacker {
     archive: Archive,
-    /// The path to which each link leads.
-    links: BTreeMap<String, String>,
-    /// How many more bytes may be unpacked.
-    room: u64,
+    bytes_left: u64,
 }
 
 impl Unpacker {
     fn unzip(&mut self, bytes: &[u8]) -> Result<()> {
         let mut zip = ZipArchive::new(Cursor::new(bytes))?;
         for index in 0..zip.len() {
-            let member = zip.by_index(index)?;
-            let path = tidy(member.name());
-            if member.is_symlink() {
-                let target = String::from_utf8_lossy(&self.take(member)?).into_owned();
-                self.links.insert(path.clone(), name_beside(&path, &target));
-            } else if member.is_file() {
-                self.add(&path, member)?;
+            let header = zip.by_index_raw(index)?;
+            let path = member_path(header.name().as_bytes());
+            let (is_file, is_symlink) = (header.is_file(), header.is_symlink());
+            drop(header);
+            let contents = match zip.by_index(index) {
+                Ok(member) => self.read(member)?,
+                Err(error) => Err(error.to_string()),
+            };
+            if is_symlink && let Ok(target) = &contents {
+                self.add_symlink(path, target);
+            } else if is_file {
+                self.archive.files.insert(path, contents);
             }
         }
         Ok(())
     }
 
-    fn untar(&mut self, stream: impl Read) -> Result<()> {
-        // Long names and skipped members are unpacked too, so the stream needs a limit of its own.
-        let mut stream = stream.take(MAX_UNPACKED_BYTES + 1);
-        let unpacked = tar::Archive::new(&mut stream)
-            .entries()?
-            .try_for_each(|member| self.add_from_tar(member?));
-        // The checksum comes after the last member.
-        let checked = std::io::copy(&mut stream, &mut std::io::sink());
-        ensure!(stream.limit() > 0, too_large());
-        unpacked?;
-        checked?;
-        Ok(())
-    }
-
-    fn add_from_tar(&mut self, member: tar::Entry<impl Read>) -> Result<()> {
-        let path = tidy(&String::from_utf8_lossy(&member.path_bytes()));
-        let target = member.link_name_bytes().unwrap_or_default();
-        let target = String::from_utf8_lossy(&target).into_owned();
-        let target = match member.header().entry_type() {
-            tar::EntryType::Regular => return self.add(&path, member),
-            tar::EntryType::Link => tidy(&target),
-            tar::EntryType::Symlink => name_beside(&path, &target),
-            _ => return Ok(()),
-        };
-        self.links.insert(path, target);
-        Ok(())
-    }
-
-    /// Turns each link to a file of the archive into a copy of that file.
-    fn follow_links(&mut self) -> Result<()> {
-        let links = std::mem::take(&mut self.links);
-        for (path, target) in &links {
-            let chain = std::iter::successors(Some(target), |target| links.get(*target));
-            let mut chain = chain.take(MAX_LINKS_IN_A_ROW);
-            if let Some(contents) = chain.find_map(|target| self.archive.0.get(target).cloned()) {
-                self.add(path, &contents[..])?;
+    fn untar(&mut self, bytes: &[u8]) -> Result<()> {
+        for member in tar::Archive::new(bytes).entries()? {
+            let member = member?;
+            let path = member_path(&member.path_bytes());
+            let target = member.link_name_bytes().unwrap_or_default().into_owned();
+            let kind = member.header().entry_type();
+            if kind.is_symlink() {
+                self.add_symlink(path, &target);
+            } else if kind.is_hard_link() {
+                if let Some(Ok(original)) = self.archive.files.get(&member_path(&target)).cloned() {
+                    let copy = self.read(&original[..])?;
+                    self.archive.files.insert(path, copy);
+                }
+            } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
+                let contents = self.read(member)?;
+                self.archive.files.insert(path, contents);
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, path: &str, member: impl Read) -> Result<()> {
-        let contents = self.take(member)?;
-        self.archive.add(path, contents);
-        Ok(())
+    fn add_symlink(&mut self, path: PathBuf, target: &[u8]) {
+        let target = String::from_utf8_lossy(target).into_owned();
+        self.archive.symlinks.insert(path, target.into());
     }
 
-    /// A member's contents, if there is room for them.
-    fn take(&mut self, member: impl Read) -> Result<Vec<u8>> {
+    /// A member's contents, or why they cannot be read. Fails if they pass the archive's limit.
+    fn read(&mut self, member: impl Read) -> Result<Result<Vec<u8>, String>> {
         let mut contents = Vec::new();
-        member.take(self.room).read_to_end(&mut contents)?;
+        let read = member.take(self.bytes_left).read_to_end(&mut contents);
         let size = contents.len() as u64 + BYTES_FOR_A_MEMBER;
-        self.room = self.room.checked_sub(size).with_context(too_large)?;
-        Ok(contents)
+        self.bytes_left = self.bytes_left.checked_sub(size).with_context(too_large)?;
+        Ok(read.map(|_| contents).map_err(|error| error.to_string()))
     }
 }
 

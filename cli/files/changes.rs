@@ -17,7 +17,8 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// When a file was last changed, and its length.
 type Stamp = Option<(SystemTime, u64)>;
 
-/// Goes on until the process is interrupted. The job's errors are shown and outlived, unless they
+/// Goes on until the process is interrupted or nobody reads its output.
+/// The job's errors are shown and outlived, unless they
 /// leave nothing to watch or lie in the arguments.
 pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()> {
     withhold_stdin("it cannot be watched");
@@ -41,8 +42,10 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
         if let Err(error) = result {
             terminal::report(&error);
         }
-        // This also ends the watch once nobody reads its output.
         terminal::print("\n")?;
+        if terminal::is_stdout_closed() {
+            return Ok(());
+        }
         let files = terminal::counted(count, "file");
         terminal::note(format_args!("Watching {files}; Ctrl-C stops."));
         wait_for_change(stamps);

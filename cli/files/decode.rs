@@ -2,11 +2,11 @@
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Decodes UTF-8 or UTF-16, and any stray bytes as Latin-1. Every line ends in `\n` afterwards.
+/// Decodes UTF-8 or UTF-16, and any stray bytes as Windows-1252. Every line ends in `\n` afterwards.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let mut text = match utf16_of(bytes) {
         Some(encoding) => encoding.decode_with_bom_removal(bytes).0.into_owned(),
-        None => utf8_or_latin1(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
+        None => utf8_or_windows_1252(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
     };
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -31,7 +31,7 @@ pub(super) fn utf16_of(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-fn utf8_or_latin1(bytes: &[u8]) -> String {
+fn utf8_or_windows_1252(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

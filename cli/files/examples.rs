@@ -32,8 +32,8 @@ pub(super) fn named(name: &str) -> Result<SourceFile> {
         .filter(is_meant)
         .min_by_key(|path| path.ends_with(".js"));
     at(meant.unwrap_or(name)).ok_or_else(|| {
-        let names = programs_and_maps().collect::<Vec<_>>().join("\n  ");
-        anyhow!("there is no example `{name}`; these are built in:\n  {names}")
+        let names = programs_and_maps().collect::<Vec<_>>().join(", ");
+        anyhow!("there is no example `{name}`; these are built in: {names}")
     })
 }
 

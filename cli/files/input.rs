@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
-use lambdaman_compiler::{Loader, SourceFile};
+use lambdaman_compiler::SourceFile;
 
 use super::archive::ArchiveFormat;
 use super::decode::{decode, is_binary};
 use super::examples;
+use super::loader::{FileLoader, FileSystem, normalise};
 use super::paths::{PathSet, is_dash};
 use crate::terminal::usage_error;
 
@@ -33,7 +34,7 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile> {
     let name = if is_dash(path) {
         "<stdin>".into()
     } else {
-        tidy(path)
+        normalise(path, Path::is_symlink).display().to_string()
     };
     let bytes = read_bytes(path, MAX_BYTES)?;
     if ArchiveFormat::of_contents(&bytes).is_some() {
@@ -97,35 +98,36 @@ pub(crate) fn files_read() -> Vec<PathBuf> {
     FILES_READ.to_vec()
 }
 
-/// Finds imported and included files on disk, or among the examples for an example.
-pub(crate) struct Disk;
+/// The files on disk.
+struct Disk;
 
-impl Loader for Disk {
-    fn load(&self, beside: &str, path: &str) -> Result<Option<SourceFile>, String> {
-        if let Some(example) = beside.strip_prefix(examples::PREFIX) {
-            return Ok(examples::at(&name_beside(example, path)));
-        }
-        let path = sibling(beside, path);
-        match require_plain(&path).and_then(|()| read_file(&path, MAX_BYTES)) {
-            Ok(bytes) => Ok(Some(SourceFile {
-                name: tidy(&path),
-                text: decode(&bytes),
-            })),
+/// A loader for one build of a file on disk, or of a built-in example.
+pub(crate) fn loader() -> FileLoader<'static> {
+    FileLoader::new(&Disk)
+}
+
+impl FileSystem for Disk {
+    fn read_text(&self, path: &Path) -> Result<Option<String>, String> {
+        match require_plain(path).and_then(|()| read_file(path, MAX_BYTES)) {
+            Ok(bytes) => Ok(Some(decode(&bytes))),
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(None),
                 _ => Err(error.to_string()),
             },
         }
     }
-}
 
-/// The name of `path` relative to the folder of `beside`, among files that are held in memory.
-pub(crate) fn name_beside(beside: &str, path: &str) -> String {
-    tidy(&sibling(beside, path)).replace('\\', "/")
-}
+    /// It is relative if it is below the working folder, since it may become a name in messages.
+    fn canonical(&self, path: &Path) -> Option<PathBuf> {
+        let absolute = path.canonicalize().ok()?;
+        let working_folder = std::env::current_dir().unwrap_or_default();
+        let relative = absolute.strip_prefix(working_folder).unwrap_or(&absolute);
+        Some(relative.into())
+    }
 
-fn sibling(beside: &str, path: &str) -> PathBuf {
-    Path::new(beside).with_file_name("").join(path)
+    fn is_symlink(&self, path: &Path) -> bool {
+        path.is_symlink()
+    }
 }
 
 fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -144,19 +146,4 @@ fn read_limited(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(ErrorKind::FileTooLarge, cause));
     }
     Ok(bytes)
-}
-
-/// Takes `.` and `..` out of a path, since the compiler knows a file by its name.
-fn tidy(path: &Path) -> String {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
-                tidy.pop();
-            }
-            _ => tidy.push(component),
-        }
-    }
-    tidy.to_string_lossy().into_owned()
 }

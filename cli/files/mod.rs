@@ -5,6 +5,7 @@ mod changes;
 mod decode;
 mod examples;
 mod input;
+mod loader;
 mod log;
 mod output;
 mod paths;
@@ -13,8 +14,9 @@ pub(crate) use archive::{Archive, ArchiveFormat};
 pub(crate) use changes::repeat_on_change;
 pub(crate) use examples::example_name;
 pub(crate) use input::{
-    Disk, file_name, files_read, list, read, read_bytes, require_plain, withhold_stdin,
+    file_name, files_read, list, loader, read, read_bytes, require_plain, withhold_stdin,
 };
+pub(crate) use loader::FileLoader;
 pub(crate) use log::{Log, read_log};
 pub(crate) use output::{Output, is_stream, write, write_new};
 pub(crate) use paths::is_dash;

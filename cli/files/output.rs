@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::input::FILES_READ;
 use super::paths::{PathSet, is_dash};
+use crate::terminal;
 
 /// The files that drafts are waiting to replace.
 static TARGETS: PathSet = PathSet::new();
@@ -79,7 +80,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 /// Replacing the file behind `/dev/stdout` would cut it off from the rest of our output.
 fn standard_stream(path: &Path) -> Option<Box<dyn Write>> {
     match path.to_str()? {
-        "-" | "/dev/stdout" => Some(Box::new(io::stdout())),
+        "-" | "/dev/stdout" => Some(Box::new(terminal::Stdout)),
         "/dev/stderr" => Some(Box::new(io::stderr())),
         _ => None,
     }
@@ -175,7 +176,11 @@ impl Sink {
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes)
+        match self.writer().write(bytes) {
+            // The reader of this pipe has all that it wants, but other outputs may not.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            written => written,
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

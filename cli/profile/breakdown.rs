@@ -135,6 +135,12 @@ impl Breakdown {
         }
     }
 
+    /// Keeps only the first rows of each table.
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.functions.truncate(rows);
+        self.lines.truncate(rows);
+    }
+
     /// Puts the costliest rows first.
     pub(crate) fn sort(&mut self, measure: Measure) {
         for rows in [&mut self.functions, &mut self.lines] {

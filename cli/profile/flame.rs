@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use lambdaman_emulator::game::MOVE_CYCLES;
-
 use super::text::{self, chart_columns, percent};
 use super::{Breakdown, Layout, Measure, Move, Profile};
 use crate::html::{self, escaped};
@@ -55,12 +53,9 @@ fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
     let Some(most) = moves.iter().map(|each| each.cycles).max() else {
         return Ok(());
     };
-    let top = if most > MOVE_CYCLES / 4 {
-        MOVE_CYCLES
-    } else {
-        most.max(1)
-    };
-    let line = share(top, MOVE_CYCLES);
+    let limit = moves[0].limit;
+    let top = if most > limit / 4 { limit } else { most.max(1) };
+    let line = share(top, limit);
     writeln!(
         out,
         "<h2>Cycles of each move</h2>\n<p>The line is at {line}. Failed moves are red.</p>\n<div class=\"chart\">"

@@ -13,6 +13,7 @@ use crate::terminal::{grouped, printable};
 
 pub(crate) struct GameRecorder<'a> {
     recorder: Recorder<'a>,
+    max_cycles: u64,
     moves: Vec<Move>,
     whole: Tally,
     costliest: Option<(Move, Tally)>,
@@ -41,6 +42,7 @@ impl<'a> GameRecorder<'a> {
             });
         Self {
             recorder: Recorder::new(&setup.lambda_man.program, &symbols[0]),
+            max_cycles: setup.max_cycles.unwrap_or(u64::MAX),
             moves: Vec::new(),
             whole: Tally::default(),
             costliest: None,
@@ -61,7 +63,7 @@ impl<'a> GameRecorder<'a> {
             tally = self.recorder.record(machine).0;
             afterwards(machine);
         });
-        let Some(latest) = latest_move(game) else {
+        let Some(latest) = latest_move(game, self.max_cycles) else {
             return;
         };
         self.moves.push(latest);
@@ -100,7 +102,7 @@ impl<'a> GameRecorder<'a> {
 }
 
 /// The run that Lambda-Man's program made in the latest step, if it was due.
-fn latest_move(game: &Game) -> Option<Move> {
+fn latest_move(game: &Game, max_cycles: u64) -> Option<Move> {
     let (events, tick) = (game.events(), game.world().tick());
     let cycles = events.iter().find_map(|event| match event {
         Event::LambdaManRan { cycles } => Some(*cycles),
@@ -109,7 +111,7 @@ fn latest_move(game: &Game) -> Option<Move> {
     Some(Move {
         tick,
         cycles,
-        limit: if tick == 0 { MAIN_CYCLES } else { MOVE_CYCLES },
+        limit: max_cycles.min(if tick == 0 { MAIN_CYCLES } else { MOVE_CYCLES }),
         failed: (events.iter()).any(|event| matches!(event, Event::LambdaManFailed(_))),
     })
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use lambdaman_emulator::game::MOVE_CYCLES;
 use lambdaman_emulator::gcc::MAX_LIVE_CELLS;
 
 use super::breakdown::{Cost, Row};
@@ -12,17 +11,18 @@ use crate::terminal::{counted, grouped};
 
 /// The most columns of the chart of moves.
 const CHART_WIDTH: usize = 72;
+const DEFAULT_ROWS: usize = 12;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 /// How much the tables show.
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Layout {
-    /// The most rows in a table; 0 for all
-    #[arg(long, value_name = "N", default_value_t = 12)]
-    top: usize,
+    /// The most rows in a table; 0 for all [default: 12, or all in JSON]
+    #[arg(long, value_name = "N")]
+    pub(crate) top: Option<usize>,
     /// List every move's cycles
     #[arg(long)]
-    moves: bool,
+    pub(crate) moves: bool,
 }
 
 pub(crate) fn table(profile: &Profile, layout: Layout) -> impl Display {
@@ -79,7 +79,7 @@ pub(super) fn overview(profile: &Profile) -> impl Display {
         ] {
             let rank = (costs.len() * hundredths).div_ceil(100);
             if let Some(&cycles) = costs[..rank].last() {
-                row(out, label, share(cycles, MOVE_CYCLES))?;
+                row(out, label, share(cycles, moves[0].limit))?;
             }
         }
         Ok(())
@@ -140,7 +140,10 @@ fn write_rows(
     whole: Cost,
     Layout { top, .. }: Layout,
 ) -> fmt::Result {
-    let most = if top == 0 { usize::MAX } else { top };
+    let most = match top.unwrap_or(DEFAULT_ROWS) {
+        0 => usize::MAX,
+        top => top,
+    };
     let (shown, rest) = rows.split_at(most.min(rows.len()));
     let headings = [
         "self",

@@ -46,6 +46,7 @@ fn packed_sources_play_as_an_entry() {
         let listing = scratch.lman(&pack).stderr;
         assert!(listing.contains("solution/ghost0.ghc"), "{listing}");
         assert!(listing.contains("code/shared/way.gasm"), "{listing}");
+        assert!(listing.contains("code/README"), "{listing}");
         assert_goes_right(&scratch, archive);
 
         let first = fs::read(scratch.path(archive)).unwrap();
@@ -214,5 +215,53 @@ fn entries_of_one_name_go_by_their_paths() {
     assert_eq!(
         points(&run.json()),
         json!([["right/solution", 4], ["down/solution", 0]])
+    );
+}
+
+#[test]
+fn an_archive_may_be_padded_with_zeros() {
+    let scratch = field();
+    for archive in ["team.zip", "team.tar.gz"] {
+        let programs = "right/solution/lambdaman.gcc right/solution/ghost0.ghc";
+        scratch
+            .lman(&format!("pack {programs} -o {archive}"))
+            .success();
+        let mut bytes = fs::read(scratch.path(archive)).unwrap();
+        bytes.resize(10_240, 0);
+        assert_goes_right(scratch.write(archive, bytes), archive);
+    }
+}
+
+#[test]
+fn a_member_that_cannot_be_unpacked_matters_only_if_it_is_needed() {
+    const DEFLATE64: u8 = 9;
+    const PPMD: u8 = 98;
+    let scratch = field();
+    let with_method = |first: &str, method: u8| {
+        let members = [
+            (first, "mov a, 1"),
+            ("lambdaman.gcc", ALWAYS_RIGHT),
+            ("ghost0.ghc", "mov a, 1"),
+        ];
+        let mut bytes = zip(&members);
+        let directory = bytes.windows(4).position(|bytes| bytes == b"PK\x01\x02");
+        (bytes[8], bytes[directory.unwrap() + 10]) = (method, method);
+        scratch.write("team.zip", bytes);
+    };
+    for (member, method) in [
+        ("notes", DEFLATE64),
+        ("notes", PPMD),
+        ("ghost1.ghc", DEFLATE64),
+    ] {
+        with_method(member, method);
+        assert_goes_right(&scratch, "team.zip");
+    }
+    with_method("ghost1.ghc", PPMD);
+    let text = scratch
+        .lman("tournament right team.zip --map maps")
+        .success();
+    assert!(
+        text.contains("forfeits: cannot unpack ghost1.ghc"),
+        "{text}"
     );
 }

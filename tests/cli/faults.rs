@@ -214,3 +214,30 @@ fn a_stale_or_damaged_map_is_refused() {
     assert_holds(&ignored.stderr, &["warning: cannot use a.gcc.map", "stale"]);
     assert_eq!(ignored.success(), "2\n");
 }
+
+#[test]
+fn a_fault_that_was_inlined_twice_is_one_group_with_its_values() {
+    let text = "\
+(define (first-of x) (+ (car x) 1))
+(define (step state world)
+  (define score (cdr (cdr (cdr (cdr (car (cdr world)))))))
+  (if (= score 0) (cons (first-of score) 1) (cons 0 (first-of (+ state 1)))))
+(define (main _world _ghosts) (cons 0 step))";
+    let scratch = Scratch::new();
+    scratch.write("bot.lm", text);
+    scratch.write("map.txt", "#####\n#\\.%#\n#.###\n#.###\n#####\n");
+    for level in ["-O0", "-O1"] {
+        let play = format!("play --lambdaman bot.lm --map map.txt {level}");
+        let game = scratch.lman(&play);
+        assert_eq!(game.stderr.matches("call stack").count(), 1, "{game:#?}");
+        let wanted = [
+            "from tick 127, with differing values:\n",
+            "on tick 127: expected a pair but found 0, in first-of at bot.lm:1",
+            "on tick 264: expected a pair but found 1, in first-of at bot.lm:1",
+        ];
+        assert_holds(&game.success(), &wanted);
+        let json = scratch.lman(&format!("{play} --json")).json();
+        assert_eq!(json["failures"][0]["count"], json["failed_moves"]);
+        assert_eq!(json["failures"][0]["examples"][1]["tick"], 264);
+    }
+}

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::play::{ALWAYS_RIGHT, CORRIDOR, PLAY, corridor};
-use crate::support::{Finished, Scratch, entries};
+use crate::support::{Scratch, entries};
 
 #[test]
 fn files_from_windows_play_the_same() {
@@ -54,29 +54,6 @@ fn an_input_is_never_overwritten() {
         .failure(1);
     assert!(message.contains("it is also an input"), "{message}");
     assert_eq!(scratch.read("map.txt"), CORRIDOR);
-}
-
-#[test]
-fn a_closed_pipe_ends_an_endless_run_quietly() {
-    let scratch = Scratch::new();
-    scratch.write("chatter.gcc", "LDC 1\nDBUG\nLDC 1\nTSEL 0 0\n");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let run = Finished::run(scratch.command("run chatter.gcc").stdout(writer));
-    assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_is_an_error() {
-    for arguments in [PLAY, "map generate"] {
-        let full = File::options().write(true).open("/dev/full").unwrap();
-        let message = Finished::run(corridor().command(arguments).stdout(full)).failure(1);
-        assert!(
-            message.contains("cannot write to standard output"),
-            "{message}"
-        );
-    }
 }
 
 #[test]

@@ -180,7 +180,7 @@ fn names_stay_text() {
 #[test]
 fn a_run_and_a_game_exclude_each_other() {
     let scratch = Scratch::new();
-    for arguments in ["a.lm --map m.txt", "--max-cycles 5", "--json --folded -"] {
+    for arguments in ["a.lm --map m.txt", "--json --folded -"] {
         scratch.lman(&format!("profile {arguments}")).failure(2);
     }
 }

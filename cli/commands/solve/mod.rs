@@ -85,14 +85,28 @@ impl Common {
         Ok(())
     }
 
+    /// Refuses `--json` beside an option that prints text. Clap cannot, if `--json` comes before the
+    /// puzzle's name.
+    fn refuse_json_with(self, option: &str, is_given: bool) -> Result<()> {
+        refuse_if(
+            self.json && is_given,
+            format_args!("{option} cannot be used with --json"),
+        )
+    }
+
     /// Refuses `--on gcc` beside an option that no sample serves.
     fn require_native(self, option: &str) -> Result<()> {
-        match self.on {
-            Solver::Native => Ok(()),
-            Solver::Gcc => Err(terminal::usage_error(format!(
-                "{option} cannot be used with --on gcc"
-            ))),
-        }
+        refuse_if(
+            self.on == Solver::Gcc,
+            format_args!("{option} cannot be used with --on gcc"),
+        )
+    }
+}
+
+fn refuse_if(is_wrong: bool, message: impl std::fmt::Display) -> Result<()> {
+    match is_wrong {
+        true => Err(terminal::usage_error(message)),
+        false => Ok(()),
     }
 }
 

@@ -20,6 +20,7 @@ const GAP: &str = "…";
 
 /// A message that may quote a name of any length.
 pub(super) fn abridged(text: &str) -> String {
+    let text = &text.replace('\r', "?");
     if text.len() <= LONG_MESSAGE {
         return printable(text);
     }
@@ -155,7 +156,7 @@ impl<'a> Files<'a> for Excerpts<'a> {
     type Source = &'a str;
 
     fn name(&self, file: FileId) -> Result<String, Error> {
-        Ok(printable(self.sources.name(file)))
+        Ok(self.sources.name(file).replace(char::is_control, "?"))
     }
 
     fn source(&'a self, file: FileId) -> Result<&'a str, Error> {

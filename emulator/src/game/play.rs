@@ -72,6 +72,11 @@ impl Game {
         }
     }
 
+    /// Lowers the limit on the cycles of `main` and of each move. It cannot raise the contest's.
+    pub fn limit_cycles(&mut self, max_cycles: u64) {
+        self.player.max_cycles = max_cycles;
+    }
+
     /// Plays on to the end.
     pub fn finish(&mut self) -> Outcome {
         loop {

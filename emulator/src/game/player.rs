@@ -13,6 +13,8 @@ pub(super) struct Player {
     encoder: WorldEncoder,
     /// The state and the step closure, once `main` has given them.
     mind: Option<(Value, Value)>,
+    /// Applies to each run, if it is below the contest's limit.
+    pub(super) max_cycles: u64,
 }
 
 impl Player {
@@ -25,6 +27,7 @@ impl Player {
             encoder: WorldEncoder::new(&mut machine, world),
             machine,
             mind: None,
+            max_cycles: u64::MAX,
         }
     }
 
@@ -42,7 +45,7 @@ impl Player {
         let programs = encoding::ghost_programs(&mut self.machine, ghosts, world.ghosts().len());
         let world = self.encoder.encode(&mut self.machine, world);
         self.machine
-            .start_run(&[world, programs], Some(MAIN_CYCLES));
+            .start_run(&[world, programs], Some(MAIN_CYCLES.min(self.max_cycles)));
         let closure = |machine: &Machine, value: Value| {
             let is_closure = machine.view(&value).as_closure().is_some();
             is_closure.then_some(value)
@@ -63,8 +66,11 @@ impl Player {
             return None;
         };
         let world = self.encoder.encode(&mut self.machine, world);
-        self.machine
-            .start_call(&step, &[state, world], Some(MOVE_CYCLES));
+        self.machine.start_call(
+            &step,
+            &[state, world],
+            Some(MOVE_CYCLES.min(self.max_cycles)),
+        );
         let direction = |_: &Machine, value: Value| Direction::from_code(value.as_integer()?);
         let Some((state, request)) = self.complete(driver, events, direction, Failure::MoveResult)
         else {

@@ -14,7 +14,7 @@ use lambdaman_solvers::bridge::{Command, Crossing, Goal};
 use serde_json::json;
 
 use self::planner::Planner;
-use super::{Common, read_with, spaced};
+use super::{Common, read_with, refuse_if, spaced};
 use crate::files;
 use crate::terminal::counted;
 
@@ -51,6 +51,14 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    let prints_tree = arguments.dot.as_deref().is_some_and(files::is_dash);
+    common.refuse_json_with("--show", arguments.show)?;
+    common.refuse_json_with("--player", arguments.player)?;
+    common.refuse_json_with("--dot -", prints_tree)?;
+    refuse_if(
+        prints_tree && arguments.show,
+        "--show cannot be used with --dot -",
+    )?;
     let goal = if arguments.first {
         Goal::FirstWin
     } else {
@@ -76,7 +84,7 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
     if let Some(path) = &arguments.dot {
         common.require_native("--dot")?;
         files::write(path, start.search_tree(goal))?;
-        if files::is_dash(path) {
+        if prints_tree {
             return Ok(ExitCode::SUCCESS);
         }
     }

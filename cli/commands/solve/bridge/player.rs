@@ -9,7 +9,7 @@ use super::planner::Planner;
 use super::process::next_line;
 use crate::terminal;
 
-/// Answers each turn until standard input ends.
+/// Answers each turn until standard input ends, or standard output is closed.
 pub(super) fn play(mut planner: Planner) -> Result<()> {
     let mut listener = Listener::default();
     let mut plan = Vec::new().into_iter();
@@ -26,6 +26,9 @@ pub(super) fn play(mut planner: Planner) -> Result<()> {
         let command = plan.next().unwrap_or(Command::Jump);
         expected = Some(position(&crossing.after(command)));
         terminal::print(format_args!("{command}\n"))?;
+        if terminal::is_stdout_closed() {
+            break;
+        }
     }
     Ok(())
 }

@@ -11,13 +11,18 @@ use super::process::{Process, Reply};
 /// How much of a nonsensical reply is quoted.
 const QUOTED: usize = 40;
 
+/// Clap waives `requires = "referee"` beside the options that exclude `--referee`.
+const NOT_WITH_REFEREE: [&str; 3] = ["first", "dot", "player"];
+
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Limits {
     /// The referee's limit on the first reply, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 1000, requires = "referee")]
+    #[arg(conflicts_with_all = NOT_WITH_REFEREE)]
     first_turn_time: u32,
     /// The referee's limit on each later reply, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 150, requires = "referee")]
+    #[arg(conflicts_with_all = NOT_WITH_REFEREE)]
     turn_time: u32,
 }
 

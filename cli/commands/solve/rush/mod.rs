@@ -18,7 +18,7 @@ use self::solver::{Attempt, Fewest, SearchName};
 use super::sample::Sample;
 use super::{Common, read_with, spaced};
 use crate::files;
-use crate::terminal::{counted, usage_error};
+use crate::terminal::{self, counted, printable, usage_error};
 
 /// Answers are printed after this many boards, so that a long run shows them as it goes.
 const BATCH: usize = 256;
@@ -62,6 +62,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    common.refuse_json_with("--show", arguments.show)?;
     let puzzles = puzzles::read(&arguments.files)?;
     match &arguments.verify {
         Some(path) => verify(&puzzles, path, arguments.show, common)?,
@@ -89,6 +90,9 @@ fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: Common) -> Result<()
     let jobs = arguments.jobs.map_or(0, |jobs| jobs.get().min(MAX_JOBS));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
     for batch in puzzles.chunks(BATCH) {
+        if terminal::is_stdout_closed() && arguments.output.is_none() {
+            break;
+        }
         let solved: Vec<_> =
             pool.install(|| batch.par_iter().with_max_len(1).map(attempts).collect());
         for (puzzle, attempts) in batch.iter().zip(solved) {
@@ -115,11 +119,11 @@ fn report(
     let mut text = match solution {
         Some(slides) => format!(
             "{}: {}, {states}: {}",
-            puzzle.name,
+            printable(&puzzle.name),
             lengths(slides),
             spaced(slides)
         ),
-        None => format!("{}: no solution among {states}", puzzle.name),
+        None => format!("{}: no solution among {states}", printable(&puzzle.name)),
     };
     text = format!("{}\n", text.trim_end_matches([':', ' ']));
     let mut json = to_json(puzzle, solution);
@@ -155,12 +159,16 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result
         };
         // `--output` writes no file for such a board.
         if is_folder && !file.exists() && is_unsolvable(&puzzle.board) {
-            let text = format!("{}: no solution exists\n", puzzle.name);
+            let text = format!("{}: no solution exists\n", printable(&puzzle.name));
             common.answer(&text, to_json(puzzle, None), None)?;
             continue;
         }
         let slides = read_with(files::read(&file)?, |text| puzzle.board.verify(text))?;
-        let mut text = format!("{}: solved in {}\n", puzzle.name, lengths(&slides));
+        let mut text = format!(
+            "{}: solved in {}\n",
+            printable(&puzzle.name),
+            lengths(&slides)
+        );
         if show {
             text += &draw(&puzzle.board, &slides)?;
         }

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use self::player::{Player, Position, Turn};
 use self::view::View;
-use super::Common;
+use super::{Common, refuse_if};
 use crate::terminal::{self, counted, grouped};
 
 /// The tile that wins a game.
@@ -51,9 +51,9 @@ pub(super) struct Arguments {
     /// Show each move
     #[arg(long, conflicts_with = "json")]
     watch: bool,
-    /// The pause after each move that is watched on a terminal, in milliseconds
-    #[arg(long, value_name = "MS", default_value_t = 20, requires = "watch")]
-    delay: u16,
+    /// The pause after each move that is watched on a terminal, in milliseconds [default: 20]
+    #[arg(long, value_name = "MS")]
+    delay: Option<u16>,
     /// Play yourself, with the arrow keys or W, A, S and D
     #[arg(long, conflicts_with_all = ["weights", "json"])]
     interactive: bool,
@@ -61,7 +61,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     train: bool,
     /// How long to train [default: 5, or no limit with --games]
-    #[arg(long, value_name = "N", requires = "train", value_parser = train::read_minutes)]
+    #[arg(long, value_name = "N", value_parser = train::read_minutes)]
     minutes: Option<Duration>,
     /// A network, which plays without search [default for --train: 2048.weights]
     #[arg(long, value_name = "FILE", conflicts_with = "board")]
@@ -70,16 +70,26 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "A,B,...", requires = "direction")]
     board: Option<String>,
     /// The move to make on --board
-    #[arg(
-        long = "move",
-        value_name = "MOVE",
-        requires = "board",
-        ignore_case = true
-    )]
+    #[arg(long = "move", value_name = "MOVE", ignore_case = true)]
     direction: Option<one_move::DirectionName>,
 }
 
 pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+    // Clap's `requires` would let these pass beside any option that excludes the required one.
+    refuse_if(
+        arguments.delay.is_some() && !arguments.watch,
+        "--delay needs --watch",
+    )?;
+    refuse_if(
+        arguments.minutes.is_some() && !arguments.train,
+        "--minutes needs --train",
+    )?;
+    refuse_if(
+        arguments.board.is_some() != arguments.direction.is_some(),
+        "--board and --move go together",
+    )?;
+    common.refuse_json_with("--watch", arguments.watch)?;
+    common.refuse_json_with("--interactive", arguments.interactive)?;
     if let (Some(board), Some(direction)) = (&arguments.board, arguments.direction) {
         one_move::make(board, direction, common)?;
     } else if arguments.train {
@@ -110,6 +120,9 @@ fn play_games(arguments: &Arguments, common: Common) -> Result<()> {
         let (record, cycles) = play_game(&mut player, seed, arguments)?;
         wins += u32::from(record.is_won());
         record.report(common, games == 1, cycles)?;
+        if terminal::is_stdout_closed() {
+            break;
+        }
     }
     if games > 1 && !common.json {
         let games = counted(games.into(), "game");
@@ -129,7 +142,7 @@ fn play_game(
     let (mut table, position) = player.start(seed)?;
     let mut record = Record::new(seed, position);
     let view = arguments.watch.then(View::open).transpose()?;
-    let delay = Duration::from_millis(arguments.delay.into());
+    let delay = Duration::from_millis(arguments.delay.unwrap_or(20).into());
     loop {
         let is_wanted = view
             .as_ref()

@@ -11,7 +11,7 @@ use super::WINNING_TILE;
 use crate::commands::solve::Common;
 use crate::commands::solve::interruption::Interruption;
 use crate::files::{self, Output};
-use crate::terminal::{self, counted, grouped};
+use crate::terminal::{self, counted, grouped, printable};
 
 const USUAL_TIME: Duration = Duration::from_secs(5 * 60);
 /// Four times the size of a network.
@@ -74,6 +74,10 @@ pub(super) fn train(
     output.write(network.to_bytes())?;
     output.commit()?;
     let (name, games) = (path.display().to_string(), network.games());
-    let text = format!("{name} has learnt from {}\n", counted(games.into(), "game"));
+    let text = format!(
+        "{} has learnt from {}\n",
+        printable(&name),
+        counted(games.into(), "game")
+    );
     common.answer(&text, json!({"weights": name, "games": games}), None)
 }

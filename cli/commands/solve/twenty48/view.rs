@@ -31,7 +31,7 @@ impl View {
         self.draw(record, "Q stops.")?;
         Ok(match &self.0 {
             Some(screen) => !screen.key(Some(delay))?.is_some_and(is_quit),
-            None => true,
+            None => !terminal::is_stdout_closed(),
         })
     }
 
@@ -39,7 +39,7 @@ impl View {
     pub(super) fn play(&self, seed: u32) -> Result<Record> {
         let mut game = Game::new(seed);
         let mut record = Record::new(seed, Position::of(&game));
-        while !game.board().is_stuck() {
+        while !game.board().is_stuck() && !terminal::is_stdout_closed() {
             let advice = match record.is_won() {
                 true => "You have won! Play on, or Q to quit.",
                 false => "Arrows or W A S D move, Q quits.",
