@@ -136,9 +136,14 @@ impl Sources {
 
     /// The line and column at which a span starts, both counted from 1.
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
-        self.files
-            .location(span.file.index(), span.bytes().start)
-            .map_or((1, 1), |place| (place.line_number, place.column_number))
+        let (file, text) = (span.file.index(), self.text(span.file));
+        let start = text.floor_char_boundary(span.bytes().start);
+        let line = self.files.line_index(file, start).unwrap_or_default();
+        let line_start = self
+            .files
+            .line_range(file, line)
+            .map_or(0, |bytes| bytes.start);
+        (line + 1, text[line_start..start].chars().count() + 1)
     }
 }
 

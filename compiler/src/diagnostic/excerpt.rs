@@ -16,6 +16,9 @@ const MARGIN: usize = 40;
 /// A message, label or hint of up to this many bytes is shown whole.
 const LONG_MESSAGE: usize = 1000;
 
+/// How many lines are kept on each side of a label's start and end. Fewer than these are shown.
+const CONTEXT_LINES: usize = 5;
+
 const GAP: &str = "…";
 
 /// A message that may quote a name of any length.
@@ -47,11 +50,12 @@ pub(super) struct Excerpts<'a> {
     files: Vec<(FileId, Excerpt)>,
 }
 
-/// The lines of a file from its first label to its last.
+/// The lines of a file that are near its labels.
 #[derive(Default)]
 struct Excerpt {
     text: String,
-    first_line: usize,
+    /// Each kept line's index in the file, and its start in `text`.
+    line_indices: Vec<usize>,
     line_starts: Vec<usize>,
     /// Where each kept run of bytes starts, in the file and in `text`.
     runs: Vec<(usize, usize)>,
@@ -94,13 +98,17 @@ impl<'a> Excerpts<'a> {
 impl Excerpt {
     fn new(sources: &Sources, file: FileId, marks: &[usize]) -> Result<Self, Error> {
         let (text, files, id) = (sources.text(file), &sources.files, file.index());
-        let first_line = files.line_index(id, marks[0])?;
-        let mut excerpt = Self {
-            first_line,
-            ..Self::default()
-        };
-        for line in first_line..=files.line_index(id, marks[marks.len() - 1])? {
-            excerpt.add_line(text, files.line_range(id, line)?, marks);
+        let last_line = files.line_index(id, marks[marks.len() - 1])?;
+        let mut next_line = files.line_index(id, marks[0])?;
+        let mut excerpt = Self::default();
+        for &mark in marks {
+            let marked = files.line_index(id, mark)?;
+            let first = marked.saturating_sub(CONTEXT_LINES).max(next_line);
+            next_line = (marked + CONTEXT_LINES).min(last_line) + 1;
+            for line in first..next_line {
+                excerpt.line_indices.push(line);
+                excerpt.add_line(text, files.line_range(id, line)?, marks);
+            }
         }
         Ok(excerpt)
     }
@@ -178,7 +186,8 @@ impl<'a> Files<'a> for Excerpts<'a> {
     }
 
     fn line_number(&self, file: FileId, line: usize) -> Result<usize, Error> {
-        Ok(self.excerpt(file)?.first_line + line + 1)
+        let index = self.excerpt(file)?.line_indices.get(line);
+        Ok(index.ok_or(Error::FileMissing)? + 1)
     }
 
     fn column_number(&self, file: FileId, _: usize, byte: usize) -> Result<usize, Error> {

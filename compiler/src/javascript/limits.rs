@@ -3,6 +3,9 @@
 /// How many tokens a file may hold.
 pub(super) const TOKENS: usize = 250_000;
 
+/// How many bytes a name may have. Messages about types quote many names.
+pub(super) const NAME_BYTES: usize = 1_000;
+
 /// How deeply brackets may nest.
 pub(super) const BRACKETS: usize = 256;
 

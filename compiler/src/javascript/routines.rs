@@ -104,6 +104,7 @@ pub(super) const ROOT: Routine = routine("Math.sqrt", &[Scalar], Integer).by("sq
 pub(super) const ROOT_UP: Routine = routine("Math.sqrt", &[Scalar], Integer).by("square-root-up");
 pub(super) const WRAPPING_SHIFT: Routine = routine(">>>", TWO, Integer).by(">>>-wrapping");
 pub(super) const FILLED: Routine = routine("fill", &[Integer, Item], Items).by("filled");
+pub(super) const TO_LENGTH: Routine = routine("Array.from", &[Integer], Integer).by("to-length");
 pub(super) const KEYS: Routine = routine("keys", &[Items], ArrayOf(&Integer));
 pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).by("with-holes");
 

@@ -67,6 +67,8 @@ pub(super) enum Statement {
     Continue(Option<Name>),
     Return(Option<ExpressionId>),
     Debugger,
+    /// `export default name`, which declares a constant called `default`.
+    ExportDefault(Alias),
 }
 
 /// What declares a variable.
@@ -107,6 +109,8 @@ pub(super) struct Function {
 pub(super) enum Property {
     Field(Name, ExpressionId),
     Spread(ExpressionId),
+    /// `name = value`, which JavaScript allows only in a pattern.
+    Default(ExpressionId),
 }
 
 pub(super) enum Expression {
@@ -117,8 +121,11 @@ pub(super) enum Expression {
     String(Rc<str>),
     Name(Name),
     Parenthesised(ExpressionId),
-    /// `None` is a hole.
-    Array(Vec<Option<ExpressionId>>),
+    Array {
+        /// `None` is a hole.
+        items: Vec<Option<ExpressionId>>,
+        ends_in_comma: bool,
+    },
     Spread(ExpressionId),
     Object(Vec<Property>),
     Function(Option<Name>, Function),
@@ -212,17 +219,26 @@ impl File {
         &self.expressions[expression].0
     }
 
-    /// The `array` of `array.method()`.
-    pub(super) fn receiver_of(&self, call: ExpressionId, method: &str) -> Option<ExpressionId> {
+    /// The `array` and the `method` of `array.method()`.
+    pub(super) fn receiver_of(
+        &self,
+        call: ExpressionId,
+        method: &str,
+    ) -> Option<(ExpressionId, &Name)> {
         let Expression::Call(callee, arguments) = self.bare(call) else {
             return None;
         };
         match self.bare(*callee) {
             Expression::Field(receiver, name) if *name.text == *method && arguments.is_empty() => {
-                Some(*receiver)
+                Some((*receiver, name))
             }
             _ => None,
         }
+    }
+
+    /// Whether an expression is `"use strict"`, which changes nothing in a module.
+    pub(super) fn is_use_strict(&self, expression: ExpressionId) -> bool {
+        matches!(self.bare(expression), Expression::String(text) if **text == *"use strict")
     }
 
     /// The names that a statement declares in the scope where it stands.
@@ -273,11 +289,14 @@ impl File {
     pub(super) fn names_in(&self, pattern: ExpressionId) -> Vec<&Name> {
         match &self.expressions[pattern].0 {
             Expression::Name(name) => vec![name],
-            Expression::Array(items) => (items.iter().flatten())
+            Expression::Array { items, .. } => (items.iter().flatten())
                 .flat_map(|&item| self.names_in(item))
                 .collect(),
             Expression::Object(properties) => (properties.iter())
-                .flat_map(|(Property::Field(_, part) | Property::Spread(part))| {
+                .flat_map(|property| {
+                    let (Property::Field(_, part)
+                    | Property::Spread(part)
+                    | Property::Default(part)) = property;
                     self.names_in(*part)
                 })
                 .collect(),

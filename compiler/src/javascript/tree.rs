@@ -38,8 +38,6 @@ pub(super) struct Tree {
     /// The names that some object literal gives to a field.
     pub fields: FxHashSet<Rc<str>>,
     pub assigned_fields: FxHashSet<Rc<str>>,
-    /// The fields that hold a function which uses `this`, and so must stay with their objects.
-    pub bound_fields: FxHashSet<Rc<str>>,
     pub lisp_exports: Vec<Export>,
     pub has_null: bool,
 }
@@ -74,6 +72,8 @@ pub(super) struct Lambda {
     pub may_reach_end: bool,
     /// Whether it is an expression with a name by which it can call itself.
     pub has_own_name: bool,
+    /// Whether it is a method that mentions `this`, and so must stay with its object.
+    pub uses_this: bool,
 }
 
 #[derive(Default)]
@@ -114,8 +114,8 @@ pub(super) struct ForOf {
     pub variables: Vec<VariableId>,
     pub pattern: Pattern,
     pub items: Expression,
-    /// Whether the pattern takes `[index, item]`, as from `items.entries()`.
-    pub is_numbered: bool,
+    /// The method's name, if the loop is over `items.entries()`.
+    pub entries: Option<Name>,
     pub body: Statement,
 }
 
@@ -165,8 +165,7 @@ pub(super) enum Kind {
     Array(Vec<Expression>),
     /// An item of an array, or an argument of a routine.
     Spread(Box<Expression>),
-    /// Its properties, and the variable that its methods know as `this`.
-    Object(Vec<Property>, Option<VariableId>),
+    Object(Object),
     Lambda(LambdaId),
     /// Also the call of an array's method.
     Call(Box<Expression>, Vec<Expression>),
@@ -183,6 +182,14 @@ pub(super) enum Kind {
         operand: Box<Expression>,
         gives_old: bool,
     },
+}
+
+/// An object literal.
+pub(super) struct Object {
+    pub properties: Vec<Property>,
+    /// The variable that its methods know as `this`.
+    pub this: Option<VariableId>,
+    pub is_frozen: bool,
 }
 
 pub(super) enum Property {

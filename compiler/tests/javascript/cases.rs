@@ -9,6 +9,8 @@ use crate::support;
 pub(crate) const MODULES: &[(&str, &str)] = &[
     ("tools.js", include_str!("programs/modules/tools.js")),
     ("relay.js", include_str!("programs/modules/relay.js")),
+    ("level.js", include_str!("programs/modules/level.js")),
+    ("pick.js", include_str!("programs/modules/pick.js")),
     ("main.js", ""),
     (
         "shapes.lm",

@@ -63,6 +63,28 @@ fn long_chains_are_refused() {
 }
 
 #[test]
+fn long_names_are_refused() {
+    let name = "a".repeat(1_000);
+    logs(&format!("const {name} = 4; console.log({name})"), 4);
+    refused(
+        &format!("const {name}a = 4;"),
+        "this name is longer than 1000 bytes",
+    );
+}
+
+#[test]
+fn an_error_shows_distant_places_with_their_own_line_numbers() {
+    let text = format!("const a = 1;{}a = 2;", "\n".repeat(1_000_000));
+    let shown = support::build(&text, &[], &Options::default()).unwrap_err();
+    let quoted: Vec<_> = shown.lines().filter(|line| line.contains("a = ")).collect();
+    assert_eq!(quoted, ["      1 │ const a = 1;", "1000001 │ a = 2;"]);
+    assert!(
+        shown.contains("main.js:1000001:1") && shown.contains('·'),
+        "{shown}"
+    );
+}
+
+#[test]
 fn chains_may_reach_the_limit() {
     logs(&format!("console.log({}0)", "1 + ".repeat(1_990)), 1_990);
     let choices = lines(1_990, |n| format!("if (x === {n}) console.log({n}); else"));
@@ -75,6 +97,17 @@ fn types_that_double_are_refused() {
     refused(
         &format!("const f0 = (x) => [x, x]; {doubling} f40(1);"),
         "the types have grown too large",
+    );
+}
+
+#[test]
+fn calls_that_nest_too_deeply_are_refused() {
+    let functions = lines(11_000, |n| {
+        format!("function f{n}() {{ return f{}(); }}", n - 1)
+    });
+    refused(
+        &format!("f11000(); {functions} function f0() {{}}"),
+        "the calls that lead here nest too deeply",
     );
 }
 

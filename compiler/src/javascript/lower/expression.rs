@@ -179,7 +179,7 @@ impl<'a> Lowering<'a, '_, '_> {
             Kind::Lisp(value) => self.lisp_value(*value, span),
             Kind::Array(items) => self.array(items, span),
             Kind::Spread(items) => self.iterable(items),
-            Kind::Object(properties, this) => self.object(properties, *this, span),
+            Kind::Object(object) => self.object(object, span),
             Kind::Lambda(lambda) => self.lambda_value(*lambda, span),
             Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
             Kind::Routine(routine, arguments) => self.routine(routine, Vec::new(), arguments, span),

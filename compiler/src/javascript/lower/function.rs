@@ -28,9 +28,11 @@ impl<'a> Lowering<'a, '_, '_> {
             .begin_function(function, count + usize::from(lambda.has_defaults()));
         self.enter_scope(&lambda.variables);
         for (index, (pattern, default)) in lambda.parameters.iter().enumerate() {
-            let value = match default.as_ref().filter(|_| index >= lambda.required()) {
-                None => arguments[index],
-                Some(default) => {
+            let value = match default {
+                Some(default) if self.typing.classes(default) == Classes::NOTHING => {
+                    self.value(default)
+                }
+                Some(default) if index >= lambda.required() => {
                     let is_given = self.operate(
                         Operation::Greater,
                         [arguments[count], Value::integer(index as i32)],
@@ -38,6 +40,7 @@ impl<'a> Lowering<'a, '_, '_> {
                     );
                     self.unless(is_given, arguments[index], span, |this| this.value(default))
                 }
+                _ => arguments[index],
             };
             self.destructure(pattern, value);
         }
@@ -155,9 +158,14 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             _ => {
                 let (function, arguments) = (self.value(callee), self.values(arguments));
-                self.builder().call(function, &arguments, span)
+                self.call_value(function, &arguments, span)
             }
         }
+    }
+
+    pub(super) fn call_value(&mut self, function: Value, arguments: &[Value], span: Span) -> Value {
+        self.check_not_null(function, Classes::FUNCTION, span);
+        self.builder().call(function, arguments, span)
     }
 
     /// Calls a routine whose first `values` are known.

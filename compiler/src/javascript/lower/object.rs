@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Property, VariableId};
+use crate::javascript::tree::{Object, Property};
 use crate::javascript::types::{Classes, Typing};
 use crate::source::Span;
 
@@ -49,8 +49,9 @@ pub(super) fn slots(typing: &Typing) -> FxHashMap<Rc<str>, usize> {
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn object(
         &mut self,
-        properties: &'a [Property],
-        this: Option<VariableId>,
+        Object {
+            properties, this, ..
+        }: &'a Object,
         span: Span,
     ) -> Value {
         this.iter().for_each(|&this| self.reserve(this));

@@ -7,6 +7,8 @@ use crate::javascript::tree::{Expression, Kind, Pattern, Place, VariableId};
 use crate::javascript::types::Classes;
 use crate::source::Span;
 
+const PAST_THE_END: Value = Value::integer(i32::MAX);
+
 /// A place whose parts have been computed.
 #[derive(Clone, Copy)]
 pub(super) enum Location<'a> {
@@ -32,7 +34,7 @@ impl<'a> Lowering<'a, '_, '_> {
         }
     }
 
-    fn member(&mut self, owner: Value, name: &'a Name) -> Location<'a> {
+    pub(super) fn member(&mut self, owner: Value, name: &'a Name) -> Location<'a> {
         let (class, location) = match self.typing.lengths.contains(&name.span) {
             true => (Classes::ARRAY, Location::Length(owner, name.span)),
             false => (Classes::OBJECT, Location::Field(owner, name)),
@@ -117,6 +119,30 @@ impl<'a> Lowering<'a, '_, '_> {
         value
     }
 
+    /// The index from which `target` is filled, after the `earlier` items of an array pattern.
+    ///
+    /// A skipped element may lie past the end. JavaScript then takes no more elements, even if
+    /// computing the target's object or index makes the array longer.
+    fn next_index(
+        &mut self,
+        array: Value,
+        earlier: &[Option<Pattern>],
+        target: &Pattern,
+        span: Span,
+    ) -> Value {
+        let index = Value::integer(earlier.len() as i32);
+        let runs_code = matches!(
+            target,
+            Pattern::Place(Place::Field(..) | Place::Element(..))
+        );
+        if !runs_code || !matches!(earlier.last(), Some(None)) {
+            return index;
+        }
+        let length = self.run("length", &[array], span);
+        let is_inside = self.operate(Operation::GreaterOrEqual, [length, index], span);
+        self.unless(is_inside, index, span, |_| PAST_THE_END)
+    }
+
     fn take_apart(&mut self, pattern: &'a Pattern, value: Value) {
         match pattern {
             Pattern::Declare(variable) => self.initialise(*variable, value),
@@ -127,8 +153,9 @@ impl<'a> Lowering<'a, '_, '_> {
                 span,
             } => {
                 self.check_not_null(value, Classes::ARRAY, span);
-                for (index, item) in (0..).map(Value::integer).zip(items) {
+                for (position, item) in items.iter().enumerate() {
                     if let Some(item) = item {
+                        let index = self.next_index(value, &items[..position], item, span);
                         self.fill(item, |this| {
                             this.load(Location::Element(value, index, span))
                         });
@@ -137,8 +164,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 if let Some(rest) = rest {
                     let range = [
                         value,
-                        Value::integer(items.len() as i32),
-                        Value::integer(i32::MAX),
+                        self.next_index(value, items, rest, span),
+                        PAST_THE_END,
                     ];
                     self.fill(rest, |this| this.run("slice", &range, span));
                 }

@@ -3,9 +3,11 @@
 use super::expression::Destination;
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
+use crate::javascript::syntax::Name;
 use crate::javascript::tree::{
     Block, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
 };
+use crate::javascript::types::Classes;
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -133,7 +135,12 @@ impl<'a> Lowering<'a, '_, '_> {
         let span = each.items.span;
         // The names are in their dead zone here, which a closure could find out.
         self.enter_scope(&each.variables);
-        let array = self.iterable(&each.items);
+        let is_numbered =
+            (each.entries.as_ref()).is_some_and(|name| self.typing.entries.contains(&name.span));
+        let array = match &each.entries {
+            Some(method) if !is_numbered => self.entries_of_object(&each.items, method),
+            _ => self.iterable(&each.items),
+        };
         if each
             .variables
             .iter()
@@ -155,7 +162,7 @@ impl<'a> Lowering<'a, '_, '_> {
         self.enter_scope(&each.variables);
         let item = self.run("element", &[array, index], span);
         match &each.pattern {
-            pattern if !each.is_numbered => self.destructure(pattern, item),
+            pattern if !is_numbered => self.destructure(pattern, item),
             Pattern::Array {
                 items, rest: None, ..
             } if items.len() <= 2 => self.destructure_each(items, &[index, item]),
@@ -169,6 +176,16 @@ impl<'a> Lowering<'a, '_, '_> {
         let following = self.operate(Operation::Add, [index, ONE], span);
         self.builder().jump(start, &[following], span);
         self.builder().place(end);
+    }
+
+    /// The array that an object's own `entries` method gives.
+    fn entries_of_object(&mut self, object: &'a Expression, method: &'a Name) -> Value {
+        let object = self.value(object);
+        let field = self.member(object, method);
+        let function = self.load(field);
+        let array = self.call_value(function, &[], method.span);
+        self.check_not_null(array, Classes::ARRAY, method.span);
+        array
     }
 
     fn switch(&mut self, switch: &'a Switch) {

@@ -115,6 +115,7 @@ impl Resolver<'_, '_> {
             && arguments.len() <= 1
             && let Some(length) = self.length_of_new_array(*array)
         {
+            let length = self.expression(length);
             return Ok(Some(self.filled(length, arguments.first().copied())));
         }
         let Some(name) = self.global_name(callee) else {
@@ -139,7 +140,14 @@ impl Resolver<'_, '_> {
                 let opposite = Kind::Not(Box::new(self.expression(value)));
                 Kind::Not(Box::new(self.node(opposite, span)))
             }
-            ("Object.freeze", &[object]) if self.freeze(object) => self.expression(object).kind,
+            ("Object.freeze", &[object])
+                if let syntax::Expression::Object(properties) = file.bare(object)
+                    && !properties
+                        .iter()
+                        .any(|property| matches!(property, Property::Spread(_))) =>
+            {
+                self.object(properties, true, file.span(object))?
+            }
             ("Array", _) => self.new_array(arguments),
             _ if !function_names().any(|known| known == name) => return Ok(None),
             _ => self.routine_call(&name, arguments, span)?,
@@ -150,7 +158,12 @@ impl Resolver<'_, '_> {
         let arguments = match written {
             [source, rest @ ..] if name == "Array.from" => {
                 let source = match self.length_of_array_like(*source) {
-                    Some(length) => self.blank(length, self.file.span(*source)),
+                    Some(length) => {
+                        let clamped =
+                            Kind::Routine(&routines::TO_LENGTH, vec![self.expression(length)]);
+                        let length = self.node(clamped, self.file.span(length));
+                        self.blank(length, self.file.span(*source))
+                    }
                     None => self.iterated(*source),
                 };
                 [source].into_iter().chain(self.items(rest)).collect()
@@ -166,20 +179,6 @@ impl Resolver<'_, '_> {
             None => routines::usage(FUNCTIONS, name, 0),
         };
         Err(self.refuse(span, format!("`{name}` cannot take these arguments"), hint))
-    }
-
-    /// Notes that a literal's fields must never be assigned, and says whether it is one.
-    fn freeze(&mut self, object: ExpressionId) -> bool {
-        let syntax::Expression::Object(properties) = self.file.bare(object) else {
-            return false;
-        };
-        properties.iter().all(|property| match property {
-            Property::Field(name, _) => {
-                self.field_uses.frozen.push(name.clone());
-                true
-            }
-            Property::Spread(_) => false,
-        })
     }
 
     pub(super) fn construct(&mut self, name: &Name, arguments: &[ExpressionId]) -> Result<Kind> {
@@ -226,8 +225,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn filled(&mut self, length: ExpressionId, value: Option<ExpressionId>) -> Kind {
-        let length = self.expression(length);
+    fn filled(&mut self, length: Expression, value: Option<ExpressionId>) -> Kind {
         let value = match value {
             Some(value) => self.expression(value),
             None => self.node(Kind::Nothing, length.span),
@@ -236,7 +234,7 @@ impl Resolver<'_, '_> {
     }
 
     /// An array of `undefined`s.
-    fn blank(&mut self, length: ExpressionId, span: Span) -> Expression {
+    fn blank(&mut self, length: Expression, span: Span) -> Expression {
         let filled = self.filled(length, None);
         self.node(filled, span)
     }
@@ -244,10 +242,13 @@ impl Resolver<'_, '_> {
     /// Something that is only gone through, to which a hole is `undefined`.
     pub(super) fn iterated(&mut self, items: ExpressionId) -> Expression {
         match self.length_of_new_array(items) {
-            Some(length) => self.blank(length, self.file.span(items)),
+            Some(length) => {
+                let length = self.expression(length);
+                self.blank(length, self.file.span(items))
+            }
             None => match self.file.receiver_of(items, "keys") {
                 // Any other array might change its length on the way.
-                Some(array) if self.length_of_new_array(array).is_some() => {
+                Some((array, _)) if self.length_of_new_array(array).is_some() => {
                     let keys = Kind::Routine(&routines::KEYS, vec![self.iterated(array)]);
                     self.node(keys, self.file.span(items))
                 }

@@ -3,8 +3,8 @@
 use super::arithmetic::Usage;
 use super::scope::Binding;
 use super::{Resolver, Result};
-use crate::javascript::syntax::{self, ExpressionId, Name, Operator};
-use crate::javascript::tree::{Expression, Kind, Place};
+use crate::javascript::syntax::{self, ExpressionId, Keyword, Name, Operator};
+use crate::javascript::tree::{Expression, Kind, Object, Place, Property, VariableId};
 use crate::problems::Reported;
 use crate::source::Span;
 
@@ -50,7 +50,7 @@ impl Resolver<'_, '_> {
                 let binding = self.find(name)?;
                 self.read(binding, name)?
             }
-            Written::Array(items) => {
+            Written::Array { items, .. } => {
                 let Some(items) = items.iter().copied().collect::<Option<Vec<_>>>() else {
                     return Err(self.unsupported(
                         span,
@@ -61,15 +61,9 @@ impl Resolver<'_, '_> {
                 Kind::Array(self.items(&items))
             }
             Written::Spread(items) => Kind::Spread(Box::new(self.iterated(*items))),
-            Written::Object(properties) => self.object(properties, span)?,
+            Written::Object(properties) => self.object(properties, false, span)?,
             Written::Function(..) => self.value_of(None, id, None).kind,
-            Written::Field(object, name) => {
-                let kind = self.field(*object, name)?;
-                if matches!(kind, Kind::Read(Place::Field(..))) {
-                    self.field_uses.taken.push(name.clone());
-                }
-                kind
-            }
+            Written::Field(object, name) => self.field(*object, name)?,
             Written::Element(array, index) => {
                 Kind::Read(Place::Element(self.expressions([*array, *index]), span))
             }
@@ -130,7 +124,7 @@ impl Resolver<'_, '_> {
         items.iter().map(|&item| self.expression(item)).collect()
     }
 
-    fn read(&mut self, binding: Binding, name: &Name) -> Result<Kind> {
+    pub(super) fn read(&mut self, binding: Binding, name: &Name) -> Result<Kind> {
         match binding {
             Binding::Variable(variable) | Binding::Imported(variable) => {
                 self.use_variable(variable, name.span)?;
@@ -145,6 +139,47 @@ impl Resolver<'_, '_> {
                 Err(self.refuse(name.span, "a module is not a value", hint))
             }
             Binding::Missing => Err(Reported),
+        }
+    }
+
+    pub(super) fn object(
+        &mut self,
+        written: &[syntax::Property],
+        is_frozen: bool,
+        span: Span,
+    ) -> Result<Kind> {
+        self.limit_parts(written.len(), "fields", span)?;
+        let text = "this".into();
+        let this = self.new_variable(&Name { text, span }, Keyword::Function);
+        let properties = (written.iter())
+            .filter_map(|property| self.property(property, this).ok())
+            .collect();
+        Ok(Kind::Object(Object {
+            properties,
+            this: self.tree.variables[this].is_captured.then_some(this),
+            is_frozen,
+        }))
+    }
+
+    fn property(&mut self, property: &syntax::Property, this: VariableId) -> Result<Property> {
+        match property {
+            syntax::Property::Spread(source) => Ok(Property::Spread(self.expression(*source))),
+            syntax::Property::Default(assignment) => {
+                let span = self.file.span(*assignment);
+                Err(self.refuse(
+                    span,
+                    "a field gets its value with `:`",
+                    "write `{ name: value }`",
+                ))
+            }
+            syntax::Property::Field(name, _) if &*name.text == "__proto__" => {
+                Err(self.unsupported(name.span, "prototypes", "give each object all its fields"))
+            }
+            syntax::Property::Field(name, value) => {
+                self.tree.fields.insert(name.text.clone());
+                let value = self.value_of(Some(name), *value, Some(this));
+                Ok(Property::Field(name.clone(), value))
+            }
         }
     }
 
@@ -176,14 +211,7 @@ impl Resolver<'_, '_> {
         if let Some(kind) = self.built_in_call(callee, arguments, usage, span)? {
             return Ok(kind);
         }
-        let file = self.file.clone();
-        let callee = match file.bare(callee) {
-            syntax::Expression::Field(object, name) => {
-                let method = self.field(*object, name).unwrap_or(Kind::Nothing);
-                self.node(method, file.span(callee))
-            }
-            _ => self.expression(callee),
-        };
+        let callee = self.expression(callee);
         Ok(Kind::Call(Box::new(callee), self.items(arguments)))
     }
 }

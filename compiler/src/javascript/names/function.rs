@@ -15,8 +15,8 @@ const ANONYMOUS: &str = "anonymous";
 pub(super) struct OpenFunction {
     /// `None` for the top level.
     pub lambda: Option<LambdaId>,
-    /// The object that it is a method of, or that the function around an arrow is.
-    pub this: Option<VariableId>,
+    /// The object that `this` means, and its method: this function, or the one around an arrow.
+    pub this: Option<(VariableId, LambdaId)>,
     pub targets: Vec<Target>,
     pub returns_value: bool,
 }
@@ -40,12 +40,14 @@ impl Resolver<'_, '_> {
             returns_value: false,
             may_reach_end: false,
             has_own_name: false,
+            uses_this: false,
         });
         let this = if function.is_arrow {
             self.open_function().this
         } else {
-            this
+            this.map(|object| (object, id))
         };
+        self.check_directive(function);
         self.functions.push(OpenFunction {
             lambda: Some(id),
             this,
@@ -117,7 +119,7 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn this(&mut self, span: Span) -> Result<Kind> {
-        let Some(object) = self.open_function().this else {
+        let Some((object, method)) = self.open_function().this else {
             let hint =
                 "write a function that returns an object, and use `this` in that object's methods";
             return Err(self.unsupported(
@@ -127,8 +129,29 @@ impl Resolver<'_, '_> {
             ));
         };
         self.use_variable(object, span)?;
-        self.field_uses.this_count += 1;
+        self.tree.lambdas[method].uses_this = true;
         Ok(Kind::Read(Place::Variable(object, span)))
+    }
+
+    /// JavaScript forbids `"use strict"` at the start of a function unless each parameter is a name.
+    fn check_directive(&mut self, function: &Function) {
+        let file = self.file.clone();
+        let is_name =
+            |&id: &ExpressionId| matches!(file.expressions[id].0, syntax::Expression::Name(_));
+        if let Some(&first) = function.body.first()
+            && let syntax::Statement::Expression(directive) = file.statements[first].0
+            && matches!(file.expressions[directive].0, syntax::Expression::String(_))
+            && file.is_use_strict(directive)
+            && !function.parameters.iter().all(is_name)
+        {
+            let message =
+                "`\"use strict\"` cannot follow defaults or patterns among the parameters";
+            self.refuse(
+                file.span(directive),
+                message,
+                "remove it: a module is always strict",
+            );
+        }
     }
 
     fn parameters(

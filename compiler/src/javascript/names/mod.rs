@@ -4,7 +4,6 @@
 mod arithmetic;
 mod built_in;
 mod expression;
-mod fields;
 mod function;
 mod module;
 mod overflow;
@@ -15,7 +14,6 @@ mod timing;
 
 use std::rc::Rc;
 
-use self::fields::FieldUses;
 use self::function::OpenFunction;
 use self::module::Module;
 use self::scope::Scopes;
@@ -43,7 +41,6 @@ struct Resolver<'a, 'b> {
     /// The functions around the current expression, after one that stands for the top level.
     functions: Vec<OpenFunction>,
     timing: Timing,
-    field_uses: FieldUses,
     nesting: usize,
     node_count: usize,
     target_count: usize,
@@ -68,13 +65,11 @@ pub(super) fn resolve(
         scopes: Scopes::default(),
         functions: vec![OpenFunction::default()],
         timing: Timing::default(),
-        field_uses: FieldUses::default(),
         nesting: 0,
         node_count: 0,
         target_count: 0,
     };
     let _ = resolver.load(root);
-    resolver.check_field_uses();
     let used = std::mem::take(&mut resolver.timing).mark_early(&mut resolver.tree);
     // A program that calls its own `main` is a script, and is not to have it called again.
     if let Some(main) = resolver.main.filter(|main| !used.contains(main)) {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::scope::Binding;
 use super::{Resolver, Result};
 use crate::diagnostic::closest;
-use crate::javascript::syntax::{Alias, File, Import, Imported, Name};
-use crate::javascript::tree::{Block, LispRole, LispValue};
+use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
+use crate::javascript::tree::{Block, Kind, LispRole, LispValue, Pattern, Statement};
 use crate::javascript::{is_its_file, limits, reader};
 use crate::lisp::foreign;
 use crate::problems::Reported;
@@ -104,6 +104,31 @@ impl Resolver<'_, '_> {
                 }
             }
         }
+    }
+
+    /// `export default name` exports the value that the variable has at that point. One that cannot
+    /// change is passed on as it is, so that a function stays generic and keeps its defaults.
+    pub(super) fn export_default(&mut self, Alias { original, new }: &Alias) -> Option<Statement> {
+        let binding = match self.find(original).unwrap_or(Binding::Missing) {
+            Binding::Variable(id) | Binding::Imported(id) => {
+                if matches!(self.tree.variables[id].keyword, Keyword::Let | Keyword::Var) {
+                    let value = self
+                        .read(Binding::Variable(id), original)
+                        .unwrap_or(Kind::Nothing);
+                    let copy = self.declare(new, Keyword::Const);
+                    self.timing.reach(copy);
+                    return Some(Statement::Declare(
+                        Pattern::Declare(copy),
+                        self.node(value, original.span),
+                    ));
+                }
+                let _ = self.require_declared(id, original.span);
+                Binding::Imported(id)
+            }
+            other => other,
+        };
+        self.bind(new, binding);
+        None
     }
 
     fn export(&mut self, name: &Name, binding: Binding, exports: &mut Exports) {

@@ -6,6 +6,7 @@ use crate::javascript::refusal;
 use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
 use crate::javascript::tree::{Pattern, Place};
 use crate::problems::Reported;
+use crate::source::Span;
 
 impl Resolver<'_, '_> {
     /// A pattern whose names have been declared ahead, and get their values here.
@@ -32,13 +33,23 @@ impl Resolver<'_, '_> {
         let file = self.file.clone();
         let (written, span) = &file.expressions[pattern];
         match (written, keyword) {
-            (Expression::Array(written), _) => {
+            (
+                Expression::Array {
+                    items: written,
+                    ends_in_comma,
+                },
+                _,
+            ) => {
                 let rest = written.last().copied().flatten().and_then(|last| {
                     match file.expressions[last].0 {
                         Expression::Spread(rest) => Some(rest),
                         _ => None,
                     }
                 });
+                if let Some(rest) = rest.filter(|_| *ends_in_comma) {
+                    let message = "a comma cannot follow the `...` of a pattern";
+                    return Err(self.refuse(file.span(rest), message, "remove the comma"));
+                }
                 let single = &written[..written.len() - usize::from(rest.is_some())];
                 let mut part =
                     |item: Option<_>| item.map(|item| self.pattern(item, keyword)).transpose();
@@ -56,9 +67,9 @@ impl Resolver<'_, '_> {
             (Expression::Object(properties), _) => {
                 let field = |property: &Property| match property {
                     Property::Field(name, part) => {
-                        self.field_uses.taken.push(name.clone());
                         Ok((name.clone(), self.pattern(*part, keyword)?))
                     }
+                    Property::Default(part) => Err(self.refuse_default(file.span(*part))),
                     Property::Spread(rest) => Err(self.unsupported(
                         file.span(*rest),
                         "`...` in an object pattern",
@@ -73,10 +84,7 @@ impl Resolver<'_, '_> {
             (Expression::Spread(_), _) => {
                 Err(self.unsupported(*span, "rest parameters", "pass an array"))
             }
-            (Expression::Assign(None, ..), _) => {
-                let hint = "no part is ever `undefined`: remove the default";
-                Err(self.unsupported(*span, "defaults inside patterns", hint))
-            }
+            (Expression::Assign(None, ..), _) => Err(self.refuse_default(*span)),
             (_, None) => self.place(pattern).map(Pattern::Place),
             (Expression::Name(name), Some(Keyword::Var)) => {
                 match self.tree.variables[self.declared(name)?].keyword {
@@ -95,6 +103,11 @@ impl Resolver<'_, '_> {
                 "write a name, `[a, b]` or `{ x, y }`",
             )),
         }
+    }
+
+    fn refuse_default(&mut self, span: Span) -> Reported {
+        let hint = "no part is ever `undefined`: remove the default";
+        self.unsupported(span, "defaults inside patterns", hint)
     }
 
     /// What an assignment changes.

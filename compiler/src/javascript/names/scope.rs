@@ -188,17 +188,23 @@ impl Resolver<'_, '_> {
         {
             variable.is_captured = true;
             self.timing.capture(lambda, id);
-        } else if matches!(variable.keyword, Keyword::Let | Keyword::Const)
-            && !self.timing.is_reached(id)
-        {
-            let message = format!("`{}` is used before its declaration", variable.name.text);
-            let hint = "a name belongs to its whole block: move the declaration up, or rename it";
-            let error =
-                refusal(span, message, hint).with_related(variable.name.span, "declared here");
-            return Err(self.problems.add(error));
         } else {
+            self.require_declared(id, span)?;
             self.timing.mention(Thing::Variable(id));
         }
         Ok(())
+    }
+
+    /// Refuses a use that runs at once, if the variable's declaration comes later.
+    pub(super) fn require_declared(&mut self, id: VariableId, span: Span) -> Result<()> {
+        let variable = &self.tree.variables[id];
+        if !matches!(variable.keyword, Keyword::Let | Keyword::Const) || self.timing.is_reached(id)
+        {
+            return Ok(());
+        }
+        let message = format!("`{}` is used before its declaration", variable.name.text);
+        let hint = "a name belongs to its whole block: move the declaration up, or rename it";
+        let error = refusal(span, message, hint).with_related(variable.name.span, "declared here");
+        Err(self.problems.add(error))
     }
 }

@@ -42,7 +42,10 @@ impl Resolver<'_, '_> {
                         self.tree.variables[variable].lambda = lambda.ok();
                     }
                 }
-                (syntax::Statement::Expression(only), _) if is_use_strict(file.bare(*only)) => {}
+                (syntax::Statement::Expression(only), _) if file.is_use_strict(*only) => {}
+                (syntax::Statement::ExportDefault(alias), _) => {
+                    resolved.extend(self.export_default(alias))
+                }
                 _ => resolved.push(self.statement(statement)),
             }
         }
@@ -125,7 +128,7 @@ impl Resolver<'_, '_> {
         use syntax::Statement as Written;
         Ok(match statement {
             Written::Expression(expression) => Statement::Expression(self.expression(*expression)),
-            Written::Declaration(..) | Written::Function(..) => {
+            Written::Declaration(..) | Written::Function(..) | Written::ExportDefault(_) => {
                 unreachable!("the grammar allows a declaration only among statements")
             }
             Written::Block(statements) => Statement::Block(self.block(statements, span)),
@@ -212,7 +215,7 @@ impl Resolver<'_, '_> {
                     .for_each(|name| _ = this.declare(name, keyword));
             }
             let items = match numbered {
-                Some(array) => this.expression(array),
+                Some((array, _)) => this.expression(array),
                 None => this.iterated(items),
             };
             let pattern = match keyword {
@@ -230,7 +233,7 @@ impl Resolver<'_, '_> {
             variables,
             pattern: pattern?,
             items,
-            is_numbered: numbered.is_some(),
+            entries: numbered.map(|(_, name)| name.clone()),
             body,
         })
     }
@@ -334,8 +337,4 @@ impl Resolver<'_, '_> {
         (target.map(|target| target.id))
             .ok_or_else(|| self.refuse(span, "this `continue` has no loop", hint))
     }
-}
-
-fn is_use_strict(expression: &syntax::Expression) -> bool {
-    matches!(expression, syntax::Expression::String(text) if **text == *"use strict")
 }

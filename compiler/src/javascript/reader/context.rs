@@ -69,6 +69,7 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnosti
         let token = scanner.word(token, &text[bytes.clone()], may_be_key);
         scanner.admit(token, bytes.clone())?;
         scanner.end_statement_before(token, bytes.clone())?;
+        scanner.check_postfix(token, bytes.clone())?;
         scanner.push(scanner.in_place(token), bytes)?;
     }
     if let Some(span) = scanner.innermost_bracket() {
@@ -150,6 +151,10 @@ impl Scanner<'_> {
                 let message = format!("this file has more than {} tokens", limits::TOKENS);
                 refusal(span, message, "split it into modules")
             }
+            (_, Name) if bytes.len() > limits::NAME_BYTES => {
+                let message = format!("this name is longer than {} bytes", limits::NAME_BYTES);
+                refusal(span, message, "shorten it")
+            }
             (_, Refused) => {
                 let (feature, hint) = token::refused(&self.text[bytes]).unwrap_or_default();
                 unsupported(span, feature, hint)
@@ -184,6 +189,23 @@ impl Scanner<'_> {
             true => self.push(Semicolon, self.previous_end()..self.previous_end()),
             false => Ok(()),
         }
+    }
+
+    /// A postfix `++` or `--` must be on the line of its operand.
+    fn check_postfix(&self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        let is_postfix = matches!(token, Token::Step(_)) && self.ending == Ending::Operand;
+        if !is_postfix || !self.starts_line(bytes.start) {
+            return Ok(());
+        }
+        let message = format!(
+            "this `{}` is not on its operand's line",
+            &self.text[bytes.clone()]
+        );
+        Err(refusal(
+            Span::new(self.file, bytes),
+            message,
+            "move it up a line",
+        ))
     }
 
     fn push(&mut self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {

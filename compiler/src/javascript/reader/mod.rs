@@ -10,7 +10,9 @@ use self::context::{LINE_BREAKS, Spanned};
 pub(super) use self::number::too_large;
 use self::token::Token;
 use super::refusal;
-use super::syntax::{Expression, ExpressionId, File, Name, Operator, Statement, StatementId};
+use super::syntax::{
+    Alias, Expression, ExpressionId, File, Name, Operator, Statement, StatementId,
+};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 
@@ -90,6 +92,18 @@ impl Reader<'_> {
         let span = self.span(start, end);
         self.syntax.statements.push((statement, span));
         StatementId::new(self.syntax.statements.len() - 1)
+    }
+
+    /// Adds the names of an `export { ... }` without `from`, which must be variables and not strings.
+    fn export_own(&mut self, aliases: Vec<Alias>) -> Result<(), Error> {
+        let mut originals = aliases.iter().map(|alias| alias.original.span);
+        if let Some(span) = originals.find(|span| self.text[span.bytes()].starts_with(['"', '\'']))
+        {
+            let message = "only another module's export can be named by a string";
+            return Err(refusal(span, message, "remove the quotes").into());
+        }
+        self.syntax.exports.extend(aliases);
+        Ok(())
     }
 
     /// Checks a word that is a keyword only where it stands, such as `of`.

@@ -52,7 +52,10 @@ impl<'a> Inference<'a> {
             Kind::Read(Place::Field(_, name)) => &name.text,
             _ => "",
         };
-        let function = self.infer(callee);
+        let function = match callee.place() {
+            Some(_) => self.infer_transient(callee),
+            None => self.infer(callee),
+        };
         let arguments = self.arguments(arguments);
         if let (Kind::Lisp(value), [_, step]) = (&callee.kind, &arguments[..])
             && value.role == LispRole::MakeBot

@@ -3,7 +3,7 @@
 
 use super::Inference;
 use super::results::Purpose;
-use super::store::{Classes, Part, Type};
+use super::store::{Classes, FieldUse, Part, Type};
 use super::wording::Need;
 use crate::javascript::syntax::Operator;
 use crate::javascript::tree::{Expression, Kind, Place};
@@ -13,6 +13,13 @@ const LONGEST_TUPLE: usize = 8;
 
 impl<'a> Inference<'a> {
     pub(super) fn infer(&mut self, expression: &'a Expression) -> Type {
+        let found = self.infer_transient(expression);
+        self.record_read(expression);
+        found
+    }
+
+    /// The type of a value that is only called, tested or dropped.
+    pub(super) fn infer_transient(&mut self, expression: &'a Expression) -> Type {
         self.depth += 1;
         let found = if self.is_exhausted(expression.span) {
             self.any()
@@ -57,7 +64,10 @@ impl<'a> Inference<'a> {
                     self.require(found, Need::Condition, span);
                 }
             }
-            _ => _ = self.operand(expression, Need::Condition),
+            _ => {
+                let found = self.infer_transient(expression);
+                self.require(found, Need::Condition, expression.span);
+            }
         }
         self.depth -= 1;
     }
@@ -89,7 +99,7 @@ impl<'a> Inference<'a> {
                 parts[1..].iter().for_each(|part| self.effect(part));
             }
             _ => {
-                self.infer(expression);
+                self.infer_transient(expression);
                 self.discount(expression);
             }
         }
@@ -114,7 +124,7 @@ impl<'a> Inference<'a> {
                 self.refuse_spread(span);
                 self.any()
             }
-            Kind::Object(properties, this) => self.object(expression, properties, *this),
+            Kind::Object(object) => self.object(expression, object),
             Kind::Lambda(lambda) => self.function_expression(*lambda, &[], Purpose::Value),
             Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
             Kind::Routine(routine, arguments) => self.routine(routine, &[], arguments),
@@ -123,7 +133,8 @@ impl<'a> Inference<'a> {
                 self.store.unknown(Classes::BOOLEAN)
             }
             Kind::IsNull(operand) => {
-                self.operand(operand, Need::Nullable);
+                let found = self.infer_transient(operand);
+                self.require(found, Need::Nullable, operand.span);
                 self.store.unknown(Classes::BOOLEAN)
             }
             Kind::Binary(Operator::Comma, sides) => {
@@ -152,6 +163,7 @@ impl<'a> Inference<'a> {
                 ..
             } => {
                 let old = self.place(place);
+                self.record_use(place, FieldUse::Assigned);
                 if self.require(old, need_of(*operator), span) {
                     let new = self.binary(*operator, old, operand);
                     self.expect(new, old, &self.name_of(place), span);

@@ -84,6 +84,13 @@ impl Inference<'_> {
         if lambda.may_reach_end && !lambda.returns_value {
             self.store.narrow(result, Classes::NOTHING);
         }
+        // `undefined` selects the default, and the machine cannot tell it from 0. So a parameter with
+        // a default is either always `undefined` or never.
+        for ((_, default), &parameter) in lambda.parameters.iter().zip(&parameters) {
+            if default.is_some() {
+                self.store.narrow(parameter, Classes::DEFINED);
+            }
+        }
         function
     }
 

@@ -12,12 +12,12 @@ use rustc_hash::FxHashMap;
 
 use super::Inference;
 use super::call::Argument;
-use super::store::{Classes, Part, Type};
+use super::store::{Classes, FieldUse, Part, Type};
 use super::wording::Need;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::javascript::routines::{self, METHODS};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Expression, Property, VariableId};
+use crate::javascript::tree::{Expression, Object, Property};
 use crate::source::Span;
 
 /// Whether each use of a name that arrays and objects share is of an array or of an object.
@@ -45,6 +45,8 @@ pub(super) struct Undecided<'a> {
 
 enum Question<'a> {
     Length(Type, &'a Name),
+    /// The receiver in `for (... of receiver.entries())`. The answer is the type of each entry.
+    Entry(Argument<'a>, &'a Name),
     /// The receiver is the first argument.
     Method(&'a Expression, &'a Name, Vec<Argument<'a>>),
     Literal(&'a Expression, Vec<(&'a Property, Type)>),
@@ -54,6 +56,7 @@ impl Question<'_> {
     fn types(&self) -> Vec<Type> {
         match self {
             Self::Length(receiver, _) => vec![*receiver],
+            Self::Entry(receiver, _) => vec![receiver.found],
             Self::Method(.., arguments) => {
                 arguments.iter().map(|argument| argument.found).collect()
             }
@@ -175,6 +178,17 @@ impl<'a> Inference<'a> {
         self.ask(Question::Method(call, name, all))
     }
 
+    /// An entry in `for (... of expression.entries())`.
+    pub(super) fn entry(
+        &mut self,
+        expression: &'a Expression,
+        found: Type,
+        name: &'a Name,
+    ) -> Type {
+        self.settle(found, name);
+        self.ask(Question::Entry(Argument { expression, found }, name))
+    }
+
     fn settle(&mut self, receiver: Type, name: &Name) {
         if let Some(&class) = self.receivers.settled.get(&name.span)
             && !self.is_clear(receiver, name)
@@ -219,19 +233,16 @@ impl<'a> Inference<'a> {
         error
     }
 
-    pub(super) fn object(
-        &mut self,
-        literal: &'a Expression,
-        properties: &'a [Property],
-        this: Option<VariableId>,
-    ) -> Type {
+    pub(super) fn object(&mut self, literal: &'a Expression, written: &'a Object) -> Type {
+        let this = written.this;
         self.declare(this.as_slice());
         let infer = |property: &'a Property| match property {
             Property::Field(_, value) => (property, self.infer(value)),
             Property::Spread(source) => (property, self.operand(source, Need::Object)),
         };
-        let properties = properties.iter().map(infer).collect();
+        let properties = written.properties.iter().map(infer).collect();
         let object = self.ask(Question::Literal(literal, properties));
+        self.record_literal(object, written);
         if let Some(this) = this {
             self.expect(
                 object,
@@ -261,6 +272,7 @@ impl<'a> Inference<'a> {
     fn can_answer(&self, question: &Question) -> bool {
         match question {
             Question::Length(receiver, name) => self.is_clear(*receiver, name),
+            Question::Entry(receiver, name) => self.is_clear(receiver.found, name),
             Question::Method(_, name, arguments) => self.is_clear(arguments[0].found, name),
             Question::Literal(_, properties) => (properties.iter()).all(|&(property, found)| {
                 matches!(property, Property::Field(..)) || self.store.node(found).is_closed
@@ -277,6 +289,18 @@ impl<'a> Inference<'a> {
                 self.require(*array, Need::Array, name.span);
                 self.typing.lengths.insert(name.span);
                 self.store.unknown(Classes::INTEGER)
+            }
+            Question::Entry(receiver, name) if self.is_object(receiver.found, name) => {
+                let function = self.own_field(receiver.found, name, name.span);
+                let entries = self.apply(function, &[], &name.text, name.span);
+                self.element(entries, Part::Item, name.span)
+            }
+            Question::Entry(receiver, name) => {
+                self.typing.entries.insert(name.span);
+                let item = self.item_of_iterable(receiver.expression, receiver.found);
+                let index = self.store.unknown(Classes::INTEGER);
+                let parts = [(Part::Position(0), index), (Part::Position(1), item)];
+                self.store.with_parts(Classes::ARRAY, parts, false)
             }
             Question::Method(call, name, arguments) if self.is_object(arguments[0].found, name) => {
                 let function = self.own_field(arguments[0].found, name, name.span);
@@ -310,17 +334,10 @@ impl<'a> Inference<'a> {
         let fields = self.store.fields(object);
         let fields: Vec<_> = fields.map(|(name, field)| (name.clone(), field)).collect();
         let names: Vec<_> = fields.iter().map(|(name, _)| name.clone()).collect();
-        if let Some(name) = names
-            .iter()
-            .find(|&name| self.tree.bound_fields.contains(name))
-        {
-            let message =
-                format!("a method called `{name}` uses `this`, so this object cannot be spread");
-            self.refuse(
-                source.span,
-                message,
-                "write a function that makes a new object",
-            );
+        for text in names.iter().cloned() {
+            let span = source.span;
+            self.store
+                .record(object, &Name { text, span }, FieldUse::Spread);
         }
         // An object that is still open has never been made, and must not gain fields now.
         self.store.close(object);
@@ -348,7 +365,7 @@ impl<'a> Inference<'a> {
 
     fn decide(&mut self, Undecided { question, result }: &Undecided<'a>) {
         let span = match question {
-            Question::Length(_, name) => name.span,
+            Question::Length(_, name) | Question::Entry(_, name) => name.span,
             Question::Method(expression, ..) | Question::Literal(expression, _) => expression.span,
         };
         let found = if self.is_exhausted(span) {

@@ -5,6 +5,7 @@
 
 mod call;
 mod expression;
+mod field_use;
 mod function;
 mod member;
 mod results;
@@ -44,6 +45,8 @@ pub(super) struct Typing {
     pub nullable: Classes,
     /// The calls that are of arrays' methods.
     pub methods: FxHashMap<NodeId, &'static Routine>,
+    /// The `entries` in `for...of` loops that are of arrays.
+    pub entries: FxHashSet<Span>,
     /// The `length`s that are of arrays.
     pub lengths: FxHashSet<Span>,
     /// The Lisp lists that are gone through like arrays.
@@ -134,6 +137,7 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
     }
     inference.decide_all();
     inference.check_empty_tests();
+    inference.check_field_uses();
     let nulls = inference.nulls.iter();
     let nullable = nulls.fold(Classes::default(), |all, &null| {
         all | inference.store.classes(null)

@@ -1,7 +1,7 @@
 //! Statements and patterns.
 
 use super::Inference;
-use super::store::{Classes, Part, Type};
+use super::store::{Classes, FieldUse, Part, Type};
 use super::wording::Need;
 use crate::javascript::tree::{
     Block, Expression, ForOf, Kind, LispRole, Pattern, Statement, Switch, VariableId,
@@ -73,15 +73,10 @@ impl<'a> Inference<'a> {
 
     fn for_of(&mut self, each: &'a ForOf) {
         let found = self.infer(&each.items);
-        let mut item = self.item_of_iterable(&each.items, found);
-        if each.is_numbered {
-            let index = self.store.unknown(Classes::INTEGER);
-            item = self.store.with_parts(
-                Classes::ARRAY,
-                [(Part::Position(0), index), (Part::Position(1), item)],
-                false,
-            );
-        }
+        let item = match &each.entries {
+            Some(name) => self.entry(&each.items, found, name),
+            None => self.item_of_iterable(&each.items, found),
+        };
         self.pattern(&each.pattern, item, each.items.span);
     }
 
@@ -108,6 +103,7 @@ impl<'a> Inference<'a> {
             }
             Pattern::Place(place) => {
                 let wanted = self.place(place);
+                self.record_use(place, FieldUse::Assigned);
                 self.expect(found, wanted, &self.name_of(place), span);
             }
             Pattern::Array { items, rest, span } => {
@@ -131,6 +127,7 @@ impl<'a> Inference<'a> {
                 }
                 for (name, part) in fields {
                     let field = self.field(found, name, *span);
+                    self.store.record(found, name, FieldUse::Read);
                     self.pattern(part, field, name.span);
                 }
             }

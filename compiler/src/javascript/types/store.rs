@@ -13,6 +13,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::ir::identifier;
+use crate::javascript::syntax::Name;
+use crate::source::Span;
 
 identifier! {
     /// One of the types in a [`Store`].
@@ -40,6 +42,7 @@ impl Classes {
     /// What may be a condition, in a program that has `null`.
     pub(super) const TESTABLE: Self = Self(Self::SCALAR.0 | Self::OBJECT.0 | Self::FUNCTION.0);
     pub(super) const ANY: Self = Self(127);
+    pub(super) const DEFINED: Self = Self(Self::ANY.0 & !Self::NOTHING.0);
 
     pub(in crate::javascript) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -77,12 +80,29 @@ pub(super) enum Part {
     Result,
 }
 
+/// Something that the program does with a field of an object.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum FieldUse {
+    /// A literal gives it a method that uses `this`.
+    Method,
+    /// Its value is kept, and not just called or tested.
+    Read,
+    Spread,
+    /// It is in a literal that is given to `Object.freeze`.
+    Frozen,
+    Assigned,
+}
+
+/// One place for each use of each field.
+pub(super) type FieldUses = BTreeMap<(Rc<str>, FieldUse), Span>;
+
 #[derive(Clone)]
 pub(super) struct Node {
     pub classes: Classes,
     pub parts: BTreeMap<Part, Type>,
     /// Whether it is an object that can have no further fields.
     pub is_closed: bool,
+    field_uses: FieldUses,
     /// The most arguments that any function of this type takes, and the fewest that any call gives.
     /// The machine ignores spare ones, as JavaScript does.
     pub takes: usize,
@@ -125,6 +145,7 @@ impl Store {
             classes,
             parts,
             is_closed,
+            field_uses: FieldUses::new(),
             takes: 0,
             gets: usize::MAX,
             level,
@@ -214,6 +235,17 @@ impl Store {
         self.nodes[root].is_closed = true;
     }
 
+    pub(super) fn record(&mut self, object: Type, field: &Name, field_use: FieldUse) {
+        let root = self.root(object);
+        let key = (field.text.clone(), field_use);
+        self.nodes[root].field_uses.entry(key).or_insert(field.span);
+    }
+
+    /// What has been recorded, for each type.
+    pub(super) fn field_uses(&self) -> impl Iterator<Item = &FieldUses> {
+        self.nodes.iter().map(|node| &node.field_uses)
+    }
+
     /// Makes two types one, or leaves them as they are.
     pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), Clash> {
         let mut pending = vec![(one, other)];
@@ -260,12 +292,14 @@ impl Store {
             .extend([kept, merged].map(|each| (each, self.nodes[each].clone())));
         self.nodes[merged].same_as = Some(kept);
         let parts = std::mem::take(&mut self.nodes[merged].parts);
+        let field_uses = std::mem::take(&mut self.nodes[merged].field_uses);
         let Node {
             classes, is_closed, ..
         } = self.nodes[merged];
         let node = &mut self.nodes[kept];
         node.classes = node.classes & classes;
         node.is_closed |= is_closed;
+        node.field_uses.extend(field_uses);
         (node.takes, node.gets) = (takes, gets);
         for (part, given) in parts {
             match node.parts.entry(part) {

@@ -154,6 +154,7 @@ impl Store {
             Classes::FUNCTION => {
                 format!("({}) => {}", list(), part(Part::Result).unwrap_or_default())
             }
+            Classes::DEFINED => "anything but undefined".to_owned(),
             other if other.meets(Classes::ARRAY) => "any".to_owned(),
             _ => "anything but an array".to_owned(),
         }

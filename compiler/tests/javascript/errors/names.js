@@ -26,10 +26,6 @@ block: { for (;;) continue block; }
 return 1;
 //! `this` outside a method of an object literal cannot be used
 function Point(x) { this.x = x; }
-//! a method called `get` uses `this`, so it cannot be taken from its object
-const { get } = { n: 1, get() { return this.n; } };
-//! this field is frozen, but a field called `n` is assigned
-Object.freeze({ n: 1 }).n = 2;
 //! unknown module `./missing.js`
 import { f } from "./missing.js";
 //! unknown module `gane`
@@ -41,3 +37,9 @@ import "./main.js";
 //! `count` is imported, and cannot be assigned
 import { count } from "./tools.js";
 count = 1;
+//! `level` is used before its declaration
+export default level;
+const level = 1;
+//! `level` is used before its declaration
+export default level;
+let level = 1;

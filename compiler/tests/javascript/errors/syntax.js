@@ -45,3 +45,25 @@ let x = 1, point = { x = 2 };
 [1, , 2];
 //! rest parameters cannot be used
 function sum(...all) {}
+//! this `++` is not on its operand's line
+let x = 1;
+if (x
+++) console.log(x);
+//! this `--` is not on its operand's line
+let x = 1;
+const y = x ? x /*
+*/ -- : 0;
+//! a comma cannot follow the `...` of a pattern
+const [a, ...b,] = [1, 2];
+//! a comma cannot follow the `...` of a pattern
+const f = ([[...a,]]) => a;
+//! `"use strict"` cannot follow defaults or patterns among the parameters
+function f(n = 1) { "use strict"; return n; }
+//! `"use strict"` cannot follow defaults or patterns among the parameters
+const f = ({ n }) => { 'use strict'; };
+//! a field gets its value with `:`
+let length = 1;
+Array.from({ length = 2 });
+//! only another module's export can be named by a string
+const a = 1;
+export { "a" as b };

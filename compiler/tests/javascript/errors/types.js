@@ -77,3 +77,7 @@ withX({ x: 1, y: 2 }, 5);
 withX({ x: 1, z: 2 }, 5);
 //! this is `(number) => undefined`, but what `filter` takes is `(number, number, Array<number>) => number`
 [1].filter((n) => { n > 0; });
+//! this is `undefined`, but the parameter of `f` is `anything but undefined`
+function f(a, b = (console.log(5), a)) {}
+const nothing = () => {};
+[0].forEach(() => f(nothing()));

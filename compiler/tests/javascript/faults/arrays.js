@@ -28,3 +28,13 @@ new Array(-1).fill(0);
 [1].length = 2;
 //! `find` found nothing: use `findIndex` where there may be none
 [1].find((n) => n > 1);
+//! index out of range
+const a = [1], b = [0];
+[, , b[a.push(5, 6) - 3]] = a;
+//! index out of range
+const a = [1, 2];
+a.forEach(() => a.pop());
+//! this is null
+[[1], null].flat();
+//! this is null
+[1].flatMap(() => null);

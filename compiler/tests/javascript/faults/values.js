@@ -47,3 +47,7 @@ outer(0) + 1;
 //! `f` ends without returning a value
 function f(n) { if (n > 0) return 1; }
 [0].map(f);
+//! this is null
+let f = () => 1;
+f = null;
+f();

@@ -13,7 +13,7 @@ function trial(items, compare) {
   console.log(hash);
 }
 
-for (const length of [0, 1, 2, 10, 63, 64, 200]) {
+for (const length of [0, 1, 2, 10, 63, 64, 127, 200, 253]) {
   const made = (f) => Array.from({ length }, (_, index) => f(index));
   trial(made(() => random(100)), (a, b) => a - b);
   trial(made(() => random(100)), (a, b) => (b % 4) - (a % 4));

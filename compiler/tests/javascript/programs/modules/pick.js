@@ -1,0 +1,4 @@
+export default pick;
+function pick(items, index = 0) {
+  return items[index];
+}
