@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{
-    Assembly, Build, Diagnostic, FileId, GhostAssembly, Loader, Options, SourceFile, SourceMap,
-    Sources, Span,
+    Assembly, Diagnostic, FileId, GhostAssembly, Language, Loader, Options, SourceFile, SourceMap,
+    Sources, Span, Translation,
 };
-use lambdaman_emulator::game::Map;
+use lambdaman_emulator::game::{Map, Position};
 use lambdaman_emulator::{ReadError, gcc, ghc};
 
 use crate::files;
-use crate::language::{Language, read_program};
 use crate::symbols::{Listing, Symbols};
 use crate::terminal::{self, Rejected, usage_error};
 
@@ -21,6 +20,16 @@ pub(crate) const MAX_GHOST_PROGRAMS: usize = 4;
 /// Where a `.gcc` file's source map is, unless the user says otherwise.
 pub(crate) fn source_map_beside(code: &Path) -> PathBuf {
     code.with_added_extension("map")
+}
+
+/// Reads a program. Standard input has no extension, so it is given that of its language.
+pub(crate) fn read_program(path: &Path, expected: Language) -> Result<SourceFile> {
+    let mut file = files::read(path)?;
+    if files::is_dash(path) {
+        let language = Language::of(&file.name, &file.text, expected);
+        file.name = format!("{}.{}", file.name, language.extension());
+    }
+    Ok(file)
 }
 
 /// A program for Lambda-Man's processor.
@@ -33,7 +42,6 @@ pub(crate) struct LambdaMan {
 enum Source {
     Compiled(SourceMap),
     Assembled(Sources, Assembly<gcc::Instruction>),
-    MachineCode(SourceFile),
 }
 
 impl LambdaMan {
@@ -49,32 +57,25 @@ impl LambdaMan {
         )
     }
 
-    /// A file of no known extension is taken for machine code.
     pub(crate) fn from_file(
         file: SourceFile,
         loader: &dyn Loader,
         options: &Options,
     ) -> Result<Self> {
-        let (instructions, source) = match Language::of(&file.name).unwrap_or(Language::Gcc) {
-            Language::Gcc if has_directives(&file.text) => {
-                let (sources, code) = assemble_gcc(file, loader, &[])?;
-                (
-                    code.instructions().to_vec(),
-                    Source::Assembled(sources, code),
-                )
-            }
-            Language::Gcc => (
-                read_with(file.clone(), gcc::read)?,
-                Source::MachineCode(file),
+        let name = file.name.clone();
+        let language = Language::of(&name, &file.text, Language::Gcc);
+        let translated =
+            (!language.is_for_ghosts()).then(|| program(file, language, loader, options, &[]));
+        let (instructions, source) = match translated.transpose()? {
+            Some((_, Translation::Compiled(build))) => (
+                build.instructions().to_vec(),
+                Source::Compiled(build.source_map().clone()),
             ),
-            Language::Lisp | Language::JavaScript => {
-                let build = compile(file, loader, options)?;
-                let source = Source::Compiled(build.source_map().clone());
-                (build.instructions().to_vec(), source)
-            }
-            Language::GhostAssembly | Language::Ghc => {
-                bail!("{} is a ghost, not a program for Lambda-Man", file.name)
-            }
+            Some((sources, Translation::Gcc(code))) => (
+                code.instructions().to_vec(),
+                Source::Assembled(sources, code),
+            ),
+            _ => bail!("{name} is a ghost, not a program for Lambda-Man"),
         };
         Ok(Self {
             program: gcc::Program::new(instructions)?,
@@ -93,7 +94,7 @@ impl LambdaMan {
     pub(crate) fn source_map(&self) -> Option<&SourceMap> {
         match &self.source {
             Source::Compiled(map) => Some(map),
-            Source::Assembled(..) | Source::MachineCode(_) => None,
+            Source::Assembled(..) => None,
         }
     }
 
@@ -102,9 +103,6 @@ impl LambdaMan {
         match &self.source {
             Source::Compiled(map) => Symbols::Compiled(map),
             Source::Assembled(sources, code) => Symbols::Listed(Listing::of_gcc(sources, code)),
-            Source::MachineCode(file) => {
-                Symbols::Listed(Listing::of_gcc_text(file, self.program.instructions()))
-            }
         }
     }
 }
@@ -113,9 +111,8 @@ impl LambdaMan {
 pub(crate) struct Ghost {
     pub(crate) name: String,
     pub(crate) program: ghc::Program,
-    /// What the assembler knows of it, unless it was machine code.
-    pub(crate) source: Option<(Sources, GhostAssembly)>,
-    file: SourceFile,
+    pub(crate) sources: Sources,
+    pub(crate) assembly: GhostAssembly,
 }
 
 impl Ghost {
@@ -126,40 +123,49 @@ impl Ghost {
         )
     }
 
-    /// A file of no known extension is taken for machine code.
     pub(crate) fn from_file(file: SourceFile, loader: &dyn Loader) -> Result<Self> {
         let name = file.name.clone();
-        let (program, source) = match Language::of(&name).unwrap_or(Language::Ghc) {
-            Language::Ghc => (read_with(file.clone(), str::parse)?, None),
-            Language::GhostAssembly => {
-                let (sources, ghost) = assemble_ghost(file.clone(), loader, &[])?;
-                (ghost.program().clone(), Some((sources, ghost)))
-            }
-            Language::Lisp | Language::JavaScript | Language::Gcc => {
-                bail!("{name} is a program for Lambda-Man, not a ghost")
-            }
+        let language = Language::of(&name, &file.text, Language::Ghc);
+        let translated = language.is_for_ghosts().then(|| {
+            translate(file, |sources, file| {
+                lambdaman_compiler::translate(
+                    sources,
+                    file,
+                    language,
+                    loader,
+                    &Options::default(),
+                    &[],
+                )
+            })
+        });
+        let Some((sources, Translation::Ghost(assembly))) = translated.transpose()? else {
+            bail!("{name} is a program for Lambda-Man, not a ghost");
         };
+        // Machine code is usually generated, or an opponent's, so its warnings would help nobody.
+        if language != Language::Ghc {
+            terminal::show(&sources, assembly.code().warnings());
+        }
         Ok(Self {
             name,
-            program,
-            source,
-            file,
+            program: assembly.program().clone(),
+            sources,
+            assembly: *assembly,
         })
     }
 
     pub(crate) fn symbols(&self) -> Symbols<'_> {
-        Symbols::Listed(match &self.source {
-            Some((sources, ghost)) => Listing::of_ghost(sources, ghost),
-            None => Listing::of_ghost_text(&self.file, self.program.instructions()),
-        })
+        Symbols::Listed(Listing::of_ghost(&self.sources, &self.assembly))
     }
 
-    /// Where an instruction came from, in words.
+    /// Where an instruction came from, in words. Machine code jumps to addresses, so it gets one too.
     pub(crate) fn place(&self, address: u8) -> String {
-        let described = self.source.as_ref().and_then(|(sources, ghost)| {
-            Some(ghost.code().origin(address.into())?.describe(sources))
-        });
-        described.unwrap_or_else(|| format!("address {address}"))
+        let line = (self.assembly.code().origin(address.into()))
+            .map(|origin| origin.describe(&self.sources));
+        match (line, Language::of_name(&self.name)) {
+            (Some(line), Some(Language::GhostAssembly)) => line,
+            (Some(line), _) => format!("address {address}, {line}"),
+            (None, _) => format!("address {address}"),
+        }
     }
 }
 
@@ -172,55 +178,27 @@ pub(crate) fn team(paths: &[PathBuf]) -> Result<Vec<Ghost>> {
     paths.iter().map(|path| Ghost::load(path)).collect()
 }
 
-/// Compiles a source and shows its warnings.
-pub(crate) fn compile(file: SourceFile, loader: &dyn Loader, options: &Options) -> Result<Build> {
-    let (sources, build) = translate(file, |sources, file| {
-        lambdaman_compiler::compile(sources, file, loader, options)
-    })?;
-    terminal::show(&sources, build.warnings());
-    Ok(build)
-}
-
-/// Assembles a ghost and shows its warnings.
-pub(crate) fn assemble_ghost(
+/// Compiles or assembles a file, and shows its warnings.
+pub(crate) fn program(
     file: SourceFile,
+    expected: Language,
     loader: &dyn Loader,
+    options: &Options,
     definitions: &[String],
-) -> Result<(Sources, GhostAssembly)> {
-    let (sources, ghost) = translate(file, |sources, file| {
-        lambdaman_compiler::assemble_ghost(sources, file, loader, definitions)
+) -> Result<(Sources, Translation)> {
+    let (sources, translation) = translate(file, |sources, file| {
+        lambdaman_compiler::translate(sources, file, expected, loader, options, definitions)
     })?;
-    terminal::show(&sources, ghost.code().warnings());
-    Ok((sources, ghost))
-}
-
-/// Assembles GCC code and shows its warnings.
-pub(crate) fn assemble_gcc(
-    file: SourceFile,
-    loader: &dyn Loader,
-    definitions: &[String],
-) -> Result<(Sources, Assembly<gcc::Instruction>)> {
-    let (sources, code) = translate(file, |sources, file| {
-        lambdaman_compiler::assemble_gcc(sources, file, loader, definitions)
-    })?;
-    terminal::show(&sources, code.warnings());
-    Ok((sources, code))
+    terminal::show(&sources, translation.warnings());
+    Ok((sources, translation))
 }
 
 /// A program as the organisers' parser reads it.
 pub(crate) fn gcc_text(instructions: &[gcc::Instruction]) -> String {
     instructions
         .iter()
-        .map(|each| format!("{each}\n"))
+        .map(|instruction| format!("{instruction}\n"))
         .collect()
-}
-
-/// Whether GCC text needs the assembler. A label may start with a dot too, but it has a colon.
-fn has_directives(text: &str) -> bool {
-    let mut first_words = text
-        .lines()
-        .filter_map(|line| line.split_whitespace().next());
-    text.contains('.') && first_words.any(|word| word.starts_with('.') && !word.contains(':'))
 }
 
 /// Runs the compiler or the assembler on a file, and keeps the sources for later messages.
@@ -240,27 +218,29 @@ pub(crate) fn translate<T>(
     }
 }
 
+/// Reads a map to play on. Unlike a map for the contest, it need not have a fruit cell.
 pub(crate) fn map(path: &Path) -> Result<Map> {
-    read_with(files::read(path)?, str::parse)
+    let (sources, (map, warning)) = translate(files::read(path)?, |sources, file| {
+        let text = sources.text(file);
+        let map =
+            Map::read_scene(text).map_err(|error| vec![Diagnostic::of_read_error(file, &error)])?;
+        let warning = (!map.has_fruit_cell()).then(|| {
+            let corner = Span::new(file, Map::locate(text, Position::default()));
+            Diagnostic::warning(
+                corner,
+                "the map has no fruit cell (`%`), so no fruit will appear",
+            )
+        });
+        Ok((map, warning))
+    })?;
+    terminal::show(&sources, warning.as_slice());
+    Ok(map)
 }
 
 /// Runs one of the emulator's readers, and shows its error like the compiler's.
 pub(crate) fn read_with<T>(file: SourceFile, read: fn(&str) -> Result<T, ReadError>) -> Result<T> {
-    read(&file.text).map_err(|error| {
-        let mut sources = Sources::default();
-        let diagnostics = vec![diagnose(sources.add(file), &error)];
-        Rejected {
-            sources,
-            diagnostics,
-        }
-        .into()
-    })
-}
-
-fn diagnose(file: FileId, error: &ReadError) -> Diagnostic {
-    let diagnostic = Diagnostic::error(Span::new(file, error.bytes()), error.to_string());
-    match error.hint() {
-        Some(hint) => diagnostic.with_hint(hint),
-        None => diagnostic,
-    }
+    let (_, value) = translate(file, |sources, file| {
+        read(sources.text(file)).map_err(|error| vec![Diagnostic::of_read_error(file, &error)])
+    })?;
+    Ok(value)
 }

@@ -10,7 +10,6 @@ mod debug;
 mod fault;
 mod files;
 mod html;
-mod language;
 mod load;
 mod options;
 mod profile;

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::SourceFile;
-use lambdaman_emulator::gcc;
+use lambdaman_compiler::{Language, Options, Translation};
 
 use crate::files;
-use crate::language::{Language, read_program};
 use crate::load;
 use crate::terminal::{self, usage_error};
 
@@ -36,18 +34,35 @@ pub(crate) struct Arguments {
     size: bool,
 }
 
-/// The plain code, and the reports that were asked for.
-type Assembled = (String, Vec<String>);
-
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let file = read_program(&arguments.file, Language::GhostAssembly)?;
-    let (code, reports) = match Language::of(&file.name).unwrap_or(Language::GhostAssembly) {
-        Language::GhostAssembly | Language::Ghc => ghost(file, &arguments)?,
-        Language::Gcc => lambda_man(file, &arguments)?,
-        Language::Lisp | Language::JavaScript => {
-            bail!("{} is not assembly; `lman build` compiles it", file.name)
-        }
+    let file = load::read_program(&arguments.file, Language::GhostAssembly)?;
+    let name = file.name.clone();
+    let language = Language::of(&name, &file.text, Language::GhostAssembly);
+    if arguments.size && language == Language::Gcc {
+        return Err(usage_error("--size is for ghosts"));
+    }
+    let assemble = || {
+        load::program(
+            file,
+            language,
+            &files::loader(),
+            &Options::default(),
+            &arguments.definitions,
+        )
     };
+    let (code, listing, size) = match language.is_assembly().then(assemble).transpose()? {
+        Some((sources, Translation::Gcc(code))) => {
+            let listing = arguments.listing.then(|| code.listing(&sources));
+            (code.to_string(), listing, None)
+        }
+        Some((sources, Translation::Ghost(ghost))) => {
+            let listing = arguments.listing.then(|| ghost.code().listing(&sources));
+            let size = arguments.size.then(|| ghost.size_report());
+            (ghost.code().to_string(), listing, size)
+        }
+        _ => bail!("{name} is not assembly; `lman build` compiles it"),
+    };
+    let reports: Vec<String> = listing.into_iter().chain(size).collect();
     match &arguments.output {
         Some(path) => files::write(path, code)?,
         None if reports.is_empty() => terminal::print(code)?,
@@ -55,30 +70,4 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     }
     terminal::print(reports.join("\n"))?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn ghost(file: SourceFile, arguments: &Arguments) -> Result<Assembled> {
-    let (sources, ghost) = load::assemble_ghost(file, &files::loader(), &arguments.definitions)?;
-    let listing = arguments.listing.then(|| ghost.code().listing(&sources));
-    let size = arguments.size.then(|| ghost.size_report());
-    Ok((
-        ghost.code().to_string(),
-        listing.into_iter().chain(size).collect(),
-    ))
-}
-
-fn lambda_man(file: SourceFile, arguments: &Arguments) -> Result<Assembled> {
-    if arguments.size {
-        return Err(usage_error("--size is for ghosts"));
-    }
-    // The plain reader takes labels that are no names here, such as `sort-by-x`.
-    if arguments.definitions.is_empty()
-        && !arguments.listing
-        && let Ok(instructions) = gcc::read(&file.text)
-    {
-        return Ok((load::gcc_text(&instructions), Vec::new()));
-    }
-    let (sources, code) = load::assemble_gcc(file, &files::loader(), &arguments.definitions)?;
-    let listing = arguments.listing.then(|| code.listing(&sources));
-    Ok((code.to_string(), listing.into_iter().collect()))
 }

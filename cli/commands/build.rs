@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::Options;
+use lambdaman_compiler::{Language, Options, Translation};
 
 use crate::files::{self, Output};
-use crate::language::{Language, read_program};
 use crate::load;
 use crate::options::{Destination, Optimisation, pass_names};
 use crate::terminal::{self, usage_error};
@@ -70,12 +69,14 @@ impl Arguments {
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let source_map = arguments.source_map_path()?;
-    let file = read_program(&arguments.file, Language::Lisp)?;
-    if let Some(Language::Gcc | Language::GhostAssembly | Language::Ghc) = Language::of(&file.name)
-    {
-        bail!("{} is assembly; `lman asm` assembles it", file.name);
-    }
-    let build = load::compile(file, &files::loader(), &arguments.options()?)?;
+    let file = load::read_program(&arguments.file, Language::Lisp)?;
+    let (name, options) = (file.name.clone(), arguments.options()?);
+    let language = Language::of(&name, &file.text, Language::Lisp);
+    let compiled = (!language.is_assembly())
+        .then(|| load::program(file, language, &files::loader(), &options, &[]));
+    let Some((_, Translation::Compiled(build))) = compiled.transpose()? else {
+        bail!("{name} is assembly; `lman asm` assembles it");
+    };
     let mut sections: Vec<_> = build
         .dumps()
         .map(|(stage, text)| format!("; {stage}\n{text}"))

@@ -1,15 +1,15 @@
 //! `lman check`: the compiler's errors and warnings, without building anything.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_compiler::{self as compiler, Diagnostic, Sources, Span};
+use lambdaman_compiler::{self as compiler, Diagnostic, Language, Sources, Span};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::files;
-use crate::language::{Language, read_program};
+use crate::load::read_program;
 use crate::terminal::{self, counted};
 
 /// Look for mistakes in source files, without building them
@@ -31,17 +31,26 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut sources = Sources::default();
     let mut found = Vec::new();
     for path in &arguments.files {
-        found.extend(check(path, &mut sources)?);
+        let file = sources.add(read_program(path, Language::GhostAssembly)?);
+        found.extend(compiler::check(&mut sources, file, &files::loader()));
     }
     // Several of the files may import the same faulty one.
     let mut seen = std::collections::HashSet::new();
-    found.retain(|each| seen.insert((Place::of(each.span(), &sources), each.message().to_owned())));
+    found.retain(|diagnostic| {
+        seen.insert((
+            Location::of(diagnostic.span(), &sources),
+            diagnostic.message().to_owned(),
+        ))
+    });
 
-    let errors = found.iter().filter(|each| each.is_error()).count() as u64;
+    let errors = found
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error())
+        .count() as u64;
     if arguments.json {
         let reports: Vec<_> = found
             .iter()
-            .map(|each| Report::of(each, &sources))
+            .map(|diagnostic| Report::of(diagnostic, &sources))
             .collect();
         terminal::print_json(&json!({ "diagnostics": reports }))?;
     } else {
@@ -52,29 +61,13 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(errors > 0)))
 }
 
-fn check(path: &Path, sources: &mut Sources) -> Result<Vec<Diagnostic>> {
-    let file = sources.add(read_program(path, Language::GhostAssembly)?);
-    let warnings = match Language::of(sources.name(file)).unwrap_or(Language::Lisp) {
-        Language::Lisp | Language::JavaScript => {
-            return Ok(compiler::check(sources, file, &files::loader()));
-        }
-        Language::Gcc => compiler::assemble_gcc(sources, file, &files::loader(), &[])
-            .map(|code| code.warnings().to_vec()),
-        Language::GhostAssembly | Language::Ghc => {
-            compiler::assemble_ghost(sources, file, &files::loader(), &[])
-                .map(|ghost| ghost.code().warnings().to_vec())
-        }
-    };
-    Ok(warnings.unwrap_or_else(|errors| errors))
-}
-
 #[derive(Serialize)]
 struct Report<'a> {
     severity: &'static str,
     message: &'a str,
     hint: Option<&'a str>,
     #[serde(flatten)]
-    place: Place<'a>,
+    location: Location<'a>,
     related: Vec<Related<'a>>,
 }
 
@@ -82,11 +75,11 @@ struct Report<'a> {
 struct Related<'a> {
     message: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    location: Location<'a>,
 }
 
 #[derive(Serialize, PartialEq, Eq, Hash)]
-struct Place<'a> {
+struct Location<'a> {
     file: &'a str,
     line: usize,
     column: usize,
@@ -98,7 +91,7 @@ impl<'a> Report<'a> {
     fn of(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
         let related = diagnostic.related().map(|(span, message)| Related {
             message,
-            place: Place::of(span, sources),
+            location: Location::of(span, sources),
         });
         Self {
             severity: if diagnostic.is_error() {
@@ -108,13 +101,13 @@ impl<'a> Report<'a> {
             },
             message: diagnostic.message(),
             hint: diagnostic.hint(),
-            place: Place::of(diagnostic.span(), sources),
+            location: Location::of(diagnostic.span(), sources),
             related: related.collect(),
         }
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> Location<'a> {
     fn of(span: Span, sources: &'a Sources) -> Self {
         let (file, end) = (span.file(), span.bytes().end);
         let (line, column) = sources.line_and_column(span);

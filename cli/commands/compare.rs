@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use lambdaman_compiler::Language;
 
 use crate::contest::{
     self, Board, Bot, Comparison, Fixture, RunnerOptions, Side, Submission, Team,
 };
 use crate::files;
-use crate::language::Language;
 use crate::load::LambdaMan;
 use crate::options::RecipeOptions;
 use crate::terminal::{self, counted};
@@ -133,8 +133,8 @@ fn distinct(mut boards: Vec<Board>) -> Vec<Board> {
 fn side_of(path: &Path) -> Option<Side> {
     let first = programs_in(path).into_iter().next()?;
     // An example may be named without its extension.
-    let language = Language::of(&first.to_string_lossy())
-        .or_else(|| Language::of(&files::example_name(&first)?))?;
+    let language = Language::of_name(&first.to_string_lossy())
+        .or_else(|| Language::of_name(&files::example_name(&first)?))?;
     Some(match language.is_for_ghosts() {
         true => Side::Ghosts,
         false => Side::Lambdaman,

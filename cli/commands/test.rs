@@ -1,17 +1,20 @@
 //! `lman test`: the tests that are written in `.lm` and `.gasm` files.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::{self as compiler, Diagnostic, Options, SourceFile, Sources, Test};
+use lambdaman_compiler::{
+    self as compiler, Diagnostic, Language, Options, SourceFile, Sources, Test,
+};
+use lambdaman_emulator::game::Event;
 use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
 
 use super::run::CYCLES_BETWEEN_TRACES;
 use crate::fault;
 use crate::files;
-use crate::language::{Language, read_program};
-use crate::load;
+use crate::load::{self, Ghost};
 use crate::options::Optimisation;
 use crate::symbols::Symbols;
 use crate::terminal::{self, counted, printable};
@@ -76,10 +79,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
 impl Runner<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
-        let file = read_program(path, Language::GhostAssembly)?;
-        match Language::of(&file.name).unwrap_or(Language::Lisp) {
+        let file = load::read_program(path, Language::GhostAssembly)?;
+        match Language::of(&file.name, &file.text, Language::Lisp) {
             Language::Lisp => self.lisp(file),
-            Language::GhostAssembly => self.ghost(file),
+            language if language.is_for_ghosts() => self.ghost(file),
             _ => bail!(
                 "{} cannot hold tests: only .lm and .gasm files do",
                 file.name
@@ -88,14 +91,35 @@ impl Runner<'_> {
     }
 
     fn ghost(&mut self, file: SourceFile) -> Result<()> {
-        let name = file.name.clone();
-        let (sources, ghost) = load::assemble_ghost(file, &files::loader(), &[])?;
+        let Ghost {
+            name,
+            sources,
+            assembly: ghost,
+            ..
+        } = Ghost::from_file(file, &files::loader())?;
         for scenario in ghost.tests() {
             if scenario.title().contains(&self.arguments.filter) {
+                let mut traces = VecDeque::new();
+                let mut keep = |event: &Event| {
+                    traces.push_back(event.clone());
+                    traces.drain(..traces.len().saturating_sub(SHOWN_TRACES));
+                };
                 let verdict = ghost
-                    .run(scenario)
+                    .run_traced(scenario, &mut keep)
                     .map_err(|error| terminal::render(&sources, &error));
+                traces.retain(|_| verdict.is_err());
                 self.record(&name, scenario.title(), verdict)?;
+                for event in traces {
+                    if let Event::GhostTraced {
+                        ghost,
+                        address,
+                        registers,
+                    } = event
+                    {
+                        let registers = registers.map(|value| value.to_string()).join(" ");
+                        terminal::note(format_args!("trace: ghost{ghost} {address} {registers}"));
+                    }
+                }
             }
         }
         Ok(())

@@ -102,7 +102,7 @@ impl<'a> Program<'a> {
     pub(super) fn ghost_assembly(&self) -> Option<&'a GhostAssembly> {
         match self.code {
             Code::Gcc(_) => None,
-            Code::Ghc(ghost) => ghost.source.as_ref().map(|(_, assembly)| assembly),
+            Code::Ghc(ghost) => Some(&ghost.assembly),
         }
     }
 

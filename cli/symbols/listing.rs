@@ -3,19 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use lambdaman_compiler::{
-    Assembly, GhostAssembly, Origin, Routine, SourceFile, Sources, assemble_gcc, assemble_ghost,
-};
+use lambdaman_compiler::{Assembly, GhostAssembly, Origin, Routine, Sources};
 use lambdaman_emulator::gcc::{Address, Instruction};
 use lambdaman_emulator::ghc;
 
 use super::Frame;
-use crate::load::translate;
 
 #[derive(Default)]
 pub(crate) struct Listing {
     sources: Sources,
-    /// By address. Empty for a text that only the emulator's more lenient reader accepts.
+    /// By address.
     origins: Vec<Origin>,
     /// Each function's name and start, and then the other labels.
     labels: Vec<(String, Address)>,
@@ -25,32 +22,8 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn of_gcc_text(file: &SourceFile, program: &[Instruction]) -> Self {
-        let assembled = translate(file.clone(), |sources, id| {
-            assemble_gcc(sources, id, &(), &[])
-        });
-        match assembled {
-            Ok((sources, code)) if code.instructions() == program => Self::of_gcc(&sources, &code),
-            _ => Self::default().with_functions(program),
-        }
-    }
-
     pub(crate) fn of_gcc(sources: &Sources, code: &Assembly<Instruction>) -> Self {
         Self::of_assembly(sources, code).with_functions(code.instructions())
-    }
-
-    pub(crate) fn of_ghost_text(file: &SourceFile, program: &[ghc::Instruction]) -> Self {
-        let assemble = |sources: &mut _, id| assemble_ghost(sources, id, &(), &[]);
-        match translate(file.clone(), assemble) {
-            Ok((sources, ghost)) if ghost.code().instructions() == program => {
-                Self::of_ghost(&sources, &ghost)
-            }
-            _ => Self {
-                labels: vec![("main".into(), 0)],
-                owners: vec![Some(0); program.len()],
-                ..Self::default()
-            },
-        }
     }
 
     pub(crate) fn of_ghost(sources: &Sources, ghost: &GhostAssembly) -> Self {

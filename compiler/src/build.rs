@@ -5,6 +5,7 @@ use std::fmt::Write;
 use lambdaman_emulator::gcc::{self, Instruction};
 
 use crate::diagnostic::Diagnostic;
+use crate::language::Language;
 use crate::passes::{self, Selection};
 use crate::source::{FileId, Loader, Sources};
 use crate::source_map::SourceMap;
@@ -127,16 +128,8 @@ fn printable(text: &str) -> String {
     text.replace(|character| !(' '..='~').contains(&character), "?")
 }
 
-/// The errors and warnings of `file` and its imports. It need not have a `main`.
-pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
-    match javascript::is_its_file(sources.name(file)) {
-        true => javascript::check(sources, file, loader),
-        false => lisp::check(sources, file, loader),
-    }
-}
-
-/// Compiles `file`, which has been added to `sources`, and whatever it imports. It is JavaScript if
-/// its name ends in `.js`, and otherwise Lisp.
+/// Compiles `file`, which has been added to `sources`, and whatever it imports. It is read as
+/// Lisp unless its [language](Language::of) is JavaScript.
 ///
 /// # Errors
 ///
@@ -147,9 +140,10 @@ pub fn compile(
     loader: &dyn Loader,
     options: &Options,
 ) -> Result<Build, Vec<Diagnostic>> {
-    let (program, warnings) = match javascript::is_its_file(sources.name(file)) {
-        true => javascript::lower(sources, file, loader)?,
-        false => lisp::lower(sources, file, loader)?,
+    let language = Language::of(sources.name(file), sources.text(file), Language::Lisp);
+    let (program, warnings) = match language {
+        Language::JavaScript => javascript::lower(sources, file, loader)?,
+        _ => lisp::lower(sources, file, loader)?,
     };
     let build = generate(program, sources, options).map_err(|error| vec![error])?;
     Ok(Build { warnings, ..build })

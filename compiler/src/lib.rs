@@ -1,7 +1,8 @@
 //! Turns source text into code for the two processors of the ICFP 2014 contest.
 //!
-//! [`compile`] takes Lisp or JavaScript for Lambda-Man, and [`assemble_ghost`] takes a ghost. Neither
-//! opens a file: imports come from a [`Loader`], and `()` offers the standard library alone.
+//! [`compile`] takes Lisp or JavaScript for Lambda-Man, and [`assemble_ghost`] takes a ghost.
+//! [`translate()`] takes a file in any language. None of them opens a file: imports come from a
+//! [`Loader`], and `()` offers the standard library alone.
 //!
 //! ```
 //! use lambdaman_compiler::{Options, SourceFile, Sources, compile};
@@ -34,18 +35,21 @@ mod diagnostic;
 mod home;
 mod ir;
 mod javascript;
+mod language;
 mod lisp;
 mod passes;
 mod problems;
 mod source;
 mod source_map;
+mod translate;
 
 pub use assembler::{
     Assembly, Expansion, GhostAssembly, Origin, Routine, Scenario, Variable, assemble_gcc,
     assemble_ghost,
 };
-pub use build::{Build, Options, UnknownPass, check, compile};
+pub use build::{Build, Options, UnknownPass, compile};
 pub use diagnostic::Diagnostic;
+pub use language::Language;
 pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
@@ -53,3 +57,4 @@ pub use source_map::{
     SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceRecursion,
     SourceVariable,
 };
+pub use translate::{Translation, check, translate};

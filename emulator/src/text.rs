@@ -10,6 +10,7 @@ pub struct ReadError {
     bytes: Range<usize>,
     cause: String,
     hint: Option<&'static str>,
+    is_too_large: bool,
 }
 
 impl ReadError {
@@ -18,12 +19,23 @@ impl ReadError {
             bytes,
             cause: cause.to_string(),
             hint: None,
+            is_too_large: false,
         }
     }
 
     pub(crate) fn with_hint(mut self, hint: &'static str) -> Self {
         self.hint = Some(hint);
         self
+    }
+
+    pub(crate) fn too_large(mut self) -> Self {
+        self.is_too_large = true;
+        self
+    }
+
+    /// Whether the text is a program with more instructions or labels than are allowed.
+    pub fn is_too_large(&self) -> bool {
+        self.is_too_large
     }
 
     /// The offsets of the offending text.

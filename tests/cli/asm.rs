@@ -94,3 +94,73 @@ fn every_example_ghost_has_tests_and_passes_them() {
         assert!(finished.success().starts_with("ok "), "{}", ghost.display());
     }
 }
+
+#[test]
+fn every_command_takes_the_same_ghosts() {
+    let scratch = Scratch::new();
+    scratch.write("entry/lambdaman.gcc", ALWAYS_RIGHT).write(
+        "map.txt",
+        "########\n#\\....%#\n########\n#=     #\n########\n",
+    );
+    for label in [
+        "done", "$done", "all-done", "%done?", "done'", ".done", "1st",
+    ] {
+        let ghost = format!("jeq {label}, a, 0,\ninc b\n{label}:\nhlt\n");
+        scratch
+            .write("entry/ghost0.ghc", &ghost)
+            .write("ghost", &ghost);
+        for file in ["entry/ghost0.ghc", "ghost", "-"] {
+            let lman = |command: &str| {
+                scratch
+                    .lman_reading(&format!("{command} {file}"), &ghost)
+                    .success()
+            };
+            assert_eq!(lman("asm"), "jeq 2,a,0\ninc b\nhlt\n");
+            lman("check");
+            lman("test");
+            lman("play --map map.txt --lambdaman entry/lambdaman.gcc --ghost");
+        }
+        let league = scratch.lman("tournament entry entry --map map.txt");
+        assert!(!(league.stderr.clone() + &league.success()).contains("forfeit"));
+    }
+}
+
+#[test]
+fn every_command_takes_the_same_gcc_text() {
+    let scratch = Scratch::new();
+    for label in ["$yes", "oh-yes", "%yes?", "yes'", ".yes", "1st"] {
+        for seven in ["LDC\n7", "N equ 7\nLDC N"] {
+            let text = format!("LDC 1 TSEL {label} {label}\n{label}:\n{seven} RTN");
+            scratch.write("a.gcc", &text).write("a.txt", &text);
+            for file in ["a.gcc", "a.txt", "-"] {
+                let lman = |command: &str| {
+                    scratch
+                        .lman_reading(&format!("{command} {file}"), &text)
+                        .success()
+                };
+                assert_eq!(lman("asm -D UNUSED"), "LDC 1\nTSEL 2 2\nLDC 7\nRTN\n");
+                assert!(lman("asm --listing").contains(&format!("{label}:\n    2  LDC 7")));
+                assert_eq!(lman("run"), "7\n");
+                lman("check");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failing_ghost_test_shows_its_traces() {
+    let scratch = Scratch::new();
+    let test = |way| format!(".test \"{way}\"\n#####\n#\\= #\n#####\nexpect {way}\n.endtest\n");
+    scratch.write(
+        "ghost.gasm",
+        format!("mov a, 1\nint 8\nint 0\n{}{}", test(1), test(3)),
+    );
+    let messages = scratch.lman("test ghost.gasm").failure(1);
+    assert_eq!(
+        messages
+            .matches("trace: ghost0 1 1 0 0 0 0 0 0 0\n")
+            .count(),
+        1,
+        "{messages}"
+    );
+}

@@ -71,3 +71,28 @@ fn a_folder_stands_for_its_maps() {
     assert_eq!(report.lines().count(), 2, "{report}");
     assert!(report.contains("fork.txt: 7 x 3"), "{report}");
 }
+
+#[test]
+fn a_map_without_a_fruit_cell_plays_but_fails_the_check() {
+    let scratch = crate::tournament::field();
+    // Stands still, and traces how long the fruit will stay.
+    let watcher = "LDC 0 LDF 4 CONS RTN LD 0 1 CDR CDR CDR DBUG LDC 0 LDC 0 CONS RTN";
+    scratch.write("watcher.gcc", watcher);
+    for (cell, has_fruit) in [('%', true), ('.', false)] {
+        scratch.write("m.txt", format!("#######\n#\\..{cell}.#\n#######\n"));
+        let play = scratch.lman("play --map m.txt --lambdaman watcher.gcc --trace log");
+        assert_eq!(
+            play.stderr.contains("warning: the map has no fruit cell"),
+            !has_fruit
+        );
+        play.success();
+        let log = scratch.read("log");
+        let saw_fruit = log
+            .lines()
+            .any(|line| line.contains("lambdaman") && !line.ends_with(" 0"));
+        assert_eq!(saw_fruit, has_fruit);
+    }
+    scratch.lman("tournament right left --map m.txt").success();
+    let message = scratch.lman("map check m.txt").failure(1);
+    assert!(message.contains("error: the map has no fruit cell"));
+}

@@ -5,15 +5,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Processor;
-use super::parse::parse;
+use super::parse::{max_tokens, parse};
 use super::problem::Problem;
 use super::syntax::Statement;
+use crate::language::Language;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
 pub(super) struct Files<'a> {
     sources: &'a mut Sources,
     loader: &'a dyn Loader,
     pub(super) processor: Processor,
+    tokens_left: usize,
     by_name: FxHashMap<String, FileId>,
     /// What each path that a file includes has turned out to be.
     by_path: FxHashMap<(FileId, String), FileId>,
@@ -30,6 +32,7 @@ impl<'a> Files<'a> {
             sources,
             loader,
             processor,
+            tokens_left: max_tokens(processor),
             by_name: FxHashMap::default(),
             by_path: FxHashMap::default(),
             parsed: FxHashMap::default(),
@@ -48,7 +51,16 @@ impl<'a> Files<'a> {
         if !self.is_parsed(file) {
             self.by_name
                 .insert(self.sources.name(file).to_owned(), file);
-            let statements = parse(file, self.sources.text(file), self.processor)?;
+            let (name, text) = (self.sources.name(file), self.sources.text(file));
+            let is_machine_code = self.processor == Processor::Gcc
+                || Language::of(name, text, Language::GhostAssembly) == Language::Ghc;
+            let statements = parse(
+                file,
+                text,
+                self.processor,
+                is_machine_code,
+                &mut self.tokens_left,
+            )?;
             self.parsed.insert(file, statements);
         }
         Ok(Rc::clone(&self.parsed[&file]))

@@ -1,13 +1,30 @@
 //! The back end for Lambda-Man's processor, where every step is one instruction.
 
-use lambdaman_emulator::gcc::{Instruction, InstructionError};
+use lambdaman_emulator::ReadError;
+use lambdaman_emulator::gcc::{self, Instruction, InstructionError, MAX_INSTRUCTIONS};
 
 use super::assembly::Assembly;
+use super::origin::Trail;
 use super::problem::{Errors, Problem, Stopped};
 use super::symbols::Symbols;
 use super::unit::{Item, MAIN, Step, Unit};
+use crate::source::{FileId, Sources, Span};
 
-const MAX_INSTRUCTIONS: usize = 1 << 20;
+/// Reads a file that has instructions and labels, but no directives or expressions.
+pub(super) fn read_plain(
+    sources: &Sources,
+    file: FileId,
+) -> Result<Assembly<Instruction>, ReadError> {
+    let listing = gcc::read_listing(sources.text(file))?;
+    let origin = |bytes| Trail::default().at(Span::new(file, bytes));
+    let label = |(name, address): (&str, u32)| (name.into(), address as usize);
+    Ok(Assembly {
+        instructions: listing.instructions,
+        origins: listing.bytes.into_iter().map(origin).collect(),
+        labels: listing.labels.into_iter().map(label).collect(),
+        warnings: Vec::new(),
+    })
+}
 
 pub(super) fn assemble(
     mut unit: Unit,
@@ -21,13 +38,13 @@ pub(super) fn assemble(
                 unit.symbols.set_address(place, steps.len());
                 labels.push((name, steps.len()));
             }
+            Item::Step(Step { origin, .. }) if steps.len() == MAX_INSTRUCTIONS => {
+                let message = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
+                return Err(errors.stop(Problem::new(origin.span, message), &origin.trail));
+            }
             Item::Step(step) => steps.push(step),
             Item::Row(..) => {}
         }
-    }
-    if let Some(Step { origin, .. }) = steps.get(MAX_INSTRUCTIONS) {
-        let message = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
-        return Err(errors.stop(Problem::new(origin.span, message), &origin.trail));
     }
     unit.symbols.refresh(errors)?;
 
@@ -46,7 +63,7 @@ pub(super) fn assemble(
 
 fn encode(step: &Step, symbols: &Symbols) -> Result<Instruction, Problem> {
     let mnemonic = &step.mnemonic;
-    if Instruction::new(&mnemonic.text, &[]) == Err(InstructionError::UnknownMnemonic) {
+    if Instruction::operand_count(&mnemonic.text).is_none() {
         return Err(symbols.unknown_instruction(mnemonic, &[]));
     }
     let operands = step.operands().map(|operand| symbols.known(&operand));

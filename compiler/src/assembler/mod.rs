@@ -14,6 +14,7 @@ mod expand;
 mod files;
 mod gcc;
 mod ghost;
+mod normalise;
 mod origin;
 mod parse;
 mod problem;
@@ -71,17 +72,32 @@ pub fn assemble_ghost(
     })
 }
 
-/// Assembles `.gcc` text with labels and directives. The arguments are [`assemble_ghost`]'s.
+/// Assembles `.gcc` text, which may be plain or have labels and directives. The arguments are [`assemble_ghost`]'s.
 pub fn assemble_gcc(
     sources: &mut Sources,
     file: FileId,
     loader: &dyn Loader,
     definitions: &[String],
 ) -> Result<Assembly<GccInstruction>, Vec<Diagnostic>> {
+    // The emulator's reader is many times faster, and most `.gcc` files need no more.
+    let plain = match gcc::read_plain(sources, file) {
+        Ok(code) if definitions.is_empty() => return Ok(code),
+        Err(error) if error.is_too_large() => {
+            return Err(vec![Diagnostic::of_read_error(file, &error)]);
+        }
+        plain => plain,
+    };
     let files = Files::new(sources, loader, Processor::Gcc);
-    collecting_errors(|errors| {
+    let assembled = collecting_errors(|errors| {
         gcc::assemble(expand::expand(files, file, definitions, errors)?, errors)
-    })
+    });
+    // Definitions do not spoil plain text that only the emulator's reader takes.
+    assembled.or_else(
+        |errors| match errors.iter().all(|error| error.span().file() == file) {
+            true => plain.or(Err(errors)),
+            false => Err(errors),
+        },
+    )
 }
 
 fn collecting_errors<T>(

@@ -4,12 +4,11 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
-use logos::Logos;
 
 use super::problem::{MAX_ERRORS, Problem};
 use super::syntax::{Header, Line, Name, Statement, StatementKind};
-use super::token::Token;
-use super::{MAX_NESTING, Processor};
+use super::token::{OPERATOR_SIGNS, Spanned, Token, Tokens};
+use super::{MAX_NESTING, Processor, normalise};
 use crate::source::{FileId, Span};
 
 lalrpop_mod!(
@@ -21,7 +20,7 @@ lalrpop_mod!(
 /// Bounds the depth of an expression, and so the recursion over it.
 const MAX_TOKENS_IN_A_LINE: usize = 1000;
 
-const DIRECTIVES: [&str; 17] = [
+const DIRECTIVES: [&str; 18] = [
     ".alias",
     ".const",
     ".elif",
@@ -31,6 +30,7 @@ const DIRECTIVES: [&str; 17] = [
     ".endm",
     ".endroutine",
     ".endtest",
+    ".equ",
     ".error",
     ".for",
     ".if",
@@ -41,13 +41,24 @@ const DIRECTIVES: [&str; 17] = [
     ".var",
 ];
 
-/// A token between its byte offsets, as the grammar takes it.
-type Placed<'source> = (usize, Token<'source>, usize);
+const WHAT_A_NAME_HOLDS: &str = "a name holds letters, digits, `_`, `$`, `?`, `'` and dots";
 
+/// How many tokens all the files of a program may have together. The end of a statement's line
+/// counts as one.
+pub(super) fn max_tokens(processor: Processor) -> usize {
+    match processor {
+        Processor::Gcc => 5_000_000,
+        Processor::Ghc => 1_000_000,
+    }
+}
+
+/// Parses a file, and takes its tokens off `tokens_left`.
 pub(super) fn parse(
     file: FileId,
     text: &str,
     processor: Processor,
+    is_machine_code: bool,
+    tokens_left: &mut usize,
 ) -> Result<Rc<[Statement]>, Vec<Problem>> {
     let mut parser = Parser {
         file,
@@ -56,19 +67,29 @@ pub(super) fn parse(
         open: Vec::new(),
         statements: Vec::new(),
     };
-    let mut problems = Vec::new();
-    let mut lexer = Token::lexer(text).spanned().peekable();
+    let (mut problems, mut line) = (Vec::new(), Vec::new());
+    let mut lexer = Tokens::new(text, is_machine_code, *tokens_left).peekable();
     while lexer.peek().is_some() && problems.len() < MAX_ERRORS {
-        let line = lexer
+        let mut problem = None;
+        line.clear();
+        for (token, bytes) in lexer
             .by_ref()
-            .take_while(|(token, _)| *token != Ok(Token::Newline));
-        let tokens: Vec<_> = line.collect();
-        let tokens = tokens.into_iter().map(|(token, bytes)| {
-            let token = parser.checked(token.ok(), Span::new(file, bytes.clone()))?;
-            Ok((bytes.start, token, bytes.end))
-        });
-        let tokens: Result<Vec<_>, _> = tokens.collect();
-        problems.extend(tokens.and_then(|tokens| parser.line(&tokens)).err());
+            .take_while(|(token, _)| *token != Some(Token::Newline))
+        {
+            let span = Span::new(file, bytes.clone());
+            let Some(left) = tokens_left.checked_sub(1 + usize::from(line.is_empty())) else {
+                problems.push(problem.unwrap_or_else(|| too_long(span, processor)));
+                return Err(problems);
+            };
+            *tokens_left = left;
+            if problem.is_none() {
+                match parser.checked(token, span) {
+                    Ok(token) => line.push((bytes.start, token, bytes.end)),
+                    Err(error) => problem = Some(error),
+                }
+            }
+        }
+        problems.extend(problem.or_else(|| parser.line(&line).err()));
     }
     // After a bad line the blocks may be out of step through no further fault of the file.
     if let (Some(block), true) = (parser.open.last(), problems.is_empty()) {
@@ -78,6 +99,14 @@ pub(super) fn parse(
         true => Ok(parser.statements.into()),
         false => Err(problems),
     }
+}
+
+fn too_long(span: Span, processor: Processor) -> Problem {
+    let most = max_tokens(processor);
+    Problem::new(
+        span,
+        format!("the files of this program have more than {most} tokens"),
+    )
 }
 
 struct Parser<'source> {
@@ -129,37 +158,42 @@ impl<'source> Parser<'source> {
         Err(Problem::new(span, message))
     }
 
-    fn line(&mut self, mut tokens: &[Placed<'source>]) -> Result<(), Problem> {
-        while let [
-            (start, Token::Name(name), end),
-            (_, Token::Sign(":"), _),
-            rest @ ..,
-        ] = tokens
-        {
-            let span = Span::new(self.file, *start..*end);
-            let text = (*name).into();
-            self.push(StatementKind::Label(Name { text, span }), span, 2);
-            tokens = rest;
+    fn line(&mut self, mut tokens: &[Spanned<'source>]) -> Result<(), Problem> {
+        loop {
+            match tokens {
+                [] => return Ok(()),
+                [
+                    (start, Token::Name(name), end),
+                    (_, Token::Sign(":"), _),
+                    rest @ ..,
+                ] if normalise::definition(tokens).is_none() => {
+                    let span = Span::new(self.file, *start..*end);
+                    let text = (*name).into();
+                    self.push(StatementKind::Label(Name { text, span }), span, 2);
+                    tokens = rest;
+                }
+                _ => tokens = &tokens[self.statement(tokens)?..],
+            }
         }
-        let (Some((start, ..)), Some((.., end))) = (tokens.first(), tokens.last()) else {
-            return Ok(());
-        };
+    }
+
+    /// Reads the first statement, and gives the number of its tokens.
+    fn statement(&mut self, tokens: &[Spanned<'source>]) -> Result<usize, Problem> {
         if let Some((start, _, end)) = tokens.get(MAX_TOKENS_IN_A_LINE) {
             let message = format!("a line may have at most {MAX_TOKENS_IN_A_LINE} tokens");
             return Err(Problem::new(Span::new(self.file, *start..*end), message));
         }
-        let span = Span::new(self.file, *start..*end);
-        let separated = match self.processor {
-            Processor::Gcc => with_commas_for_blanks(tokens),
-            Processor::Ghc => tokens.to_vec(),
-        };
-        let line = grammar::LineParser::new().parse(self.file, separated);
-        match line.map_err(|error| self.syntax_error(error, span))? {
-            Line::Statement(kind) => self.push(kind, span, tokens.len()),
-            Line::Open(header) => self.open(header, span, tokens.len())?,
+        let (statement, count) = normalise::first_statement(tokens, self.processor);
+        let span = Span::new(self.file, tokens[0].0..tokens[count - 1].2);
+        let line = grammar::LineParser::new().parse(self.file, statement);
+        let explain =
+            |error| (self.bad_name(tokens)).unwrap_or_else(|| self.syntax_error(error, span));
+        match line.map_err(explain)? {
+            Line::Statement(kind) => self.push(kind, span, count),
+            Line::Open(header) => self.open(header, span, count)?,
             Line::Close(closer) => self.close(closer, span)?,
         }
-        Ok(())
+        Ok(count)
     }
 
     fn push(&mut self, kind: StatementKind, span: Span, tokens: usize) {
@@ -199,6 +233,26 @@ impl<'source> Parser<'source> {
         Ok(())
     }
 
+    /// The error for a line that tries to define a name with an operator sign in it.
+    fn bad_name(&self, tokens: &[Spanned]) -> Option<Problem> {
+        let start = match tokens {
+            [(_, Token::Directive(".if" | ".elif"), _), ..] => return None,
+            [(_, Token::Directive(_), _), (start, ..), ..] | [(start, ..), ..] => *start,
+            [] => return None,
+        };
+        let ends_the_word =
+            |character: char| character.is_whitespace() || ":=,;[\"".contains(character);
+        let word = self.text[start..].split(ends_the_word).next()?;
+        let sign = word
+            .chars()
+            .skip(1)
+            .find(|sign| OPERATOR_SIGNS.contains(*sign))?;
+        let span = Span::new(self.file, start..start + word.len());
+        Some(
+            Problem::new(span, format!("a name cannot hold `{sign}`")).with_hint(WHAT_A_NAME_HOLDS),
+        )
+    }
+
     fn syntax_error(&self, error: ParseError<usize, Token, Infallible>, line: Span) -> Problem {
         let (span, message, expected) = match error {
             ParseError::UnrecognizedToken { token, expected } => {
@@ -233,28 +287,4 @@ fn describe(expected: &[String]) -> String {
     found
         .map_or("the end of the line", |(_, words)| words)
         .to_owned()
-}
-
-/// GCC text has blanks between operands, where the grammar wants commas: `LD 0 N + 1`, `F 1 -1`.
-fn with_commas_for_blanks<'source>(tokens: &[Placed<'source>]) -> Vec<Placed<'source>> {
-    let [mnemonic @ (_, Token::Name(_), _), operands @ ..] = tokens else {
-        return tokens.to_vec();
-    };
-    let mut separated = vec![*mnemonic];
-    for (index, &(start, token, end)) in operands.iter().enumerate() {
-        let follows_an_operand = matches!(
-            operands[..index].last(),
-            Some((_, Token::Name(_) | Token::Number(_) | Token::Sign(")"), end)) if *end < start
-        );
-        let begins_an_operand = match token {
-            Token::Name(_) | Token::Number(_) | Token::Sign("(" | "~" | "!") => true,
-            Token::Sign("-" | "+") => operands.get(index + 1).is_some_and(|next| next.0 == end),
-            _ => false,
-        };
-        if follows_an_operand && begins_an_operand {
-            separated.push((start, Token::Sign(","), start));
-        }
-        separated.push((start, token, end));
-    }
-    separated
 }

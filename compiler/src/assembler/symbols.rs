@@ -17,6 +17,9 @@ use super::syntax::{Expression, ExpressionKind, Name, Statement};
 use super::value::{Value, register_named};
 use crate::source::Span;
 
+/// Bounds the search for a name that resembles an unknown one.
+const MAX_NAMES_COMPARED: usize = 10_000;
+
 /// A position from which names are looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Scope {
@@ -178,7 +181,10 @@ impl Symbols {
         if let Some(hidden) = self.iter().find(|symbol| symbol.name == name.text) {
             return problem.with_related(hidden.origin.span, "this one is out of scope");
         }
-        let names = self.iter().map(|symbol| &symbol.name);
+        let names = self
+            .iter()
+            .take(MAX_NAMES_COMPARED)
+            .map(|symbol| &symbol.name);
         let visible = names.filter(|name| self.find(name, scope).is_some());
         problem.suggesting(&name.text, visible.map(|name| &**name))
     }
@@ -263,7 +269,9 @@ impl Symbols {
         if let Some(span) = namesakes.map(|other| other.span).min() {
             return problem.with_related(span, "this macro comes too late, or is out of scope");
         }
+        let is_few = self.macros.len() <= MAX_NAMES_COMPARED;
         let known = macros
+            .filter(|_| is_few)
             .map(|name| &*name.text)
             .chain(mnemonics.iter().copied());
         problem.suggesting(&name.text, known)

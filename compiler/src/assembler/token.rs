@@ -1,14 +1,23 @@
-//! The words of assembly source.
+//! Splits assembly source into tokens.
+
+use std::ops::Range;
 
 use logos::{Lexer, Logos};
+use rustc_hash::FxHashSet;
+
+/// A label that is not a name is recognised up to this many bytes.
+const MAX_LABEL_BYTES: usize = 256;
+
+/// The signs that join the parts of an expression.
+pub(super) const OPERATOR_SIGNS: &str = "-+*/%&|^~!<>";
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\f\u{a0}\u{feff}]+")]
+#[logos(skip r"[[\s\u{feff}]--[\r\n]]+")]
 #[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 pub(crate) enum Token<'source> {
     #[regex(r"[\r\n]")]
     Newline,
-    #[regex(r"@?[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z0-9_]+)*")]
+    #[regex(r"@?[A-Za-z_$?][A-Za-z0-9_$?']*(\.[A-Za-z0-9_$?']+)*")]
     Name(&'source str),
     #[regex(r"[0-9][A-Za-z0-9_]*", number)]
     Number(i64),
@@ -22,6 +31,87 @@ pub(crate) enum Token<'source> {
     Directive(&'source str),
     #[regex(r"[-+*/%&|^~!<>=,:()\[\]]|<<|>>|<=|>=|==|!=|&&|\|\||\.\.")]
     Sign(&'source str),
+}
+
+/// A token between its byte offsets, as the grammar takes it.
+pub(super) type Spanned<'source> = (usize, Token<'source>, usize);
+
+/// The tokens of a text, with `None` for what is no token.
+///
+/// A label such as `.done` or `sort-by-x` is one [`Token::Name`] wherever it stands, provided that
+/// the same text defines it.
+pub(super) struct Tokens<'source> {
+    lexer: Lexer<'source, Token<'source>>,
+    irregular_labels: FxHashSet<&'source str>,
+}
+
+impl<'source> Tokens<'source> {
+    /// Only in machine code may a label hold an operator sign after its first character. At most
+    /// `limit` tokens will be taken.
+    pub(super) fn new(text: &'source str, is_machine_code: bool, limit: usize) -> Self {
+        let is_irregular = |label: &&str| {
+            let is_name = Token::lexer(label).next() == Some(Ok(Token::Name(label)));
+            let is_number = label
+                .trim_start_matches(['-', '+'])
+                .bytes()
+                .all(|byte| byte.is_ascii_digit());
+            let is_expression = label
+                .chars()
+                .skip(1)
+                .any(|sign| OPERATOR_SIGNS.contains(sign));
+            !is_name && !is_number && (is_machine_code || !is_expression)
+        };
+        let scanned = if text.contains(':') { text } else { "" };
+        let labels = scanned
+            .split(['\n', '\r'])
+            .flat_map(labels_defined)
+            .take(limit);
+        Self {
+            lexer: Token::lexer(text),
+            irregular_labels: labels.filter(is_irregular).collect(),
+        }
+    }
+
+    fn irregular_label_at(&self, start: usize) -> Option<&'source str> {
+        if self.irregular_labels.is_empty() {
+            return None;
+        }
+        let rest = self.lexer.source().get(start..)?;
+        let word = rest[..rest.floor_char_boundary(MAX_LABEL_BYTES)]
+            .split(ends_a_label)
+            .next()?;
+        let operand = word.split([',', ']', ')']).next()?;
+        [word, operand]
+            .into_iter()
+            .find(|label| self.irregular_labels.contains(label))
+    }
+}
+
+impl<'source> Iterator for Tokens<'source> {
+    type Item = (Option<Token<'source>>, Range<usize>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let token = self.lexer.next()?.ok();
+        let start = self.lexer.span().start;
+        let Some(label) = self.irregular_label_at(start) else {
+            return Some((token, self.lexer.span()));
+        };
+        let end = start + label.len();
+        self.lexer = Token::lexer(self.lexer.source());
+        self.lexer.bump(end);
+        Some((Some(Token::Name(label)), start..end))
+    }
+}
+
+fn ends_a_label(character: char) -> bool {
+    matches!(character, ':' | ';') || character.is_whitespace()
+}
+
+/// The words of a line that are followed by a colon, outside a comment or quotes.
+fn labels_defined(line: &str) -> impl Iterator<Item = &str> {
+    let code = line.split([';', '"']).next().unwrap_or_default();
+    let parts = code.trim_start_matches('\u{feff}').split_inclusive(':');
+    parts.filter_map(|part| part.strip_suffix(':')?.split_whitespace().next_back())
 }
 
 fn number<'source>(lexer: &Lexer<'source, Token<'source>>) -> Option<i64> {

@@ -5,10 +5,11 @@ mod wording;
 
 use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle, Severity};
 use codespan_reporting::term::{self, termcolor::Buffer};
+use lambdaman_emulator::ReadError;
 
 use self::excerpt::{Excerpts, abridged};
 pub(crate) use self::wording::{closest, counted};
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 
 /// An error or a warning: what is wrong, where, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +40,14 @@ impl Diagnostic {
         Self {
             is_error: false,
             ..Self::error(span, message)
+        }
+    }
+
+    /// The error that one of the emulator's readers found in `file`.
+    pub fn of_read_error(file: FileId, error: &ReadError) -> Self {
+        Self {
+            hint: error.hint().map(str::to_owned),
+            ..Self::error(Span::new(file, error.bytes()), error.to_string())
         }
     }
 

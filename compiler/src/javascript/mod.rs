@@ -40,11 +40,6 @@ struct Unit {
     runtime: Exports,
 }
 
-/// Whether a file of this name holds JavaScript.
-pub(crate) fn is_its_file(name: &str) -> bool {
-    (name.rsplit_once('.')).is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("js"))
-}
-
 /// The errors and warnings of a `.js` file and its imports.
 pub(crate) fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
     on_large_stack(|| match analyse(sources, file, loader) {

@@ -1,6 +1,8 @@
 //! Input that would exhaust the stack, the memory or the user's patience is refused.
 
-use crate::support::ghost;
+use lambdaman_compiler::assemble_gcc;
+
+use crate::support::{ghost, source};
 
 /// Definitions numbered from 1 to `count`, each in terms of the one before.
 fn chain(count: usize, link: impl Fn(usize, usize) -> String) -> String {
@@ -91,4 +93,24 @@ fn code_and_data_may_be_exactly_full() {
         &format!("{}end:", full.replace("inc [bytes + i]", "jmp end")),
         "the program is full",
     );
+}
+
+#[test]
+fn a_source_with_too_many_tokens_is_refused() {
+    let labels = "a:".repeat(200_000);
+    assert_refused(
+        &format!("{labels}\n{}", "(".repeat(700_000)),
+        "more than 1000000 tokens",
+    );
+}
+
+#[test]
+fn gcc_text_with_too_many_instructions_is_refused_at_the_first_of_them() {
+    let (mut sources, file) = source("main.gcc", &"RTN\n".repeat(3 << 20));
+    let errors = assemble_gcc(&mut sources, file, &(), &[]).unwrap_err();
+    assert_eq!(
+        errors[0].message(),
+        "a program has at most 1048576 instructions"
+    );
+    assert_eq!(errors[0].span().bytes().start, 4 << 20);
 }

@@ -103,9 +103,14 @@ impl Map {
         self.lambda_man_start
     }
 
-    /// Where a fruit appears.
+    /// Where a fruit appears, or the top left corner if the map has no fruit cell.
     pub fn fruit(&self) -> Position {
         self.fruit
+    }
+
+    /// Whether the map has a fruit cell. Only [`read_scene`](Self::read_scene) allows it to have none.
+    pub fn has_fruit_cell(&self) -> bool {
+        self.cell(self.fruit) == Cell::Fruit
     }
 
     /// Where each ghost starts, in reading order.
@@ -147,7 +152,7 @@ impl FromStr for Map {
 }
 
 impl Map {
-    /// Reads a scene for a test, which may do without a fruit cell.
+    /// Reads a map that need not have a fruit cell. Without one, no fruit ever appears.
     pub fn read_scene(text: &str) -> Result<Self, ReadError> {
         Self::read(text, Some(Position::default()))
     }

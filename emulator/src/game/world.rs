@@ -243,7 +243,7 @@ impl World {
             self.vitalities.fill(Vitality::Normal);
             events.push(Event::FrightEnded);
         }
-        if rules::FRUIT_APPEARANCES.contains(&now) {
+        if rules::FRUIT_APPEARANCES.contains(&now) && self.map.has_fruit_cell() {
             self.fruit_goes = Some(now + rules::FRUIT_TICKS);
             events.push(Event::FruitAppeared);
         }

@@ -23,6 +23,6 @@ pub use limits::MAX_LIVE_CELLS;
 pub use machine::{Engine, Machine, Outcome};
 pub use program::{MAX_INSTRUCTIONS, Program, ProgramTooLarge};
 pub use run::{Report, run};
-pub use text::{InstructionError, read};
+pub use text::{InstructionError, Listing, read, read_listing};
 pub use value::Value;
 pub use view::{ControlEntry, FrameView, ValueView};

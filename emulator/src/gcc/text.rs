@@ -1,5 +1,8 @@
 //! Reads GCC programs from `.gcc` text.
 
+use std::iter::Peekable;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::{Address, Instruction, MAX_INSTRUCTIONS};
@@ -26,6 +29,15 @@ pub enum InstructionError {
 }
 
 impl Instruction {
+    /// How many operands a mnemonic takes, or `None` if there is no such mnemonic.
+    pub fn operand_count(mnemonic: &str) -> Option<usize> {
+        match Self::new(mnemonic, &[]) {
+            Ok(_) => Some(0),
+            Err(InstructionError::OperandCount { wanted, .. }) => Some(wanted),
+            Err(_) => None,
+        }
+    }
+
     /// Builds an instruction from its mnemonic, in any letter case. The constant of `LDC` wraps.
     pub fn new(mnemonic: &str, operands: &[i64]) -> Result<Self, InstructionError> {
         let mut buffer = [0; 4];
@@ -88,8 +100,23 @@ fn unsigned<const N: usize>(operands: &[i64]) -> Result<[u32; N], InstructionErr
     }
 }
 
-/// Reads a program: one instruction a line in any letter case, `;` comments, and labels, which
-/// `name:` defines and `name` uses.
+/// Bounds the memory that a text of nothing but labels can take.
+const MAX_LABELS: usize = 2 * MAX_INSTRUCTIONS;
+
+/// A program together with the place of each instruction in its text.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Listing<'a> {
+    /// The instructions, by address.
+    pub instructions: Vec<Instruction>,
+    /// The byte offsets of each instruction's text, by address.
+    pub bytes: Vec<Range<usize>>,
+    /// The labels, in the order of their addresses.
+    pub labels: Vec<(&'a str, Address)>,
+}
+
+/// Reads a program: instructions in any letter case with blanks or line ends between them, `;`
+/// comments, and labels, which `name:` defines and `name` uses.
 ///
 /// ```
 /// use lambdaman_emulator::gcc::{self, Instruction};
@@ -99,58 +126,162 @@ fn unsigned<const N: usize>(operands: &[i64]) -> Result<[u32; N], InstructionErr
 /// # Ok::<(), lambdaman_emulator::ReadError>(())
 /// ```
 pub fn read(text: &str) -> Result<Vec<Instruction>, ReadError> {
-    let mut labels = Labels::default();
-    let (mut code, mut operands) = (Vec::new(), Vec::new());
-    // These are mistaken, or else they use a label that is still to come.
-    let mut postponed = Vec::new();
-    for line in text::statements(text) {
-        let statement = labels.define(line, code.len() as Address)?;
-        if statement.text.is_empty() {
-            continue;
-        }
-        if code.len() == MAX_INSTRUCTIONS {
-            let cause = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
-            return Err(statement.error(cause));
-        }
-        let read = instruction(statement, &labels, &mut operands);
-        postponed.extend(read.is_err().then_some((code.len(), statement)));
-        code.push(read.unwrap_or(Instruction::Stop));
-    }
-    for (address, statement) in postponed {
-        code[address] = instruction(statement, &labels, &mut operands)?;
-    }
-    Ok(code)
+    Ok(read_listing(text)?.instructions)
 }
 
-#[derive(Default)]
-struct Labels<'a>(FxHashMap<&'a str, Address>);
+/// Reads a program as [`read`] does, and keeps its labels and the places of its instructions.
+pub fn read_listing(text: &str) -> Result<Listing<'_>, ReadError> {
+    let mut reader = Reader {
+        lines: text::statements(text).peekable(),
+        line: Piece { text: "", start: 0 },
+        listing: Listing::default(),
+        addresses: FxHashMap::default(),
+    };
+    // The instructions that may use a label which is still to come.
+    let mut unresolved = Vec::new();
+    while let Some(statement) = reader.statement()? {
+        let instruction = reader.resolve(&statement).ok();
+        let listing = &mut reader.listing;
+        listing.bytes.push(statement.bytes());
+        unresolved
+            .extend((instruction.is_none()).then_some((listing.instructions.len(), statement)));
+        (listing.instructions).push(instruction.unwrap_or(Instruction::Stop));
+    }
+    for (address, statement) in unresolved {
+        reader.listing.instructions[address] = reader.resolve(&statement)?;
+    }
+    Ok(reader.listing)
+}
 
-impl<'a> Labels<'a> {
-    /// Defines the labels that open a line, and gives the rest of it.
-    fn define(&mut self, mut line: Piece<'a>, address: Address) -> Result<Piece<'a>, ReadError> {
-        while let Some((name, rest)) = line.text.split_once(':') {
-            let name = line.part(name).trim();
-            if name.text.is_empty() || name.text.contains(char::is_whitespace) {
+/// The words of one instruction.
+struct Statement<'a> {
+    mnemonic: Piece<'a>,
+    operands: [Option<Piece<'a>>; 2],
+}
+
+impl Statement<'_> {
+    fn bytes(&self) -> Range<usize> {
+        let last = self.operands.iter().flatten().last();
+        self.mnemonic.start..last.unwrap_or(&self.mnemonic).bytes().end
+    }
+}
+
+struct Reader<'a, Lines: Iterator<Item = Piece<'a>>> {
+    lines: Peekable<Lines>,
+    /// What is left of the current line.
+    line: Piece<'a>,
+    listing: Listing<'a>,
+    addresses: FxHashMap<&'a str, Address>,
+}
+
+impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
+    /// Reads the next instruction, and defines the labels before it.
+    fn statement(&mut self) -> Result<Option<Statement<'a>>, ReadError> {
+        loop {
+            if let Some((name, rest)) = split_label(self.line) {
+                self.define(name)?;
+                self.line = rest;
+            } else if !self.line.text.is_empty() {
                 break;
+            } else if let Some(line) = self.lines.next() {
+                self.line = line;
+            } else {
+                return Ok(None);
             }
-            if number(name.text).is_some() {
-                return Err(name.error("a number cannot be a label"));
-            }
-            if self.0.insert(name.text, address).is_some() {
-                return Err(name.error(format!("the label {} is defined twice", name.quoted())));
-            }
-            line = line.part(rest).trim();
         }
-        Ok(line)
+        let mnemonic = self.word();
+        let wanted = Instruction::operand_count(mnemonic.text)
+            .ok_or_else(|| mnemonic.error(format!("unknown instruction {}", mnemonic.quoted())))?;
+        if self.listing.instructions.len() == MAX_INSTRUCTIONS {
+            let cause = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
+            return Err(mnemonic.error(cause).too_large());
+        }
+        let operands = [0, 1].map(|index| (index < wanted).then(|| self.operand()).flatten());
+        let statement = Statement { mnemonic, operands };
+        let found = operands.iter().flatten().count() + self.surplus_operands();
+        if found != wanted {
+            let cause = InstructionError::OperandCount { wanted, found };
+            return Err(ReadError::new(statement.bytes(), cause));
+        }
+        Ok(Some(statement))
     }
 
-    fn value_of(&self, operand: Piece) -> Result<i64, ReadError> {
-        let label = || self.0.get(operand.text).map(|&address| address.into());
-        number(operand.text).or_else(label).ok_or_else(|| {
-            let cause = format!("{} is no decimal number or label", operand.quoted());
-            operand.error(cause)
+    fn word(&mut self) -> Piece<'a> {
+        let (word, rest) = self.line.first_word();
+        self.line = rest;
+        word
+    }
+
+    /// A number may stand on a later line than its mnemonic, as in the organisers' simulator.
+    fn operand(&mut self) -> Option<Piece<'a>> {
+        if self.line.text.is_empty() {
+            let starts_with_number = |line: &Piece| number(line.first_word().0.text).is_some();
+            self.line = self.lines.next_if(starts_with_number)?;
+        }
+        Some(self.word())
+    }
+
+    /// How many words follow on this line before the next label or mnemonic.
+    fn surplus_operands(&self) -> usize {
+        let rests = std::iter::successors(Some(self.line), |rest| Some(rest.first_word().1));
+        let starts_with_operand = |rest: &Piece| {
+            !rest.text.is_empty()
+                && split_label(*rest).is_none()
+                && Instruction::operand_count(rest.first_word().0.text).is_none()
+        };
+        rests.take_while(starts_with_operand).count()
+    }
+
+    fn define(&mut self, name: Piece<'a>) -> Result<(), ReadError> {
+        let address = self.listing.instructions.len() as Address;
+        if number(name.text).is_some() {
+            return Err(name.error("a number cannot be a label"));
+        }
+        if self.addresses.len() == MAX_LABELS {
+            let cause = format!("a program has at most {MAX_LABELS} labels");
+            return Err(name.error(cause).too_large());
+        }
+        if self.addresses.insert(name.text, address).is_some() {
+            return Err(name.error(format!("the label {} is defined twice", name.quoted())));
+        }
+        self.listing.labels.push((name.text, address));
+        Ok(())
+    }
+
+    fn resolve(&self, statement: &Statement) -> Result<Instruction, ReadError> {
+        let (mut values, mut count) = ([0; 2], 0);
+        for operand in statement.operands.iter().flatten() {
+            let label = || {
+                self.addresses
+                    .get(operand.text)
+                    .map(|&address| address.into())
+            };
+            values[count] = number(operand.text).or_else(label).ok_or_else(|| {
+                operand.error(format!(
+                    "{} is no decimal number or label",
+                    operand.quoted()
+                ))
+            })?;
+            count += 1;
+        }
+        Instruction::new(statement.mnemonic.text, &values[..count]).map_err(|error| {
+            let operand = match error {
+                InstructionError::OutOfRange(index) => statement.operands[index],
+                _ => None,
+            };
+            operand.unwrap_or(statement.mnemonic).error(error)
         })
     }
+}
+
+/// The name of the label that starts a text, and the text after its colon.
+fn split_label(line: Piece) -> Option<(Piece, Piece)> {
+    let end = line
+        .text
+        .find(|character: char| character == ':' || character.is_whitespace())?;
+    let (name, rest) = line.text.split_at(end);
+    let rest = rest.trim_start().strip_prefix(':')?;
+    (!name.is_empty()).then(|| (line.part(name), line.part(rest).trim()))
 }
 
 /// A decimal number of any length. One that is too long keeps its low 32 bits, and stays too long.
@@ -165,34 +296,6 @@ fn number(word: &str) -> Option<i64> {
     (!digits.is_empty()).then_some(sign * magnitude)
 }
 
-/// `values` is only a buffer, which saves an allocation for each line.
-fn instruction(
-    statement: Piece,
-    labels: &Labels,
-    values: &mut Vec<i64>,
-) -> Result<Instruction, ReadError> {
-    let (mnemonic, rest) = statement.first_word();
-    let operands = || rest.text.split_whitespace().map(|word| rest.part(word));
-    let mut unreadable = None;
-    values.clear();
-    for operand in operands() {
-        values.push(labels.value_of(operand).unwrap_or_else(|error| {
-            unreadable.get_or_insert(error);
-            0
-        }));
-    }
-    match (Instruction::new(mnemonic.text, values), unreadable) {
-        (Err(error @ InstructionError::UnknownMnemonic), _) => {
-            Err(mnemonic.error(format!("{error} {}", mnemonic.quoted())))
-        }
-        (_, Some(error)) => Err(error),
-        (Err(error @ InstructionError::OutOfRange(index)), _) => {
-            Err(operands().nth(index).unwrap_or(statement).error(error))
-        }
-        (result, None) => result.map_err(|error| statement.error(error)),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::Instruction::{Ld, Ldc, Ldf, Rtn};
@@ -205,6 +308,18 @@ mod tests {
     }
 
     #[test]
+    fn line_ends_count_as_blanks() {
+        let text = "LDC 2 LDF rtn rtn: LD 0\n1 RTN LDC ; a constant\n-3";
+        let listing = read_listing(text).unwrap();
+        assert_eq!(
+            listing.instructions,
+            [Ldc(2), Ldf(2), Ld(0, 1), Rtn, Ldc(-3)]
+        );
+        assert_eq!(&text[listing.bytes[2].clone()], "LD 0\n1");
+        assert_eq!(listing.labels, [("rtn", 2)]);
+    }
+
+    #[test]
     fn constants_wrap() {
         let text = "LDC 2147483648\nLDC -4294967297\nLDC 340282366920938463463374607431768211461";
         assert_eq!(read(text), Ok(vec![Ldc(i32::MIN), Ldc(-1), Ldc(5)]));
@@ -214,7 +329,16 @@ mod tests {
     fn mistakes_have_a_place_and_a_cause() {
         for (text, place, cause) in [
             ("RTN\nJUMP there", "JUMP", "unknown instruction `JUMP`"),
-            ("LD 1", "LD 1", "this instruction takes 2 operands, not 1"),
+            (
+                "LD 1\nRTN",
+                "LD 1",
+                "this instruction takes 2 operands, not 1",
+            ),
+            (
+                "AP 1 2 x RTN",
+                "AP 1",
+                "this instruction takes 1 operand, not 3",
+            ),
             ("LDF there", "there", "`there` is no decimal number"),
             ("LDC -", "-", "`-` is no decimal number"),
             ("LD 0 -1", "-1", "this operand must be between"),

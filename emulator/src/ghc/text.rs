@@ -15,7 +15,7 @@ impl FromStr for Program {
         let mut instructions = Vec::new();
         for statement in text::statements(text) {
             if instructions.len() == Self::MAX_INSTRUCTIONS {
-                return Err(statement.error(ProgramError::TooLong));
+                return Err(statement.error(ProgramError::TooLong).too_large());
             }
             instructions.push(instruction(statement)?);
         }
@@ -36,7 +36,11 @@ fn instruction(statement: Piece) -> Result<Instruction, ReadError> {
     }
     let pieces: Vec<Piece> = match rest.text {
         "" => Vec::new(),
-        list => list.split(',').map(|each| rest.part(each).trim()).collect(),
+        // The organisers' simulator allows a comma after the last argument.
+        list => list
+            .split_terminator(',')
+            .map(|argument| rest.part(argument).trim())
+            .collect(),
     };
     let arguments: Vec<Argument> = pieces.iter().map(argument).collect::<Result<_, _>>()?;
     Instruction::new(mnemonic.text, &arguments).map_err(|error| match (&error, pieces.first()) {
@@ -89,7 +93,7 @@ mod tests {
 
     #[test]
     fn untidy_text_prints_as_tidy_text() {
-        let text = "\u{feff}; \u{e9}\r\n\r\n MOV\tPC , [ B ] ; x\r\nJlt 3,[007],h\r\nhlt";
+        let text = "\u{feff}; \u{e9}\r\n\r\n MOV\tPC , [ B ] ; x\r\nJlt 3,[007],h ,\r\nhlt";
         let program: Program = text.parse().unwrap();
         assert_eq!(program.to_string(), "mov pc,[b]\njlt 3,[7],h\nhlt\n");
     }
@@ -100,7 +104,7 @@ mod tests {
         for (text, place, cause) in [
             ("jmp there", "jmp", "unknown instruction `jmp`"),
             ("mov a", "mov a", "this instruction takes 2 arguments"),
-            ("mov a,", "", "an argument is missing"),
+            ("mov a,,", "", "an argument is missing"),
             ("mov a b", "a b", "`a b` is no register"),
             ("mov a,256", "256", "a constant must be between"),
             ("mov a,-1", "-1", "a constant must be between"),

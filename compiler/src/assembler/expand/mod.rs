@@ -173,7 +173,8 @@ impl Expander<'_, '_> {
         let origin = context.trail.at(statement.span);
         match &statement.kind {
             StatementKind::Label(name) => self.label(name, context)?,
-            StatementKind::Constant(name, _) if self.is_overridden(name, context) => {}
+            StatementKind::Constant(name, _) | StatementKind::Alias(name, _)
+                if self.is_overridden(name, context) => {}
             StatementKind::Constant(name, value) => {
                 let constant = Meaning::Constant(Scoped::new(value, context.scope));
                 self.define(name, constant, context)?;

@@ -1,6 +1,6 @@
 //! Acts out a scenario on the game's own world and interrupts.
 
-use lambdaman_emulator::game::{Direction, GhostRun, Rules, World};
+use lambdaman_emulator::game::{Direction, Event, GhostRun, Rules, World};
 use lambdaman_emulator::ghc::{Argument, Ending, Processor};
 
 use super::GhostAssembly;
@@ -12,6 +12,16 @@ impl GhostAssembly {
     /// Runs one of this ghost's [`tests`](Self::tests). Gives the instructions that its moves
     /// took, or the first step that failed.
     pub fn run(&self, scenario: &Scenario) -> Result<u64, Diagnostic> {
+        self.run_traced(scenario, &mut |_| {})
+    }
+
+    /// Runs a test as [`run`](Self::run) does, and passes on an [`Event::GhostTraced`] for each
+    /// `int TRACE`.
+    pub fn run_traced(
+        &self,
+        scenario: &Scenario,
+        on_trace: &mut dyn FnMut(&Event),
+    ) -> Result<u64, Diagnostic> {
         let ghosts = scenario.map.ghost_starts().len();
         let mut stage = Stage {
             assembly: self,
@@ -19,6 +29,7 @@ impl GhostAssembly {
             processors: vec![Processor::new(&self.program); ghosts],
             ghost: 0,
             cycles: 0,
+            on_trace,
         };
         for (action, origin) in &scenario.actions {
             stage.act(*action, origin)?;
@@ -34,6 +45,7 @@ struct Stage<'a> {
     /// The one under test.
     ghost: usize,
     cycles: u64,
+    on_trace: &'a mut dyn FnMut(&Event),
 }
 
 struct Move {
@@ -98,6 +110,7 @@ impl Stage<'_> {
             )),
             _ => None,
         };
+        run.traces().iter().for_each(&mut self.on_trace);
         if let Some(message) = mishap {
             let culprit = self.assembly.code.origin(run.processor().address().into());
             return Err(culprit

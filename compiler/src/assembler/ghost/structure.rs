@@ -25,6 +25,8 @@ const MAX_COMPARISONS: usize = 10_000;
 pub(super) struct Structure {
     kind: Kind,
     end: Place,
+    /// The top and the end of the innermost `while`, which may be this structure.
+    innermost_loop: Option<(Place, Place)>,
     pub(super) origin: Origin,
 }
 
@@ -111,14 +113,7 @@ impl Lowerer<'_> {
         step: &Step,
     ) -> Result<(), Problem> {
         let [] = step.exactly()?;
-        let target = self
-            .structures
-            .iter()
-            .rev()
-            .find_map(|structure| match structure.kind {
-                Kind::While { top } => Some(choose(top, structure.end)),
-                Kind::Arm { .. } | Kind::Else => None,
-            });
+        let target = self.innermost_loop().map(|(top, end)| choose(top, end));
         let outside = || {
             let message = format!("`{}` belongs in a `while`", step.mnemonic.text);
             Problem::new(step.origin.span, message)
@@ -132,9 +127,22 @@ impl Lowerer<'_> {
             .map(|structure| (structure.kind, structure.end))
     }
 
+    fn innermost_loop(&self) -> Option<(Place, Place)> {
+        self.structures.last()?.innermost_loop
+    }
+
     fn begin(&mut self, kind: Kind, end: Place, origin: &Origin) {
         let origin = origin.clone();
-        self.structures.push(Structure { kind, end, origin });
+        let innermost_loop = match kind {
+            Kind::While { top } => Some((top, end)),
+            Kind::Arm { .. } | Kind::Else => self.innermost_loop(),
+        };
+        self.structures.push(Structure {
+            kind,
+            end,
+            innermost_loop,
+            origin,
+        });
     }
 
     fn end(&mut self, step: &Step) -> Result<(), Problem> {

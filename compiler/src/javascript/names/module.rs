@@ -8,7 +8,8 @@ use super::{Resolver, Result};
 use crate::diagnostic::closest;
 use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
 use crate::javascript::tree::{Block, Kind, LispRole, LispValue, Pattern, Statement};
-use crate::javascript::{is_its_file, limits, reader};
+use crate::javascript::{limits, reader};
+use crate::language::Language;
 use crate::lisp::foreign;
 use crate::problems::Reported;
 use crate::source::{FileId, SourceFile, Span};
@@ -172,7 +173,7 @@ impl Resolver<'_, '_> {
 
     /// A path without an extension means JavaScript if there is such a file, and otherwise Lisp.
     fn find_module(&mut self, path: &Name) -> Result<Rc<Exports>> {
-        let is_script = is_its_file(&path.text);
+        let is_script = Language::of_name(&path.text) == Some(Language::JavaScript);
         let script = if is_script {
             path.text.to_string()
         } else {

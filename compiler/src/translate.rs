@@ -1,0 +1,69 @@
+//! Sends a file to the one reader that its language has.
+
+use lambdaman_emulator::gcc::Instruction;
+
+use crate::assembler::{Assembly, GhostAssembly, assemble_gcc, assemble_ghost};
+use crate::build::{self, Build, Options};
+use crate::diagnostic::Diagnostic;
+use crate::language::Language;
+use crate::source::{FileId, Loader, Sources};
+
+/// A program in any language, turned into machine code.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Translation {
+    /// Lisp or JavaScript, compiled for Lambda-Man.
+    Compiled(Build),
+    /// GCC text, assembled for Lambda-Man.
+    Gcc(Assembly<Instruction>),
+    /// A ghost.
+    Ghost(Box<GhostAssembly>),
+}
+
+impl Translation {
+    /// Likely mistakes in the source.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        match self {
+            Self::Compiled(build) => build.warnings(),
+            Self::Gcc(code) => code.warnings(),
+            Self::Ghost(ghost) => ghost.code().warnings(),
+        }
+    }
+}
+
+/// Compiles or assembles `file`, whichever its [language](Language::of) calls for.
+///
+/// `options` go to [`compile`](crate::compile), and `definitions` to the [assembler](assemble_ghost).
+///
+/// # Errors
+///
+/// Every mistake that was found.
+pub fn translate(
+    sources: &mut Sources,
+    file: FileId,
+    expected: Language,
+    loader: &dyn Loader,
+    options: &Options,
+    definitions: &[String],
+) -> Result<Translation, Vec<Diagnostic>> {
+    match Language::of(sources.name(file), sources.text(file), expected) {
+        Language::Lisp | Language::JavaScript => {
+            build::compile(sources, file, loader, options).map(Translation::Compiled)
+        }
+        Language::Gcc => assemble_gcc(sources, file, loader, definitions).map(Translation::Gcc),
+        Language::GhostAssembly | Language::Ghc => {
+            assemble_ghost(sources, file, loader, definitions)
+                .map(|ghost| Translation::Ghost(Box::new(ghost)))
+        }
+    }
+}
+
+/// The errors and warnings of `file` and its imports, in any language. It need not have a `main`.
+pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
+    match Language::of(sources.name(file), sources.text(file), Language::Lisp) {
+        Language::Lisp => crate::lisp::check(sources, file, loader),
+        Language::JavaScript => crate::javascript::check(sources, file, loader),
+        language => translate(sources, file, language, loader, &Options::default(), &[])
+            .map_or_else(|errors| errors, |code| code.warnings().to_vec()),
+    }
+}
