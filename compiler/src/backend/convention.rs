@@ -81,12 +81,7 @@ impl Conventions {
 
     /// Whether the operation may run `caller` again, and so overwrite its scratch slots.
     pub(super) fn reenters(&self, caller: FunctionId, operation: Operation) -> bool {
-        let callee = match operation {
-            Operation::Call(callee) => callee,
-            Operation::Apply => FunctionId::new(self.of.len()),
-            _ => return false,
-        };
-        self.calls.group_of[callee] == self.calls.group_of[caller]
+        self.calls.may_reenter(caller, operation)
     }
 }
 

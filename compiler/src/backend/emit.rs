@@ -222,7 +222,9 @@ impl Writer<'_, '_> {
             Operation::SetElement => &[Cdr, Ap(2)],
             Operation::Apply => &[enter(count as u32 - 1)],
             Operation::GetGlobal(global) => return self.access(Ld, Resident::Global(global)),
-            Operation::SetGlobal(global) => return self.access(St, Resident::Global(global)),
+            Operation::DefineGlobal(global) | Operation::SetGlobal(global) => {
+                return self.access(St, Resident::Global(global));
+            }
             Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
             Operation::Closure(id) => return self.enter(Unit::Maker(id), enter(count as u32)),
             Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),

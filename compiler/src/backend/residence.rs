@@ -1,7 +1,9 @@
 //! A first guess at which variables can stay on the data stack, and the operand order that suits it.
 
 use super::{Convention, Settings};
-use crate::ir::{BlockId, Function, Graph, Loops, Operand, Operation, Transfer, Variable};
+use crate::ir::{
+    BlockId, Function, Graph, Loops, Operand, Operation, Temporaries, Transfer, Variable,
+};
 
 /// What the scheduler needs to know of a function's variables.
 pub(super) struct Residence {
@@ -15,6 +17,8 @@ pub(super) struct Residence {
     pub(super) epoch: Vec<u32>,
     /// The epoch at the end of each block.
     pub(super) final_epoch: Vec<u32>,
+    /// Whether the variable's instruction may not be put off until a later epoch.
+    pub(super) is_pinned: Vec<bool>,
     /// Whether the parameters are meant to be in scratch slots too.
     pub(super) frameless: bool,
 }
@@ -35,8 +39,10 @@ impl Residence {
             reenters: function.per_variable(false),
             epoch: function.per_variable(0),
             final_epoch: vec![0; function.blocks.len()],
+            is_pinned: function.per_variable(false),
             frameless: convention.frameless,
         };
+        let temporaries = Temporaries::new(function);
         let named = function.variable_names.iter().map(|named| &named.variable);
         for &variable in named
             .filter(|_| !settings.use_stack)
@@ -56,6 +62,7 @@ impl Residence {
                 .for_each(|&each| residence.epoch[each] = epoch);
             for instruction in &block.instructions {
                 residence.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
+                residence.is_pinned[instruction.result] = temporaries.are_released_by(instruction);
                 residence.reenters[instruction.result] = reenters(instruction.operation);
                 epoch += u32::from(residence.reenters[instruction.result]);
                 residence.epoch[instruction.result] = epoch;

@@ -68,7 +68,8 @@ fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option
     all
 }
 
-/// Moves a pure value that could not wait on the stack to the block that uses it.
+/// Moves a pure value that could not wait on the stack to the block that uses it. `Car` and `Cdr`
+/// stay, since one may be a pattern's only test, or the end of a long list's life.
 fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
     let mut destinations = FxHashMap::default();
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
@@ -82,6 +83,7 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let only = uses[result].filter(|uses| uses.count == 1);
             let destination = only
                 .filter(|_| instruction.operation.effect() == Effect::Pure)
+                .filter(|_| !instruction.operation.inspects_pair())
                 .and_then(|only| {
                     let own =
                         Some(only.block).filter(|&block| block != id && residence.in_slot[result]);

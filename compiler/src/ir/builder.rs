@@ -148,7 +148,7 @@ impl Builder {
 
     /// Gives a global its first value: once, in the entry function, before anything reads it.
     pub(crate) fn define_global(&mut self, global: GlobalId, value: Value, span: Span) {
-        self.operate(Operation::SetGlobal(global), &[value], span);
+        self.operate(Operation::DefineGlobal(global), &[value], span);
     }
 
     pub(crate) fn read_global(&mut self, global: GlobalId, span: Span) -> Value {
@@ -157,7 +157,7 @@ impl Builder {
 
     pub(crate) fn assign_global(&mut self, global: GlobalId, value: Value, span: Span) {
         self.globals[global].mutable = true;
-        self.define_global(global, value, span);
+        self.operate(Operation::SetGlobal(global), &[value], span);
     }
 
     /// A label that jumps pass `arity` values to. It may be jumped to before and after its `place`.
@@ -198,6 +198,13 @@ impl Builder {
     pub(crate) fn fail(&mut self, message: &str, culprit: Option<Value>, span: Span) {
         let message = self.debug.message(message);
         self.leave(Transfer::Fail(message), culprit.as_slice(), span);
+    }
+
+    /// Like [`fail`](Self::fail), for a value that fits no pattern. Any fault will do for that.
+    pub(crate) fn mismatch(&mut self, message: &str, value: Value, span: Span) {
+        let message = self.debug.message(message);
+        self.debug.mismatches.insert(message);
+        self.leave(Transfer::Fail(message), &[value], span);
     }
 
     /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.

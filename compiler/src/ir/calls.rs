@@ -117,6 +117,7 @@ impl Function {
 }
 
 /// A graph over functions, cut into *groups* whose members can all reach each other.
+#[derive(Debug, Default)]
 pub(crate) struct CallGraph {
     pub(crate) edges: Vec<Vec<FunctionId>>,
     /// Each group comes after those that it reaches.
@@ -168,7 +169,7 @@ impl CallGraph {
     }
 
     /// Finds the groups by Gabow's path-based search, without recursion.
-    fn new(edges: Vec<Vec<FunctionId>>) -> Self {
+    pub(super) fn new(edges: Vec<Vec<FunctionId>>) -> Self {
         const OPEN: usize = usize::MAX;
         let mut groups = Vec::new();
         let mut group_of = vec![OPEN; edges.len()];
@@ -211,6 +212,21 @@ impl CallGraph {
 
     pub(crate) fn is_recursive(&self, function: FunctionId) -> bool {
         !self.is_alone(function) || self.edges[function].contains(&function)
+    }
+
+    /// In a graph [of possible calls](Self::of_possible_calls): whether an operation in `caller`
+    /// may run `caller` again. That is assumed of a function that is newer than the graph.
+    pub(crate) fn may_reenter(&self, caller: FunctionId, operation: Operation) -> bool {
+        let unknown = self.edges.len() - 1;
+        let is_new = |function: FunctionId| function.index() >= unknown;
+        match operation {
+            Operation::Call(_) | Operation::Apply if is_new(caller) => true,
+            Operation::Call(callee) => {
+                is_new(callee) || self.group_of[callee] == self.group_of[caller]
+            }
+            Operation::Apply => self.group_of[unknown] == self.group_of[caller],
+            _ => false,
+        }
     }
 
     /// Whether no other function is in the same group.
@@ -267,11 +283,11 @@ pub(crate) fn effects(program: &Program) -> Vec<Effect> {
         for block in members().flat_map(|function| &function.blocks) {
             let mut recurs = false;
             for instruction in &block.instructions {
-                effect = effect.max(instruction.operation.effect_among(&effects));
+                effect = effect.and(instruction.operation.effect_among(&effects));
                 recurs |= instruction.callee().is_some_and(|to| group == [to]);
             }
             match block.exit.transfer {
-                Transfer::Fail(_) => effect = Effect::Writes,
+                Transfer::Fail(_) => effect = effect.and(Effect::Fails),
                 Transfer::Return => ends |= !recurs,
                 _ => {}
             }

@@ -1,7 +1,21 @@
-//! Checks the rules that every pass must keep.
+//! Checks the rules that every pass must keep. Each is an assumption of some pass.
+//!
+//! | Rule | Assumed by |
+//! |---|---|
+//! | Blocks are in reverse postorder, and a loop is entered only at its header | `Graph` and `Loops` |
+//! | Each side of a branch has no other predecessor and no parameters | `simplify`, which takes the test as known there |
+//! | A variable is defined once, and the definition dominates its uses | every pass |
+//! | A name belongs to a variable of the function | the source map |
+//! | A call or a jump passes one operand for each parameter | `inline`, `arguments`, `pairs` |
+//! | Nothing mentions the entry function, so it runs once | `globals`, `constants`, `static-cells` |
+//! | A global has one definition, in the entry function and outside loops | `globals`, `simplify` |
+//! | Only a mutable global is set, and only another kind is an operand | every pass that moves or merges instructions |
+//! | The definition of such an operand dominates its uses, and the calls that lead to them | `globals`, `hoist`, the back end |
+//! | A function has no more effect than its callers were told | `simplify`, `dead-code`, `hoist`, `fuse` |
 
 use super::{
-    Block, BlockId, Function, Graph, Instruction, Operand, Operation, Program, START, Transfer,
+    Block, BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Program,
+    START, Transfer,
 };
 
 /// Ends the check with a message, unless the condition holds.
@@ -31,6 +45,93 @@ impl Program {
                 !function.references().contains(&self.entry),
                 "the entry is mentioned"
             );
+            let defines = |instruction: &Instruction| {
+                matches!(instruction.operation, Operation::DefineGlobal(_))
+            };
+            require!(
+                id == self.entry || !function.instructions().any(defines),
+                "{} defines a global",
+                self.title(id)
+            );
+            for operand in function.operands() {
+                let is_mutable =
+                    matches!(operand, Operand::Global(global) if self.globals[global].mutable);
+                require!(
+                    !is_mutable,
+                    "{} has a mutable global as an operand",
+                    self.title(id)
+                );
+            }
+        }
+        self.check_globals()
+    }
+
+    /// Checks each function that passes take for deterministic against what it does.
+    pub(crate) fn check_effects(&self, assumed: &[Effect]) -> Result<(), String> {
+        for id in self
+            .function_ids()
+            .filter(|&id| id != self.entry && assumed[id].is_deterministic())
+        {
+            for instruction in self.functions[id].instructions() {
+                let effect = instruction.operation.effect_among(assumed);
+                require!(
+                    effect.and(assumed[id]) == assumed[id],
+                    "{} is taken for {:?}, but has {:?}",
+                    self.title(id),
+                    assumed[id],
+                    instruction.operation
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn check_globals(&self) -> Result<(), String> {
+        let entry = &self.functions[self.entry];
+        let graph = Graph::new(entry);
+        let loops = Loops::new(entry, &graph);
+        let mut homes = vec![None; self.globals.len()];
+        let mut is_visited = vec![false; self.functions.len()];
+        for id in entry.block_ids() {
+            let block = &entry.blocks[id];
+            let instructions = (block.instructions.iter())
+                .map(|instruction| (Some(instruction.operation), &instruction.operands));
+            for (operation, operands) in instructions.chain([(None, &block.exit.operands)]) {
+                let mut used = operands.to_vec();
+                let mut pending = Vec::from_iter(operation);
+                while let Some(next) = pending.pop() {
+                    match next {
+                        Operation::GetGlobal(global) => used.push(Operand::Global(global)),
+                        Operation::Call(callee)
+                            if !std::mem::replace(&mut is_visited[callee], true) =>
+                        {
+                            let callee = &self.functions[callee];
+                            used.extend(callee.operands());
+                            pending.extend(callee.instructions().map(|inner| inner.operation));
+                        }
+                        _ => {}
+                    }
+                }
+                for operand in used {
+                    if let Operand::Global(global) = operand {
+                        let is_defined =
+                            homes[global].is_some_and(|home| graph.dominates(home, id));
+                        require!(
+                            is_defined || self.globals[global].mutable,
+                            "{} is used before its definition",
+                            self.global(global)
+                        );
+                    }
+                }
+                if let Some(Operation::DefineGlobal(global)) = operation {
+                    let is_first = homes[global].replace(id).is_none();
+                    require!(
+                        is_first && loops.innermost[id].is_none(),
+                        "{} is defined more than once",
+                        self.global(global)
+                    );
+                }
+            }
         }
         Ok(())
     }
@@ -40,7 +141,8 @@ impl Program {
         let count = instruction.operands.len();
         let fits = match instruction.operation {
             GetGlobal(_) | Breakpoint => count == 0,
-            Copy | Atom | Car | Cdr | SetGlobal(_) | NewCell | GetCell | Trace => count == 1,
+            Copy | Atom | Car | Cdr | DefineGlobal(_) | SetGlobal(_) | NewCell | GetCell
+            | Trace => count == 1,
             NewTable(_) | SetElement => count == 3,
             Closure(function) => count <= self.functions[function].parameters().len(),
             Call(function) => count == self.functions[function].parameters().len(),
@@ -48,6 +150,13 @@ impl Program {
             _ => count == 2,
         };
         require!(fits, "{:?} has {count} operands", instruction.operation);
+        if let SetGlobal(global) = instruction.operation {
+            require!(
+                self.globals[global].mutable,
+                "{} is set, but is not mutable",
+                self.global(global)
+            );
+        }
         Ok(())
     }
 }
@@ -111,6 +220,12 @@ fn check_variables(function: &Function, graph: &Graph) -> Result<(), String> {
                 require!(earlier.is_none(), "{variable} is defined twice");
             }
         }
+    }
+    for named in &function.variable_names {
+        require!(
+            named.variable.index() < function.variable_count,
+            "a name belongs to no variable"
+        );
     }
     Ok(())
 }

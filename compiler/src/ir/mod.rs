@@ -12,11 +12,13 @@ mod captures;
 mod check;
 mod debug;
 mod edit;
+mod environments;
 mod graph;
 mod loops;
 mod operation;
 mod print;
 mod reassign;
+mod temporaries;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -27,6 +29,7 @@ pub(crate) use edit::{Substitution, keep_marked, operands};
 pub(crate) use graph::{Graph, Scopes};
 pub(crate) use loops::{Loops, runs};
 pub(crate) use operation::{Effect, Operation, TableShape};
+pub(crate) use temporaries::Temporaries;
 
 /// Defines a small number that indexes a `Vec`.
 macro_rules! identifier {

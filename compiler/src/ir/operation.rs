@@ -26,7 +26,10 @@ pub(crate) enum Operation {
     /// `(arguments.., closure)`
     Apply,
     GetGlobal(GlobalId),
-    /// `(value)`
+    /// `(value)` gives a global its first value. Each global has at most one such instruction, so
+    /// no pass may copy it.
+    DefineGlobal(GlobalId),
+    /// `(value)` changes a mutable global.
     SetGlobal(GlobalId),
     /// `(value)` makes the home of a mutable local.
     NewCell,
@@ -86,17 +89,40 @@ impl TableShape {
     }
 }
 
-/// How freely something may be moved, repeated or dropped. Each level includes those before it.
+/// How freely something may be moved, repeated or dropped.
 ///
 /// Faults of the machine's own, such as `car` of a number, are no effect: optimising may lose them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     /// Depends on its operands alone.
     Pure,
+    /// Depends on its operands alone, but may fail. Equal ones may be merged, and none dropped.
+    Fails,
     /// Reads or allocates something mutable. It may be dropped, but not moved past a write.
     Reads,
-    /// Writes, traces or may fail.
+    /// Writes or traces, or both reads and may fail.
     Writes,
+}
+
+impl Effect {
+    /// The effect of doing both.
+    pub(crate) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Pure, effect) | (effect, Self::Pure) => effect,
+            _ if self == other => self,
+            _ => Self::Writes,
+        }
+    }
+
+    /// Whether the same operands always give the same outcome.
+    pub(crate) fn is_deterministic(self) -> bool {
+        matches!(self, Self::Pure | Self::Fails)
+    }
+
+    /// Whether it may be left out if its result is not used.
+    pub(crate) fn is_removable(self) -> bool {
+        matches!(self, Self::Pure | Self::Reads)
+    }
 }
 
 impl Operation {
@@ -104,13 +130,23 @@ impl Operation {
     pub(crate) fn has_value(self) -> bool {
         !matches!(
             self,
-            Self::SetGlobal(_) | Self::SetCell | Self::SetElement | Self::Trace | Self::Breakpoint
+            Self::DefineGlobal(_)
+                | Self::SetGlobal(_)
+                | Self::SetCell
+                | Self::SetElement
+                | Self::Trace
+                | Self::Breakpoint
         )
     }
 
     /// Whether other code of the program runs.
     pub(crate) fn is_call(self) -> bool {
         matches!(self, Self::Call(_) | Self::Apply)
+    }
+
+    /// Whether this looks into a pair, and so may be the last thing that keeps a list alive.
+    pub(crate) fn inspects_pair(self) -> bool {
+        matches!(self, Self::Atom | Self::Car | Self::Cdr)
     }
 
     pub(crate) fn is_commutative(self) -> bool {

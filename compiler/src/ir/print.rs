@@ -50,6 +50,13 @@ impl Display for Program {
 }
 
 impl Program {
+    pub(super) fn global(&self, global: GlobalId) -> String {
+        match self.globals[global].name {
+            Some(name) => format!("@{}", self.debug.names[name].text),
+            None => format!("@{}", global.index()),
+        }
+    }
+
     /// The function's name, and a number that tells it from its namesakes.
     pub(super) fn title(&self, id: FunctionId) -> String {
         format!(
@@ -96,8 +103,11 @@ impl Printer<'_> {
         let operation = match instruction.operation {
             Operation::Closure(function) => format!("Closure {}", self.program.title(function)),
             Operation::Call(function) => format!("Call {}", self.program.title(function)),
-            Operation::GetGlobal(global) => format!("GetGlobal {}", self.global(global)),
-            Operation::SetGlobal(global) => format!("SetGlobal {}", self.global(global)),
+            Operation::GetGlobal(global) => format!("GetGlobal {}", self.program.global(global)),
+            Operation::DefineGlobal(global) => {
+                format!("DefineGlobal {}", self.program.global(global))
+            }
+            Operation::SetGlobal(global) => format!("SetGlobal {}", self.program.global(global)),
             Operation::NewTable(shape) => format!("NewTable {}x{}", shape.slots(), shape.stride()),
             other => format!("{other:?}"),
         };
@@ -125,16 +135,9 @@ impl Printer<'_> {
     fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Variable(variable) => format!("{}{variable}", self.names[variable]),
-            Operand::Global(global) => self.global(global),
+            Operand::Global(global) => self.program.global(global),
             Operand::Function(function) => self.program.title(function),
             Operand::Integer(integer) => integer.to_string(),
-        }
-    }
-
-    fn global(&self, global: GlobalId) -> String {
-        match self.program.globals[global].name {
-            Some(name) => format!("@{}", self.program.debug.names[name].text),
-            None => format!("@{}", global.index()),
         }
     }
 }

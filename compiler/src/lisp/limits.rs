@@ -2,6 +2,8 @@
 
 use std::{panic, thread};
 
+use lambdaman_emulator::gcc::MAX_INSTRUCTIONS;
+
 /// How deeply brackets may nest in a source file.
 pub(super) const BRACKETS: usize = 2_000;
 
@@ -10,6 +12,12 @@ pub(super) const NESTING: usize = 10_000;
 
 /// How many bytes a source file may hold.
 pub(super) const FILE_BYTES: usize = 16 << 20;
+
+/// How many names, constants and brackets a source file may hold.
+pub(super) const TOKENS: usize = 4_000_000;
+
+/// How many items a constant list or a string may have. Each takes two instructions.
+pub(super) const CONSTANT_ITEMS: usize = MAX_INSTRUCTIONS / 2;
 
 /// How many bytes a name may hold.
 pub(super) const NAME_BYTES: usize = 1_000;
@@ -24,8 +32,11 @@ pub(super) const IMPORTS: usize = 200;
 /// How many pieces of syntax expansion may handle in any program.
 pub(super) const STEPS: usize = 2_000_000;
 
-/// How many more it may handle for each byte of source, so that size alone is never refused.
+/// How many more it may handle for each byte of source.
 pub(super) const STEPS_PER_BYTE: usize = 20;
+
+/// The most that the size of the source adds. A program that fills the machine needs less.
+pub(super) const STEPS_FOR_SIZE: usize = 12_000_000;
 
 /// Room for [`NESTING`] levels of any stage in a debug build. Only the part in use is ever mapped.
 const STACK_BYTES: usize = 256 << 20;

@@ -12,6 +12,7 @@ pub(crate) mod foreign;
 mod limits;
 mod lower;
 mod macros;
+mod question;
 mod reach;
 mod reader;
 mod schedule;

@@ -85,7 +85,7 @@ impl Syntax {
         }
     }
 
-    /// Whether this is the given word. Keywords go by spelling, so a variable `to` does not break `for`.
+    /// Whether this is spelt as the given word.
     pub(super) fn is(&self, keyword: &str) -> bool {
         self.name() == Some(keyword)
     }

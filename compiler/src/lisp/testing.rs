@@ -8,7 +8,7 @@ use super::tree::{self, Comparison, Tree};
 use super::unit::{self, Unit};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Program, Value};
+use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 
 /// How many pairs of a value a failure shows.
@@ -59,8 +59,9 @@ impl Test {
             if test.expects_fault {
                 return lowering.value(&test.body.value);
             }
-            claims = lowering.test(&test.body.value);
-            Value::integer(0)
+            let result;
+            (result, claims) = lowering.test(&test.body.value);
+            result
         });
         Self {
             name: test.name.to_string(),

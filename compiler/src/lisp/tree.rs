@@ -131,7 +131,6 @@ pub(super) enum Pattern {
     Ignore,
     Bind(VariableId),
     Integer(i32),
-    EmptyList,
     /// An integer equal to the one in a variable.
     Same(VariableId),
     Pair(Box<[Pattern; 2]>),
@@ -315,7 +314,7 @@ impl Pattern {
                 Self::Pair(halves) | Self::Fields(halves) => pending.extend(halves.iter().rev()),
                 Self::Variant(_, fields) => pending.extend(fields.as_deref()),
                 Self::All(parts) | Self::Any(parts) => pending.extend(parts.iter().rev()),
-                Self::Ignore | Self::Integer(_) | Self::EmptyList | Self::Same(_) => {}
+                Self::Ignore | Self::Integer(_) | Self::Same(_) => {}
             }
         }
         variables

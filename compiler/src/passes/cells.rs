@@ -11,9 +11,9 @@
 //! A local that a lambda assigns qualifies too, once the lambda has been inlined.
 
 use super::Context;
-use crate::ir::{Function, Instruction, Operand, Operation};
+use crate::ir::{Function, FunctionId, Instruction, Operand, Operation};
 
-pub(super) fn run(function: &mut Function, _: &Context) -> bool {
+pub(super) fn run(_: FunctionId, function: &mut Function, _: &Context) -> bool {
     let is_new = |instruction: &&Instruction| instruction.operation == Operation::NewCell;
     if function.instructions().find(is_new).is_none() {
         return false;

@@ -102,7 +102,7 @@ impl Pool {
             });
             let pair = entry.append(START, Operation::Cons, &halves, origin);
             if let Some(global) = global {
-                entry.append(START, Operation::SetGlobal(global), &[pair], origin);
+                entry.append(START, Operation::DefineGlobal(global), &[pair], origin);
             }
             values.push(global.map_or(pair, Operand::Global));
         }

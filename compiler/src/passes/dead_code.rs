@@ -7,9 +7,9 @@
 //! ```
 
 use super::Context;
-use crate::ir::{Effect, Exit, Function, Operand, Operation, START, Transfer, keep_marked};
+use crate::ir::{Exit, Function, FunctionId, Operand, Operation, START, Transfer, keep_marked};
 
-pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> bool {
     let needed = needed(function, context);
     let kept: Vec<Vec<bool>> = function
         .blocks
@@ -48,7 +48,7 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
         let writes = block
             .instructions
             .iter()
-            .filter(|each| each.operation.effect_among(&context.effects) == Effect::Writes);
+            .filter(|each| !each.operation.effect_among(&context.effects).is_removable());
         pending.extend(writes.map(|each| Operand::from(each.result)));
         if !matches!(block.exit.transfer, Transfer::Jump(_)) {
             pending.extend(&block.exit.operands);

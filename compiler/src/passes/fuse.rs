@@ -10,7 +10,8 @@
 //! (sum' 0 n 0)
 //! ```
 //!
-//! If the merged function builds a list in its turn, a whole pipeline becomes one loop.
+//! If the merged function builds a list in its turn, a whole pipeline becomes one loop. A builder
+//! that may fail is merged only with a walker that is sure to ask for every element.
 
 use rustc_hash::FxHashMap;
 
@@ -51,6 +52,9 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
                     .find_map(|(position, operand)| {
                         let (home, list) = producers[operand.variable()?].as_ref()?;
                         let pipe = (list.callee()?, call.callee()?, position);
+                        if context.effects[pipe.0] == Effect::Fails && *home != block {
+                            return None;
+                        }
                         let merged = *fused
                             .entry(pipe)
                             .or_insert_with(|| merge(pipe, program, context));
@@ -84,9 +88,11 @@ fn merge(
     context: &mut Context,
 ) -> Option<FunctionId> {
     let (producer, consumer) = (&program.functions[from], &program.functions[to]);
-    if context.effects[from] != Effect::Pure
+    let effect = context.effects[from];
+    if !effect.is_deterministic()
         || !producer.calls(from)
         || !walks_once(to, consumer, position)
+        || effect == Effect::Fails && !walks_to_the_end(to, consumer, position)
     {
         return None;
     }
@@ -157,7 +163,7 @@ fn merge(
             merged.end_with_call(block, to, &with_list(operands[0]), origin);
         }
     }
-    Some(context.add(merged, context.effects[to], program))
+    Some(context.add(merged, effect.and(context.effects[to]), program))
 }
 
 /// For each block that returns `(cons element (producer arguments..))`: the call's result,
@@ -188,12 +194,7 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
             .instructions()
             .filter(|each| each.operands[..] == [list.into()])
     };
-    let inspections = on_list().filter(|each| {
-        matches!(
-            each.operation,
-            Operation::Atom | Operation::Car | Operation::Cdr
-        )
-    });
+    let inspections = on_list().filter(|each| each.operation.inspects_pair());
     let tails: Vec<_> = on_list()
         .filter(|each| each.operation == Operation::Cdr)
         .map(|each| each.result)
@@ -212,4 +213,32 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
         && calls.iter().all(passes_tail)
         && tails.iter().map(|&tail| uses[tail] as usize).sum::<usize>() == calls.len()
         && consumer.most_calls_in_a_run(id) == 1
+}
+
+/// Whether the function returns only after it has called itself or found the list empty.
+fn walks_to_the_end(id: FunctionId, consumer: &Function, position: usize) -> bool {
+    let (list, definitions) = (consumer.parameters()[position], consumer.definitions());
+    let is_end =
+        |test: &Instruction| test.operation == Operation::Atom && test.operands[0] == list.into();
+    let mut may_stop_early = vec![false; consumer.blocks.len()];
+    for (index, block) in consumer.blocks.iter().enumerate().rev() {
+        let condition = || definitions[block.exit.operands[0].variable()?];
+        may_stop_early[index] = match block.exit.transfer {
+            _ if block
+                .instructions
+                .iter()
+                .any(|call| call.callee() == Some(id)) =>
+            {
+                false
+            }
+            Transfer::Return => true,
+            Transfer::Branch(_, goes_on) if condition().is_some_and(is_end) => {
+                may_stop_early[goes_on]
+            }
+            transfer => transfer
+                .targets()
+                .any(|next| next.index() <= index || may_stop_early[next]),
+        };
+    }
+    !may_stop_early[START]
 }

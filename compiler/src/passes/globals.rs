@@ -1,12 +1,13 @@
 //! Puts a constant global's value in its place, and drops the globals that nothing reads.
 //!
 //! ```text
-//! SetGlobal @scale 7
+//! DefineGlobal @scale 7
 //! s = GetGlobal @scale          y = Multiply x, 7
 //! y = Multiply x, s
 //! ```
 //!
-//! Any other global that is never assigned becomes an operand, which may be loaded at any time.
+//! Any other global that is never assigned becomes an operand, which may be loaded at any time after
+//! its one definition.
 
 use super::Context;
 use crate::ir::{Function, Instruction, Operand, Operation, Program};
@@ -37,7 +38,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 
     let mut constants = vec![None; program.globals.len()];
     for instruction in program.functions[program.entry].instructions() {
-        if let Operation::SetGlobal(global) = instruction.operation {
+        if let Operation::DefineGlobal(global) = instruction.operation {
             constants[global] = Some(instruction.operands[0]).filter(|&value| is_constant(value));
         }
     }
@@ -57,7 +58,10 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     }
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        let is_unread = |each: &Instruction| matches!(each.operation, Operation::SetGlobal(global) if !read[global]);
+        let is_unread = |store: &Instruction| match store.operation {
+            Operation::DefineGlobal(global) | Operation::SetGlobal(global) => !read[global],
+            _ => false,
+        };
         if function.instructions().any(is_unread) {
             function
                 .blocks

@@ -10,19 +10,22 @@
 //! Hoisting must not cause a fault. So an instruction moves only from the loop's header, which is
 //! sure to run, or if its operands are known to be of the right kind. `rotate` makes the first block
 //! of the body the header, by testing once before the loop.
+//!
+//! A call stays in a loop that may recur, unless it gives an integer. Its result could be a long
+//! list, of which every level of the recursion would then hold one.
 
 use smallvec::SmallVec;
 
 use super::Context;
 use super::thread::{self, Copier};
 use crate::ir::{
-    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Program,
+    BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program,
 };
 
 /// A block that runs on fewer of a loop's iterations than this is left as it is.
 const MIN_SHARE: f64 = 0.2;
 
-pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context) -> bool {
     if !function.has_loops() {
         return false;
     }
@@ -34,22 +37,71 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
         graph: &graph,
         context,
     };
+    let (recurs, is_integer) = (
+        recursive_loops(itself, function, &loops, context),
+        integers(function),
+    );
     for id in function.block_ids() {
+        // A call that may fail must not overtake a trace.
+        let mut follows_effect = false;
         for instruction in std::mem::take(&mut function.blocks[id].instructions) {
             let mut home = id;
+            let effect = instruction.operation.effect_among(&context.effects);
+            let may_be_large = instruction.operation.is_call() && !is_integer[instruction.result];
             while let Some(header) = loops.innermost[home]
                 && let Some(entry) = graph.sole_entry(header)
                 && loops.frequency[home] >= MIN_SHARE * loops.frequency[header]
                 && hoister.is_invariant(&instruction, header)
+                && !(may_be_large && recurs[header])
+                && (effect == Effect::Pure || home == id && !follows_effect)
                 && (home == header || hoister.cannot_fault(&instruction, entry))
             {
                 home = entry;
             }
+            follows_effect |= home == id && !effect.is_removable();
             hoister.note(&instruction, home);
             function.blocks[home].instructions.push(instruction);
         }
     }
     false
+}
+
+/// For each loop's header, whether the loop has a call that may run the function again.
+fn recursive_loops(
+    itself: FunctionId,
+    function: &Function,
+    loops: &Loops,
+    context: &Context,
+) -> Vec<bool> {
+    let mut recurs = vec![false; function.blocks.len()];
+    for (block, &innermost) in function.blocks.iter().zip(&loops.innermost) {
+        let mut instructions = block.instructions.iter();
+        if instructions.any(|call| context.calls.may_reenter(itself, call.operation)) {
+            for header in std::iter::successors(innermost, |&header| loops.outer[header]) {
+                recurs[header] = true;
+            }
+        }
+    }
+    recurs
+}
+
+/// Whether each variable is used as an integer somewhere.
+fn integers(function: &Function) -> Vec<bool> {
+    let mut is_integer = function.per_variable(false);
+    for instruction in function
+        .instructions()
+        .filter(|instruction| instruction.operation.is_arithmetic())
+    {
+        for variable in instruction
+            .operands
+            .iter()
+            .copied()
+            .filter_map(Operand::variable)
+        {
+            is_integer[variable] = true;
+        }
+    }
+    is_integer
 }
 
 pub(super) fn rotate(program: &mut Program, context: &mut Context) {
@@ -112,7 +164,10 @@ impl Hoister<'_> {
             .operands
             .iter()
             .filter_map(|each| each.variable());
-        instruction.operation.effect_among(&self.context.effects) == Effect::Pure
+        instruction
+            .operation
+            .effect_among(&self.context.effects)
+            .is_deterministic()
             && variables.all(|each| self.homes[each] < header)
     }
 

@@ -12,6 +12,7 @@ mod dead_code;
 mod fuse;
 mod globals;
 mod hoist;
+mod implicit_checks;
 mod inline;
 mod pairs;
 mod prune;
@@ -27,7 +28,7 @@ mod unroll_recursion;
 use std::cell::{Cell, RefCell};
 
 use crate::backend::Settings;
-use crate::ir::{self, Effect, Function, FunctionId, Origin, Program};
+use crate::ir::{self, CallGraph, Effect, Function, FunctionId, Origin, Program};
 
 pub(crate) const LOWERED: &str = "lowered";
 pub(crate) const OPTIMISED: &str = "optimised";
@@ -43,7 +44,7 @@ pub struct Pass {
 #[derive(Debug)]
 enum Scope {
     /// Changes one function, and says whether that may have left work for the others of its kind.
-    Function(fn(&mut Function, &Context) -> bool),
+    Function(fn(FunctionId, &mut Function, &Context) -> bool),
     Program(fn(&mut Program, &mut Context)),
     /// A choice of the back end's, which leaves the IR as it is.
     BackEnd,
@@ -77,6 +78,7 @@ pass_table! {
     ROTATE "rotate" "Tests a loop once beforehand, so that more can be hoisted" Scope::Program(hoist::rotate);
     CONSTANTS "constants" "Builds constant lists once" Scope::Program(constants::run);
     SINK "sink" "Computes a value only where it is needed, or again if that is cheaper" Scope::Function(sink::run);
+    IMPLICIT_CHECKS "implicit-checks" "Drops a pattern's test for a pair where `car` or `cdr` makes it too" Scope::Program(implicit_checks::run);
     STACK "stack" "Keeps named values on the data stack" Scope::BackEnd;
     SHARE_SLOTS "share-slots" "Gives one slot to variables that are never live together" Scope::BackEnd;
     FIX_PARAMETERS "fix-parameters" "Passes once what a recursion never changes" Scope::BackEnd;
@@ -97,8 +99,10 @@ const SCHEDULE: &[Pass] = &[
     GLOBALS, STATIC_CELLS, ARGUMENTS, PAIRS, BASE_CASE, ACCUMULATE,
     // Unrolling needs its loop's bound hoisted, and its test still at the top.
     HOIST, UNROLL_LOOPS, ROTATE, HOIST, SIMPLIFY, DEAD_CODE, CONSTANTS,
-    // Last, since simplifying would merge again what it has chosen to repeat.
+    // Late, since simplifying would merge again what it has chosen to repeat.
     SINK,
+    // It relies on `Car` and `Cdr` staying where they are.
+    IMPLICIT_CHECKS,
 ];
 
 /// Every pass, in the order in which they first run.
@@ -137,6 +141,10 @@ impl Selection {
         }
     }
 
+    fn is_checked(&self) -> bool {
+        self.checked || cfg!(debug_assertions)
+    }
+
     fn has(&self, pass: &Pass) -> bool {
         !self.disabled.contains(&pass.name)
     }
@@ -149,6 +157,7 @@ struct Context<'a> {
     /// Of each function, as of the start of the pass.
     effects: Vec<Effect>,
     arities: Vec<usize>,
+    calls: CallGraph,
     /// Whether some function has been simplified since then, and so may call or do less.
     is_stale: Cell<bool>,
     /// Whether recursion that a pass uncovers is to become a loop at once.
@@ -180,7 +189,7 @@ impl Context<'_> {
             let mut again = false;
             for pass in CLEAN_UP.iter().filter(|pass| self.selection.has(pass)) {
                 if let Scope::Function(run) = pass.scope {
-                    again |= run(function, self);
+                    again |= run(id, function, self);
                 }
             }
             tail_calls::expose(function);
@@ -199,26 +208,31 @@ impl Context<'_> {
         program.add_function(function)
     }
 
-    fn run(&mut self, pass: &Pass, program: &mut Program) {
+    fn run(&mut self, pass: &Pass, program: &mut Program) -> Result<(), String> {
         match pass.scope {
             Scope::Function(run) => {
-                for function in &mut program.functions {
-                    run(function, self);
+                for id in program.function_ids() {
+                    run(id, &mut program.functions[id], self);
                 }
             }
             Scope::Program(run) => run(program, self),
             Scope::BackEnd => {}
         }
+        if self.selection.is_checked() {
+            program.check_effects(&self.effects)?;
+        }
         if self.is_stale.take() || pass.name == SIMPLIFY.name {
             prune::run(program);
             self.survey(program);
         }
+        Ok(())
     }
 
     fn survey(&mut self, program: &Program) {
         let functions = program.functions.iter();
         self.arities = functions.map(|each| each.parameters().len()).collect();
         self.effects = ir::effects(program);
+        self.calls = CallGraph::of_possible_calls(program);
     }
 }
 
@@ -237,10 +251,10 @@ pub(crate) fn optimise(
         if selection.dumped.contains(&stage) {
             dumps.push((stage, program.to_string()));
         }
-        let is_end = [LOWERED, OPTIMISED].contains(&stage);
-        let checked = selection.checked || (is_end && cfg!(debug_assertions));
-        let verdict = if checked { program.check() } else { Ok(()) };
-        verdict.map_err(|problem| format!("after `{stage}`, {problem}"))
+        let verdict = selection.is_checked().then(|| program.check());
+        verdict
+            .unwrap_or(Ok(()))
+            .map_err(|problem| format!("after `{stage}`, {problem}"))
     };
     prune::run(program);
     program.functions.iter_mut().for_each(tail_calls::expose);
@@ -250,6 +264,7 @@ pub(crate) fn optimise(
         selection,
         effects: Vec::new(),
         arities: Vec::new(),
+        calls: CallGraph::default(),
         is_stale: Cell::new(false),
         makes_loops: false,
         looped: RefCell::default(),
@@ -259,7 +274,7 @@ pub(crate) fn optimise(
     };
     context.survey(program);
     for pass in SCHEDULE.iter().filter(|pass| selection.has(pass)) {
-        context.run(pass, program);
+        (context.run(pass, program)).map_err(|problem| format!("in `{}`, {problem}", pass.name))?;
         reached(pass.name, program)?;
         program.debug.is_optimised = true;
     }

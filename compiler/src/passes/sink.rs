@@ -10,13 +10,15 @@
 //! ```
 //!
 //! Keeping a value costs a store and a load for each use, so two uses of `LD; CAR` are cheaper
-//! than one. A pair that is needed on one path only is made on that path.
+//! than one. A pair that is needed on one path only is made on that path. Nothing moves past a
+//! recursive call if that would keep [`Temporaries`] alive across it.
 
 use smallvec::SmallVec;
 
 use super::Context;
 use crate::ir::{
-    BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Transfer, Variable,
+    BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
+    Temporaries, Transfer, Variable,
 };
 
 /// Nothing that takes more cycles than this is repeated.
@@ -30,7 +32,7 @@ struct Use {
     position: usize,
 }
 
-pub(super) fn run(function: &mut Function, _: &Context) -> bool {
+pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context) -> bool {
     let graph = Graph::new(function);
     let loops = Loops::new(function, &graph);
     let mut earliest: Vec<_> = function.block_ids().collect();
@@ -44,6 +46,8 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
     }
     let mut sinker = Sinker {
         earliest,
+        temporaries: Temporaries::new(function),
+        next_recursion: None,
         loops,
         costs: costs(function, &graph),
         uses: function.per_variable(SmallVec::new()),
@@ -57,7 +61,11 @@ pub(super) fn run(function: &mut Function, _: &Context) -> bool {
             .into_iter()
             .rev()
         {
+            let recurs = context.calls.may_reenter(itself, instruction.operation);
             sinker.instruction(instruction, id, function);
+            if recurs {
+                sinker.next_recursion = Some(id);
+            }
         }
     }
     for (block, mut placed) in function.blocks.iter_mut().zip(sinker.placed) {
@@ -113,6 +121,9 @@ struct Sinker {
     /// The first block that runs whenever each does, and no more often. Moving past a join gains
     /// nothing, and upsets the order in which values reach the stack.
     earliest: Vec<BlockId>,
+    temporaries: Temporaries,
+    /// The block of the first call, after the instruction in hand, that may run the function again.
+    next_recursion: Option<BlockId>,
     costs: Vec<f64>,
     uses: Vec<SmallVec<[Use; 1]>>,
     /// Each block's new instructions, last first.
@@ -129,6 +140,12 @@ impl Sinker {
         else {
             return self.place(instruction, home);
         };
+        let is_past_recursion = |used: &Use| {
+            used.block != home && self.next_recursion.is_some_and(|block| block < used.block)
+        };
+        if self.temporaries.are_released_by(&instruction) && uses.iter().any(is_past_recursion) {
+            return self.place(instruction, home);
+        }
         let mut lowest = uses.iter().fold(first.block, |block, each| {
             self.graph.common_dominator(block, each.block)
         });

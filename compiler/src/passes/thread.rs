@@ -15,13 +15,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, simplify};
 use crate::ir::{
-    Block, BlockId, Exit, Function, Graph, Instruction, Operand, Operation, Transfer, Variable,
+    Block, BlockId, Exit, Function, FunctionId, Graph, Instruction, Operand, Operation, Transfer,
+    Variable,
 };
 
 /// The most instructions that are copied with a test.
 const MAX_COPIED: usize = 6;
 
-pub(super) fn run(function: &mut Function, context: &Context) -> bool {
+pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) -> bool {
     let mut graph = Graph::new(function);
     let is_join =
         |graph: &Graph, id: BlockId| graph.predecessors[id].len() > 1 && !graph.is_header(id);
@@ -31,7 +32,7 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
     {
         return false;
     }
-    let promising = simplify::promising_jumps(function, context).unwrap_or_else(|| {
+    let promising = simplify::promising_jumps(id, function, context).unwrap_or_else(|| {
         function.tidy();
         graph = Graph::new(function);
         Vec::new()
@@ -77,11 +78,12 @@ pub(super) fn may_fold(block: &Block) -> bool {
 
 /// Whether the block may be copied.
 pub(super) fn is_short(block: &Block) -> bool {
-    block.instructions.len() <= MAX_COPIED
-        && !block
-            .instructions
-            .iter()
-            .any(|each| each.operation.is_call())
+    let stays = |operation: Operation| {
+        operation.is_call() || matches!(operation, Operation::DefineGlobal(_))
+    };
+    let mut instructions = block.instructions.iter();
+    instructions.len() <= MAX_COPIED
+        && !instructions.any(|instruction| stays(instruction.operation))
 }
 
 /// Replaces jumps by copies of their targets.

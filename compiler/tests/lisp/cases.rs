@@ -43,11 +43,42 @@ fn every_claim_of_a_test_has_to_hold() {
         "(and (= 1 1) (zero? 1)) #t",
         "(< 1 3 2) #t",
         "(match 1 (n (< n 0))) #t",
+        "(when 1 (= 1 2)) #t",
+        "(unless 0 (trace 1) (= 1 2)) #t",
+        "(if 1 (= 1 2) 1) #t",
+        "(case 2 (1 (trace 1)) (2 (= 1 2))) #t",
+        "(and (= 1 2) #t) #t",
+        "(for/and (i in '(1 2)) (= i 1)) #t",
+        "(for/and ((i from 0 below 2) (j in '(0 1))) (<= i j)) #t",
+        "(for/and (i in '(1 2)) (= i 1) #t)",
+        "(for/or ((i in '(1 2)) (when (> i 1))) (= i 1)) #t",
+        "(for (i in '(1 2)) (= i 1)) #t",
+        "(for (i in '(1 2)) (and (pair? i) (= (car i) 1))) #t",
+        "(let ((i 0)) (while (< i 3) (< i 2) (set! i (+ i 1)))) #t",
+        "(let next ((i 0)) (if (< i 3) (next (+ i 1)) (= i 4))) #t",
+        "(define (check n) (= n 1) #t) (check 2)",
     ] {
         let failures = support::test_failures(&format!("(test \"claims\" {body})"), &[]).1;
         assert!(
             failures.starts_with("error: expected"),
             "{body}: {failures}"
+        );
+    }
+}
+
+#[test]
+fn a_claim_that_is_not_reached_does_not_count() {
+    for body in [
+        "(when 0 (= 1 2)) #t",
+        "(when 0 (or (= 1 2) (= 1 3))) #t",
+        "(if (= 1 2) (= 1 3) 0) #t",
+        "(for (i in '()) (= i 1)) #t",
+        "(for/or (i in '(1 2)) (= i 2)) #t",
+        "(or (= 1 2) (trace 0)) #t",
+    ] {
+        assert_eq!(
+            support::pass_tests(&format!("(test \"claims\" {body})"), &[]),
+            1
         );
     }
 }

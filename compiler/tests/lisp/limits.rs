@@ -119,6 +119,22 @@ fn huge_patterns_records_and_files_are_refused() {
 }
 
 #[test]
+fn a_constant_that_cannot_fit_is_refused() {
+    let message = "this constant has more than 524288 items";
+    refused(&format!("(list \"{}\")", "a".repeat(530_000)), message);
+    refused(&format!("'({})", "1 ".repeat(530_000)), message);
+}
+
+#[test]
+fn a_large_source_does_not_let_a_macro_grow_without_limit() {
+    let comment = format!("; {}\n", "-".repeat(4 << 20));
+    refused(
+        &(comment + "(define-syntax-rule (grow x ...) (grow x ... x ...)) (grow 1)"),
+        "macros make this program too large",
+    );
+}
+
+#[test]
 fn messages_stay_short() {
     let ones = "1 ".repeat(50_000);
     let shown = support::check(&format!("(list {ones}é\u{1b} {ones})"), &[]);

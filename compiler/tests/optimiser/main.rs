@@ -1,6 +1,7 @@
 //! Tests of the passes, the back end and the source map.
 
 mod cases;
+mod faults;
 mod memory;
 mod scale;
 mod shapes;

@@ -34,3 +34,42 @@ fn a_crowd_of_variables_survives_a_recursive_call() {
         assert_eq!(report.result, Some(expected.to_string()));
     }
 }
+
+/// Each local function uses a local value of its own, and calls the next, or the first after the last.
+#[test]
+fn local_functions_take_code_in_proportion_to_their_number() {
+    for last in [
+        "(define (end x) x)",
+        "(define (end x) (if (> x 0) x (f0 1)))",
+    ] {
+        let text = |count: i32| {
+            let link = |i: i32| {
+                let next = if i + 1 < count {
+                    format!("f{}", i + 1)
+                } else {
+                    "end".to_owned()
+                };
+                format!(
+                    "(define v{i} (* n {i})) (define (f{i} x) (if (< x 0) ({next} ({next} 0)) (- ({next} (+ x v{i})) 1)))"
+                )
+            };
+            let links: String = (0..count).map(link).collect();
+            format!("(define (main n) {links} {last} (f0 1))")
+        };
+        for options in both_levels() {
+            let [small, large] = [60, 240].map(|count| {
+                let build = build(&text(count), &options);
+                let expected = 1 + 7 * (0..count).sum::<i32>() - count;
+                assert_eq!(
+                    support::run(&build, &[7]).result,
+                    Some(expected.to_string())
+                );
+                build.instructions().len()
+            });
+            assert!(
+                large < 5 * small,
+                "{small} and {large} instructions: {last}"
+            );
+        }
+    }
+}

@@ -215,7 +215,7 @@ impl Scheduler<'_> {
             } else if !stays {
                 self.emit(Action::Drop, origin);
             }
-        } else if let Operation::SetGlobal(global) = operation {
+        } else if let Operation::DefineGlobal(global) = operation {
             self.load_from(|_, operand| operand == Operand::Global(global));
         }
         self.placed[result] = true;
@@ -252,7 +252,13 @@ impl Scheduler<'_> {
             .filter(|each| {
                 let in_order = each.operation.effect() == Effect::Pure
                     || self.effects.last() == Some(&each.result);
-                in_order && self.demanded[each.result] == 1
+                let epoch = &self.residence.epoch;
+                let passes_recursion = self
+                    .effects
+                    .last()
+                    .is_some_and(|&last| epoch[last] > epoch[each.result]);
+                let is_pinned = passes_recursion && self.residence.is_pinned[each.result];
+                in_order && !is_pinned && self.demanded[each.result] == 1
             });
         match movable {
             Some(instruction) => self.instruction(instruction),

@@ -71,7 +71,6 @@ fn head(pattern: &Pattern) -> Head<'_> {
     match pattern {
         Pattern::Ignore | Pattern::Bind(_) => Head::Anything,
         Pattern::Integer(value) => Head::Made(Constructor::Integer(*value), &[]),
-        Pattern::EmptyList => Head::Made(Constructor::Integer(0), &[]),
         Pattern::Pair(halves) | Pattern::Fields(halves) => Head::Made(Constructor::Pair, &**halves),
         &Pattern::Variant(tag, ref fields) => {
             let has_fields = fields.is_some();

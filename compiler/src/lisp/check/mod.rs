@@ -1,6 +1,8 @@
 //! The checks that need a whole expanded program.
 
 mod arms;
+mod clauses;
+mod discarded;
 mod faults;
 mod moves;
 mod order;
@@ -37,6 +39,8 @@ pub(super) fn check(tree: &Tree, sources: &Sources, history: &History, problems:
     order::check(tree, &all, history, problems);
     faults::check(tree, &all, history, problems);
     arms::check(&all, problems);
+    clauses::check(tree, &all, problems);
+    discarded::check(tree, problems);
     order.retain(|index| values.binary_search(index).is_ok());
     moves::check(tree, &order, problems);
 }

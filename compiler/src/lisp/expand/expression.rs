@@ -1,10 +1,12 @@
 //! Expressions: constants, names, calls and the core forms that have a value.
 
 use super::built_in::{Form, Operator};
+use super::macro_use::STEPS_PER_FORM;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::diagnostic::counted;
 use crate::ir::TableShape;
+use crate::lisp::limits;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, VariableId,
@@ -226,6 +228,21 @@ impl Expander<'_> {
 
     fn quoted(&mut self, datum: &Syntax) -> Result<Expression> {
         let place = datum.place;
+        let length = match &datum.datum {
+            Datum::List(items) | Datum::Dotted(items, _) => items.len(),
+            Datum::String(text) => text.chars().count(),
+            _ => 0,
+        };
+        if length > limits::CONSTANT_ITEMS {
+            let message = format!(
+                "this constant has more than {} items",
+                limits::CONSTANT_ITEMS
+            );
+            let error = self.history.error(place, message);
+            return Err(self
+                .problems
+                .give_up(error.with_hint("the code that builds it would not fit in the machine")));
+        }
         let mut all = |items: &[Syntax], tail: Option<&Syntax>| -> Result<Vec<_>> {
             let quoted = |item: &Syntax| self.nested(item.place, |this| this.quoted(item));
             items.iter().chain(tail).map(quoted).collect()
@@ -237,7 +254,7 @@ impl Expander<'_> {
                 Kind::Primitive(Primitive::Tuple, all(items, Some(tail))?)
             }
             Datum::String(text) => {
-                self.spend(text.len(), place)?;
+                self.spend(length * STEPS_PER_FORM, place)?;
                 let codes = text
                     .chars()
                     .map(|code| Kind::Integer(code as i32).at(place));

@@ -43,6 +43,10 @@ impl Imports {
         self.names.keys()
     }
 
+    pub(super) fn get(&self, key: &(Namespace, Rc<str>)) -> Option<&Binding> {
+        Some(&self.names.get(key)?.binding)
+    }
+
     fn add(&mut self, name: Rc<str>, place: Place, bindings: Table<Binding>) {
         let import = self.list.len();
         // A module that offers nothing is imported for what its top level does.
@@ -125,10 +129,10 @@ impl Expander<'_> {
                 all.get(&(namespace, name.name.clone())).cloned()
             });
             if found.is_empty() {
-                let hint = match closest(&name.name, all.keys().map(|(_, name)| &**name)) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => "a module offers only what its `export` lists".to_owned(),
-                };
+                let near = closest(&name.name, all.keys().map(|(_, name)| &**name));
+                let hint = (self.hint_of_hidden_module(module, &name.name))
+                    .or(near.map(|near| format!("did you mean `{near}`?")))
+                    .unwrap_or_else(|| "a module offers only what its `export` lists".to_owned());
                 return Err(self.error(
                     name.place,
                     format!("`{module}` does not export `{name}`"),

@@ -7,12 +7,12 @@ use super::module::Role;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::lisp::limits;
-use crate::lisp::macros::{Macro, Refusal, Rule};
-use crate::lisp::syntax::{Datum, Place, Syntax};
+use crate::lisp::macros::{Macro, Matcher, Refusal, Rule};
+use crate::lisp::syntax::{Context, Datum, Identifier, Place, Syntax};
 use crate::problems::Reported;
 
 /// Expanding a form takes about this many times as long as copying one.
-const STEPS_PER_FORM: usize = 4;
+pub(super) const STEPS_PER_FORM: usize = 4;
 
 /// The parts of a macro's definition.
 struct Parts<'s> {
@@ -91,7 +91,18 @@ impl Expander<'_> {
     /// What a use of a macro stands for.
     pub(super) fn rewrite(&mut self, used: &Rc<Macro>, syntax: &Syntax) -> Result<Syntax> {
         let (name, place) = (&used.name, syntax.place);
-        let rewritten = used.expand(syntax, &mut self.history, &mut self.steps);
+        let mut steps = self.steps;
+        let agree = |keyword: &Identifier, at| self.is_keyword(used, keyword, at);
+        let fit = used.choose_rule(
+            syntax,
+            Matcher {
+                agree: &agree,
+                steps: &mut steps,
+            },
+        );
+        self.steps = steps;
+        let rewritten =
+            fit.and_then(|fit| used.expand(fit, place, &mut self.history, &mut self.steps));
         rewritten.map_err(|refusal| match refusal {
             // Its definition has been reported.
             Refusal::NoRuleFits if used.rules.is_empty() && self.problems.has_errors() => Reported,
@@ -107,6 +118,25 @@ impl Expander<'_> {
             }
             Refusal::OutOfSteps => self.too_large(place),
         })
+    }
+
+    /// Whether a macro's keyword means what its name means at `place`.
+    fn is_keyword(&self, of: &Macro, keyword: &Identifier, place: Place) -> bool {
+        // The words of a `for` clause are known by their position. `else` stands where a key could.
+        if of.is_library && &*keyword.name != "else" {
+            return true;
+        }
+        let used = Identifier {
+            name: keyword.name.clone(),
+            place,
+        };
+        match (
+            self.meaning(keyword, of.home),
+            self.meaning(&used, self.here()),
+        ) {
+            (Some(defined), Some(used)) => defined.is_same(used),
+            (defined, used) => defined.is_none() && used.is_none(),
+        }
     }
 
     /// The patterns of a macro's rules, as a hint.
@@ -176,6 +206,12 @@ impl Expander<'_> {
     }
 
     fn too_large(&mut self, place: Place) -> Reported {
+        if self.steps_for_size == 0 && place.context == Context::Source {
+            let error = self.history.error(place, "this program is too large");
+            let hint =
+                "it could never fit in the machine; is there a macro that uses itself without end?";
+            return self.problems.give_up(error.with_hint(hint));
+        }
         self.run_away(place, "macros make this program too large".to_owned())
     }
 

@@ -50,7 +50,9 @@ pub(super) struct Expander<'a> {
     /// The variants that the arms around it name, without brackets, inside their patterns.
     bare_variants: Vec<Identifier>,
     nesting: usize,
+    /// The work that expansion may still do, and how much more further files may bring.
     steps: usize,
+    steps_for_size: usize,
     /// Which library module exports each name. Only an unknown name makes this worth finding out.
     library_index: Option<Table<&'static str>>,
 }
@@ -80,6 +82,7 @@ impl<'a> Expander<'a> {
             bare_variants: Vec::new(),
             nesting: 0,
             steps: limits::STEPS,
+            steps_for_size: limits::STEPS_FOR_SIZE,
             library_index: None,
         };
         expander.load_prelude();

@@ -162,7 +162,9 @@ impl Expander<'_> {
     /// Gives what the file's `export` forms list, if it has any, and whether it ends in an expression.
     fn top_level(&mut self, file: FileId) -> (Option<Table<Binding>>, bool) {
         let text = self.sources.text(file);
-        self.steps += text.len() * limits::STEPS_PER_BYTE;
+        let granted = (text.len() * limits::STEPS_PER_BYTE).min(self.steps_for_size);
+        self.steps_for_size -= granted;
+        self.steps += granted;
         let forms = reader::read(file, text, &mut self.problems);
         let scan = self.scan(&forms);
         let ends_in_expression = scan.ends_in_expression();

@@ -1,5 +1,6 @@
 //! The patterns of `match`, `let` and parameters. Expanding one defines its variables.
 
+use super::macro_use::STEPS_PER_FORM;
 use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
@@ -92,7 +93,7 @@ impl Expander<'_> {
         Ok(match &syntax.datum {
             Datum::Integer(value) => Pattern::Integer(*value),
             Datum::String(text) => {
-                self.spend(text.len(), syntax.place)?;
+                self.spend(text.len() * STEPS_PER_FORM, syntax.place)?;
                 list_of(
                     text.chars()
                         .map(|code| Pattern::Integer(code as i32))
@@ -218,6 +219,6 @@ impl Expander<'_> {
 }
 
 fn list_of(mut items: Vec<Pattern>) -> Pattern {
-    items.push(Pattern::EmptyList);
+    items.push(Pattern::Integer(0));
     Pattern::nest(items, Pattern::Pair)
 }

@@ -155,22 +155,47 @@ impl Expander<'_> {
 
     /// What a name means here, if anything.
     pub(super) fn find(&mut self, namespace: Namespace, name: &Identifier) -> Option<Binding> {
+        let module = match self.definition_of(namespace, name, self.here()) {
+            Ok(binding) => return Some(binding.clone()),
+            Err(module) => module,
+        };
+        let key = (namespace, name.name.clone());
+        let imported = self.find_import(module, &key, name.place);
+        imported.or_else(|| self.built_in.get(&key).cloned())
+    }
+
+    /// What the name of a value means in a scope. Unlike `find`, this is no use of an import.
+    pub(super) fn meaning(&self, name: &Identifier, home: Home) -> Option<&Binding> {
+        self.definition_of(Namespace::Value, name, home)
+            .map_or_else(
+                |module| {
+                    let key = (Namespace::Value, name.name.clone());
+                    self.modules[module]
+                        .imports
+                        .get(&key)
+                        .or(self.built_in.get(&key))
+                },
+                Some,
+            )
+    }
+
+    /// The definition that a name refers to, or else the module among whose imports to look.
+    fn definition_of(
+        &self,
+        namespace: Namespace,
+        name: &Identifier,
+        mut home: Home,
+    ) -> std::result::Result<&Binding, usize> {
         let mut key = (namespace, name.name.clone(), name.place.context);
-        let mut home = self.here();
         loop {
             let defined = || self.modules[home.module].definitions.get(&key);
             let found = self.locals.find(&key, home.depth);
             if let Some(binding) = found.or_else(|| defined().map(|found| &found.binding)) {
-                return Some(binding.clone());
+                return Ok(binding);
             }
-            let Some(expansion) = self.history.expansion(key.2) else {
-                break;
-            };
+            let expansion = self.history.expansion(key.2).ok_or(home.module)?;
             (key.2, home) = (expansion.outer, expansion.of.home);
         }
-        let key = (namespace, key.1);
-        let imported = self.find_import(home.module, &key, name.place);
-        imported.or_else(|| self.built_in.get(&key).cloned())
     }
 
     /// What the name of a value means here, which must be something.

@@ -154,8 +154,12 @@ impl Expander<'_> {
                 None => format!("`{name}` is an enum; its values are its variants"),
             });
         }
-        if let Some(module) = self.library_index().get(&key) {
-            return Some(format!("it is in the library: add `(import {module})`"));
+        if let Some(&module) = self.library_index().get(&key) {
+            let advice = format!("it is in the library: add `(import {module})`");
+            return Some(
+                self.hint_of_hidden_module(module, &name.name)
+                    .unwrap_or(advice),
+            );
         }
         let written = (namespace, name.name.clone(), Context::Source);
         let mut loaded = self
@@ -171,9 +175,10 @@ impl Expander<'_> {
             ));
         }
         if let Some(ours) = translation(FOREIGN_FUNCTIONS, &name.name)
-            && let Some(module) = self.library_index().get(&(namespace, ours.into()))
+            && let Some(&module) = self.library_index().get(&(namespace, ours.into()))
         {
-            return Some(format!("write `{ours}`, from `(import {module})`"));
+            let advice = format!("write `{ours}`, from `(import {module})`");
+            return Some(self.hint_of_hidden_module(module, ours).unwrap_or(advice));
         }
         let foreign =
             translation(FOREIGN_FORMS, &name.name).or(translation(FOREIGN_VALUES, &name.name));
@@ -226,7 +231,23 @@ impl Expander<'_> {
         let exported = index.keys().filter(|(space, _)| *space == namespace);
         let near = closest(&name.name, exported.map(|(_, name)| &**name))?;
         let module = index[&(namespace, near.into())];
-        Some(format!("did you mean `{near}`, from `(import {module})`?"))
+        let near = near.to_owned();
+        let advice = format!("did you mean `{near}`, from `(import {module})`?");
+        Some(self.hint_of_hidden_module(module, &near).unwrap_or(advice))
+    }
+
+    /// What to say if the library's `module` exports `name`, but `(import module)` finds a file.
+    pub(super) fn hint_of_hidden_module(&mut self, module: &str, name: &str) -> Option<String> {
+        let mut exporters = [Namespace::Value, Namespace::Type].into_iter();
+        let is_exported =
+            exporters.any(|space| self.library_index().get(&(space, name.into())) == Some(&module));
+        let (importer, path) = (
+            self.sources.name(self.modules[self.module].file),
+            format!("{module}.lm"),
+        );
+        (is_exported && matches!(self.loader.load(importer, &path), Ok(Some(_)))).then(|| {
+            format!("`{name}` is in the library's `{module}`, but `{path}` beside this file hides that module; rename the file")
+        })
     }
 
     fn library_index(&mut self) -> &Table<&'static str> {

@@ -1,10 +1,13 @@
 //! Lowers the body of a test so that a failure says which claim was false, and of what values.
 //!
 //! A test gives 0 if it passes, and otherwise the tuple of a claim's number and two operands.
+//! A claim in a loop or a local function cannot end the test at once, so the first such tuple is
+//! kept in a global.
 
 use super::{Destination, Lowering};
-use crate::ir::{Label, Value};
-use crate::lisp::tree::{Comparison, Expression, Kind, Pattern, Primitive, Statement};
+use crate::home::Home;
+use crate::ir::{Label, Operation, Value};
+use crate::lisp::tree::{Comparison, Expression, Kind, Primitive};
 use crate::source::Span;
 
 /// An expression whose being 0 fails a test.
@@ -15,43 +18,53 @@ pub(in crate::lisp) struct Claim {
     pub comparison: Option<Comparison>,
 }
 
-impl<'a> Lowering<'a> {
-    /// Returns from the open function if the test fails. Gives the claims, by number.
-    pub(in crate::lisp) fn test(&mut self, body: &'a Expression) -> Vec<Claim> {
-        self.insist(body);
-        std::mem::take(&mut self.claims)
-    }
+/// Where code is written, as far as claims are concerned.
+#[derive(Clone, Copy)]
+pub(super) enum Region {
+    OutsideTest,
+    /// The body of a test, with the global that holds 0 or the tuple for the first false claim.
+    Test(Home),
+    /// A function in such a body, and where it goes on if the claim in hand is false.
+    Function(Home, Option<Label>),
+}
 
-    /// Goes on only if the claims of an expression hold.
-    pub(super) fn insist(&mut self, expression: &'a Expression) {
-        let holds = self.builder.label(0);
-        self.send(expression, Destination::Claim(holds));
-        self.builder.place(holds);
-    }
-
-    /// Whether a statement asks a question, and would otherwise throw the answer away.
-    pub(super) fn is_claim(&self, statement: &Statement) -> bool {
-        matches!(statement.pattern, Pattern::Ignore) && self.is_question(&statement.value)
-    }
-
-    fn is_question(&self, expression: &Expression) -> bool {
-        match &expression.kind {
-            Kind::Primitive(primitive, _) => primitive.is_test(),
-            Kind::Call(callee, _) => {
-                (self.tree.name_of(callee)).is_some_and(|name| name.ends_with('?') || name == "!=")
-            }
-            Kind::Block(_, result) => self.is_question(result),
-            Kind::Cond(clauses, otherwise) => {
-                let mut bodies = (clauses.iter())
-                    .filter(|clause| clause.conjunct().is_none())
-                    .filter_map(|clause| clause.body.as_ref());
-                self.is_question(otherwise) && bodies.all(|body| self.is_question(body))
-            }
-            Kind::Match(_, arms) => arms.iter().all(|arm| self.is_question(&arm.body)),
-            _ => false,
+impl Region {
+    /// The region of a function that is written in this one.
+    pub(super) fn inner(self) -> Self {
+        match self {
+            Self::OutsideTest => self,
+            Self::Test(failure) | Self::Function(failure, _) => Self::Function(failure, None),
         }
     }
+}
 
+impl<'a> Lowering<'a> {
+    /// Lowers a test, and gives its result and its claims, by number.
+    pub(in crate::lisp) fn test(&mut self, body: &'a Expression) -> (Value, Vec<Claim>) {
+        let span = body.place.span;
+        let failure = Home::blank(&mut self.builder, "first false claim", true, span);
+        self.region = Region::Test(failure);
+        let holds = self.builder.label(0);
+        self.send(body, Destination::Claim(holds));
+        self.builder.place(holds);
+        self.lower_pending();
+        (
+            failure.read(&mut self.builder, span),
+            std::mem::take(&mut self.claims),
+        )
+    }
+
+    /// Lowers a question that has to be true, and goes on to `next`.
+    pub(super) fn insist(&mut self, question: &'a Expression, next: Label) {
+        let outer = self.region;
+        if let Region::Function(_, resume) = &mut self.region {
+            *resume = Some(next);
+        }
+        self.send(question, Destination::Claim(next));
+        self.region = outer;
+    }
+
+    /// Lowers one comparison or other value that must not be 0.
     pub(super) fn claim(&mut self, expression: &'a Expression, holds: Label) {
         let span = expression.place.span;
         let (truth, comparison, mut report) = match &expression.kind {
@@ -79,8 +92,26 @@ impl<'a> Lowering<'a> {
         report.insert(0, Value::integer(self.claims.len() as i32));
         report.resize(3, Value::integer(0));
         let report = self.tuple(report, span);
-        self.builder.return_value(report, span);
         self.claims.push(Claim { span, comparison });
+        self.report(report, span);
+    }
+
+    fn report(&mut self, report: Value, span: Span) {
+        let (Region::Test(failure) | Region::Function(failure, _)) = self.region else {
+            unreachable!("only a test has claims");
+        };
+        let earlier = failure.read(&mut self.builder, span);
+        let is_first = self.builder.operate(Operation::Atom, &[earlier], span);
+        let kept = self.builder.label(0);
+        self.require_value(is_first, kept, span);
+        failure.assign(&mut self.builder, report, span);
+        self.builder.jump(kept, &[], span);
+        self.builder.place(kept);
+        if let Region::Function(_, Some(resume)) = self.region {
+            return self.builder.jump(resume, &[], span);
+        }
+        let first = failure.read(&mut self.builder, span);
+        self.builder.return_value(first, span);
     }
 
     fn is_equality(&self, callee: &Expression) -> bool {

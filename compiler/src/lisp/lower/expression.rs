@@ -23,11 +23,11 @@ impl<'a> Lowering<'a> {
                 self.builder.call(callee, &arguments, span)
             }
             Kind::Lambda(lambda) => {
-                let function = self.function("lambda", lambda, span);
+                let function = self.function("lambda", lambda, span, self.region);
                 self.builder.closure(function, span)
             }
             Kind::Block(statements, result) => {
-                self.block(statements, span, false);
+                self.block(statements, span);
                 self.value(result)
             }
             Kind::Cond(..) | Kind::Match(..) => {
@@ -55,12 +55,11 @@ impl<'a> Lowering<'a> {
     pub(super) fn send(&mut self, expression: &'a Expression, destination: Destination) {
         let span = expression.place.span;
         match (&expression.kind, destination) {
+            (_, Destination::Discard(next)) if self.tree.is_question(expression) => {
+                self.insist(expression, next)
+            }
             (Kind::Block(statements, result), _) => {
-                self.block(
-                    statements,
-                    span,
-                    matches!(destination, Destination::Claim(_)),
-                );
+                self.block(statements, span);
                 self.send(result, destination);
             }
             (Kind::Cond(clauses, otherwise), _) => {
@@ -95,6 +94,7 @@ impl<'a> Lowering<'a> {
             Destination::Return => self.builder.return_value(value, span),
             Destination::Join(join) => self.builder.jump(join, &[value], span),
             Destination::Branch(yes, no) => self.builder.branch(value, yes, no, span),
+            Destination::Discard(next) => self.builder.jump(next, &[], span),
             Destination::Claim(_) => unreachable!("a claim is lowered with its expression"),
         }
     }

@@ -1,16 +1,15 @@
 //! Lowers patterns to tests and jumps, without copying any arm.
 //!
 //! Each pattern becomes a row of questions. Neighbouring rows that ask the same question share it,
-//! as in a backtracking automaton (Augustsson, "Compiling Pattern Matching", 1985). A question is
-//! left out where the only other answer would be a fault, so
+//! as in a backtracking automaton (Augustsson, "Compiling Pattern Matching", 1985), so
 //!
 //! ```text
 //! (match xs (() a) ((x . rest) b))
 //! ```
 //!
-//! costs one `ATOM`, like `(if (atom? xs) a b)`.
+//! costs one `ATOM` for a pair, like `(if (atom? xs) a b)`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Destination, Lowering};
 use crate::ir::{Label, Operation, Value};
@@ -23,12 +22,8 @@ type Path = Vec<Operation>;
 enum Question<'a> {
     /// Whether the part is an integer, and the answer that is wanted.
     Atom(bool),
-    /// Whether it is this integer, which is one of `choices` if a program has no other use for it.
-    Integer {
-        wanted: i32,
-        choices: Option<usize>,
-    },
-    EmptyList,
+    /// Whether it is this integer.
+    Integer(i32),
     Same(VariableId),
     Any(&'a [Pattern]),
 }
@@ -73,12 +68,7 @@ impl<'a> Row<'a> {
             Pattern::Ignore | Pattern::Bind(_) => {}
             &Pattern::Integer(wanted) => {
                 ask(Question::Atom(true));
-                let choices = None;
-                ask(Question::Integer { wanted, choices });
-            }
-            Pattern::EmptyList => {
-                ask(Question::Atom(true));
-                ask(Question::EmptyList);
+                ask(Question::Integer(wanted));
             }
             Pattern::Same(variable) => {
                 ask(Question::Atom(true));
@@ -97,17 +87,12 @@ impl<'a> Row<'a> {
                 if tag.bare > 0 && tag.with_fields > 0 {
                     ask(Question::Atom(fields.is_none()));
                 }
-                let number = |choices| Question::Integer {
-                    wanted: tag.number,
-                    choices: Some(choices),
-                };
+                let number = Question::Integer(tag.number);
                 let Some(fields) = fields else {
-                    return ask(number(tag.bare));
+                    return ask(number);
                 };
-                self.questions.push((
-                    [path, &[Operation::Car][..]].concat(),
-                    number(tag.with_fields),
-                ));
+                self.questions
+                    .push(([path, &[Operation::Car][..]].concat(), number));
                 self.add_half(Operation::Cdr, fields, path);
             }
         }
@@ -128,9 +113,7 @@ impl<'a> Row<'a> {
         };
         let is_exclusive = matches!(
             (question, other),
-            (Question::Atom(_), Question::Atom(_))
-                | (Question::Integer { .. }, Question::Integer { .. })
-                | (Question::EmptyList, Question::EmptyList)
+            (Question::Atom(_), Question::Atom(_)) | (Question::Integer(_), Question::Integer(_))
         );
         is_exclusive && path == other_path
     }
@@ -151,10 +134,45 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn destructure(&mut self, pattern: &'a Pattern, subject: Value, span: Span) {
         let fits = self.builder.label(0);
-        let row = Row::new(pattern, Success::Jump(fits));
+        let mut row = Row::new(pattern, Success::Jump(fits));
+        // Here a pair pattern is short for `car` and `cdr`, which need no test if they are used.
+        let mut taken_apart = FxHashSet::default();
+        self.find_used_pairs(pattern, &mut Vec::new(), &mut taken_apart);
+        row.questions.retain(|(path, question)| {
+            !matches!(question, Question::Atom(false)) || !taken_apart.contains(path)
+        });
         self.match_or_fail(subject, &[row], "the value does not fit its pattern", span);
         self.builder.place(fits);
         self.bind(pattern, subject, span);
+    }
+
+    /// Collects the paths of the pairs from which a pattern binds a variable that is used, and says
+    /// whether it binds one.
+    fn find_used_pairs(
+        &self,
+        pattern: &Pattern,
+        path: &mut Path,
+        found: &mut FxHashSet<Path>,
+    ) -> bool {
+        let mut is_used = false;
+        match pattern {
+            &Pattern::Bind(variable) => is_used = self.tree.variables[variable].is_used,
+            Pattern::All(parts) => {
+                for part in parts {
+                    is_used |= self.find_used_pairs(part, path, found);
+                }
+            }
+            Pattern::Pair(halves) | Pattern::Fields(halves) => {
+                for (half, part) in [Operation::Car, Operation::Cdr].into_iter().zip(&**halves) {
+                    path.push(half);
+                    is_used |= self.find_used_pairs(part, path, found);
+                    path.pop();
+                }
+                found.extend(is_used.then(|| path.clone()));
+            }
+            _ => {}
+        }
+        is_used
     }
 
     fn match_or_fail(&mut self, subject: Value, rows: &[Row<'a>], message: &str, span: Span) {
@@ -167,7 +185,7 @@ impl<'a> Lowering<'a> {
         };
         self.rows(&rows.iter().collect::<Vec<_>>(), attempt);
         self.builder.place(attempt.failure);
-        self.builder.fail(message, Some(subject), span);
+        self.builder.mismatch(message, subject, span);
     }
 
     fn rows(&mut self, rows: &[&Row<'a>], attempt: Attempt) {
@@ -204,11 +222,7 @@ impl<'a> Lowering<'a> {
         };
         match question {
             Question::Atom(_) => return self.split(part, rows, answered),
-            Question::Integer { choices, .. } => {
-                return self.switch(part, *choices, rows, answered);
-            }
-            Question::EmptyList if attempt.is_final => {}
-            Question::EmptyList => self.require_equal(part, Value::integer(0), failure, span),
+            Question::Integer(_) => return self.switch(part, rows, answered),
             Question::Same(variable) => {
                 let wanted = self.read(*variable, span);
                 self.require_equal(part, wanted, failure, span);
@@ -233,20 +247,15 @@ impl<'a> Lowering<'a> {
         self.rows(rows, answered);
     }
 
-    /// Parts the rows that want an integer from those that want a pair.
+    /// Separates the rows that want an integer from those that want a pair.
     fn split(&mut self, part: Value, rows: &[&Row<'a>], answered: Attempt) {
         let (depth, span) = (answered.depth, answered.span);
         let wants_atom = |row: &&Row| matches!(row.questions[depth - 1].1, Question::Atom(true));
         let (atoms, pairs): (Vec<_>, Vec<_>) = rows.iter().copied().partition(wants_atom);
-        // Comparing a pair faults by itself, as does taking an integer apart.
-        let compares = |row: &&Row| {
-            matches!(
-                row.questions.get(depth),
-                Some((_, Question::Integer { .. }))
-            )
-        };
-        if answered.is_final && (atoms.is_empty() || pairs.is_empty() && atoms.iter().all(compares))
-        {
+        // Comparing a pair faults by itself.
+        let compares =
+            |row: &&Row| matches!(row.questions.get(depth), Some((_, Question::Integer(_))));
+        if answered.is_final && pairs.is_empty() && atoms.iter().all(compares) {
             return self.rows(rows, answered);
         }
         let is_pair = self.builder.label(0);
@@ -257,29 +266,20 @@ impl<'a> Lowering<'a> {
         self.rows(&pairs, answered);
     }
 
-    /// Compares with each integer that a row wants, except the last of a whole enum.
-    fn switch(
-        &mut self,
-        part: Value,
-        choices: Option<usize>,
-        rows: &[&Row<'a>],
-        answered: Attempt,
-    ) {
+    /// Compares with each integer that a row wants.
+    fn switch(&mut self, part: Value, rows: &[&Row<'a>], answered: Attempt) {
         let mut groups: Vec<(i32, Vec<&Row>)> = Vec::new();
         let mut positions = FxHashMap::default();
         for &row in rows {
-            if let (_, Question::Integer { wanted, .. }) = row.questions[answered.depth - 1] {
+            if let (_, Question::Integer(wanted)) = row.questions[answered.depth - 1] {
                 let position = *positions.entry(wanted).or_insert(groups.len());
                 groups.resize_with(positions.len(), || (wanted, Vec::new()));
                 groups[position].1.push(row);
             }
         }
-        let is_exhaustive = answered.is_final && choices == Some(groups.len());
-        for (position, (wanted, rows)) in groups.iter().enumerate() {
+        for (wanted, rows) in &groups {
             let other = self.builder.label(0);
-            if !is_exhaustive || position + 1 < groups.len() {
-                self.require_equal(part, Value::integer(*wanted), other, answered.span);
-            }
+            self.require_equal(part, Value::integer(*wanted), other, answered.span);
             self.rows(rows, answered);
             self.builder.place(other);
         }

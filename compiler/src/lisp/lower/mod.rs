@@ -8,6 +8,7 @@ mod matching;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::claim::Claim;
+use self::claim::Region;
 use self::early::{mentioned_early, used_early};
 use super::schedule::schedule;
 use super::syntax::{Context, Place};
@@ -23,7 +24,7 @@ const ZERO: Value = Value::integer(0);
 enum Function<'a> {
     Declared(FunctionId),
     /// Nothing has referred to it yet.
-    Unneeded(&'a Lambda, Span),
+    Unneeded(&'a Lambda, Span, Region),
 }
 
 /// What becomes of an expression's value. Each of these ends the current block.
@@ -35,6 +36,8 @@ enum Destination {
     Branch(Label, Label),
     /// To the label, or out of the test if it is 0.
     Claim(Label),
+    /// To the label, without the value. It is in a test, so a question has to be true.
+    Discard(Label),
 }
 
 pub(super) struct Lowering<'a> {
@@ -46,7 +49,8 @@ pub(super) struct Lowering<'a> {
     /// For each variable that may be used too early, whether it has been defined.
     flags: FxHashMap<VariableId, Home>,
     /// Functions that have been referred to, and whose bodies are still to come.
-    pending: Vec<(FunctionId, &'a Lambda)>,
+    pending: Vec<(FunctionId, &'a Lambda, Region)>,
+    region: Region,
     claims: Vec<Claim>,
 }
 
@@ -59,6 +63,7 @@ impl<'a> Lowering<'a> {
             homes: FxHashMap::default(),
             flags: FxHashMap::default(),
             pending: Vec::new(),
+            region: Region::OutsideTest,
             claims: Vec::new(),
         }
     }
@@ -96,8 +101,7 @@ impl<'a> Lowering<'a> {
         postponed.iter().map(|&index| &all[index]).collect()
     }
 
-    /// Within a test, a statement that is a claim has to hold.
-    fn block(&mut self, statements: &'a [Statement], form: Span, is_in_test: bool) {
+    fn block(&mut self, statements: &'a [Statement], form: Span) {
         let values = self.declare_functions(statements, (0..statements.len()).collect());
         for variable in used_early(self.tree, statements, &values) {
             // An empty scope hides the flag from debuggers.
@@ -111,8 +115,12 @@ impl<'a> Lowering<'a> {
             self.homes.insert(variable, home);
         }
         for statement in values.iter().map(|&index| &statements[index]) {
-            if is_in_test && self.is_claim(statement) {
-                self.insist(&statement.value);
+            if matches!(statement.pattern, Pattern::Ignore)
+                && !matches!(self.region, Region::OutsideTest)
+            {
+                let next = self.builder.label(0);
+                self.send(&statement.value, Destination::Discard(next));
+                self.builder.place(next);
                 continue;
             }
             let value = self.value(&statement.value);
@@ -133,16 +141,22 @@ impl<'a> Lowering<'a> {
             if let Some((variable, lambda)) = function {
                 let span = statements[index].value.place.span;
                 self.functions
-                    .insert(variable, Function::Unneeded(lambda, span));
+                    .insert(variable, Function::Unneeded(lambda, span, self.region));
             }
             function.is_none()
         });
         chosen
     }
 
-    /// Lowers every function that has been referred to.
     pub(super) fn finish(mut self) -> Builder {
-        while let Some((function, lambda)) = self.pending.pop() {
+        self.lower_pending();
+        self.builder
+    }
+
+    /// Lowers every function that has been referred to.
+    fn lower_pending(&mut self) {
+        while let Some((function, lambda, region)) = self.pending.pop() {
+            self.region = region.inner();
             let arguments = self
                 .builder
                 .begin_function(function, lambda.parameters.len());
@@ -152,21 +166,26 @@ impl<'a> Lowering<'a> {
             self.send(&lambda.body, Destination::Return);
             self.builder.end_function(ZERO, lambda.body.place.span);
         }
-        self.builder
     }
 
-    fn function(&mut self, name: &str, lambda: &'a Lambda, span: Span) -> FunctionId {
+    fn function(
+        &mut self,
+        name: &str,
+        lambda: &'a Lambda,
+        span: Span,
+        region: Region,
+    ) -> FunctionId {
         let function = self.builder.declare_function(name, span);
-        self.pending.push((function, lambda));
+        self.pending.push((function, lambda, region));
         function
     }
 
     pub(super) fn read(&mut self, variable: VariableId, span: Span) -> Value {
         let function = match self.functions.get(&variable) {
             Some(&Function::Declared(function)) => function,
-            Some(&Function::Unneeded(lambda, definition)) => {
+            Some(&Function::Unneeded(lambda, definition, region)) => {
                 let name = &self.tree.variables[variable].name.name;
-                self.function(name, lambda, definition)
+                self.function(name, lambda, definition, region)
             }
             None => return self.home(variable, span).read(&mut self.builder, span),
         };

@@ -11,6 +11,7 @@ mod template;
 use std::rc::Rc;
 
 pub(super) use self::history::{Expansion, History};
+pub(super) use self::pattern::Matcher;
 use self::pattern::{Pattern, Variables};
 use self::template::Template;
 use super::syntax::{Context, Datum, Identifier, Place, Syntax};
@@ -39,7 +40,12 @@ pub(super) struct Rule {
     pattern: Pattern,
     variables: usize,
     template: Template,
+    /// Whether the template is a `syntax-error`.
+    is_refusal: bool,
 }
+
+/// The number of the rule that a use fits, and what its variables match.
+pub(super) struct Fit(usize, Vec<Capture>);
 
 /// Something wrong with a rule.
 pub(super) struct Flaw {
@@ -75,32 +81,57 @@ impl Rule {
             pattern: variables.whole_pattern(pattern)?,
             variables: variables.count(),
             template: Template::new(template, &variables)?,
+            is_refusal: template
+                .head()
+                .is_some_and(|head| &*head.name == "syntax-error"),
         })
     }
 }
 
 impl Macro {
-    /// Rewrites `form` by the first rule that fits, taking the work done from `steps`.
+    /// The first rule that fits `form`.
+    ///
+    /// A keyword does not fit a variable of the same name. If the use would be refused for that,
+    /// keywords go by their spelling, so that a variable `to` does not break a macro with that word.
+    pub(super) fn choose_rule(&self, form: &Syntax, mut matcher: Matcher) -> Result<Fit, Refusal> {
+        if let Some(fit) = self
+            .first_fit(form, &mut matcher)?
+            .filter(|fit| !self.rules[fit.0].is_refusal)
+        {
+            return Ok(fit);
+        }
+        matcher.agree = &|_, _| true;
+        self.first_fit(form, &mut matcher)?
+            .ok_or(Refusal::NoRuleFits)
+    }
+
+    fn first_fit(&self, form: &Syntax, matcher: &mut Matcher) -> Result<Option<Fit>, Refusal> {
+        for (number, rule) in self.rules.iter().enumerate() {
+            spend(matcher.steps, rule.variables)?;
+            let mut captures = vec![Capture::Many(Vec::new()); rule.variables];
+            if rule.pattern.matches(form, &mut captures, matcher)? {
+                return Ok(Some(Fit(number, captures)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Fills in the template of the rule that the use at `call` fits, taking the work from `steps`.
     pub(super) fn expand(
         self: &Rc<Self>,
-        form: &Syntax,
+        Fit(rule, captures): Fit,
+        call: Place,
         history: &mut History,
         steps: &mut usize,
     ) -> Result<Syntax, Refusal> {
-        for rule in &self.rules {
-            spend(steps, rule.variables)?;
-            let mut captures = vec![Capture::Many(Vec::new()); rule.variables];
-            if !rule.pattern.matches(form, &mut captures, steps)? {
-                continue;
-            }
-            let mut contexts = Vec::new();
-            let mut relocate = |place: Place| Place {
-                span: if self.is_library { form.place } else { place }.span,
-                context: self.fresh_context(place.context, form.place, &mut contexts, history),
-            };
-            return rule.template.write(&captures, &mut relocate, steps);
-        }
-        Err(Refusal::NoRuleFits)
+        let mut contexts = Vec::new();
+        let mut relocate = |place: Place| Place {
+            span: if self.is_library { call } else { place }.span,
+            context: self.fresh_context(place.context, call, &mut contexts, history),
+        };
+        self.rules[rule]
+            .template
+            .write(&captures, &mut relocate, steps)
     }
 
     /// A template holds several contexts if a macro wrote it, and they must stay apart.

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Capture, ELLIPSIS, Flaw, Refusal, join, parts, spend};
-use crate::lisp::syntax::{Context, Datum, Identifier, Syntax};
+use crate::lisp::syntax::{Context, Datum, Identifier, Place, Syntax};
 
 pub(super) enum Pattern {
     Anything,
     Variable(usize),
-    Keyword(Rc<str>),
+    Keyword(Identifier),
     Integer(i32),
     String(Rc<str>),
     List(Box<ListPattern>),
@@ -24,6 +24,14 @@ pub(super) struct ListPattern {
     repeated: Option<(Pattern, Range<usize>)>,
     after: Vec<Pattern>,
     tail: Option<Pattern>,
+}
+
+/// What matching needs beside a pattern and a form.
+pub(in crate::lisp) struct Matcher<'a> {
+    /// Whether a keyword means the same as its name does at a place in the form.
+    pub agree: &'a dyn Fn(&Identifier, Place) -> bool,
+    /// The work that expansion may still do.
+    pub steps: &'a mut usize,
 }
 
 /// The variables of the pattern being compiled, each with its number and its count of ellipses.
@@ -64,7 +72,10 @@ impl<'a> Variables<'a> {
         Ok(match &syntax.datum {
             Datum::Integer(value) => Pattern::Integer(*value),
             Datum::String(text) => Pattern::String(text.clone()),
-            Datum::Name(name) if self.keywords.contains(name) => Pattern::Keyword(name.clone()),
+            Datum::Name(name) if self.keywords.contains(name) => Pattern::Keyword(Identifier {
+                name: name.clone(),
+                place: syntax.place,
+            }),
             Datum::Name(name) if &**name == ELLIPSIS => return Err(misplaced_ellipsis(syntax)),
             Datum::Name(name) if &**name != "_" => self.variable(name, syntax, ellipses)?,
             Datum::List(items) => Pattern::List(Box::new(self.list(items, None, ellipses)?)),
@@ -130,19 +141,21 @@ impl Pattern {
         &self,
         syntax: &Syntax,
         captures: &mut [Capture],
-        steps: &mut usize,
+        matcher: &mut Matcher,
     ) -> Result<bool, Refusal> {
-        spend(steps, 1)?;
+        spend(matcher.steps, 1)?;
         Ok(match (self, &syntax.datum) {
             (Self::Anything, _) => true,
             (Self::Variable(number), _) => {
                 captures[*number] = Capture::One(syntax.clone());
                 true
             }
-            (Self::Keyword(word), Datum::Name(name)) => word == name,
+            (Self::Keyword(keyword), Datum::Name(name)) => {
+                keyword.name == *name && (matcher.agree)(keyword, syntax.place)
+            }
             (Self::Integer(wanted), Datum::Integer(found)) => wanted == found,
             (Self::String(wanted), Datum::String(found)) => wanted == found,
-            (Self::List(list), _) => list.matches(syntax, captures, steps)?,
+            (Self::List(list), _) => list.matches(syntax, captures, matcher)?,
             _ => false,
         })
     }
@@ -153,7 +166,7 @@ impl ListPattern {
         &self,
         syntax: &Syntax,
         captures: &mut [Capture],
-        steps: &mut usize,
+        matcher: &mut Matcher,
     ) -> Result<bool, Refusal> {
         let Some((items, tail)) = parts(syntax) else {
             return Ok(false);
@@ -172,31 +185,31 @@ impl ListPattern {
         }
         for (pattern, item) in (self.before.iter().zip(before)).chain(self.after.iter().zip(after))
         {
-            if !pattern.matches(item, captures, steps)? {
+            if !pattern.matches(item, captures, matcher)? {
                 return Ok(false);
             }
         }
         if let Some(pattern) = &self.tail {
-            spend(steps, rest.len())?;
-            if !pattern.matches(&join(rest.to_vec(), tail, syntax.place), captures, steps)? {
+            spend(matcher.steps, rest.len())?;
+            if !pattern.matches(&join(rest.to_vec(), tail, syntax.place), captures, matcher)? {
                 return Ok(false);
             }
         }
-        self.matches_repeated(middle, captures, steps)
+        self.matches_repeated(middle, captures, matcher)
     }
 
     fn matches_repeated(
         &self,
         items: &[Syntax],
         captures: &mut [Capture],
-        steps: &mut usize,
+        matcher: &mut Matcher,
     ) -> Result<bool, Refusal> {
         let Some((pattern, variables)) = &self.repeated else {
             return Ok(true);
         };
         let mut columns = vec![Vec::new(); variables.len()];
         for item in items {
-            if !pattern.matches(item, captures, steps)? {
+            if !pattern.matches(item, captures, matcher)? {
                 return Ok(false);
             }
             for (column, capture) in columns.iter_mut().zip(&mut captures[variables.clone()]) {

@@ -28,7 +28,7 @@ struct Hole {
 impl Template {
     pub(super) fn new(syntax: &Syntax, variables: &Variables) -> Result<Self, Flaw> {
         let mut holes = Vec::new();
-        let root = piece(syntax, variables, &mut holes)?;
+        let root = piece(syntax, variables, &mut holes, false)?;
         if let Some(hole) = holes.iter().find(|hole| hole.ellipses_owed > 0) {
             return Err(Flaw {
                 place: hole.name.place,
@@ -62,31 +62,39 @@ impl Template {
     }
 }
 
-fn piece(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Result<Piece, Flaw> {
-    let Some((items, tail)) = parts(syntax) else {
-        return atom(syntax, variables, holes);
+/// Where `is_escaped`, an ellipsis is a name like any other.
+fn piece(
+    syntax: &Syntax,
+    variables: &Variables,
+    holes: &mut Vec<Hole>,
+    is_escaped: bool,
+) -> Result<Piece, Flaw> {
+    let is_ellipsis = |syntax: &Syntax| !is_escaped && syntax.is(ELLIPSIS);
+    let (items, tail) = match parts(syntax) {
+        None if is_ellipsis(syntax) => return Err(misplaced_ellipsis(syntax)),
+        None => return Ok(atom(syntax, variables, holes)),
+        // `(... template)` writes the template's ellipses, for a macro that defines another.
+        Some(([first, escaped], None)) if is_ellipsis(first) => {
+            return piece(escaped, variables, holes, true);
+        }
+        Some(parts) => parts,
     };
-    // `(... ...)` writes an ellipsis, for a macro that defines another.
-    if matches!(items, [first, second] if first.is(ELLIPSIS) && second.is(ELLIPSIS)) {
-        return Ok(Piece::Atom(items[1].clone()));
-    }
     let mut pieces = Vec::new();
-    for run in items.chunk_by(|_, next| next.is(ELLIPSIS)) {
+    for run in items.chunk_by(|_, next| is_ellipsis(next)) {
         let first_hole = holes.len();
-        let mut item = piece(&run[0], variables, holes)?;
+        let mut item = piece(&run[0], variables, holes, is_escaped)?;
         for ellipsis in &run[1..] {
             item = repeat(item, ellipsis, holes, first_hole)?;
         }
         pieces.push(item);
     }
-    let tail = tail.map(|tail| piece(tail, variables, holes)).transpose()?;
+    let tail = tail
+        .map(|tail| piece(tail, variables, holes, is_escaped))
+        .transpose()?;
     Ok(Piece::List(pieces, tail.map(Box::new), syntax.place))
 }
 
-fn atom(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Result<Piece, Flaw> {
-    if syntax.is(ELLIPSIS) {
-        return Err(misplaced_ellipsis(syntax));
-    }
+fn atom(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Piece {
     if let Some(name) = syntax.identifier()
         && let Some((variable, ellipses_owed)) = variables.get(&name)
     {
@@ -95,9 +103,9 @@ fn atom(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Result
             variable,
             ellipses_owed,
         });
-        return Ok(Piece::Hole(holes.len() - 1));
+        return Piece::Hole(holes.len() - 1);
     }
-    Ok(Piece::Atom(syntax.clone()))
+    Piece::Atom(syntax.clone())
 }
 
 /// An ellipsis steps through the most deeply nested of the holes before it; the others stay put.

@@ -50,9 +50,9 @@ impl Reader<'_> {
     ///
     /// In a file that does not balance, a bracket in the first column is taken to start a new
     /// top-level form, which confines each mistake to the form that holds it.
-    pub(super) fn balance(&mut self, tokens: &[Spanned]) -> Vec<Spanned> {
+    pub(super) fn balance(&mut self, tokens: Vec<Spanned>) -> Vec<Spanned> {
         let text = self.text;
-        let is_sound = final_depth(tokens) == Some(0);
+        let is_sound = final_depth(&tokens) == Some(0);
         let starts_form = |(start, token, _): &Spanned| {
             matches!(token, Token::Open(_)) && text[..*start].ends_with(['\n', '\r'])
         };

@@ -40,6 +40,15 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
         unexpected: Vec::new(),
     };
     let tokens = tokens(text, |mistake, bytes| reader.mistake(mistake, bytes));
+    if let Some(&(start, _, end)) = tokens.get(limits::TOKENS) {
+        let message = format!(
+            "this file has more than {} names, constants and brackets",
+            limits::TOKENS
+        );
+        let error = Diagnostic::error(reader.span(start..end), message);
+        problems.give_up(error.with_hint("so much could never fit in the machine"));
+        return Vec::new();
+    }
     if let Some(bytes) = brackets::too_deep(&tokens) {
         let message = format!("brackets nest more than {} deep", limits::BRACKETS);
         let hint = "move the inner parts into definitions of their own";
@@ -47,7 +56,7 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
         problems.give_up(error);
         return Vec::new();
     }
-    let tokens = reader.balance(&tokens);
+    let tokens = reader.balance(tokens);
     let forms = grammar::FileParser::new().parse(&mut reader, tokens);
     let forms = forms.unwrap_or_else(|error| {
         reader.unexpected(&error);
@@ -79,7 +88,7 @@ fn tokens(text: &str, mut report: impl FnMut(Mistake, Range<usize>)) -> Vec<Span
         });
         (bytes.start, token, bytes.end)
     });
-    spanned.collect()
+    spanned.take(limits::TOKENS + 1).collect()
 }
 
 struct Reader<'a> {
@@ -137,8 +146,17 @@ impl Reader<'_> {
     }
 }
 
+/// The items that `#;` has not removed.
+#[expect(
+    clippy::filter_map_identity,
+    reason = "unlike `flatten`, it collects in place"
+)]
+fn items(all: Vec<Option<Syntax>>) -> Vec<Syntax> {
+    all.into_iter().filter_map(|item| item).collect()
+}
+
 fn dotted(items: Vec<Option<Syntax>>, tail: Syntax) -> Datum {
-    let items: Rc<[Syntax]> = items.into_iter().flatten().collect();
+    let items = Rc::<[_]>::from(self::items(items));
     if items.is_empty() {
         return tail.datum;
     }

@@ -9,6 +9,7 @@ use crate::lisp::limits;
 
 #[derive(Logos, Clone, Debug, PartialEq)]
 #[logos(error = Mistake)]
+#[logos(subpattern constituent = r#"[^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";'`,]"#)]
 #[logos(skip r"[\s\u{feff}\x1a]+")]
 #[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 #[logos(skip("#\\|", block_comment))]
@@ -30,10 +31,10 @@ pub(in crate::lisp) enum Token {
     #[regex(r"[#0]x[0-9a-fA-F_]+", |lexer| bits(lexer, 16), priority = 4)]
     #[regex(r"[#0]b[01_]+", |lexer| bits(lexer, 2), priority = 4)]
     #[regex(r"[+-]?([0-9]*\.[0-9]+|[0-9]+/[0-9]+)", |_| Err(Mistake::Fraction), priority = 4)]
-    #[regex(r"#\\([a-zA-Z]+|[^a-zA-Z\s])", character)]
+    #[regex(r"#\\((?&constituent)+|[^\s])", character)]
     #[regex("#t(rue)?", |_| 1, priority = 6)]
     #[regex("#f(alse)?", |_| 0, priority = 6)]
-    #[regex("#[a-zA-Z0-9_]*", |_| Err(Mistake::Hash), priority = 1)]
+    #[regex(r"#([a-zA-Z0-9_](?&constituent)*)?", |_| Err(Mistake::Hash), priority = 1)]
     Integer(i32),
     #[token("\"", string)]
     String(Rc<str>),
@@ -85,7 +86,7 @@ impl Mistake {
             ),
             Self::Character => (
                 "unknown character name",
-                r"write one character, as in `#\a`, or `#\space`, `#\newline` or `#\tab`",
+                r"write one character, as in `#\a`, its code, as in `#\x41`, or `#\space`, `#\newline` or `#\tab`",
             ),
             Self::Escape => (
                 "unknown escape in this string",
@@ -124,7 +125,14 @@ fn character(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
         "space" => ' ',
         "newline" => '\n',
         "tab" => '\t',
-        other => other.parse().map_err(|_| Mistake::Character)?,
+        other => {
+            let digits = other
+                .strip_prefix('x')
+                .filter(|digits| !digits.starts_with('+'));
+            let numbered =
+                digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+            numbered.or(other.parse().ok()).ok_or(Mistake::Character)?
+        }
     };
     Ok(character as i32)
 }

@@ -13,12 +13,13 @@
 //!
 //! It folds constants, takes apart the pairs and closures that it saw made, reuses the results of
 //! pure instructions and calls, and drops the tests that earlier ones decide.
+//!
+//! A call's result is not kept across a recursive call unless it is known to be an integer. It
+//! could be a long list, of which every level of the recursion would then hold one.
 
 mod algebra;
 mod facts;
 mod parameters;
-
-use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -28,12 +29,12 @@ use self::facts::Fact;
 use super::globals::is_constant;
 use super::{Context, thread};
 use crate::ir::{
-    Block, BlockId, Effect, Exit, Function, GlobalId, Graph, Instruction, Operand, Operation,
+    Block, BlockId, Exit, Function, FunctionId, GlobalId, Graph, Instruction, Operand, Operation,
     START, Scopes, Substitution, Transfer, Variable,
 };
 
-pub(super) fn run(function: &mut Function, context: &Context) -> bool {
-    let reshaped = walk(function, context, |_, _| {});
+pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) -> bool {
+    let reshaped = walk(id, function, context, |_, _| {});
     if reshaped {
         function.tidy();
     }
@@ -42,9 +43,13 @@ pub(super) fn run(function: &mut Function, context: &Context) -> bool {
 
 /// Simplifies the function, and finds the blocks whose jumps would profit from a copy of their
 /// target. Gives `None`, and needs tidying, if a branch went instead.
-pub(super) fn promising_jumps(function: &mut Function, context: &Context) -> Option<Vec<bool>> {
+pub(super) fn promising_jumps(
+    id: FunctionId,
+    function: &mut Function,
+    context: &Context,
+) -> Option<Vec<bool>> {
     let mut promising = vec![false; function.blocks.len()];
-    let reshaped = walk(function, context, |simplifier, function| {
+    let reshaped = walk(id, function, context, |simplifier, function| {
         let block = simplifier.block;
         let exit = &function.blocks[block].exit;
         if let Transfer::Jump(target) = exit.transfer
@@ -59,6 +64,7 @@ pub(super) fn promising_jumps(function: &mut Function, context: &Context) -> Opt
 
 /// Calls `at_exit` at the end of each block, and says whether a branch went.
 fn walk(
+    itself: FunctionId,
     function: &mut Function,
     context: &Context,
     mut at_exit: impl FnMut(&mut Simplifier, &Function),
@@ -66,6 +72,8 @@ fn walk(
     let graph = Graph::new(function);
     let mut simplifier = Simplifier {
         context,
+        itself,
+        epoch: 0,
         graph: &graph,
         substitution: parameters::redundant(function, &graph),
         definitions: function.per_variable(None),
@@ -78,9 +86,15 @@ fn walk(
         reshaped: false,
     };
     simplifier.arrivals[START] = Arrival::Jumps(SmallVec::new());
+    let last_recursion = function.block_ids().rfind(|&id| {
+        let mut instructions = function.blocks[id].instructions.iter();
+        instructions.any(|call| context.calls.may_reenter(itself, call.operation))
+    });
     for &id in &graph.preorder {
         simplifier.enter(id);
         if graph.is_header(id) {
+            // A recursive call later in the loop comes before this block in the next trip.
+            simplifier.epoch += usize::from(last_recursion >= Some(id));
             for (index, &parameter) in function.blocks[id].parameters.iter().enumerate() {
                 simplifier.facts[parameter] = parameters::tested(function, &graph, id, index);
             }
@@ -106,12 +120,15 @@ enum Arrival {
 
 struct Simplifier<'a> {
     context: &'a Context<'a>,
+    itself: FunctionId,
+    /// Goes up wherever the walk passes what may be a recursive call.
+    epoch: usize,
     graph: &'a Graph,
     substitution: Substitution,
     definitions: Vec<Option<Expression>>,
     facts: Vec<Fact>,
-    /// The value that each expression has, wherever the block dominates.
-    available: FxHashMap<Expression, (Operand, BlockId)>,
+    /// The value that each expression has, wherever the block dominates, and its epoch.
+    available: FxHashMap<Expression, (Operand, BlockId, usize)>,
     /// The globals that this function has defined as constants.
     globals: FxHashMap<GlobalId, Operand>,
     /// What to go back to, where a fact no longer holds.
@@ -160,7 +177,10 @@ impl Simplifier<'_> {
             .for_each(|operand| *operand = self.resolve(*operand));
         let mut expression = (instruction.operation, operands);
         let mut value = self.reduce(&mut expression);
-        let is_pure = expression.0.effect_among(&self.context.effects) == Effect::Pure;
+        let is_pure = expression
+            .0
+            .effect_among(&self.context.effects)
+            .is_deterministic();
         if value.is_none() && is_pure {
             value = self.reuse(&expression, instruction.result.into());
         }
@@ -174,7 +194,8 @@ impl Simplifier<'_> {
             self.substitution.set(instruction.result, value);
             return false;
         }
-        if let Operation::SetGlobal(global) = expression.0
+        self.epoch += usize::from(self.context.calls.may_reenter(self.itself, expression.0));
+        if let Operation::DefineGlobal(global) = expression.0
             && is_constant(expression.1[0])
         {
             self.globals.insert(global, expression.1[0]);
@@ -191,14 +212,15 @@ impl Simplifier<'_> {
         if key.0.is_commutative() && key.1[0] > key.1[1] {
             key.1.reverse();
         }
-        let known = match self.available.entry(key) {
-            Entry::Occupied(entry) if self.graph.dominates(entry.get().1, self.block) => {
-                entry.get().0
-            }
-            entry => {
-                entry.insert_entry((value, self.block));
-                return None;
-            }
+        let earlier = self.available.get(&key).filter(|&&(known, home, epoch)| {
+            let is_small = !key.0.is_call() || self.fact(known).is_integer == Some(true);
+            self.graph.dominates(home, self.block) && (is_small || epoch == self.epoch)
+        });
+        let Some(&(known, ..)) = earlier else {
+            let epoch =
+                self.epoch + usize::from(self.context.calls.may_reenter(self.itself, key.0));
+            self.available.insert(key, (value, self.block, epoch));
+            return None;
         };
         let known = self.resolve(known);
         let decided = self.fact(known).constant();
@@ -264,7 +286,7 @@ impl Simplifier<'_> {
                 .map(|&each| value_of(&values, self, each));
             let mut expression = (instruction.operation, operands.collect());
             let value = self.reduce(&mut expression).or_else(|| {
-                let &(value, home) = self.available.get(&expression)?;
+                let &(value, home, _) = self.available.get(&expression)?;
                 self.graph.dominates(home, self.block).then_some(value)
             });
             values.extend(value.map(|value| (instruction.result, value)));

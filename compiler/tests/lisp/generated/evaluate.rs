@@ -1,143 +1,74 @@
 //! A direct evaluator: the plainest reading of the language, sharing nothing with the compiler.
 //!
-//! It gives `None` for a program that faults, is malformed or takes too long.
+//! It gives `None` for a program that is malformed, takes too long, or has a fault that
+//! optimising may lose.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use super::Behaviour;
 use super::term::Term;
+use super::value::Value::{self, Integer};
+use super::value::{Scope, Slot};
+use super::{MOVES, Run};
 
 const STEPS: usize = 30_000;
 const DEPTH: usize = 400;
 
-#[derive(Clone)]
-enum Value {
-    Integer(i32),
-    Pair(Rc<(Value, Value)>),
-    /// Its parameters, its body and its scope.
-    Function(Rc<(Vec<Term>, Vec<Term>, Scope)>),
-    Table(Rc<RefCell<Vec<Value>>>),
-}
-
-use Value::Integer;
-
-#[derive(Clone, Default)]
-struct Scope(Option<Rc<Variable>>);
-
-struct Variable {
-    name: String,
-    value: RefCell<Option<Value>>,
-    outer: Scope,
-}
-
-impl Value {
-    fn pair(first: Self, second: Self) -> Self {
-        Self::Pair(Rc::new((first, second)))
-    }
-
-    fn list(items: Vec<Self>) -> Self {
-        items
-            .into_iter()
-            .rfold(Integer(0), |rest, item| Self::pair(item, rest))
-    }
-
-    fn function(parameters: &[Term], body: &[Term], scope: &Scope) -> Self {
-        Self::Function(Rc::new((parameters.to_vec(), body.to_vec(), scope.clone())))
-    }
-
-    fn integer(&self) -> Option<i32> {
-        match self {
-            Integer(integer) => Some(*integer),
-            _ => None,
-        }
-    }
-
-    fn halves(&self) -> Option<(Self, Self)> {
-        match self {
-            Self::Pair(halves) => Some((**halves).clone()),
-            _ => None,
-        }
-    }
-
-    fn items(&self) -> Vec<Self> {
-        let pairs = std::iter::successors(self.halves(), |(_, rest)| rest.halves());
-        pairs.map(|(item, _)| item).collect()
-    }
-
-    /// A function prints as its address, which only the compiler knows.
-    fn printed(&self) -> Option<String> {
-        match self.halves() {
-            Some((first, second)) => Some(format!("({}, {})", first.printed()?, second.printed()?)),
-            None => Some(self.integer()?.to_string()),
-        }
-    }
-}
-
-impl Scope {
-    fn with(&self, name: &str, value: Option<Value>) -> Self {
-        Self(Some(Rc::new(Variable {
-            name: name.to_owned(),
-            value: RefCell::new(value),
-            outer: self.clone(),
-        })))
-    }
-
-    fn find(&self, name: &str) -> Option<&RefCell<Option<Value>>> {
-        let mut variables =
-            std::iter::successors(self.0.as_deref(), |each| each.outer.0.as_deref());
-        Some(&variables.find(|each| each.name == name)?.value)
-    }
-
-    fn set(&self, name: &str, value: Value) -> Option<Value> {
-        self.find(name)?.replace(Some(value));
-        Some(Integer(0))
-    }
-
-    /// This scope with a pattern's variables, if the value fits it.
-    fn matching(&self, pattern: &Term, value: &Value) -> Option<Self> {
-        match (pattern, pattern.form()) {
-            (Term::Name(name), _) => Some(self.with(name, Some(value.clone()))),
-            (Term::Integer(wanted), _) => (value.integer()? == *wanted).then(|| self.clone()),
-            (_, ("cons", [first, second])) => {
-                let (head, tail) = value.halves()?;
-                self.matching(first, &head)?.matching(second, &tail)
-            }
-            (_, ("or", alternatives)) => alternatives
-                .iter()
-                .find_map(|one| self.matching(one, value)),
-            _ => (pattern.items().is_empty() && value.integer()? == 0).then(|| self.clone()),
-        }
-    }
-
-    fn matching_all(&self, patterns: &[Term], values: &[Value]) -> Option<Self> {
-        let mut pairs = (patterns.len() == values.len()).then(|| patterns.iter().zip(values))?;
-        pairs.try_fold(self.clone(), |scope, (pattern, value)| {
-            scope.matching(pattern, value)
-        })
-    }
-}
-
-/// What a program does when its `main` is given `arguments`.
-pub(super) fn evaluate(program: &Term, arguments: &[i32]) -> Option<Behaviour> {
+/// The run of `main` on `arguments`, and then a run for each move if it gives a step function.
+pub(super) fn evaluate(program: &Term, arguments: &[i32]) -> Option<Vec<Run>> {
     let mut evaluator = Evaluator::default();
-    let (scope, _) = evaluator.sequence(program.items(), &Scope::default())?;
-    let main = scope.find("main")?.borrow().clone()?;
     let arguments: Vec<_> = arguments.iter().copied().map(Integer).collect();
-    Some(Behaviour {
-        result: evaluator.call(&main, &arguments)?.printed()?,
-        traces: evaluator.traces,
-    })
+    let result = (evaluator.sequence(program.items(), &Scope::default())).and_then(|(scope, _)| {
+        let main = scope.find("main")?.borrow().clone()?;
+        evaluator.call(&main, &arguments)
+    });
+    let Some((mut state, step @ Value::Function(_))) = result.as_ref().and_then(Value::halves)
+    else {
+        return Some(vec![evaluator.finish(result)?]);
+    };
+    let mut runs = vec![evaluator.finish(Some(Integer(0)))?];
+    for world in 0..MOVES {
+        let result = evaluator.call(&step, &[state.clone(), Integer(world)]);
+        let (next, answer) = result.as_ref().and_then(Value::halves).unzip();
+        state = next.unwrap_or(state);
+        runs.push(evaluator.finish(answer)?);
+    }
+    Some(runs)
 }
 
+/// The state of one run.
 #[derive(Default)]
 struct Evaluator {
     steps: usize,
     depth: usize,
     traces: Vec<String>,
+    /// Each store so far, with the value that it replaced.
+    undo_log: Vec<(Slot, Option<Value>)>,
+    /// Whether the run has ended in a fault that the manual promises.
+    has_failed: bool,
 }
 
 impl Evaluator {
+    /// Ends a run, and undoes its stores if it failed.
+    fn finish(&mut self, result: Option<Value>) -> Option<Run> {
+        let run = std::mem::take(self);
+        if !run.has_failed {
+            return Some(Run::Gave(result?.printed()?, run.traces));
+        }
+        for (slot, old) in run.undo_log.into_iter().rev() {
+            slot.replace(old);
+        }
+        Some(Run::Failed)
+    }
+
+    fn fail<T>(&mut self) -> Option<T> {
+        self.has_failed = true;
+        None
+    }
+
+    fn store(&mut self, slot: &Slot, value: Value) -> Option<Value> {
+        self.undo_log
+            .push((slot.clone(), slot.replace(Some(value))));
+        Some(Integer(0))
+    }
+
     fn value(&mut self, term: &Term, scope: &Scope) -> Option<Value> {
         self.steps += 1;
         self.depth += 1;
@@ -212,7 +143,12 @@ impl Evaluator {
             ("lambda", [parameters, body @ ..]) => {
                 Some(Value::function(parameters.items(), body, scope))
             }
-            ("set!", [name, value]) => scope.set(name.name(), self.value(value, scope)?),
+            ("module", []) => Some(Integer(0)),
+            ("error", [message]) if message.name().starts_with('"') => self.fail(),
+            ("set!", [name, value]) => {
+                let value = self.value(value, scope)?;
+                self.store(scope.find(name.name())?, value)
+            }
             ("if", [test, then, otherwise]) => {
                 let branch = if self.holds(test, scope)? {
                     then
@@ -305,7 +241,7 @@ impl Evaluator {
                 (Some(scope), body) => return self.body(body, &scope),
             }
         }
-        None
+        self.fail()
     }
 
     /// The scope of each turn of a `for`.
@@ -350,14 +286,25 @@ impl Evaluator {
             ("make-table", [Integer(4), Integer(1), Integer(4), items, fill]) => {
                 let mut slots = items.items();
                 slots.resize(4, fill.clone());
-                Value::Table(Rc::new(slots.into()))
+                Value::table(slots)
             }
-            ("table-ref", [Value::Table(slots), Integer(index)]) => {
-                slots.borrow().get(*index as usize)?.clone()
+            ("make-array", [Integer(length @ 0..1000), fill]) => {
+                Value::table(vec![fill.clone(); *length as usize])
             }
-            ("table-set!", [Value::Table(slots), Integer(index), value]) => {
-                *slots.borrow_mut().get_mut(*index as usize)? = value.clone();
-                Integer(0)
+            ("list->array", [items]) => Value::table(items.items()),
+            ("array->list", [Value::Table(slots)]) => Value::list(
+                slots
+                    .iter()
+                    .flat_map(|slot| slot.borrow().clone())
+                    .collect(),
+            ),
+            ("table-ref" | "array-ref", [Value::Table(slots), Integer(index)]) => {
+                let slot = slots.get(*index as usize).or_else(|| self.fail())?;
+                slot.borrow().clone()?
+            }
+            ("table-set!" | "array-set!", [Value::Table(slots), Integer(index), value]) => {
+                let slot = slots.get(*index as usize).or_else(|| self.fail())?;
+                self.store(slot, value.clone())?
             }
             (_, &[Integer(left), Integer(right)]) => Integer(arithmetic(name, left, right)?),
             _ => return None,

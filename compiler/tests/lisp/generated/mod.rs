@@ -1,4 +1,5 @@
-//! Generated programs must do the same under a direct evaluator, `-O0` and the optimiser.
+//! Generated programs must do the same under a direct evaluator, `-O0` and the optimiser, on the
+//! interpreter and as native code.
 //!
 //! `LMAN_SEEDS=5000` tries more programs than usual, and `LMAN_SEEDS=120..125` just those. A program
 //! that fails is shrunk before it is shown.
@@ -6,12 +7,14 @@
 mod evaluate;
 mod generate;
 mod term;
+mod value;
 mod variables;
 
 use std::ops::Range;
 use std::{env, panic, thread};
 
-use lambdaman_compiler::{Options, passes};
+use lambdaman_compiler::{Build, Options, passes};
+use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
 
 use self::term::Term;
 use crate::support;
@@ -22,10 +25,16 @@ const ARGUMENTS: [[i32; 2]; 3] = [[3, 4], [0, -7], [i32::MAX, 2]];
 /// Room for the evaluator, which recurs on the host's stack.
 const STACK_BYTES: usize = 64 << 20;
 
+/// How many moves a bot makes.
+const MOVES: i32 = 6;
+const MAX_CYCLES: Option<u64> = Some(20_000_000);
+
+/// What `main` or one move did.
 #[derive(Debug, PartialEq)]
-struct Behaviour {
-    result: String,
-    traces: Vec<String>,
+enum Run {
+    /// The result and the traces. A move's result is without the state, and that of a bot's `main` is 0.
+    Gave(String, Vec<String>),
+    Failed,
 }
 
 enum Verdict {
@@ -52,8 +61,8 @@ fn evaluator_and_both_builds_agree() {
 fn every_pass_changes_some_generated_program() {
     let mut idle: Vec<_> = passes().iter().map(|pass| pass.name()).collect();
     for seed in USUAL_SEEDS {
-        let text = generate::generate(seed);
-        let code = |options| support::build(&text, &[], &options).unwrap().text();
+        let text = source(seed);
+        let code = |options| build(&text, &options).unwrap().text();
         let usual = code(Options::default());
         idle.retain(|pass| code(Options::default().without(pass).unwrap()) == usual);
         if idle.is_empty() {
@@ -61,6 +70,15 @@ fn every_pass_changes_some_generated_program() {
         }
     }
     panic!("no generated program is changed by {idle:?}");
+}
+
+fn source(seed: u64) -> String {
+    Term::read(&generate::generate(seed)).text()
+}
+
+fn build(text: &str, options: &Options) -> Result<Build, String> {
+    let (main, modules) = support::split(text);
+    support::build(main, &modules, options)
 }
 
 pub(crate) fn seeds() -> Range<u64> {
@@ -85,6 +103,10 @@ fn try_seeds() {
             }
         }
     }
+    println!(
+        "{} programs, of which {unknown} were not compared",
+        seeds().count()
+    );
     assert!(
         unknown <= 1 + seeds().count() / 10,
         "{unknown} programs were not compared"
@@ -127,10 +149,8 @@ fn judge(program: &Term, seed: u64) -> Verdict {
         return Verdict::Unknown;
     }
     let text = program.text();
-    for (name, options) in builds(seed) {
-        let build = match panic::catch_unwind(panic::AssertUnwindSafe(|| {
-            support::build(&text, &[], &options)
-        })) {
+    for (number, (name, options)) in (0..).zip(builds(seed)) {
+        let build = match panic::catch_unwind(panic::AssertUnwindSafe(|| build(&text, &options))) {
             Ok(Ok(build)) => build,
             Ok(Err(errors)) if errors.contains("a fault in the compiler") => {
                 return Verdict::Wrong(format!("{name}: {errors}"));
@@ -143,15 +163,48 @@ fn judge(program: &Term, seed: u64) -> Verdict {
                 ));
             }
         };
-        for (arguments, expected) in &expected {
-            let report = support::run(&build, *arguments);
-            if report.result.as_ref() != Some(&expected.result) || report.traces != expected.traces
-            {
-                return Verdict::Wrong(format!(
-                    "on {arguments:?}, {name} gives\n{report:?}\nand not\n{expected:?}"
-                ));
+        let code = Program::new(build.instructions().to_vec()).unwrap();
+        // Compiling to native code is slow, so each seed does it for one of its builds.
+        let native = (seed % 3 == number).then_some(Engine::Native);
+        for engine in [Engine::Interpreter].into_iter().chain(native) {
+            for (arguments, expected) in &expected {
+                let runs = play(&code, arguments, engine);
+                if runs != *expected {
+                    return Verdict::Wrong(format!(
+                        "on {arguments:?}, {name} with {engine:?} gives\n{runs:?}\nand not\n{expected:?}"
+                    ));
+                }
             }
         }
     }
     Verdict::Agreed
+}
+
+/// Runs `main`, and then the moves if it gives a step function. As in a game, a failed move is undone.
+fn play(code: &Program, arguments: &[i32; 2], engine: Engine) -> Vec<Run> {
+    let finish = |machine: &mut Machine, result: Option<Value>| {
+        let traces = machine.take_traces();
+        result.map_or(Run::Failed, |value| {
+            Run::Gave(machine.view(&value).to_string(), traces)
+        })
+    };
+    let value = |outcome: Outcome| outcome.result.ok().flatten();
+    let mut machine = Machine::new(code, engine);
+    let result = value(machine.run(&arguments.map(Value::from), MAX_CYCLES));
+    let halves = result.as_ref().and_then(|pair| machine.split(pair));
+    let bot = halves.filter(|(_, step)| machine.view(step).as_closure().is_some());
+    let Some((mut state, step)) = bot else {
+        return vec![finish(&mut machine, result)];
+    };
+    let mut runs = vec![finish(&mut machine, Some(0.into()))];
+    for world in 0..MOVES {
+        let result = value(machine.call(&step, &[state.clone(), world.into()], MAX_CYCLES));
+        let (next, answer) = result.and_then(|pair| machine.split(&pair)).unzip();
+        runs.push(finish(&mut machine, answer));
+        match next {
+            Some(next) => state = next,
+            None => machine.undo(),
+        }
+    }
+    runs
 }

@@ -34,12 +34,21 @@ impl Term {
         Self::List(open.pop().unwrap().into())
     }
 
-    /// The inverse of [`read`](Self::read).
+    /// The files of a program, as [`support::split`](crate::support::split) takes them. Each form
+    /// `(module)` ends a file, and each file imports all that came before it.
     pub(super) fn text(&self) -> String {
-        self.items()
-            .iter()
-            .map(|form| format!("{form}\n"))
-            .collect()
+        let mut imports = "array".to_owned();
+        let mut files = Vec::new();
+        for forms in self.items().split(|form| form.to_string() == "(module)") {
+            let forms: String = forms.iter().map(|form| format!("{form}\n")).collect();
+            files.push(format!("(import {imports})\n{forms}"));
+            imports += &format!(" m{}", files.len());
+        }
+        let main = files.pop().unwrap_or_default();
+        let modules = (1..).zip(files);
+        modules.fold(main, |text, (number, file)| {
+            format!("{text}; file m{number}.lm\n{file}")
+        })
     }
 
     pub(super) fn items(&self) -> &[Term] {

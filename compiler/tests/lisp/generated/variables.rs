@@ -9,8 +9,7 @@ use lambdaman_emulator::gcc::{
     Address, ControlEntry, Engine, FrameView, Instruction, Machine, Program, ValueView,
 };
 
-use super::{generate, seeds};
-use crate::support;
+use super::{build, seeds, source};
 
 const MOST_CYCLES: u64 = 20_000;
 const MOST_TRACES: usize = 40;
@@ -24,9 +23,9 @@ type Level = (Option<Span>, BTreeMap<(Span, String), String>);
 fn optimised_code_shows_the_values_of_unoptimised_code() {
     let mut compared = 0;
     for seed in seeds().step_by(4) {
-        let text = generate::generate(seed);
+        let text = source(seed);
         let [plain, optimised] = [Options::unoptimised(), Options::default()]
-            .map(|options| stacks(&support::build(&text, &[], &options).unwrap()));
+            .map(|options| stacks(&build(&text, &options).unwrap()));
         for (plain, optimised) in plain.iter().zip(&optimised) {
             // Further out, the stacks correspond only as long as they have the same calls.
             let levels = plain.iter().zip(optimised);
@@ -72,7 +71,7 @@ fn stacks(build: &Build) -> Vec<Vec<Level>> {
 
 fn levels(map: &SourceMap, (address, frame): (Address, FrameView)) -> Vec<Level> {
     let frames = map.frames(address);
-    let mut levels: Vec<Level> = frames.map(|each| (each.span, BTreeMap::new())).collect();
+    let mut levels: Vec<Level> = frames.map(|frame| (frame.span, BTreeMap::new())).collect();
     for variable in map.variables(address) {
         let value = spell(read(variable, frame).unwrap(), MOST_NESTING);
         let key = (variable.definition, variable.name.to_owned());

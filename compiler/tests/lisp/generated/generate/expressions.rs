@@ -82,7 +82,7 @@ impl Generator {
             ),
             Type::List(item) => self.list(item, half),
             Type::Function(parameters, result) => self.scoped(|this| {
-                let patterns = this.each(parameters, Self::binder);
+                let patterns = this.joined(parameters, Self::binder);
                 let statements = this.several(0..2, |this| this.statement(half / 2));
                 format!(
                     "(lambda ({patterns}) {statements} {})",
@@ -94,6 +94,13 @@ impl Generator {
                 self.expression(&Integer.list(), half),
                 self.leaf(&Integer)
             ),
+            &Type::Array(length @ ..6) if self.rng.bool() => {
+                let items = self.arguments(&vec![Integer; length], size);
+                format!("(list->array (list {items}))")
+            }
+            Type::Array(length) => {
+                format!("(make-array {length} {})", self.expression(&Integer, half))
+            }
         }
     }
 
@@ -109,11 +116,10 @@ impl Generator {
             ),
             3 => format!("(/ {} (or {} 7))", operand(self), operand(self)),
             4 => format!("(modulo {} {})", operand(self), self.rng.u8(1..9)),
-            5 => format!(
-                "(table-ref {} {})",
-                self.expression(&Type::Table, size / 3),
-                self.index(size / 3)
-            ),
+            5 => {
+                let (kind, element) = self.element(size / 3);
+                format!("({kind}-ref {element})")
+            }
             _ => format!(
                 "({} {} {})",
                 self.one_of(&["+", "+", "-", "*"]),
@@ -313,12 +319,13 @@ impl Generator {
             }
             (6, _) if size > 1 => self.scoped(|this| this.while_loop(half)),
             (7, _) if size > 1 => {
-                let (table, index) = (self.leaf(&Type::Table), self.index(half));
+                let (kind, element) = self.element(1);
                 format!(
-                    "(table-set! {table} {index} {})",
+                    "({kind}-set! {element} {})",
                     self.expression(&Integer, half)
                 )
             }
+            (10, _) if size > 1 && self.rng.u8(..8) == 0 => self.failure(half),
             (8, _) if size > 1 => {
                 let ignored = self.any_type();
                 self.expression(&ignored, half)

@@ -1,7 +1,8 @@
-//! Writes random programs that do not fault, and that nearly always end.
+//! Writes random programs that nearly always end, and that fault only on purpose.
 
 mod expressions;
 mod kernels;
+mod top_level;
 mod types;
 
 use fastrand::Rng;
@@ -17,16 +18,7 @@ pub(super) fn generate(seed: u64) -> String {
         scope: Vec::new(),
         names: 0,
     };
-    let size = generator.rng.usize(4..40);
-    let definitions = generator.several(0..5, |this| this.definition(size));
-    generator.define("a", &Integer, Access::Mutable);
-    generator.define("b", &Integer, Access::Constant);
-    let statements = generator.several(0..3, |this| this.statement(size));
-    let result_type = generator.any_type();
-    let result = generator.expression(&result_type, 2 * size);
-    let result = generator.observed(&result_type, &result);
-    let helpers = include_str!("helpers.lm");
-    format!("{helpers} {definitions} (define (main a b) {statements} {result})")
+    generator.program()
 }
 
 #[derive(Clone, PartialEq)]
@@ -65,6 +57,11 @@ impl Generator {
         Type::random(&mut self.rng, 2)
     }
 
+    fn array_type(&mut self) -> Type {
+        let held = self.pick(|variable| matches!(variable.holds, Type::Array(_)));
+        held.map_or_else(|| Type::random_array(&mut self.rng), |array| array.holds)
+    }
+
     fn some_types(&mut self) -> Vec<Type> {
         (0..self.rng.u8(..4)).map(|_| self.any_type()).collect()
     }
@@ -79,10 +76,10 @@ impl Generator {
         mut write: impl FnMut(&mut Self) -> String,
     ) -> String {
         let count = self.rng.usize(count);
-        self.each(&vec![(); count], |this, ()| write(this))
+        self.joined(&vec![(); count], |this, ()| write(this))
     }
 
-    fn each<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T) -> String) -> String {
+    fn joined<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T) -> String) -> String {
         items
             .iter()
             .map(|item| write(self, item))
@@ -174,7 +171,7 @@ impl Generator {
             }
             1 => {
                 let text = self.scoped(|this| {
-                    let patterns = this.each(&parameters, Self::binder);
+                    let patterns = this.joined(&parameters, Self::binder);
                     format!(
                         "(define ({name} {patterns}) {})",
                         this.expression(&holds, size)
@@ -197,7 +194,7 @@ impl Generator {
             .map(|_| self.fresh("r"))
             .collect();
         let measure = self.measure();
-        let text = self.each(&names, |this, name| {
+        let text = self.joined(&names, |this, name| {
             let (patterns, body) = this.recursion(&names, &function, &measure, size);
             format!(
                 "(define ({name} {} {}) {body})",
@@ -216,7 +213,7 @@ impl Generator {
         self.scope.extend(
             outer
                 .iter()
-                .filter(|each| each.text.starts_with(['b', 'd', 'v']))
+                .filter(|variable| variable.text.starts_with(['b', 'd', 'v']))
                 .cloned(),
         );
         let mut current = (name.clone(), Integer);
@@ -329,7 +326,7 @@ impl Generator {
     }
 
     fn arguments(&mut self, types: &[Type], size: usize) -> String {
-        self.each(types, |this, holds| {
+        self.joined(types, |this, holds| {
             this.expression(holds, size / (types.len() + 1))
         })
     }
@@ -342,8 +339,22 @@ impl Generator {
         }
     }
 
-    fn index(&mut self, size: usize) -> String {
-        format!("(modulo {} 4)", self.expression(&Integer, size))
+    /// Either `table` or `array`, and the operands that name one element of such a value.
+    fn element(&mut self, size: usize) -> (&'static str, String) {
+        let (kind, holds) = match self.rng.bool() {
+            true => ("table", Type::Table),
+            false => ("array", self.array_type()),
+        };
+        let length = if let Type::Array(length) = holds {
+            length
+        } else {
+            4
+        };
+        let (elements, index) = (
+            self.expression(&holds, size),
+            self.expression(&Integer, size),
+        );
+        (kind, format!("{elements} (modulo {index} {length})"))
     }
 
     /// A printable value that depends on all of `text`.
@@ -363,6 +374,9 @@ impl Generator {
                 self.observed(item, &name)
             ),
             Type::Function(parameters, result) => self.twice(result, &name, parameters),
+            Type::Array(_) => {
+                format!("(for/fold (sum 0) (x in (array->list {name})) (+ (* sum 3) x))")
+            }
             _ => format!("(for/list (i from 0 below 4) (table-ref {name} i))"),
         };
         format!("(let (({name} {text})) {inside})")
@@ -370,7 +384,7 @@ impl Generator {
 
     /// Calls a function twice, to show any state that it keeps.
     fn twice(&mut self, result: &Type, name: &str, parameters: &[Type]) -> String {
-        let calls = self.each(&[1, 2], |this, _| {
+        let calls = self.joined(&[1, 2], |this, _| {
             let call = format!("({name} {})", this.arguments(parameters, 0));
             this.observed(result, &call)
         });

@@ -10,6 +10,8 @@ pub(super) enum Type {
     Function(Vec<Type>, Box<Type>),
     /// Four integers.
     Table,
+    /// This many integers.
+    Array(usize),
 }
 
 impl Type {
@@ -21,8 +23,14 @@ impl Type {
             3..6 => Self::List(inner(rng)),
             6..9 => Self::Function((0..rng.u8(..3)).map(|_| *inner(rng)).collect(), inner(rng)),
             9 => Self::Table,
+            10 => Self::random_array(rng),
             _ => Self::Integer,
         }
+    }
+
+    /// One of more than 256 elements is a table of tables.
+    pub(super) fn random_array(rng: &mut Rng) -> Self {
+        Self::Array(rng.choice([1, 3, 3, 5, 17, 258]).unwrap())
     }
 
     pub(super) fn list(&self) -> Self {
@@ -42,7 +50,7 @@ impl Type {
             Self::Integer => true,
             Self::Pair(first, second) => first.is_printable() && second.is_printable(),
             Self::List(item) => item.is_printable(),
-            Self::Function(..) | Self::Table => false,
+            Self::Function(..) | Self::Table | Self::Array(_) => false,
         }
     }
 }
