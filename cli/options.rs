@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use lambdaman_compiler::{Options, passes};
-use lambdaman_emulator::game::{Game, Map, Recipe, Rules, Settings};
-use lambdaman_emulator::gcc::Engine;
+use lambdaman_emulator::game::{Map, Recipe, Rules, Settings};
+use lambdaman_emulator::gcc::{Engine, Value};
+use lambdaman_tooling::program::LambdaMan;
+use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
 
-use crate::load::{self, Ghost, LambdaMan};
+use crate::files::{self, load};
 use crate::terminal::{self, usage_error};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -129,17 +131,19 @@ pub(crate) struct ProgramOptions {
 impl ProgramOptions {
     pub(crate) fn load(&self, path: &Path) -> Result<LambdaMan> {
         let options = self.optimisation.options()?;
-        let mut lambda_man = LambdaMan::load_with(path, &options)?;
+        let mut lambda_man = load::lambda_man(path, &options)?;
         let Optimisation { level, without } = &self.optimisation;
         if lambda_man.source_map().is_none() && (*level == 0 || !without.is_empty()) {
             terminal::warn("-O0 and --without have no effect on a program that is not compiled");
         }
         let beside = load::source_map_beside(path);
         if let Some(given) = &self.source_map {
-            lambda_man.read_source_map(given)?;
+            lambda_man.use_source_map(&files::read(given)?)?;
         } else if lambda_man.source_map().is_none() && beside.is_file() {
-            // A map that nobody asked for is no reason not to run.
-            if let Err(error) = lambda_man.read_source_map(&beside) {
+            // The user did not ask for this map, so a bad one is only a warning.
+            if let Err(error) =
+                files::read(&beside).and_then(|file| lambda_man.use_source_map(&file))
+            {
                 terminal::warn(error);
             }
         }
@@ -164,20 +168,10 @@ pub(crate) struct GameOptions {
     pub(crate) program: ProgramOptions,
 }
 
-/// All that a game needs, loaded.
-pub(crate) struct Setup {
-    pub(crate) map: Map,
-    pub(crate) lambda_man: LambdaMan,
-    pub(crate) ghosts: Vec<Ghost>,
-    pub(crate) settings: Settings,
-    /// Lowers the limit on `main` and on each move.
-    pub(crate) max_cycles: Option<u64>,
-}
-
 impl GameOptions {
-    pub(crate) fn load(&self) -> Result<Setup> {
-        Ok(Setup {
-            ghosts: load::team(&self.ghosts)?,
+    pub(crate) fn load(&self) -> Result<GameSetup> {
+        Ok(GameSetup {
+            ghosts: load::ghosts(&self.ghosts)?,
             map: load::map(&self.map)?,
             lambda_man: self.program.load(&self.lambdaman)?,
             settings: self.settings.into(),
@@ -186,13 +180,38 @@ impl GameOptions {
     }
 }
 
-impl Setup {
-    /// A fresh game.
-    pub(crate) fn game(&self) -> Game {
-        let ghosts: Vec<_> = self.ghosts.iter().map(|g| g.program.clone()).collect();
-        let mut game = Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings);
-        game.limit_cycles(self.max_cycles.unwrap_or(u64::MAX));
-        game
+/// The options of `run` or those of `play`, for the profiler and the debugger.
+#[derive(clap::Args)]
+pub(crate) struct TargetOptions {
+    /// A program to run apart from any game: .lm, .js or .gcc [default: play a game]
+    #[arg(conflicts_with_all = ["map", "lambdaman", "ghosts", "rules"])]
+    file: Option<PathBuf>,
+    /// The arguments of its `main`, or for machine code the slots of the first frame
+    #[arg(value_name = "INT", allow_negative_numbers = true)]
+    integers: Vec<i32>,
+    /// Make the run fault after this many cycles; in a game, lower the limit of `main` and each move
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    #[command(flatten)]
+    game: GameOptions,
+}
+
+impl TargetOptions {
+    pub(crate) fn load(&self) -> Result<Target> {
+        if let EngineName::Native = self.game.settings.engine {
+            terminal::warn("--engine native has no effect: only the interpreter can be stepped");
+        }
+        let Some(file) = &self.file else {
+            let mut setup = self.game.load()?;
+            setup.settings.engine = Engine::Interpreter;
+            setup.max_cycles = self.max_cycles;
+            return Ok(Target::Game(setup));
+        };
+        Ok(Target::Run(RunSetup {
+            lambda_man: self.game.program.load(file)?,
+            arguments: self.integers.iter().copied().map(Value::from).collect(),
+            max_cycles: self.max_cycles,
+        }))
     }
 }
 

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use lambdaman_compiler::{Language, Options, Translation};
 
-use crate::files;
-use crate::load;
+use crate::files::{self, load};
 use crate::terminal::{self, usage_error};
 
 /// Assemble a ghost, or GCC code with labels and directives, to plain text
@@ -41,15 +40,8 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if arguments.size && language == Language::Gcc {
         return Err(usage_error("--size is for ghosts"));
     }
-    let assemble = || {
-        load::program(
-            file,
-            language,
-            &files::loader(),
-            &Options::default(),
-            &arguments.definitions,
-        )
-    };
+    let assemble =
+        || load::translation(file, language, &Options::default(), &arguments.definitions);
     let (code, listing, size) = match language.is_assembly().then(assemble).transpose()? {
         Some((sources, Translation::Gcc(code))) => {
             let listing = arguments.listing.then(|| code.listing(&sources));

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use lambdaman_compiler::{Language, Options, Translation};
 
-use crate::files::{self, Output};
-use crate::load;
+use crate::files::{self, Output, load};
 use crate::options::{Destination, Optimisation, pass_names};
 use crate::terminal::{self, usage_error};
 
@@ -72,8 +71,8 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let file = load::read_program(&arguments.file, Language::Lisp)?;
     let (name, options) = (file.name.clone(), arguments.options()?);
     let language = Language::of(&name, &file.text, Language::Lisp);
-    let compiled = (!language.is_assembly())
-        .then(|| load::program(file, language, &files::loader(), &options, &[]));
+    let compiled =
+        (!language.is_assembly()).then(|| load::translation(file, language, &options, &[]));
     let Some((_, Translation::Compiled(build))) = compiled.transpose()? else {
         bail!("{name} is assembly; `lman asm` assembles it");
     };

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_compiler::{self as compiler, Diagnostic, Language, Sources, Span};
+use lambdaman_tooling::text::counted;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::files;
-use crate::load::read_program;
-use crate::terminal::{self, counted};
+use crate::files::{self, load};
+use crate::terminal;
 
 /// Look for mistakes in source files, without building them
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut sources = Sources::default();
     let mut found = Vec::new();
     for path in &arguments.files {
-        let file = sources.add(read_program(path, Language::GhostAssembly)?);
+        let file = sources.add(load::read_program(path, Language::GhostAssembly)?);
         found.extend(compiler::check(&mut sources, file, &files::loader()));
     }
     // Several of the files may import the same faulty one.

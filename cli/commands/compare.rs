@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use lambdaman_compiler::Language;
+use lambdaman_compiler::{Language, Options};
+use lambdaman_tooling::contest::{Board, Bot, Comparison, Fixture, Side, Team};
+use lambdaman_tooling::text::counted;
 
-use crate::contest::{
-    self, Board, Bot, Comparison, Fixture, RunnerOptions, Side, Submission, Team,
-};
-use crate::files;
-use crate::load::LambdaMan;
+use super::runner::RunnerOptions;
+use crate::files::{self, Submission, load};
 use crate::options::RecipeOptions;
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 /// Find out which of two bots, or of two teams of ghosts, is the better
 #[derive(clap::Args)]
@@ -35,7 +34,7 @@ pub(crate) struct Arguments {
     against: Vec<PathBuf>,
     /// What to compare, if A and B are whole entries [default: lambdaman]
     #[arg(long, value_enum)]
-    side: Option<Side>,
+    side: Option<SideName>,
     /// Play on these maps, or folders of them, and not on generated ones
     #[arg(long = "map", value_name = "FILE", num_args = 1..)]
     #[arg(conflicts_with_all = ["maps", "RecipeOptions"])]
@@ -58,10 +57,28 @@ pub(crate) struct Arguments {
     recipe: RecipeOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SideName {
+    /// The higher score is the better
+    Lambdaman,
+    /// The lower score is the better
+    Ghosts,
+}
+
+impl From<SideName> for Side {
+    fn from(name: SideName) -> Self {
+        match name {
+            SideName::Lambdaman => Self::Lambdaman,
+            SideName::Ghosts => Self::Ghosts,
+        }
+    }
+}
+
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let rivals = [arguments.a.clone(), arguments.b.clone()];
     let side = arguments
         .side
+        .map(Side::from)
         .or_else(|| rivals.iter().find_map(|path| side_of(path)));
     let side = side.unwrap_or(Side::Lambdaman);
     let opponents = match (&arguments.against[..], side) {
@@ -107,7 +124,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
 fn boards(arguments: &Arguments) -> Result<Vec<Board>> {
     if !arguments.map_files.is_empty() {
-        return contest::load_boards(&arguments.map_files);
+        return load::named_maps(&arguments.map_files);
     }
     let recipe = arguments.recipe;
     let seeds = (0..arguments.maps).map(|offset| recipe.seed.wrapping_add(offset));
@@ -155,7 +172,7 @@ fn load_bot(path: &Path) -> Result<Bot> {
         let submission = Submission::open(path)?;
         submission.lambda_man().with_context(|| name.clone())?
     } else {
-        LambdaMan::load(path)?.program
+        load::lambda_man(path, &Options::default())?.program
     };
     Ok(Bot::new(&name, program))
 }
@@ -167,7 +184,7 @@ fn load_team(path: &Path) -> Result<Team> {
             .ghosts()
             .with_context(|| name.clone())?
     } else {
-        contest::load_ghosts(&programs_in(path))?
+        load::ghost_programs(&programs_in(path))?
     };
     Ok(Team::new(&name, programs))
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::files;
@@ -21,10 +20,9 @@ pub(crate) struct Arguments {
     shell: Shell,
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments, mut command: clap::Command) -> Result<ExitCode> {
     // The generator panics if it cannot write, so it gets a buffer.
     let mut script = Vec::new();
-    let mut command = crate::Arguments::command();
     clap_complete::generate(arguments.shell, &mut command, "lman", &mut script);
     files::write(Path::new("-"), script)?;
     Ok(ExitCode::SUCCESS)

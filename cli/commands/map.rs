@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 use lambdaman_compiler::{Diagnostic, SourceFile, Sources, Span};
 use lambdaman_emulator::game::{Cell, Flaw, Map, Position};
+use lambdaman_tooling::program;
+use lambdaman_tooling::text::{counted, printable};
 
+use crate::files::{self, load};
 use crate::options::{Destination, RecipeOptions};
-use crate::terminal::{self, counted, printable};
-use crate::{contest, files, load};
+use crate::terminal;
 
 /// An open field has thousands of flaws, and the first few tell the story.
 const MAX_SHOWN_FLAWS: usize = 10;
@@ -62,15 +64,15 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
             files::write(&output.path, map.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
-        Action::Check { maps, strict } => check_all(&contest::map_files(&maps)?, strict),
+        Action::Check { maps, strict } => check_all(&load::map_paths(&maps)?, strict),
     }
 }
 
 fn check_all(paths: &[PathBuf], strict: bool) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for path in paths {
-        let read = files::read(path)
-            .and_then(|file| Ok((load::read_with(file.clone(), str::parse::<Map>)?, file)));
+        let read =
+            files::read(path).and_then(|file| Ok((program::read_contest_map(file.clone())?, file)));
         match read {
             Ok((map, file)) => {
                 let flaws = map.flaws();

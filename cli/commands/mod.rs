@@ -1,4 +1,6 @@
 //! The commands. Each has a file with its `Arguments` and an `execute` function.
+//!
+//! `runner` is not a command: it plays the games of `tournament` and `compare`.
 
 mod asm;
 mod build;
@@ -13,11 +15,30 @@ mod play;
 mod profile;
 mod repl;
 mod run;
+mod runner;
 mod solve;
 mod test;
 mod tournament;
 
 use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+/// Compiler, assembler and emulator for the Lambda-Man game of the ICFP 2014 contest
+#[derive(clap::Parser)]
+#[command(name = "lman", version, after_help = AFTER_HELP)]
+pub(crate) struct CommandLine {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  lman play                       Play a game with the built-in bot, ghosts and map
+  lman play --lambdaman bot.lm    Play with a bot of your own
+
+Wherever a file is read, `-` is standard input and `example:NAME` is a built-in example.
+Exit status: 0 done (a lost game too), 1 bad input, a fault or a failed test, 2 wrong usage.";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -57,7 +78,7 @@ impl Command {
             Self::Map(arguments) => map::execute(arguments),
             Self::Pack(arguments) => pack::execute(arguments),
             Self::Solve(arguments) => solve::execute(arguments),
-            Self::Completions(arguments) => completions::execute(arguments),
+            Self::Completions(arguments) => completions::execute(arguments, CommandLine::command()),
         }
     }
 }

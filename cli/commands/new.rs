@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use lambdaman_tooling::text::printable;
 
-use crate::{files, terminal};
+use crate::files;
+use crate::terminal;
 
 /// Each file, and the example that it is a copy of. The names make the folder a tournament entry.
 const FILES: [(&str, &str); 3] = [
@@ -36,7 +38,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
   lman play --lambdaman lambdaman.lm --ghost ghost0.gasm --map map.txt
   lman test lambdaman.lm ghost0.gasm
 ",
-        terminal::printable(&arguments.name.to_string_lossy())
+        printable(&arguments.name.to_string_lossy())
     ))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use lambdaman_compiler::Options;
+use lambdaman_tooling::program::gcc_text;
+use lambdaman_tooling::text::printable;
 
-use crate::contest::load_ghosts;
-use crate::files::{self, ArchiveFormat};
-use crate::load::{LambdaMan, gcc_text};
-use crate::terminal::{self, printable, usage_error};
+use crate::files::{self, ArchiveFormat, load};
+use crate::terminal::{self, usage_error};
 
 /// Build a bot and its ghosts into an archive, as the contest wanted it
 #[derive(clap::Args)]
@@ -38,10 +39,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let (format, _) = ArchiveFormat::of(&name)
         .ok_or_else(|| usage_error("the archive's name must end in .zip, .tar.gz or .tgz"))?;
 
-    let lambda_man = LambdaMan::load(&arguments.lambdaman)?;
+    let lambda_man = load::lambda_man(&arguments.lambdaman, &Options::default())?;
     let code = gcc_text(lambda_man.program.instructions());
     let mut members = BTreeMap::from([("solution/lambdaman.gcc".to_owned(), code)]);
-    for (index, ghost) in load_ghosts(&arguments.ghosts)?.iter().enumerate() {
+    for (index, ghost) in load::ghost_programs(&arguments.ghosts)?.iter().enumerate() {
         members.insert(format!("solution/ghost{index}.ghc"), ghost.to_string());
     }
     if !arguments.no_sources {

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_emulator::game::Game;
+use lambdaman_tooling::fault::Failures;
+use lambdaman_tooling::replay::Recording;
+use lambdaman_tooling::report::{Summary, trace};
+use lambdaman_tooling::setup::GameSetup;
 
-use crate::fault::GameFaults;
 use crate::files::{self, Output};
-use crate::options::{GameOptions, Setup};
-use crate::replay::Recording;
-use crate::summary::Summary;
-use crate::watch::Watcher;
-use crate::{terminal, trace};
+use crate::options::GameOptions;
+use crate::terminal::{self, Watcher};
 
 /// Play one game; whatever is left out comes from the built-in examples
 #[derive(clap::Args)]
@@ -55,15 +55,16 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 fn play_and_report(arguments: &Arguments) -> Result<()> {
     let mut setup = arguments.game.load()?;
     setup.settings.traces = arguments.trace.is_some() || arguments.replay.is_some();
-    let mut faults = GameFaults::new(&setup.lambda_man, setup.settings.traces || arguments.watch);
-    if arguments.json {
-        faults = faults.without_reports();
-    }
-    let game = play(&setup, arguments, &mut faults)?;
+    let explains_all = setup.settings.traces || arguments.watch;
+    let mut failures = match arguments.json {
+        true => Failures::new(&setup.lambda_man, explains_all),
+        false => terminal::failures_to_show(&setup.lambda_man, explains_all),
+    };
+    let game = play(&setup, arguments, &mut failures)?;
     let summary = Summary {
         setup: &setup,
         game: &game,
-        faults: &faults,
+        failures: &failures,
     };
     if arguments.json {
         terminal::print_json(&summary.json())
@@ -73,7 +74,7 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
 }
 
 /// Plays to the end, or until the viewer quits or nothing is left to write to.
-fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result<Game> {
+fn play(setup: &GameSetup, arguments: &Arguments, failures: &mut Failures) -> Result<Game> {
     let mut trace = Output::create_if(arguments.trace.as_deref())?;
     let page = Output::create_if(arguments.replay.as_deref())?;
     let name = || arguments.game.lambdaman.display().to_string();
@@ -87,22 +88,22 @@ fn play(setup: &Setup, arguments: &Arguments, faults: &mut GameFaults) -> Result
         .any(|path| !files::is_dash(path));
     let mut game = setup.game();
     while game.world().outcome().is_none() && (writes_files || !terminal::is_stdout_closed()) {
-        game.step_with(|machine| faults.watch(machine));
-        faults.record(&game);
+        game.step_with(|machine| failures.watch(machine));
+        failures.record(&game);
         if let Some(trace) = &mut trace {
-            trace::write_tick(trace, &game, faults)?;
+            trace.write(trace::latest_tick(&game, failures))?;
         }
         if let Some((_, recording)) = &mut replay {
-            recording.record(&game, faults);
+            recording.record(&game, failures);
         }
         if let Some(watcher) = &mut watcher
-            && watcher.show(&game, faults)?.is_break()
+            && watcher.show(&game, failures)?.is_break()
         {
             break;
         }
     }
     drop(watcher);
-    faults.show();
+    terminal::show_failures(failures);
 
     trace.map(Output::commit).transpose()?;
     if let Some((page, recording)) = replay {

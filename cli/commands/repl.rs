@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Entry, Options, Session, SourceFile, Sources};
 use lambdaman_emulator::gcc::{Engine, Machine, Program};
+use lambdaman_tooling::symbols::Symbols;
+use lambdaman_tooling::text::counted;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use crate::fault;
 use crate::files;
 use crate::options::Optimisation;
-use crate::symbols::Symbols;
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 const GREETING: &str =
     "Enter definitions and expressions. Ctrl-C drops an entry, and Ctrl-D leaves.";
@@ -115,7 +115,7 @@ impl Repl {
             Ok(_) => {}
             Err(fault) => {
                 let symbols = Symbols::Compiled(entry.build.source_map());
-                terminal::note_styled(fault::report(fault, &machine, &symbols));
+                terminal::note_styled(terminal::render_fault(fault, &machine, &symbols));
             }
         }
         Ok(outcome.result.is_ok())

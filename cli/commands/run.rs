@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_emulator::gcc::{Machine, Outcome, Value};
+use lambdaman_tooling::fault;
+use lambdaman_tooling::program::LambdaMan;
+use lambdaman_tooling::text::counted;
 use serde_json::json;
 
-use crate::fault;
-use crate::load::LambdaMan;
 use crate::options::{EngineName, ProgramOptions};
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 /// Traces are taken this often, so that a long run can show them as it goes, and holds few.
 pub(super) const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
@@ -66,7 +67,11 @@ fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
     match &outcome.result {
         Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
         Ok(None) => terminal::note("no result: the data stack is empty"),
-        Err(fault) => terminal::note_styled(fault::report(fault, machine, &lambda_man.symbols())),
+        Err(fault) => terminal::note_styled(terminal::render_fault(
+            fault,
+            machine,
+            &lambda_man.symbols(),
+        )),
     }
     terminal::note(counted(outcome.cycles, "cycle"));
     Ok(Some(outcome))

@@ -10,14 +10,15 @@ use lambdaman_compiler::{
 };
 use lambdaman_emulator::game::Event;
 use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
+use lambdaman_tooling::program::{self, Ghost};
+use lambdaman_tooling::report::trace;
+use lambdaman_tooling::symbols::Symbols;
+use lambdaman_tooling::text::{counted, printable};
 
 use super::run::CYCLES_BETWEEN_TRACES;
-use crate::fault;
-use crate::files;
-use crate::load::{self, Ghost};
+use crate::files::{self, load};
 use crate::options::Optimisation;
-use crate::symbols::Symbols;
-use crate::terminal::{self, counted, printable};
+use crate::terminal;
 
 /// A failing test shows this many of its last traces.
 const SHOWN_TRACES: usize = 20;
@@ -96,7 +97,7 @@ impl Runner<'_> {
             sources,
             assembly: ghost,
             ..
-        } = Ghost::from_file(file, &files::loader())?;
+        } = Ghost::from_file(file, &files::loader(), terminal::show)?;
         for scenario in ghost.tests() {
             if scenario.title().contains(&self.arguments.filter) {
                 let mut traces = VecDeque::new();
@@ -109,16 +110,8 @@ impl Runner<'_> {
                     .map_err(|error| terminal::render(&sources, &error));
                 traces.retain(|_| verdict.is_err());
                 self.record(&name, scenario.title(), verdict)?;
-                for event in traces {
-                    if let Event::GhostTraced {
-                        ghost,
-                        address,
-                        registers,
-                    } = event
-                    {
-                        let registers = registers.map(|value| value.to_string()).join(" ");
-                        terminal::note(format_args!("trace: ghost{ghost} {address} {registers}"));
-                    }
+                for line in traces.iter().filter_map(trace::traced) {
+                    terminal::note(format_args!("trace: {line}"));
                 }
             }
         }
@@ -127,7 +120,7 @@ impl Runner<'_> {
 
     fn lisp(&mut self, file: SourceFile) -> Result<()> {
         let name = file.name.clone();
-        let (sources, suite) = load::translate(file, |sources, file| {
+        let (sources, suite) = program::with_sources(file, |sources, file| {
             compiler::find_tests(sources, file, &files::loader())
         })?;
         terminal::show(&sources, &suite.warnings);
@@ -169,7 +162,7 @@ impl Runner<'_> {
                 if test.expects_fault() && !matches!(fault.cause, Cause::CycleLimit { .. }) => {}
             Err(fault) => {
                 let symbols = Symbols::Compiled(build.source_map());
-                return Err(fault::report(&fault, &machine, &symbols));
+                return Err(terminal::render_fault(&fault, &machine, &symbols));
             }
         }
         Ok(outcome.cycles)

@@ -6,9 +6,10 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin};
+use lambdaman_tooling::contest::{self, Board, Entry, Fixture, League};
 
-use crate::contest::{self, Board, Entry, Fixture, League, RunnerOptions};
-use crate::files::Output;
+use super::runner::RunnerOptions;
+use crate::files::{self, Output, load};
 use crate::terminal::{self, usage_error};
 
 /// Play a match between each two entries on each map
@@ -61,12 +62,12 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if arguments.entries.len() < 2 {
         return Err(usage_error("a tournament needs at least two entries"));
     }
-    let boards = contest::load_boards(&arguments.maps)?;
+    let boards = load::named_maps(&arguments.maps)?;
     if arguments.shard.is_some() && arguments.runner.results.is_none() {
         terminal::warn("without --results, this shard cannot be merged with the others");
     }
     let runner = arguments.runner.start()?;
-    let entries = Entry::load_all(&arguments.entries);
+    let entries = files::load_entries(&arguments.entries);
     let html = Output::create_if(arguments.html.as_deref())?;
 
     let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();

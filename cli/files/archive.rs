@@ -13,7 +13,6 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::decode::decode;
-use super::input::{MAX_BYTES, read_bytes};
 use super::loader::{FileSystem, normalise};
 
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
@@ -94,12 +93,7 @@ pub(crate) struct Archive {
 
 impl Archive {
     /// Reads an archive, going by its contents and not by its name.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let bytes = read_bytes(path, MAX_BYTES)?;
-        Self::unpack(&bytes).with_context(|| format!("cannot read {}", path.display()))
-    }
-
-    fn unpack(bytes: &[u8]) -> Result<Self> {
+    pub(super) fn unpack(bytes: &[u8]) -> Result<Self> {
         let mut unpacker = Unpacker {
             archive: Self::default(),
             bytes_left: MAX_UNPACKED_BYTES,

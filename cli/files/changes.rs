@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use anyhow::{Result, bail};
+use lambdaman_tooling::text::counted;
 
 use super::input::{FILES_MISSED, files_read, withhold_stdin};
 use crate::terminal;
@@ -46,7 +47,7 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
         if terminal::is_stdout_closed() {
             return Ok(());
         }
-        let files = terminal::counted(count, "file");
+        let files = counted(count, "file");
         terminal::note(format_args!("Watching {files}; Ctrl-C stops."));
         wait_for_change(stamps);
     }

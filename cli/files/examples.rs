@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use include_dir::{Dir, include_dir};
 use lambdaman_compiler::SourceFile;
 
 use super::decode::decode;
@@ -10,11 +11,11 @@ use super::decode::decode;
 /// Marks a path as an example's.
 pub(super) const PREFIX: &str = "example:";
 
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
 /// The example at exactly this path under `examples`.
 pub(super) fn at(path: &str) -> Option<SourceFile> {
-    let (path, bytes) = FILES.iter().find(|(each, _)| *each == path)?;
+    let bytes = EXAMPLES.get_file(path)?.contents();
     Some(SourceFile {
         name: format!("{PREFIX}{path}"),
         text: decode(bytes),
@@ -39,8 +40,9 @@ pub(super) fn named(name: &str) -> Result<SourceFile> {
 
 /// Files in deeper folders are parts of these.
 fn programs_and_maps() -> impl Iterator<Item = &'static str> {
-    let paths = FILES.iter().map(|(path, _)| *path);
-    paths.filter(|path| path.matches('/').count() == 1)
+    let files = EXAMPLES.dirs().flat_map(Dir::files);
+    let paths = files.filter_map(|file| file.path().to_str());
+    paths.filter(|path| !path.contains("/."))
 }
 
 /// The full name, with its extension, of the example that a path such as `example:wave` means.

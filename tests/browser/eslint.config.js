@@ -6,6 +6,6 @@ import globals from "globals";
 export default [
   { ignores: ["target/", "compiler/tests/javascript/"] },
   js.configs.recommended,
-  { files: ["cli/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tooling/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

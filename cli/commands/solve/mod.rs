@@ -12,9 +12,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use lambdaman_compiler::{Diagnostic, SourceFile, Span};
 use lambdaman_solvers::Error;
+use lambdaman_tooling::program;
+use lambdaman_tooling::text::counted;
 
-use crate::load;
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 /// Solve a puzzle, natively or with its sample program on the emulator
 #[derive(clap::Args)]
@@ -113,7 +114,7 @@ fn refuse_if(is_wrong: bool, message: impl std::fmt::Display) -> Result<()> {
 /// Runs one of the solvers' readers, and shows its error like the compiler's.
 fn read_with<T>(file: SourceFile, read: impl FnOnce(&str) -> Result<T, Error>) -> Result<T> {
     let result = read(&file.text);
-    let (_, value) = load::translate(file, |_, file| {
+    let (_, value) = program::with_sources(file, |_, file| {
         result.map_err(|error| {
             let span = Span::new(file, error.bytes().unwrap_or_default());
             vec![Diagnostic::error(span, error.reason())]

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use lambdaman_compiler::Options;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
 
 use super::Solver;
-use crate::load::LambdaMan;
+use crate::files::load;
 
 /// A compiled sample program.
 pub(super) struct Sample(Program);
@@ -18,7 +19,9 @@ impl Sample {
             return Ok(None);
         }
         let path = format!("example:puzzles/{name}.lm");
-        Ok(Some(Self(LambdaMan::load(Path::new(&path))?.program)))
+        Ok(Some(Self(
+            load::lambda_man(Path::new(&path), &Options::default())?.program,
+        )))
     }
 
     /// A fresh machine for it.

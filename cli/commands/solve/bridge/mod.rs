@@ -11,12 +11,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_solvers::bridge::{Command, Crossing, Goal};
+use lambdaman_tooling::text::counted;
 use serde_json::json;
 
 use self::planner::Planner;
 use super::{Common, read_with, refuse_if, spaced};
 use crate::files;
-use crate::terminal::counted;
 
 /// Plan a crossing of The Bridge, play by its protocol, or referee a player
 #[derive(clap::Args)]

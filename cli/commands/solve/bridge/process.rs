@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use crate::commands::solve::interruption::Interruption;
+use crate::files;
 
 /// Longer lines come in parts, so that endless output cannot fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -129,5 +130,5 @@ fn unquoted(words: &[OsString]) -> Result<Vec<OsString>> {
 pub(super) fn next_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut line = Vec::new();
     input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
-    Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
+    Ok((!line.is_empty()).then(|| files::decode(&line)))
 }

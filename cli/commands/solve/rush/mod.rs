@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
+use lambdaman_tooling::text::{counted, printable};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -18,7 +19,7 @@ use self::solver::{Attempt, Fewest, SearchName};
 use super::sample::Sample;
 use super::{Common, read_with, spaced};
 use crate::files;
-use crate::terminal::{self, counted, printable, usage_error};
+use crate::terminal::{self, usage_error};
 
 /// Answers are printed after this many boards, so that a long run shows them as it goes.
 const BATCH: usize = 256;

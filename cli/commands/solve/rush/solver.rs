@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
+use lambdaman_tooling::text::with_commas;
 use serde_json::json;
 
 use crate::commands::solve::sample::{self, Run, Sample};
-use crate::terminal::grouped;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Fewest {
@@ -42,7 +42,10 @@ impl Attempt {
             SearchName::Bfs => "breadth-first",
             SearchName::Astar => "A*",
         };
-        let (states, milliseconds) = (grouped(self.states as u64), self.time.as_secs_f64() * 1e3);
+        let (states, milliseconds) = (
+            with_commas(self.states as u64),
+            self.time.as_secs_f64() * 1e3,
+        );
         format!("  {name:<13} {states:>9} states {milliseconds:>10.3} ms\n")
     }
 

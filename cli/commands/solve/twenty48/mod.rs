@@ -11,12 +11,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::value_parser;
+use lambdaman_tooling::text::{counted, with_commas};
 use serde_json::json;
 
 use self::player::{Player, Position, Turn};
 use self::view::View;
 use super::{Common, refuse_if};
-use crate::terminal::{self, counted, grouped};
+use crate::terminal;
 
 /// The tile that wins a game.
 const WINNING_TILE: u64 = 2048;
@@ -128,7 +129,7 @@ fn play_games(arguments: &Arguments, common: Common) -> Result<()> {
         let games = counted(games.into(), "game");
         terminal::print(format_args!(
             "{WINNING_TILE} in {} of {games}\n",
-            grouped(wins.into())
+            with_commas(wins.into())
         ))?;
     }
     Ok(())
@@ -186,7 +187,7 @@ impl Record {
         format!(
             "seed {}: score {} after {}, largest tile {}",
             self.seed,
-            grouped(self.position.score),
+            with_commas(self.position.score),
             counted(self.moves.len() as u64, "move"),
             self.position.board.largest_tile(),
         )

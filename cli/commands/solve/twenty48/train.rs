@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use lambdaman_solvers::twenty48::Network;
+use lambdaman_tooling::text::{counted, printable, with_commas};
 use serde_json::json;
 
 use super::WINNING_TILE;
 use crate::commands::solve::Common;
 use crate::commands::solve::interruption::Interruption;
 use crate::files::{self, Output};
-use crate::terminal::{self, counted, grouped, printable};
+use crate::terminal;
 
 const USUAL_TIME: Duration = Duration::from_secs(5 * 60);
 /// Four times the size of a network.
@@ -65,10 +66,10 @@ pub(super) fn train(
         terminal::note(format_args!(
             "{:>4} s {:>9} games: mean score {:>7}, {WINNING_TILE} in {:.1}% of the last {}",
             started.elapsed().as_secs(),
-            grouped(network.games().into()),
-            grouped(points / played),
+            with_commas(network.games().into()),
+            with_commas(points / played),
             100.0 * wins as f64 / played as f64,
-            grouped(played),
+            with_commas(played),
         ));
     }
     output.write(network.to_bytes())?;

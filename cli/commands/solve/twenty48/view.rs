@@ -10,8 +10,7 @@ use lambdaman_solvers::twenty48::{Direction, Game};
 
 use super::Record;
 use super::player::Position;
-use crate::screen::Screen;
-use crate::terminal;
+use crate::terminal::{self, Screen};
 
 /// The backgrounds of empty cells, 2s, 4s and so on, in the terminal's 256 colours.
 const BACKGROUNDS: [u8; 13] = [

@@ -1,0 +1,113 @@
+//! Plays many games on all cores, apart from those whose results are known.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lambdaman_emulator::game::Settings;
+use lambdaman_tooling::contest::Fixture;
+use lambdaman_tooling::contest::results::Record;
+use lambdaman_tooling::text::counted;
+use rayon::prelude::*;
+
+use crate::files::Results;
+use crate::options::SettingsOptions;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub(crate) struct RunnerOptions {
+    /// Add each finished game to this file, and do not play again those that it has
+    #[arg(long, value_name = "FILE")]
+    pub(crate) results: Option<PathBuf>,
+    /// Take finished games from these results files too
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    merge: Vec<PathBuf>,
+    /// How many games to play at once [default, and most: one for each core]
+    #[arg(short = 'j', long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    settings: SettingsOptions,
+}
+
+pub(crate) struct Runner {
+    results: Mutex<Results>,
+    settings: Settings,
+}
+
+impl RunnerOptions {
+    /// Starts the threads and reads the results files.
+    pub(crate) fn start(&self) -> Result<Runner> {
+        // Idle workers spin for a while, so thousands of them would bring the machine to a halt.
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = self.threads.map_or(0, |wanted| wanted.min(cores).get());
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(MAIN_THREAD_STACK)
+            .build_global()?;
+        let resumed = self.results.as_deref().map(Results::resume);
+        let mut results = resumed.transpose()?.unwrap_or_default();
+        self.merge.iter().try_for_each(|path| results.merge(path))?;
+        Ok(Runner {
+            results: Mutex::new(results),
+            settings: self.settings.into(),
+        })
+    }
+}
+
+/// Entries are compiled on the workers, which should cope with all that `lman build` does.
+const MAIN_THREAD_STACK: usize = 8 << 20;
+
+impl Runner {
+    /// A record for each fixture, in their order.
+    pub(crate) fn play(self, fixtures: &[Fixture]) -> Result<Vec<Record>> {
+        let results = || self.results.lock().unwrap_or_else(PoisonError::into_inner);
+        let keys: Vec<String> = fixtures
+            .iter()
+            .map(|fixture| fixture.key(self.settings.rules))
+            .collect();
+        let mut unplayed: Vec<_> = fixtures.iter().zip(&keys).collect();
+        unplayed.retain(|(_, key)| results().get(key).is_none());
+        if unplayed.len() < fixtures.len() {
+            let known = fixtures.len() - unplayed.len();
+            let all = counted(fixtures.len() as u64, "game");
+            terminal::note(format_args!("{known} of {all} found in the results"));
+        }
+        let mut distinct = HashSet::new();
+        unplayed.retain(|(_, key)| distinct.insert(*key));
+        // Large maps go first, so that no thread is left alone with a long game at the end.
+        unplayed.sort_by_key(|(fixture, _)| {
+            let map = &fixture.board.contents;
+            Reverse(map.width() * map.height())
+        });
+
+        let progress = progress_bar(unplayed.len())?;
+        unplayed
+            .into_iter()
+            .par_bridge()
+            .try_for_each(|(fixture, key)| {
+                let record = fixture.play(self.settings, key);
+                progress.inc(1);
+                results().add(record)
+            })?;
+
+        let records = fixtures.iter().zip(&keys).map(|(fixture, key)| Record {
+            map: fixture.board.name.clone(),
+            lambdaman: fixture.bot.name.clone(),
+            ghosts: fixture.team.name.clone(),
+            ..results().get(key).expect("it was known or played").clone()
+        });
+        Ok(records.collect())
+    }
+}
+
+/// It shows only on a terminal.
+fn progress_bar(games: usize) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} games, about {eta} left")?;
+    let bar = ProgressBar::new(games as u64).with_style(style);
+    bar.tick();
+    Ok(bar.with_finish(ProgressFinish::AndClear))
+}

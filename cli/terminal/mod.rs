@@ -1,0 +1,16 @@
+//! The standard streams, error messages, and full-screen animation.
+
+mod errors;
+mod screen;
+mod streams;
+mod watch;
+
+pub(crate) use errors::{
+    failures_to_show, is_usage_error, render, render_fault, report, report_arguments, show,
+    show_failures, usage_error,
+};
+pub(crate) use screen::Screen;
+pub(crate) use streams::{
+    Stdout, has_colour, is_stdout_closed, note, note_styled, print, print_json, print_styled, warn,
+};
+pub(crate) use watch::Watcher;

@@ -1,0 +1,154 @@
+//! Judges two rivals by the same games.
+//!
+//! Games on one map resemble each other, so the sample has one value for each map: the ratio of
+//! the rivals' mean scores there. Ratios, unlike differences, give small and large maps equal
+//! weight. The interval is for the mean of their logarithms.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::interval::Interval;
+use super::results::Record;
+use super::table::Table;
+use crate::text::{counted, with_commas};
+
+const LABELS: [&str; 2] = ["A", "B"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The higher score is the better
+    Lambdaman,
+    /// The lower score is the better
+    Ghosts,
+}
+
+pub struct Comparison<'a> {
+    side: Side,
+    rivals: [&'a [Record]; 2],
+    /// For each map, the logarithm of the score in A's games over that in B's.
+    log_ratios: Vec<f64>,
+}
+
+/// One rival's totals.
+#[derive(serde::Serialize)]
+struct Totals<'a> {
+    name: &'a str,
+    mean_score: f64,
+    better_on_maps: usize,
+    games_won: usize,
+    failed_moves: u64,
+}
+
+impl<'a> Comparison<'a> {
+    /// The records are A's and then B's, each by map and then by opponent.
+    pub fn new(side: Side, records: &'a [Record], opponents: usize) -> Self {
+        let (a, b) = records.split_at(records.len() / 2);
+        // A score of 0 has no logarithm, so it counts as 1.
+        let logarithm = |games| mean_score(games).max(1.0).ln();
+        let by_map = a.chunks(opponents).zip(b.chunks(opponents));
+        Self {
+            side,
+            rivals: [a, b],
+            log_ratios: by_map.map(|(a, b)| logarithm(a) - logarithm(b)).collect(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let (ratio, bounds) = self.ratio();
+        json!({
+            "side": self.side,
+            "a": self.totals(0),
+            "b": self.totals(1),
+            "maps": self.log_ratios.len(),
+            "ratio": ratio,
+            "interval": bounds,
+            "better": self.better().map(|rival| LABELS[rival].to_lowercase()),
+            "games": self.rivals.concat(),
+        })
+    }
+
+    fn ratio(&self) -> (f64, Option<[f64; 2]>) {
+        let Interval { mean, bounds } = Interval::of(&self.log_ratios);
+        (mean.exp(), bounds.map(|bounds| bounds.map(f64::exp)))
+    }
+
+    /// The rival whom a logarithm of a ratio favours.
+    fn favoured(&self, log_ratio: f64) -> Option<usize> {
+        let favours_b = (log_ratio > 0.0) == (self.side == Side::Ghosts);
+        (log_ratio != 0.0).then_some(favours_b.into())
+    }
+
+    /// The rival whom the whole interval favours.
+    fn better(&self) -> Option<usize> {
+        let [low, high] = Interval::of(&self.log_ratios).bounds?;
+        self.favoured(low)
+            .filter(|&rival| self.favoured(high) == Some(rival))
+    }
+
+    fn totals(&self, rival: usize) -> Totals<'_> {
+        let games = self.rivals[rival];
+        let (name, victory) = match self.side {
+            Side::Lambdaman => (&games[0].lambdaman, "won"),
+            Side::Ghosts => (&games[0].ghosts, "lost"),
+        };
+        let favoured = self
+            .log_ratios
+            .iter()
+            .filter_map(|&each| self.favoured(each));
+        Totals {
+            name,
+            mean_score: mean_score(games),
+            better_on_maps: favoured.filter(|&each| each == rival).count(),
+            games_won: games.iter().filter(|game| game.outcome == victory).count(),
+            failed_moves: games.iter().map(|game| game.failed_moves).sum(),
+        }
+    }
+
+    fn verdict(&self) -> String {
+        match self.better() {
+            Some(rival) => format!("{} is better.", LABELS[rival]),
+            None if self.log_ratios.iter().all(|&each| each == 0.0) => {
+                "They are level on every map.".into()
+            }
+            None => "Too close to call: more maps would narrow the interval.".into(),
+        }
+    }
+}
+
+impl fmt::Display for Comparison<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.side {
+            Side::Lambdaman => "scores",
+            Side::Ghosts => "concedes",
+        };
+        let mut table = Table::new(["", verb, "better on maps", "games won", "failed moves"]);
+        for (rival, label) in LABELS.iter().enumerate() {
+            let totals = self.totals(rival);
+            let figures = [
+                totals.mean_score.round() as u64,
+                totals.better_on_maps as u64,
+                totals.games_won as u64,
+                totals.failed_moves,
+            ];
+            table.add(
+                &format!("{label} {}", totals.name),
+                figures.map(with_commas),
+            );
+        }
+        let games = counted(self.rivals[0].len() as u64, "game");
+        let maps = counted(self.log_ratios.len() as u64, "map");
+        let (ratio, bounds) = self.ratio();
+        write!(out, "{games} each on {maps}\n\n{table}\n")?;
+        write!(out, "A {verb} {ratio:.3} times as much as B")?;
+        if let Some([low, high]) = bounds {
+            write!(out, " (95% confidence: {low:.3} to {high:.3})")?;
+        }
+        writeln!(out, ".\n{}", self.verdict())
+    }
+}
+
+fn mean_score(games: &[Record]) -> f64 {
+    games.iter().map(|game| game.score as f64).sum::<f64>() / games.len() as f64
+}

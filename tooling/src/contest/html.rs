@@ -1,0 +1,114 @@
+//! A tournament as one self-contained page, with no script.
+
+use std::fmt::{self, Formatter};
+
+use lambdaman_emulator::game::{Cell, Map, Position};
+
+use super::league::{League, figure};
+use super::table::Table;
+use crate::html::{self, escaped};
+
+pub fn page(league: &League) -> String {
+    fmt::from_fn(|out| write_page(out, league)).to_string()
+}
+
+fn write_page(out: &mut Formatter<'_>, league: &League) -> fmt::Result {
+    write!(
+        out,
+        "{}<h1>Lambda-Man tournament</h1>\n\
+         <p>{}. A match is two games on one map with the sides swapped. \
+         The higher score takes 2 points, and a draw 1 each.</p>\n<h2>Standings</h2>\n",
+        html::head("Lambda-Man tournament", include_str!("report.css")),
+        league.extent(),
+    )?;
+    write_table(out, &league.standings())?;
+    for (name, reason) in league.forfeits() {
+        let (name, reason) = (escaped(name), escaped(reason));
+        writeln!(out, "<h3>{name} forfeits</h3>\n<pre>{reason}</pre>")?;
+    }
+    writeln!(
+        out,
+        "<h2>Mean scores</h2>\n<p>Each row is a Lambda-Man, and each column a team of ghosts.</p>"
+    )?;
+    write_matrix(out, league, None)?;
+    for (index, board) in league.boards.iter().enumerate() {
+        writeln!(out, "<h2>{}</h2>\n<section>", escaped(&board.name))?;
+        write_map(out, &board.contents)?;
+        write_matrix(out, league, Some(index))?;
+        writeln!(out, "</section>")?;
+    }
+    writeln!(out, "</html>")
+}
+
+fn write_table(out: &mut Formatter<'_>, table: &Table) -> fmt::Result {
+    writeln!(out, "<div><table>")?;
+    for (y, row) in table.rows.iter().enumerate() {
+        write!(out, "<tr>")?;
+        for (x, cell) in row.iter().enumerate() {
+            let tag = if x == 0 || y == 0 { "th" } else { "td" };
+            write!(out, "<{tag}>{}</{tag}>", escaped(cell))?;
+        }
+        writeln!(out, "</tr>")?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+/// The higher a score, the stronger the colour of its cell.
+fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) -> fmt::Result {
+    let names = || {
+        league
+            .players()
+            .map(|(_, index)| escaped(&league.entries[index].name))
+    };
+    let scores = league.scores(map);
+    let highest = scores
+        .iter()
+        .flatten()
+        .flatten()
+        .fold(1, |most, &score| score.max(most));
+    write!(out, "<div><table>\n<tr><th></th>")?;
+    names().try_for_each(|name| write!(out, "<th>{name}</th>"))?;
+    writeln!(out, "</tr>")?;
+    for (name, row) in names().zip(scores) {
+        write!(out, "<tr><th>{name}</th>")?;
+        for score in row {
+            let heat = score.unwrap_or(0) as f64 / highest as f64;
+            write!(out, "<td style=\"--heat:{heat:.2}\">{}</td>", figure(score))?;
+        }
+        writeln!(out, "</tr>")?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+fn write_map(out: &mut Formatter<'_>, map: &Map) -> fmt::Result {
+    let (width, height) = (map.width(), map.height());
+    write!(
+        out,
+        "<svg viewBox=\"0 0 {width} {height}\" role=\"img\" \
+         aria-label=\"A map of {width} by {height} cells\"><path d=\""
+    )?;
+    for (y, row) in map.rows().enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(|one, next| one == next) {
+            if run[0] == Cell::Wall {
+                write!(out, "M{x} {y}h{}v1H{x}", run.len())?;
+            }
+            x += run.len();
+        }
+    }
+    write!(out, "\"/><g transform=\"translate(.5 .5)\">")?;
+    for (Position { x, y }, cell) in map.cells() {
+        let class = match cell {
+            Cell::PowerPill => "power-pill",
+            Cell::Fruit => "fruit",
+            Cell::LambdaManStart => "lambda-man",
+            Cell::GhostStart => "ghost",
+            Cell::Wall | Cell::Empty | Cell::Pill => continue,
+        };
+        write!(
+            out,
+            "<circle class=\"{class}\" cx=\"{x}\" cy=\"{y}\" r=\".42\"/>"
+        )?;
+    }
+    writeln!(out, "</g></svg>")
+}

@@ -1,0 +1,204 @@
+//! A tournament's games, summed up as standings and scores.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
+use serde_json::{Value, json};
+
+use super::contender::{Board, Entry};
+use super::results::Record;
+use super::table::Table;
+use crate::text::{counted, printable, with_commas};
+
+pub struct League<'a> {
+    pub(super) entries: &'a [Entry],
+    pub(super) boards: &'a [Board],
+    games: BTreeMap<Pairing, Record>,
+    /// How many games the whole tournament has; a shard plays fewer.
+    scheduled: usize,
+    /// The entries' indices, best first. Those with equal points are listed by name.
+    ranking: Vec<(usize, Standing)>,
+}
+
+impl<'a> League<'a> {
+    pub fn new(
+        entries: &'a [Entry],
+        boards: &'a [Board],
+        round_robin: &RoundRobin,
+        games: BTreeMap<Pairing, Record>,
+    ) -> Self {
+        let standings = round_robin.standings(|game| Some(games.get(&game)?.score));
+        let mut ranking: Vec<_> = standings.into_iter().enumerate().collect();
+        ranking.sort_by_key(|&(index, standing)| {
+            let Entry { name, sides } = &entries[index];
+            (Reverse(standing.points()), sides.is_err(), name)
+        });
+        Self {
+            entries,
+            boards,
+            games,
+            scheduled: round_robin.games().count(),
+            ranking,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let standings = self.ranking.iter().map(|&(index, standing)| {
+            let entry = &self.entries[index];
+            json!({
+                "name": entry.name,
+                "place": self.place(standing),
+                "points": standing.points(),
+                "won": standing.won,
+                "drawn": standing.drawn,
+                "lost": standing.lost,
+                "forfeit": entry.sides.as_ref().err(),
+            })
+        });
+        json!({
+            "standings": standings.collect::<Value>(),
+            "games": Vec::from_iter(self.games.values()),
+            "complete": self.games.len() == self.scheduled,
+        })
+    }
+
+    /// "12 games on 2 maps".
+    pub(super) fn extent(&self) -> String {
+        let games = counted(self.scheduled as u64, "game");
+        let maps = counted(self.boards.len() as u64, "map");
+        match self.games.len() {
+            played if played < self.scheduled => format!("{played} of {games} on {maps}"),
+            _ => format!("{games} on {maps}"),
+        }
+    }
+
+    pub(super) fn standings(&self) -> Table {
+        let mut table = Table::new([
+            "entry",
+            "points",
+            "won",
+            "drawn",
+            "lost",
+            "scores",
+            "concedes",
+            "failed moves",
+        ]);
+        for &(index, standing) in &self.ranking {
+            let own = self
+                .games
+                .iter()
+                .filter(|(game, _)| game.lambda_man == index);
+            let counts = [
+                standing.points(),
+                standing.won,
+                standing.drawn,
+                standing.lost,
+            ];
+            let means = [
+                self.mean_score(|game| game.lambda_man == index),
+                self.mean_score(|game| game.ghosts == index),
+            ];
+            let failed = with_commas(own.map(|(_, record)| record.failed_moves).sum());
+            let figures = counts.map(with_commas).into_iter().chain(means.map(figure));
+            table.add(
+                &self.label(self.place(standing), index),
+                figures.chain([failed]),
+            );
+        }
+        table
+    }
+
+    /// Entries with equal points share a place, and the places after it are skipped: 1, 1, 3.
+    fn place(&self, standing: Standing) -> usize {
+        1 + (self.ranking).partition_point(|(_, other)| other.points() > standing.points())
+    }
+
+    /// The entries that played, best first, each with its place.
+    pub(super) fn players(&self) -> impl Iterator<Item = (usize, usize)> {
+        let places = self.ranking.iter();
+        let places = places.map(|&(index, standing)| (self.place(standing), index));
+        places.filter(|&(_, index)| self.entries[index].sides.is_ok())
+    }
+
+    /// For each of the [`players`](Self::players), its Lambda-Man's mean score against the ghosts
+    /// of each, on one map or on all.
+    pub(super) fn scores(&self, map: Option<usize>) -> Vec<Vec<Option<u64>>> {
+        let maps = map.map_or(0..self.boards.len(), |map| map..map + 1);
+        let cell = |lambda_man, ghosts| {
+            mean(maps.clone().filter_map(|map| {
+                self.games.get(&Pairing {
+                    map,
+                    lambda_man,
+                    ghosts,
+                })
+            }))
+        };
+        let row = |(_, bot)| self.players().map(|(_, team)| cell(bot, team)).collect();
+        self.players().map(row).collect()
+    }
+
+    pub(super) fn forfeits(&self) -> impl Iterator<Item = (&str, &str)> {
+        let entries = self.entries.iter();
+        entries.filter_map(|entry| Some((&*entry.name, &**entry.sides.as_ref().err()?)))
+    }
+
+    /// An entry's name, after its place.
+    fn label(&self, place: impl fmt::Display, index: usize) -> String {
+        let digits = self.ranking.len().to_string().len();
+        format!("{place:>digits$} {}", self.entries[index].name)
+    }
+
+    fn mean_score(&self, counts: impl Fn(&Pairing) -> bool) -> Option<u64> {
+        let games = self.games.iter().filter(|(game, _)| counts(game));
+        mean(games.map(|(_, record)| record))
+    }
+
+    /// Columns go by place, since names would make them too wide. Entries that share the first place
+    /// are 1.1 and 1.2 here.
+    fn matrix(&self) -> Table {
+        let players: Vec<_> = self.players().collect();
+        let mut keys = Vec::new();
+        for level in players.chunk_by(|one, next| one.0 == next.0) {
+            keys.extend(
+                (1..)
+                    .zip(level)
+                    .map(|(number, (place, _))| match level.len() {
+                        1 => place.to_string(),
+                        _ => format!("{place}.{number}"),
+                    }),
+            );
+        }
+        let mut table = Table::new(std::iter::once(String::new()).chain(keys.clone()));
+        for ((key, &(_, index)), scores) in keys.iter().zip(&players).zip(self.scores(None)) {
+            table.add(&self.label(key, index), scores.into_iter().map(figure));
+        }
+        table
+    }
+}
+
+impl fmt::Display for League<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}\n\n{}", self.extent(), self.standings())?;
+        if !self.games.is_empty() {
+            let title = "Mean score of each row's Lambda-Man against each column's ghosts";
+            write!(out, "\n{title}\n{}", self.matrix())?;
+        }
+        self.forfeits().try_for_each(|(name, reason)| {
+            let text = format!("{} forfeits: {reason}", printable(name));
+            let lines: Vec<_> = text.lines().map(printable).collect();
+            writeln!(out, "\n{}", lines.join("\n"))
+        })
+    }
+}
+
+fn mean<'a>(records: impl Iterator<Item = &'a Record>) -> Option<u64> {
+    let add = |(sum, count), record: &Record| (sum + u128::from(record.score), count + 1);
+    let (sum, count) = records.fold((0, 0), add);
+    Some((sum + count / 2).checked_div(count)? as u64)
+}
+
+pub(super) fn figure(mean: Option<u64>) -> String {
+    mean.map_or("-".into(), with_commas)
+}

@@ -1,0 +1,81 @@
+//! Results files: a header line, and then a line of JSON for each finished game.
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: &str = "lman results";
+const VERSION: u64 = 1;
+const HEADER_START: &str = r#"{"format":"lman results","#;
+
+/// A finished game. The names are for people; only the key says which game it was.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub map: String,
+    pub lambdaman: String,
+    pub ghosts: String,
+    pub outcome: String,
+    pub score: u64,
+    pub lives: u8,
+    pub tick: u32,
+    pub cycles: u64,
+    pub failed_moves: u64,
+    pub key: String,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+/// The first line of a results file.
+pub fn header() -> String {
+    format!("{HEADER_START}\"version\":{VERSION}}}")
+}
+
+pub enum Line {
+    Blank,
+    /// Its writer was killed, or found the disk full.
+    Torn,
+    Header,
+    Game(Record),
+}
+
+/// `cat` may have put a file's header straight after another's last line, whether whole or torn.
+pub fn parts(line: &str) -> impl Iterator<Item = &str> {
+    let headers = line.match_indices(HEADER_START).map(|(start, _)| start);
+    let mut start = 0;
+    headers.chain([line.len()]).map(move |end| {
+        let part = &line[std::mem::replace(&mut start, end)..end];
+        part.trim_matches(|each: char| each.is_whitespace() || each == '\u{feff}')
+    })
+}
+
+pub fn parse(line: &str, has_header: bool) -> Result<Line> {
+    if line.is_empty() {
+        return Ok(Line::Blank);
+    }
+    let not_a_game = match serde_json::from_str(line) {
+        Ok(record) if has_header => return Ok(Line::Game(record)),
+        other => other.err(),
+    };
+    let is_ours = has_header || HEADER_START.starts_with(line) || line.starts_with(HEADER_START);
+    match (serde_json::from_str(line), not_a_game) {
+        (Ok(Header { format, version }), _) if format == FORMAT => {
+            ensure!(
+                version == VERSION,
+                "these results have version {version}, and this lman reads version {VERSION}"
+            );
+            Ok(Line::Header)
+        }
+        (_, Some(error)) if is_ours && error.is_eof() => Ok(Line::Torn),
+        (_, Some(error)) if has_header => {
+            // The parser saw this line alone, and so calls it the first.
+            let error = error
+                .to_string()
+                .replace(" at line 1 column ", " in column ");
+            bail!("this is not the result of a game: {error}")
+        }
+        _ => bail!("this is not a results file, since it does not start with their header"),
+    }
+}

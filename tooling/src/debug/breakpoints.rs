@@ -1,0 +1,248 @@
+//! The breakpoints that the user has set, and those that are in the program.
+
+use std::fmt::{self, Display};
+
+use anyhow::{Context, Result, bail};
+use lambdaman_emulator::game::Tick;
+use lambdaman_emulator::gcc::{Address, Instruction};
+
+use super::caveat;
+use super::condition::Condition;
+use super::place::{self, Kind, Place, Site, Standpoint};
+use super::processor::{Pace, Processor};
+use super::program::{Code, Player, Programs};
+use crate::symbols::Strides;
+use crate::text::{printable, with_commas};
+
+pub(super) struct Breakpoints<'a> {
+    all: Vec<Breakpoint<'a>>,
+    latest_number: usize,
+    /// Lambda-Man's instructions, and how to get from one of his stops to the next.
+    code: &'a [Instruction],
+    strides: Strides,
+    has_stops: bool,
+    /// Whether the user has been told that the code is optimised.
+    has_warned: bool,
+}
+
+struct Breakpoint<'a> {
+    number: usize,
+    trigger: Trigger<'a>,
+    /// Of the ghosts that share a program, only this one stops.
+    ghost: Option<Player>,
+    condition: Option<Condition>,
+}
+
+enum Trigger<'a> {
+    Place(Place<'a>),
+    Tick(Tick),
+}
+
+/// Why a processor has to stop, and the level to select.
+pub(super) struct Hit {
+    pub(super) headline: String,
+    pub(super) level: usize,
+}
+
+impl Hit {
+    pub(super) fn at(level: usize, headline: impl Into<String>) -> Self {
+        let headline = headline.into();
+        Self { headline, level }
+    }
+}
+
+impl<'a> Breakpoints<'a> {
+    pub(super) fn new(code: &'a [Instruction]) -> Self {
+        let mut breakpoints = Self {
+            all: Vec::new(),
+            latest_number: 0,
+            code,
+            strides: Strides::new(&[], |_| false),
+            has_stops: false,
+            has_warned: false,
+        };
+        breakpoints.plan();
+        breakpoints
+    }
+
+    /// Takes `[PLACE | tick N] [ghost N] [if CONDITION]`, and says what it made of it.
+    pub(super) fn add(
+        &mut self,
+        words: &[String],
+        programs: &Programs<'a>,
+        mut here: Standpoint<'a>,
+        current: Option<Site>,
+    ) -> Result<String> {
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let (mut words, condition) = match words.iter().position(|&word| word == "if") {
+            Some(at) => (&words[..at], Some(words[at + 1..].join(" ").parse()?)),
+            None => (&words[..], None),
+        };
+        let (mut ghost, mut others) = (None, programs.all());
+        if let [place @ .., "ghost", index] = words {
+            let player = programs.ghost(number(index, "a ghost's index")?)?;
+            (here.program, here.file) = (programs.of(player), None);
+            (ghost, others) = (Some(player), &[]);
+            words = if place.is_empty() { &["*0"] } else { place };
+        }
+        let trigger = match *words {
+            ["tick", _] if programs.all().len() == 1 => bail!("only a game has ticks"),
+            ["tick", _] if condition.is_some() => bail!("a tick cannot have a condition"),
+            ["tick", tick] => Trigger::Tick(number(tick, "a tick")?),
+            [] => Trigger::Place(Place::at(
+                here.program,
+                current.context("no program is running")?,
+            )),
+            _ => Trigger::Place(place::find(&words.join(" "), here, others)?),
+        };
+        let note = self.note(&trigger).unwrap_or_default();
+        self.latest_number += 1;
+        let breakpoint = Breakpoint {
+            number: self.latest_number,
+            trigger,
+            ghost,
+            condition,
+        };
+        let text = format!("{breakpoint}\n{note}");
+        self.all.push(breakpoint);
+        self.plan();
+        Ok(text)
+    }
+
+    /// What the optimiser has cost a breakpoint. What holds for all of them is said only once.
+    fn note(&mut self, trigger: &Trigger) -> Option<String> {
+        let Trigger::Place(place) = trigger else {
+            return None;
+        };
+        if !place.program.symbols.is_optimised() || matches!(place.kind, Kind::Address) {
+            return None;
+        }
+        let is_first = !std::mem::replace(&mut self.has_warned, true);
+        let caveat = caveat::particular(place).or(is_first.then(|| caveat::GENERAL.into()))?;
+        Some(format!("  note: {caveat}; -O0 keeps every stop\n"))
+    }
+
+    /// No numbers stand for all.
+    pub(super) fn delete(&mut self, numbers: &[usize]) -> Result<()> {
+        let is_missing = |&&number: &&usize| self.all.iter().all(|each| each.number != number);
+        if let Some(number) = numbers.iter().find(is_missing) {
+            bail!("there is no breakpoint {number}");
+        }
+        (self.all).retain(|each| !numbers.is_empty() && !numbers.contains(&each.number));
+        self.plan();
+        Ok(())
+    }
+
+    /// The pace that misses no breakpoint, and no call or return either if they are `counted`.
+    pub(super) fn pace(&self, counted: bool) -> Pace<'_> {
+        match self.has_stops || counted {
+            true => Pace::Stride(&self.strides),
+            false => Pace::Free,
+        }
+    }
+
+    /// The first breakpoint at the processor's next instruction.
+    pub(super) fn hit(&self, processor: &Processor) -> Option<Hit> {
+        let address = processor.address();
+        let is_brk = matches!(processor.program.code, Code::Gcc(_))
+            && self.code.get(address as usize) == Some(&Instruction::Brk);
+        let own = self.all.iter().find_map(|each| each.hit(processor));
+        own.or(is_brk.then(|| Hit::at(0, "BRK")))
+    }
+
+    /// The first breakpoint on a tick after a player's `previous` move, up to this move's.
+    pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
+        let is_due = |each: &&Breakpoint| match each.trigger {
+            Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
+            Trigger::Place(_) => false,
+        };
+        let mut due = self.all.iter().filter(is_due);
+        let first = due.find(|each| each.ghost.unwrap_or_default() == player)?;
+        Some(format!("Breakpoint {}", first.number))
+    }
+
+    fn plan(&mut self) {
+        let mut stops: Vec<_> = self
+            .code
+            .iter()
+            .map(|&each| each == Instruction::Brk)
+            .collect();
+        for breakpoint in &self.all {
+            if let Trigger::Place(place) = &breakpoint.trigger
+                && place.program.index == 0
+            {
+                (place.sites.iter()).for_each(|site| stops[site.address as usize] = true);
+            }
+        }
+        self.strides = Strides::new(self.code, |address: Address| stops[address as usize]);
+        self.has_stops = stops.contains(&true);
+    }
+}
+
+/// Ticks are shown with commas, so they may be given with them.
+fn number<T: std::str::FromStr>(word: &str, what: &str) -> Result<T> {
+    let number = word.replace(',', "").parse().ok();
+    number.with_context(|| format!("`{word}` is not {what}"))
+}
+
+impl Breakpoint<'_> {
+    fn hit(&self, processor: &Processor) -> Option<Hit> {
+        let Trigger::Place(Place { program, sites, .. }) = &self.trigger else {
+            return None;
+        };
+        let is_other = |ghost| ghost != processor.player;
+        if program.index != processor.program.index || self.ghost.is_some_and(is_other) {
+            return None;
+        }
+        let found = sites.binary_search_by_key(&processor.address(), |site| site.address);
+        let level = sites[found.ok()?].level;
+        let holds =
+            |condition: &Condition| condition.holds(processor, &processor.inner_level(level));
+        let headline = match self.condition.as_ref().map(holds) {
+            Some(Ok(false)) => return None,
+            Some(Ok(true)) | None => format!("Breakpoint {}", self.number),
+            Some(Err(error)) => {
+                let cause = printable(&error.to_string());
+                format!(
+                    "Breakpoint {}: its condition is unknown, as {cause}",
+                    self.number
+                )
+            }
+        };
+        Some(Hit { headline, level })
+    }
+}
+
+impl Display for Breakpoints<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.all.is_empty() {
+            return out.write_str("No breakpoints\n");
+        }
+        self.all.iter().try_for_each(|each| writeln!(out, "{each}"))
+    }
+}
+
+impl Display for Breakpoint<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Breakpoint {} ", self.number)?;
+        match &self.trigger {
+            Trigger::Tick(tick) => write!(out, "on tick {}", with_commas((*tick).into()))?,
+            Trigger::Place(place @ Place { program, sites, .. }) => {
+                let frame = place.frame(sites[0]);
+                let line = program.symbols.place(&frame, sites[0].address);
+                write!(out, "in {} at {line}", frame.function)?;
+                if sites.len() > 1 {
+                    write!(out, " ({} addresses)", sites.len())?;
+                }
+            }
+        }
+        if let Some(ghost) = self.ghost {
+            write!(out, ", for {ghost}")?;
+        }
+        if let Some(condition) = &self.condition {
+            out.write_str(", if ")?;
+            condition.fmt(out)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,232 @@
+//! What `print` shows and a breakpoint tests: a variable, or a part of one.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use lambdaman_compiler::Span;
+use lambdaman_emulator::gcc::Machine;
+use lambdaman_emulator::ghc;
+
+use super::processor::{Core, Processor};
+use super::program::Program;
+use crate::symbols::{self, Level, Value};
+use crate::text::counted;
+
+/// Longer values are cut short in messages.
+const QUOTED_PAIRS: usize = 8;
+
+pub(super) struct Expression {
+    /// A variable, and then any `[index]`es and `.field`s.
+    word: String,
+    /// The `a`s and `d`s of the `car`s and `cdr`s, outermost first.
+    path: String,
+}
+
+pub(super) enum Reading<'a> {
+    Value(Value<'a>),
+    Bytes(Vec<u8>),
+    Length(usize),
+    /// The variable that is defined there has been optimised out.
+    Missing(Span),
+}
+
+impl FromStr for Expression {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.replace(['(', ')'], " ");
+        let mut words: Vec<_> = text.split_whitespace().collect();
+        let word = words.pop().context("a variable is missing")?.into();
+        let mut path = String::new();
+        for accessor in words {
+            let letters = accessor
+                .strip_prefix('c')
+                .and_then(|rest| rest.strip_suffix('r'));
+            let letters = letters.filter(|letters| letters.trim_matches(['a', 'd']).is_empty());
+            path += letters.context(
+                "an expression is a variable with any `[index]`es, under any `car`s and `cdr`s",
+            )?;
+        }
+        Ok(Self { word, path })
+    }
+}
+
+impl Expression {
+    pub(super) fn read<'a>(&self, processor: &'a Processor, level: &Level) -> Result<Reading<'a>> {
+        let whole = Scope { processor, level }.read(&self.word)?;
+        self.path.chars().rev().try_fold(whole, Reading::half)
+    }
+
+    /// Its value, if that is an integer.
+    pub(super) fn integer(&self, processor: &Processor, level: &Level) -> Result<Option<i32>> {
+        self.read(processor, level)?.integer(&self.word)
+    }
+}
+
+/// Where names are looked up.
+struct Scope<'a, 'l> {
+    processor: &'a Processor<'a>,
+    level: &'l Level<'l>,
+}
+
+impl<'a> Scope<'a, '_> {
+    fn read(&self, word: &str) -> Result<Reading<'a>> {
+        let (mut reading, mut rest) = self.head(word)?;
+        while !rest.is_empty() {
+            if let Some((index, after)) =
+                rest.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+            {
+                (reading, rest) = (reading.element(self.index(index)?)?, after);
+            } else if let Some(field) = rest.strip_prefix('.') {
+                (reading, rest) = (reading.field(field)?, "");
+            } else {
+                bail!("`{rest}` is no `[index]`");
+            }
+        }
+        Ok(reading)
+    }
+
+    /// The variable that a word starts with, and what follows it. In Lisp and in assembly, a name may
+    /// have dots in it.
+    fn head<'w>(&self, word: &'w str) -> Result<(Reading<'a>, &'w str)> {
+        let cuts = word.match_indices(['[', '.']).map(|(cut, _)| cut);
+        let ends: Vec<_> = cuts.filter(|&cut| cut > 0).chain([word.len()]).collect();
+        let until = |&end: &usize| Ok((self.named(&word[..end])?, &word[end..]));
+        let longest = ends.iter().rev().map(until).find(Result::is_ok);
+        longest.unwrap_or_else(|| until(&ends[0]))
+    }
+
+    fn index(&self, text: &str) -> Result<i32> {
+        if let Ok(index) = text.parse() {
+            return Ok(index);
+        }
+        let index = self.named(text)?.integer(text)?;
+        index.with_context(|| format!("the index `{text}` is not an integer"))
+    }
+
+    fn named(&self, name: &str) -> Result<Reading<'a>> {
+        let Processor { program, core, .. } = self.processor;
+        match core {
+            Core::Gcc(machine) => variable(name, *program, machine, self.level),
+            Core::Ghc(run) => bytes(name, *program, run.processor(), self.level)
+                .map(Reading::Bytes)
+                .with_context(|| format!("`{name}` is no register, [address] or variable")),
+        }
+    }
+}
+
+impl Reading<'_> {
+    fn integer(self, name: &str) -> Result<Option<i32>> {
+        Ok(match self {
+            Self::Value(value) => value.as_integer(),
+            Self::Bytes(bytes) => bytes.first().map(|&byte| byte.into()),
+            Self::Length(length) => length.try_into().ok(),
+            Self::Missing(_) => bail!("`{name}` is optimised out"),
+        })
+    }
+
+    /// The `car` for an `a`, and otherwise the `cdr`.
+    fn half(self, letter: char) -> Result<Self> {
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Value(value) if let Some((first, second)) = value.as_pair() => {
+                Ok(Self::Value(if letter == 'a' { first } else { second }))
+            }
+            other => bail!("{other} is not a pair"),
+        }
+    }
+
+    fn element(self, index: i32) -> Result<Self> {
+        let below = |length: usize| {
+            let elements = counted(length as u64, "element");
+            ensure!(
+                (0..length as i64).contains(&index.into()),
+                "there is no index {index} in an array of {elements}"
+            );
+            Ok(index as usize)
+        };
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Bytes(bytes) => Ok(Self::Bytes(vec![bytes[below(bytes.len())?]])),
+            Self::Value(value) if let Some(array) = value.as_array() => {
+                let element = array.get(below(array.length)?);
+                element
+                    .map(Self::Value)
+                    .context("this element has never been assigned")
+            }
+            other => bail!("{other:.QUOTED_PAIRS$} is not an array"),
+        }
+    }
+
+    fn field(self, name: &str) -> Result<Self> {
+        match self {
+            Self::Missing(_) => Ok(self),
+            Self::Value(value) if let (Some(array), "length") = (value.as_array(), name) => {
+                Ok(Self::Length(array.length))
+            }
+            other => bail!(
+                "the machine keeps no names of fields, so `.{name}` cannot be found in {other:.QUOTED_PAIRS$}; \
+                 `car` and `cdr` take it apart"
+            ),
+        }
+    }
+}
+
+fn variable<'a>(
+    name: &str,
+    program: Program<'a>,
+    machine: &'a Machine,
+    level: &Level,
+) -> Result<Reading<'a>> {
+    let map = program.symbols.source_map();
+    let map = map.context("machine code has no variables; try `info frames` or `info stacks`")?;
+    let is_meant = |binding: &symbols::Binding| binding.name == name;
+    let local = symbols::locals(map, machine, level)
+        .into_iter()
+        .find(is_meant);
+    let binding = local.or_else(|| symbols::globals(map, machine).into_iter().find(is_meant));
+    let binding = binding
+        .with_context(|| format!("there is no variable `{name}` here, or it is not set yet"))?;
+    Ok((binding.value).map_or(Reading::Missing(binding.definition), Reading::Value))
+}
+
+fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) -> Option<Vec<u8>> {
+    let register = |name: &str| match name.trim_start_matches('$').to_lowercase().as_bytes() {
+        b"pc" => Some(ghost.address()),
+        &[letter @ b'a'..=b'h'] => Some(ghost.registers()[usize::from(letter - b'a')]),
+        _ => None,
+    };
+    let variable = |name: &str| {
+        let routine = program.symbols.frames(level.address).pop()?.function.name;
+        let variables = program.ghost_assembly()?.variables();
+        let named = |name: &str| variables.iter().find(|each| each.name() == name);
+        let variable = named(&format!("{routine}.{name}")).or_else(|| named(name))?;
+        Some(ghost.memory().get(variable.addresses())?.to_vec())
+    };
+    match name
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+    {
+        Some(inner) => match inner.parse().ok().or_else(|| register(inner)) {
+            Some(address) => Some(vec![ghost.memory()[usize::from(address)]]),
+            None => variable(inner),
+        },
+        None => (register(name).map(|byte| vec![byte])).or_else(|| variable(name)),
+    }
+}
+
+/// The precision is the most pairs to print.
+impl Display for Reading<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(value) => value.fmt(out),
+            Self::Bytes(bytes) => {
+                let bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
+                out.write_str(&bytes.join(" "))
+            }
+            Self::Length(length) => write!(out, "{length}"),
+            Self::Missing(_) => out.write_str("<optimised out>"),
+        }
+    }
+}

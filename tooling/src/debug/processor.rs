@@ -1,0 +1,170 @@
+//! Either processor in the middle of a run, behind one face.
+
+use lambdaman_emulator::game::{Event, GhostRun};
+use lambdaman_emulator::gcc::{Address, Fault, Instruction, Machine};
+use lambdaman_emulator::ghc;
+
+use super::program::{Player, Program};
+use crate::fault;
+use crate::report::summary;
+use crate::symbols::{CallStack, Level, Strides};
+use crate::text::counted;
+
+/// With nothing to look out for, traces and Ctrl-C are still attended to this often.
+const FREE_CYCLES: u64 = 1 << 20;
+
+/// A result is printed up to this many pairs.
+const RESULT_PAIRS: usize = 200;
+
+pub(super) struct Processor<'a> {
+    pub(super) player: Player,
+    pub(super) program: Program<'a>,
+    pub(super) core: Core<'a>,
+    /// Goes up with each call and down with each return, except at [`Pace::Free`].
+    pub(super) depth: isize,
+    /// How many of a ghost's traces have been taken.
+    traced: usize,
+}
+
+pub(super) enum Core<'a> {
+    Gcc(&'a mut Machine),
+    Ghc(Box<GhostRun<'a>>),
+}
+
+/// How far Lambda-Man's machine may go unwatched. A ghost always goes by one instruction.
+#[derive(Clone, Copy)]
+pub(super) enum Pace<'a> {
+    Instruction,
+    Stride(&'a Strides),
+    Free,
+}
+
+pub(super) enum Ending {
+    Done,
+    Fault(Fault),
+    Mishap(ghc::Ending),
+}
+
+impl<'a> Processor<'a> {
+    pub(super) fn new(player: Player, program: Program<'a>, core: Core<'a>) -> Self {
+        Self {
+            player,
+            program,
+            core,
+            depth: 0,
+            traced: 0,
+        }
+    }
+
+    pub(super) fn address(&self) -> Address {
+        match &self.core {
+            Core::Gcc(machine) => machine.address(),
+            Core::Ghc(run) => run.processor().address().into(),
+        }
+    }
+
+    pub(super) fn cycles(&self) -> u64 {
+        match &self.core {
+            Core::Gcc(machine) => machine.cycles(),
+            Core::Ghc(run) => run.processor().cycles().into(),
+        }
+    }
+
+    pub(super) fn stack(&self) -> CallStack<'a> {
+        let symbols = self.program.symbols;
+        match &self.core {
+            Core::Gcc(machine) => CallStack::of_machine(symbols, machine),
+            Core::Ghc(run) => CallStack::new(symbols, symbols.ghost_calls(run.processor())),
+        }
+    }
+
+    /// A level of the running call, found without the cost of the whole stack.
+    pub(super) fn inner_level(&self, number: usize) -> Level<'a> {
+        let call = CallStack::new(self.program.symbols, vec![self.address()]);
+        let level = call.levels().take(number + 1).last();
+        level.expect("an address has a frame")
+    }
+
+    pub(super) fn advance(&mut self, pace: Pace) -> Option<Ending> {
+        let (start, symbols) = (self.address(), self.program.symbols);
+        match &mut self.core {
+            Core::Gcc(machine) => {
+                let cycles = match pace {
+                    Pace::Instruction => 1,
+                    Pace::Stride(strides) => strides.at(start),
+                    Pace::Free => FREE_CYCLES,
+                };
+                if let Some(outcome) = machine.advance(cycles) {
+                    return Some(outcome.result.map_or_else(Ending::Fault, |_| Ending::Done));
+                }
+                if !matches!(pace, Pace::Free) {
+                    let last = start as usize + cycles as usize - 1;
+                    self.depth += match machine.program().instructions()[last] {
+                        Instruction::Rtn => -1,
+                        Instruction::Join if symbols.source_map().is_some() => -1,
+                        other => symbols.is_call(other).into(),
+                    };
+                }
+                None
+            }
+            Core::Ghc(run) => {
+                let ending = run.step();
+                if !matches!(pace, Pace::Free) {
+                    self.sound_depth();
+                }
+                ending.map(|ending| match ending {
+                    ghc::Ending::Halted => Ending::Done,
+                    mishap => Ending::Mishap(mishap),
+                })
+            }
+        }
+    }
+
+    /// Makes [`depth`](Self::depth) fit to be compared with its later values.
+    pub(super) fn sound_depth(&mut self) {
+        if let Core::Ghc(run) = &self.core {
+            self.depth = self.program.symbols.ghost_calls(run.processor()).len() as isize;
+        }
+    }
+
+    /// What has been traced since the last time.
+    pub(super) fn take_traces(&mut self) -> Vec<Event> {
+        match &mut self.core {
+            Core::Gcc(machine) => {
+                let traces = machine.take_traces().into_iter();
+                traces.map(Event::LambdaManTraced).collect()
+            }
+            Core::Ghc(run) => {
+                let taken = std::mem::replace(&mut self.traced, run.traces().len());
+                run.traces()[taken..].to_vec()
+            }
+        }
+    }
+
+    /// How the run ended, in one line. In a game the state is left out, as it would hide the rest.
+    pub(super) fn describe(&self, ending: &Ending, is_in_game: bool) -> String {
+        let cycles = counted(self.cycles(), "cycle");
+        match (ending, &self.core) {
+            (Ending::Fault(fault), Core::Gcc(machine)) => {
+                let cause = fault::explain(fault, Some(machine), self.program.symbols.source_map());
+                format!("Fault after {cycles}: {cause}")
+            }
+            (Ending::Mishap(mishap), _) => format!("The ghost {}", summary::cause(*mishap)),
+            (_, Core::Gcc(machine)) => match machine.data_stack().next() {
+                Some(value) if is_in_game && let Some((state, rest)) = value.as_pair() => {
+                    let state = state.as_integer().map_or("...".into(), |n| n.to_string());
+                    format!("Finished after {cycles}: ({state}, {rest:.8})")
+                }
+                Some(value) => format!("Finished after {cycles}: {value:.RESULT_PAIRS$}"),
+                None => format!("Finished after {cycles}, with no result"),
+            },
+            (_, Core::Ghc(run)) => {
+                let way = run
+                    .direction()
+                    .map_or("nowhere".into(), |way| way.to_string());
+                let request = run.request();
+                format!("Finished after {cycles}: the ghost asks for {request} and goes {way}")
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The programs under the debugger, and the players who run them.
+
+use std::fmt::{self, Display};
+
+use anyhow::{Result, bail};
+use lambdaman_compiler::{GhostAssembly, SourceRecursion};
+use lambdaman_emulator::gcc::{self, Address};
+
+use super::stops::Stops;
+use crate::program::Ghost;
+use crate::setup::Target;
+use crate::symbols::{Frame, Symbols};
+
+/// Whoever has a processor. Apart from a game there is only Lambda-Man's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Player {
+    #[default]
+    LambdaMan,
+    Ghost(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Program<'a> {
+    /// 0 for Lambda-Man's, and from 1 for the ghosts'.
+    pub(super) index: usize,
+    pub(super) symbols: &'a Symbols<'a>,
+    pub(super) code: Code<'a>,
+    stops: &'a Stops,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Code<'a> {
+    Gcc(&'a [gcc::Instruction]),
+    Ghc(&'a Ghost),
+}
+
+/// Which copy of an unrolled loop's body a frame is in, if any.
+pub(super) type Round = Option<usize>;
+
+pub(super) struct Programs<'a> {
+    all: Vec<Program<'a>>,
+    /// How many the map has.
+    ghosts: usize,
+}
+
+impl<'a> Programs<'a> {
+    pub(super) fn new(target: &'a Target, symbols: &'a [Symbols<'a>], stops: &'a Stops) -> Self {
+        let (programs, ghosts) = match target {
+            Target::Run(_) => (&[][..], 0),
+            Target::Game(setup) => (&setup.ghosts[..], setup.map.ghost_starts().len()),
+        };
+        let lambda_man = Code::Gcc(target.lambda_man().program.instructions());
+        let codes = std::iter::once(lambda_man).chain(programs.iter().map(Code::Ghc));
+        let program = |(index, (code, symbols))| Program {
+            index,
+            symbols,
+            code,
+            stops,
+        };
+        let all = codes.zip(symbols).enumerate().map(program).collect();
+        Self { all, ghosts }
+    }
+
+    pub(super) fn all(&self) -> &[Program<'a>] {
+        &self.all
+    }
+
+    pub(super) fn of(&self, player: Player) -> Program<'a> {
+        match player {
+            Player::LambdaMan => self.all[0],
+            Player::Ghost(ghost) => self.all[1 + ghost % (self.all.len() - 1)],
+        }
+    }
+
+    pub(super) fn ghost(&self, index: usize) -> Result<Player> {
+        match self.ghosts {
+            count if index < count => Ok(Player::Ghost(index)),
+            0 => bail!("there are no ghosts"),
+            count => bail!("there is no ghost {index}; the last is {}", count - 1),
+        }
+    }
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn addresses(&self) -> std::ops::Range<Address> {
+        let length = match self.code {
+            Code::Gcc(code) => code.len(),
+            Code::Ghc(ghost) => ghost.program.instructions().len(),
+        };
+        0..length as Address
+    }
+
+    /// The text of an instruction.
+    pub(super) fn instruction(&self, address: Address) -> Option<String> {
+        let address = address as usize;
+        Some(match self.code {
+            Code::Gcc(code) => code.get(address)?.to_string(),
+            Code::Ghc(ghost) => ghost.program.instructions().get(address)?.to_string(),
+        })
+    }
+
+    pub(super) fn ghost_assembly(&self) -> Option<&'a GhostAssembly> {
+        match self.code {
+            Code::Gcc(_) => None,
+            Code::Ghc(ghost) => Some(&ghost.assembly),
+        }
+    }
+
+    pub(super) fn round(&self, address: Address, level: usize) -> Round {
+        self.symbols.source_map()?.round(address, level)
+    }
+
+    /// What the optimiser has made of the recursion of a frame's function.
+    pub(super) fn recursion(&self, frame: &Frame) -> Option<SourceRecursion> {
+        let map = self.symbols.source_map()?;
+        map.recursion(frame.function.definition?)
+    }
+
+    /// An instruction's frames, innermost first, unless it is no place to stop.
+    pub(super) fn source(&self, address: Address) -> Option<Vec<Frame<'a>>> {
+        (self.stop_level(address)? == 0).then(|| self.symbols.frames(address))
+    }
+
+    /// The innermost of an instruction's frames that it is a place to stop for.
+    pub(super) fn stop_level(&self, address: Address) -> Option<usize> {
+        match self.code {
+            Code::Gcc(_) => self.stops.level(address),
+            Code::Ghc(_) => Some(0),
+        }
+    }
+}
+
+impl Display for Player {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LambdaMan => out.write_str("Lambda-Man"),
+            Self::Ghost(index) => write!(out, "ghost {index}"),
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! What there is to see while everything stands still.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, bail};
+use lambdaman_emulator::game::{Game, Tick, World};
+use lambdaman_emulator::gcc::{Address, Machine};
+use lambdaman_emulator::ghc;
+
+use super::breakpoints::Breakpoints;
+use super::command::{Info, Show};
+use super::expression::{Expression, Reading};
+use super::place::{self, Site, Standpoint};
+use super::processor::{Core, Processor};
+use super::program::{Player, Program, Programs};
+use super::state;
+use crate::report::maze;
+use crate::symbols::{self, Binding, Level, excerpt};
+use crate::text::{counted, printable};
+
+/// `print` shows a value up to this many pairs, and a list of variables up to so many.
+const PRINTED_PAIRS: usize = 200;
+const LISTED_PAIRS: usize = 20;
+
+/// `list` and `disassemble` show this many lines on each side.
+const CONTEXT: usize = 5;
+
+/// A game, as a tick begins.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub(super) tick: Tick,
+    pub(super) world: &'a World,
+    pub(super) ghosts: &'a [ghc::Processor],
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn of(game: &'a Game, tick: Tick) -> Self {
+        let (world, ghosts) = (game.world(), game.ghost_processors());
+        Self {
+            tick,
+            world,
+            ghosts,
+        }
+    }
+}
+
+pub(super) struct View<'v, 'a> {
+    pub(super) programs: &'v Programs<'a>,
+    pub(super) breakpoints: &'v Breakpoints<'a>,
+    pub(super) scene: Option<Scene<'v>>,
+    /// There is none once a run is over.
+    pub(super) processor: Option<&'v Processor<'v>>,
+    /// The number of the selected level.
+    pub(super) selected: usize,
+    pub(super) colour: bool,
+}
+
+impl<'v, 'a> View<'v, 'a> {
+    pub(super) fn show(&self, command: Show) -> Result<String> {
+        match command {
+            Show::Backtrace { full } => self.backtrace(full),
+            Show::Print { full, words } => self.print(&words.join(" "), full),
+            Show::Info(info) => self.info(info),
+            Show::List { place } => self.list(place.as_deref()),
+            Show::Disassemble { place } => self.disassemble(place.as_deref()),
+            Show::Board => self.board(),
+        }
+    }
+
+    pub(super) fn processor(&self) -> Result<&'v Processor<'v>> {
+        self.processor.context(match self.scene {
+            Some(_) => "no program is running; try `back` or `run`",
+            None => "the program is not running; `run` starts it again",
+        })
+    }
+
+    pub(super) fn level(&self) -> Result<Level<'v>> {
+        let level = self.processor()?.stack().levels().nth(self.selected);
+        level.with_context(|| format!("there is no level {} in the backtrace", self.selected))
+    }
+
+    /// The selected level's row of the backtrace and its line, and then its instruction if that is
+    /// asked for or is all there is.
+    pub(super) fn whereabouts(&self, with_instruction: bool) -> Result<String> {
+        let (processor, level) = (self.processor()?, self.level()?);
+        let symbols = processor.program.symbols;
+        let row = processor.stack().describe(&level, &self.locals(&level));
+        let mut text = row + "\n";
+        if let Some(span) = level.frame.span {
+            let (number, line) = (symbols.line(span).number, symbols.line_text(span));
+            _ = writeln!(text, "{number:>5}  {line}");
+        }
+        if with_instruction || level.frame.span.is_none() {
+            let instruction = processor.program.instruction(level.address);
+            let instruction = instruction.unwrap_or("(outside the program)".into());
+            _ = writeln!(text, "{:>5}  {instruction}", format!("*{}", level.address));
+        }
+        Ok(text)
+    }
+
+    pub(super) fn standpoint(&self) -> Standpoint<'a> {
+        let player = self.processor.map(|processor| processor.player);
+        let program = self.programs.of(player.unwrap_or_default());
+        let frame = self.level().ok().map(|level| level.frame);
+        let span = frame.filter(|frame| program.symbols.is_own(frame));
+        Standpoint {
+            program,
+            file: span.and_then(|frame| Some(frame.span?.file())),
+        }
+    }
+
+    /// The selected level's instruction.
+    pub(super) fn site(&self) -> Result<Site> {
+        let Level {
+            address,
+            inlined_calls: level,
+            ..
+        } = self.level()?;
+        Ok(Site { address, level })
+    }
+
+    fn backtrace(&self, full: bool) -> Result<String> {
+        let stack = self.processor()?.stack();
+        Ok(stack.render(|level| match full {
+            false => stack.describe(level, &self.locals(level)),
+            true => {
+                let row = stack.describe(level, &[]);
+                let line = |each: Binding| format!("\n      {each:.LISTED_PAIRS$}");
+                row + &self.locals(level).into_iter().map(line).collect::<String>()
+            }
+        }))
+    }
+
+    fn print(&self, text: &str, full: bool) -> Result<String> {
+        let processor = self.processor()?;
+        let reading = text
+            .parse::<Expression>()?
+            .read(processor, &self.level()?)?;
+        let (text, symbols) = (printable(text), processor.program.symbols);
+        Ok(match reading {
+            Reading::Missing(definition) => {
+                let (line, source) = (symbols.line(definition), symbols.line_text(definition));
+                format!("{text} = {reading}\n  defined at {line}: {source}\n")
+            }
+            _ if full => format!("{text} = {reading}\n"),
+            _ => format!("{text} = {reading:.PRINTED_PAIRS$}\n"),
+        })
+    }
+
+    fn info(&self, info: Info) -> Result<String> {
+        Ok(match info {
+            Info::Locals | Info::Globals => self.variables(matches!(info, Info::Locals))?,
+            Info::Stacks => state::stacks(self.machine()?, self.processor()?.program.symbols),
+            Info::Frames => {
+                let (machine, symbols) = (self.machine()?, self.processor()?.program.symbols);
+                state::frames(symbols.frame_of_call(machine, self.level()?.call))
+            }
+            Info::Registers { ghost: None } if let Ok(machine) = self.machine() => {
+                let cycles = counted(machine.cycles(), "cycle");
+                format!("pc {}, after {cycles}\n", machine.address())
+            }
+            Info::Registers { ghost } => state::registers(self.ghost(ghost)?),
+            Info::Memory { ghost } => state::memory(self.ghost(ghost)?),
+            Info::Breakpoints => self.breakpoints.to_string(),
+        })
+    }
+
+    fn locals(&self, level: &Level) -> Vec<Binding<'v>> {
+        let map = self
+            .processor
+            .and_then(|each| each.program.symbols.source_map());
+        let both = map.zip(self.machine().ok());
+        both.map_or(Vec::new(), |(map, machine)| {
+            symbols::locals(map, machine, level)
+        })
+    }
+
+    /// A ghost's variables are all listed either way.
+    fn variables(&self, are_local: bool) -> Result<String> {
+        let Processor { program, core, .. } = self.processor()?;
+        let line = |each: Binding| format!("{each:.LISTED_PAIRS$}\n");
+        let text: String = match (core, program.symbols.source_map()) {
+            (Core::Gcc(_), None) => bail!("machine code has no variables; try `info frames`"),
+            (Core::Gcc(_), _) if are_local => {
+                self.locals(&self.level()?).into_iter().map(line).collect()
+            }
+            (Core::Gcc(machine), Some(map)) => {
+                let is_own = |each: &Binding| !map.sources().is_library(each.definition.file());
+                let globals = symbols::globals(map, machine).into_iter();
+                globals.filter(is_own).map(line).collect()
+            }
+            (Core::Ghc(run), _) => {
+                let assembly = program.ghost_assembly().into_iter();
+                let lines = assembly.flat_map(|each| each.variables()).map(|each| {
+                    let bytes = run.processor().memory()[each.addresses()].to_vec();
+                    format!("{} = {}\n", printable(each.name()), Reading::Bytes(bytes))
+                });
+                lines.collect()
+            }
+        };
+        Ok(if text.is_empty() {
+            "No variables\n".into()
+        } else {
+            text
+        })
+    }
+
+    fn machine(&self) -> Result<&'v Machine> {
+        match &self.processor()?.core {
+            Core::Gcc(machine) => Ok(machine),
+            Core::Ghc(_) => bail!("a ghost has no stacks or frames; try `info registers`"),
+        }
+    }
+
+    /// The ghost of that index, or else the stopped one.
+    fn ghost(&self, index: Option<usize>) -> Result<&'v ghc::Processor> {
+        let asked = index.map(|index| self.programs.ghost(index)).transpose()?;
+        if let Some(Processor { player, core, .. }) = self.processor
+            && let Core::Ghc(run) = core
+            && asked.is_none_or(|asked| asked == *player)
+        {
+            return Ok(run.processor());
+        }
+        match (asked, self.scene) {
+            (Some(Player::Ghost(index)), Some(scene)) => Ok(&scene.ghosts[index]),
+            _ => bail!("no ghost is stopped; in a game, give one's index"),
+        }
+    }
+
+    fn locate(&self, place: Option<&str>) -> Result<(Program<'a>, Site)> {
+        let here = self.standpoint();
+        let Some(text) = place else {
+            return Ok((here.program, self.site()?));
+        };
+        let place = place::find(text, here, self.programs.all())?;
+        Ok((place.program, place.sites[0]))
+    }
+
+    fn list(&self, place: Option<&str>) -> Result<String> {
+        let (Program { symbols, .. }, site) = self.locate(place)?;
+        let Some(span) = symbols.frames(site.address)[site.level].span else {
+            bail!("there is no source here; try `list main` or `disassemble`");
+        };
+        let centre = symbols.line(span).number;
+        let lines = (1..).zip(symbols.sources().text(span.file()).lines());
+        let near = lines.filter(|&(number, _)| centre.abs_diff(number) <= CONTEXT);
+        let row = |(number, line)| {
+            let mark = marker(number == centre && place.is_none());
+            format!("{mark}{number:>4}  {}", excerpt(line))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        };
+        Ok(near.map(row).collect())
+    }
+
+    fn disassemble(&self, place: Option<&str>) -> Result<String> {
+        let (program, Site { address, .. }) = self.locate(place)?;
+        let first = address.saturating_sub(if place.is_none() {
+            CONTEXT as Address
+        } else {
+            0
+        });
+        let row = |each: Address| {
+            let mark = marker(each == address && place.is_none());
+            let frame = program.symbols.frames(each)[0];
+            let line = frame
+                .span
+                .map(|span| format!(" at {}", program.symbols.line(span)));
+            let (text, line) = (program.instruction(each)?, line.unwrap_or_default());
+            Some(format!(
+                "{mark}{each:>4}  {text:<16} ; {}{line}\n",
+                frame.function
+            ))
+        };
+        Ok((first..=first.saturating_add(2 * CONTEXT as Address))
+            .filter_map(row)
+            .collect())
+    }
+
+    fn board(&self) -> Result<String> {
+        let Scene { tick, world, .. } = self.scene.context("only a game has a board")?;
+        let mut text = maze::status(world, tick) + "\n";
+        text += &maze::draw(world, self.colour, None);
+        let ghosts = (0..).map(Player::Ghost).zip(world.ghosts().iter().copied());
+        for (player, actor) in [(Player::LambdaMan, world.lambda_man())]
+            .into_iter()
+            .chain(ghosts)
+        {
+            let (at, way) = (actor.position, actor.direction);
+            _ = writeln!(text, "{player} is at ({}, {}), facing {way}", at.x, at.y);
+        }
+        Ok(text)
+    }
+}
+
+fn marker(is_here: bool) -> &'static str {
+    if is_here { "=>" } else { "  " }
+}

@@ -1,0 +1,24 @@
+//! The parts of `lman` that need no files, terminal or clock: loading programs, fault reports, the
+//! debugger, the profiler, the replay page, summaries, leagues and comparisons.
+//!
+//! **This crate is internal to `lman`, and promises nothing.** Any item may change or go in any
+//! release. To build a tool of your own, use `lambdaman-compiler` and `lambdaman-emulator`.
+
+#![warn(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types
+)]
+#![allow(missing_docs, reason = "items are public for `lman` alone")]
+
+pub mod contest;
+pub mod debug;
+pub mod fault;
+mod html;
+pub mod profile;
+pub mod program;
+pub mod replay;
+pub mod report;
+pub mod setup;
+pub mod symbols;
+pub mod text;

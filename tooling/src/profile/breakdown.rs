@@ -1,0 +1,212 @@
+//! Adds up what each instruction cost in each context: by function, by line and by stack.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use lambdaman_emulator::gcc::Address;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::context::{ContextId, Contexts, Site};
+use crate::symbols::{Frame, Function, Symbols};
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct Cost {
+    pub(super) cycles: u64,
+    /// Allocated, however soon they died.
+    pub(super) cells: u64,
+}
+
+pub(super) type Costs = FxHashMap<(ContextId, Address), Cost>;
+
+/// What to rank by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// Self cycles.
+    Own,
+    /// Cycles with those of the callees.
+    Total,
+    /// Self cells.
+    Cells,
+}
+
+#[derive(Serialize)]
+pub struct Breakdown {
+    #[serde(flatten)]
+    pub(super) total: Cost,
+    pub(super) functions: Vec<Row>,
+    pub(super) lines: Vec<Row>,
+    /// Each stack of names, outermost first, with what its last function itself cost there.
+    #[serde(skip)]
+    pub(super) stacks: BTreeMap<Vec<String>, Cost>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Row {
+    /// The function, or the one that the line is in.
+    pub(super) function: String,
+    /// The line, or where the function is defined.
+    pub(super) place: Option<String>,
+    /// A line's source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) text: Option<String>,
+    #[serde(rename = "self")]
+    pub(super) own: Cost,
+    pub(super) total: Cost,
+}
+
+/// A row's sums, and the first instruction that belongs to it.
+#[derive(Default)]
+struct Sums<'a> {
+    own: Cost,
+    total: Cost,
+    first: Option<(Address, Frame<'a>)>,
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.cycles += other.cycles;
+        self.cells += other.cells;
+    }
+}
+
+impl Measure {
+    /// What a stack weighs.
+    pub(super) fn of(self, cost: Cost) -> u64 {
+        match self {
+            Self::Own | Self::Total => cost.cycles,
+            Self::Cells => cost.cells,
+        }
+    }
+
+    fn rank(self, row: &Row) -> u64 {
+        self.of(if self == Self::Total {
+            row.total
+        } else {
+            row.own
+        })
+    }
+}
+
+impl Breakdown {
+    pub(super) fn new(contexts: &Contexts, costs: &Costs) -> Self {
+        let symbols = contexts.symbols;
+        let mut total = Cost::default();
+        let mut functions = BTreeMap::<Function, Sums>::new();
+        let mut sites = BTreeMap::<Site, Sums>::new();
+        let mut stacks = FxHashMap::<Vec<Function>, Cost>::default();
+        for (&(outer, address), &cost) in costs {
+            let (frames, mut context) = (symbols.frames(address), contexts.at(outer, address));
+            total += cost;
+            for (depth, frame) in frames.iter().enumerate() {
+                let own = if depth == 0 { cost } else { Cost::default() };
+                let site = contexts.site(frame, address);
+                functions
+                    .entry(frame.function)
+                    .or_default()
+                    .add(own, address, frame);
+                sites.entry(site).or_default().add(own, address, frame);
+            }
+            for &function in &context.functions {
+                functions.entry(function).or_default().total += cost;
+            }
+            for &site in &context.sites {
+                sites.entry(site).or_default().total += cost;
+            }
+            if context.functions.last() != Some(&frames[0].function) {
+                context.functions.push(frames[0].function);
+            }
+            *stacks.entry(context.functions).or_default() += cost;
+        }
+        Self {
+            total,
+            stacks: named(stacks, &functions, symbols),
+            functions: functions
+                .values()
+                .filter_map(|sums| sums.function_row(symbols))
+                .collect(),
+            lines: sites
+                .values()
+                .filter_map(|sums| sums.line_row(symbols))
+                .collect(),
+        }
+    }
+
+    /// Keeps only the first rows of each table.
+    pub fn truncate(&mut self, rows: usize) {
+        self.functions.truncate(rows);
+        self.lines.truncate(rows);
+    }
+
+    /// Puts the costliest rows first.
+    pub fn sort(&mut self, measure: Measure) {
+        for rows in [&mut self.functions, &mut self.lines] {
+            rows.sort_by_key(|row| Reverse((measure.rank(row), row.total.cycles)));
+        }
+    }
+}
+
+/// Namesakes, such as anonymous functions, are told apart by where they are defined.
+fn named(
+    stacks: FxHashMap<Vec<Function>, Cost>,
+    functions: &BTreeMap<Function, Sums>,
+    symbols: &Symbols,
+) -> BTreeMap<Vec<String>, Cost> {
+    let mut bearers = FxHashMap::<&str, usize>::default();
+    for function in functions.keys() {
+        *bearers.entry(function.name).or_default() += 1;
+    }
+    let name = |function: &Function| match function.definition {
+        Some(span) if bearers.get(function.name) > Some(&1) => {
+            format!("{function} ({})", symbols.line(span))
+        }
+        _ => function.to_string(),
+    };
+    let mut named = BTreeMap::<_, Cost>::new();
+    for (stack, cost) in stacks {
+        *named.entry(stack.iter().map(name).collect()).or_default() += cost;
+    }
+    named
+}
+
+impl<'a> Sums<'a> {
+    fn add(&mut self, own: Cost, address: Address, frame: &Frame<'a>) {
+        self.own += own;
+        if self.first.is_none_or(|(first, _)| address < first) {
+            self.first = Some((address, *frame));
+        }
+    }
+
+    fn function_row(&self, symbols: &Symbols) -> Option<Row> {
+        let (address, frame) = self.first?;
+        let place = match symbols {
+            Symbols::Compiled(_) => {
+                (frame.function.definition).map(|span| symbols.line(span).to_string())
+            }
+            Symbols::Listed(_) => Some(symbols.place(&frame, address)),
+        };
+        Some(self.row(&frame, place, None))
+    }
+
+    fn line_row(&self, symbols: &Symbols) -> Option<Row> {
+        let (address, frame) = self.first?;
+        let has_place = frame.span.is_some() || symbols.source_map().is_none();
+        let place = has_place.then(|| symbols.place(&frame, address));
+        Some(self.row(
+            &frame,
+            place,
+            frame.span.map(|span| symbols.line_text(span)),
+        ))
+    }
+
+    fn row(&self, frame: &Frame, place: Option<String>, text: Option<String>) -> Row {
+        Row {
+            function: frame.function.to_string(),
+            place,
+            text,
+            own: self.own,
+            total: self.total,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A profile as one self-contained page of flame graphs. It has no script: the style sheet zooms.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use super::breakdown::{Breakdown, Measure};
+use super::model::{Move, Profile};
+use super::text::{self, Layout, chart_columns};
+use crate::html::{self, escaped};
+use crate::text::{counted, percent, share_of_limit, with_commas};
+
+/// A frame narrower than this part of the whole is not drawn.
+const NARROWEST: u64 = 10_000;
+
+/// Browsers flatten elements that nest much deeper.
+const DEEPEST: usize = 200;
+
+/// The most bars in the chart of moves.
+const CHART_BARS: usize = 600;
+
+pub fn page(profile: &Profile, layout: Layout) -> impl Display {
+    fmt::from_fn(move |out| {
+        out.write_str(&html::head("Lambda-Man profile", include_str!("flame.css")))?;
+        writeln!(out, "<h1>Lambda-Man profile</h1>")?;
+        write_preformatted(out, text::overview(profile))?;
+        write_chart(out, profile.moves.get(1..).unwrap_or_default())?;
+        writeln!(
+            out,
+            "<p>Click a frame to zoom in, and anywhere else to zoom out.</p>"
+        )?;
+        for section in &profile.sections {
+            writeln!(out, "<h2>{}</h2>", escaped(&text::heading(section)))?;
+            write_graph(out, &section.breakdown, Measure::Own)?;
+            if section.breakdown.total.cells > 0 {
+                writeln!(out, "<details><summary>Cells allocated</summary>")?;
+                write_graph(out, &section.breakdown, Measure::Cells)?;
+                writeln!(out, "</details>")?;
+            }
+            writeln!(out, "<details><summary>Tables</summary>")?;
+            write_preformatted(out, text::tables(section, layout))?;
+            writeln!(out, "</details>")?;
+        }
+        writeln!(out, "</html>")
+    })
+}
+
+fn write_preformatted(out: &mut Formatter<'_>, text: impl Display) -> fmt::Result {
+    writeln!(out, "<pre>{}</pre>", escaped(&text.to_string()))
+}
+
+/// The top of the chart is the limit, unless that would flatten it.
+fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
+    let Some(most) = moves.iter().map(|each| each.cycles).max() else {
+        return Ok(());
+    };
+    let limit = moves[0].limit;
+    let top = if most > limit / 4 { limit } else { most.max(1) };
+    let line = share_of_limit(top, limit);
+    writeln!(
+        out,
+        "<h2>Cycles of each move</h2>\n<p>The line is at {line}. Failed moves are red.</p>\n<div class=\"chart\">"
+    )?;
+    for each in chart_columns(moves, CHART_BARS) {
+        let (tick, cost) = (
+            with_commas(each.tick.into()),
+            share_of_limit(each.cycles, each.limit),
+        );
+        let (height, class) = (
+            percent(each.cycles, top),
+            if each.failed { "failed" } else { "done" },
+        );
+        writeln!(
+            out,
+            "<i class=\"{class}\" style=\"height:{height}\" title=\"tick {tick}: {cost}\"></i>"
+        )?;
+    }
+    writeln!(out, "</div>")
+}
+
+/// A function in one stack, with all that it calls from there.
+#[derive(Default)]
+struct Node<'a> {
+    weight: u64,
+    callees: BTreeMap<&'a str, Node<'a>>,
+}
+
+struct Graph {
+    whole: u64,
+    unit: &'static str,
+}
+
+fn write_graph(out: &mut Formatter<'_>, breakdown: &Breakdown, measure: Measure) -> fmt::Result {
+    let mut root = Node::default();
+    for (stack, &cost) in &breakdown.stacks {
+        let mut node = &mut root;
+        for name in stack.iter().take(DEEPEST) {
+            node.weight += measure.of(cost);
+            node = node.callees.entry(name).or_default();
+        }
+        node.weight += measure.of(cost);
+    }
+    let graph = Graph {
+        whole: root.weight,
+        unit: if measure == Measure::Cells {
+            "cell"
+        } else {
+            "cycle"
+        },
+    };
+    graph.write_node(out, "all", &root, root.weight)
+}
+
+impl Graph {
+    fn write_node(
+        &self,
+        out: &mut Formatter<'_>,
+        name: &str,
+        node: &Node,
+        parent: u64,
+    ) -> fmt::Result {
+        let width = 100.0 * node.weight as f64 / parent.max(1) as f64;
+        let (amount, part) = (
+            counted(node.weight, self.unit),
+            percent(node.weight, self.whole),
+        );
+        let (hue, name) = (hue(name), escaped(name));
+        write!(
+            out,
+            "<div class=\"frame\" style=\"width:{width:.3}%\">\
+             <span tabindex=\"0\" style=\"--hue:{hue}\" title=\"{name}: {amount}, {part}\">\
+             {name} <small>{part}</small></span><div class=\"callees\">"
+        )?;
+        for (name, callee) in &node.callees {
+            if callee.weight > self.whole / NARROWEST {
+                self.write_node(out, name, callee, node.weight)?;
+            }
+        }
+        writeln!(out, "</div></div>")
+    }
+}
+
+/// A colour of fire that a name keeps from graph to graph.
+fn hue(name: &str) -> u32 {
+    let hash = |hue, byte| (hue * 31 + u32::from(byte)) % 53;
+    name.bytes().fold(0, hash)
+}

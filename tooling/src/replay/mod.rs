@@ -1,0 +1,155 @@
+//! Records a game, and writes it as one self-contained page.
+
+mod track;
+
+use anyhow::Result;
+use lambdaman_emulator::game::{Cell, Event, Game, MOVE_CYCLES, Position, Tick, Vitality, World};
+use serde::Serialize;
+
+use track::Track;
+
+use crate::fault::Failures;
+use crate::report::trace;
+use crate::setup::GameSetup;
+
+/// A browser needs about eight times this in memory.
+const MAX_TRACK_BYTES: usize = 32 << 20;
+const MAX_TRACE_BYTES: usize = 8 << 20;
+
+/// The page's modules, each after those that it imports.
+const SCRIPTS: [&str; 7] = [
+    include_str!("page/track.js"),
+    include_str!("page/recording.js"),
+    include_str!("page/sprites.js"),
+    include_str!("page/maze.js"),
+    include_str!("page/chart.js"),
+    include_str!("page/panel.js"),
+    include_str!("page/player.js"),
+];
+
+/// What `page/recording.js` reads. Every list is in the order of its ticks.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recording {
+    lambda_man_name: String,
+    ghost_names: Vec<String>,
+    /// The map's text at the start.
+    rows: Vec<String>,
+    cycle_limit: u64,
+    /// Lambda-Man's, then each ghost's.
+    tracks: Vec<Track>,
+    statuses: Vec<(Tick, Status)>,
+    /// The cycles of `main` and of each move.
+    moves: Vec<(Tick, u64)>,
+    eaten: Vec<(Tick, [u8; 2])>,
+    deaths: Vec<(Tick, [u8; 2])>,
+    failures: Vec<Tick>,
+    traces: Vec<(Tick, String)>,
+    /// The first tick whose traces did not all fit.
+    traces_cut_at: Option<Tick>,
+    last_tick: Tick,
+    /// There is none if the recording stops before the game did.
+    outcome: Option<String>,
+    #[serde(skip)]
+    track_bytes: usize,
+    #[serde(skip)]
+    trace_bytes: usize,
+}
+
+/// The score, the lives, when fright mode ends (or 0), and whether there is a fruit.
+#[derive(PartialEq, Serialize)]
+struct Status(u64, u8, Tick, bool);
+
+impl Recording {
+    pub fn new(setup: &GameSetup, lambda_man_name: String) -> Self {
+        let row_text = |row: &[_]| row.iter().copied().map(Cell::symbol).collect();
+        Self {
+            lambda_man_name,
+            ghost_names: setup
+                .ghosts
+                .iter()
+                .map(|ghost| ghost.name.clone())
+                .collect(),
+            rows: setup.map.rows().map(row_text).collect(),
+            cycle_limit: MOVE_CYCLES,
+            tracks: (0..=setup.map.ghost_starts().len())
+                .map(|_| Track::default())
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds the game's latest tick.
+    pub fn record(&mut self, game: &Game, failures: &Failures) {
+        if self.track_bytes > MAX_TRACK_BYTES {
+            return;
+        }
+        let world = game.world();
+        self.last_tick = world.tick();
+        self.outcome = world.outcome().map(|outcome| outcome.to_string());
+        self.record_world(world);
+        for event in game.events() {
+            self.record_event(world.tick(), event, failures);
+        }
+    }
+
+    fn record_world(&mut self, world: &World) {
+        let ghosts = world
+            .ghosts()
+            .iter()
+            .copied()
+            .zip(world.vitalities().iter().copied());
+        let actors = [(world.lambda_man(), Vitality::Normal)]
+            .into_iter()
+            .chain(ghosts);
+        for (track, (actor, vitality)) in self.tracks.iter_mut().zip(actors) {
+            self.track_bytes += track.record(world.tick(), actor, vitality);
+        }
+        let fright_ends = world.fright_ends().unwrap_or(0);
+        let status = Status(
+            world.score(),
+            world.lives(),
+            fright_ends,
+            world.fruit_goes().is_some(),
+        );
+        if self
+            .statuses
+            .last()
+            .is_none_or(|(_, latest)| *latest != status)
+        {
+            self.statuses.push((world.tick(), status));
+        }
+    }
+
+    fn record_event(&mut self, tick: Tick, event: &Event, failures: &Failures) {
+        let place = |position: Position| (tick, [position.x, position.y]);
+        match *event {
+            Event::LambdaManRan { cycles } => self.moves.push((tick, cycles)),
+            Event::LambdaManFailed(_) => self.failures.push(tick),
+            Event::PillEaten(at) | Event::PowerPillEaten(at) => self.eaten.push(place(at)),
+            Event::LifeLost(at) => self.deaths.push(place(at)),
+            _ => {}
+        }
+        if self.trace_bytes > MAX_TRACE_BYTES {
+            self.traces_cut_at.get_or_insert(tick);
+        } else if let Some(line) = trace::line(event, failures) {
+            self.trace_bytes += line.len();
+            self.traces.push((tick, line));
+        }
+    }
+
+    /// The page, with its style, its script and this recording inside.
+    pub fn page(&self) -> Result<String> {
+        // The modules become one, so their imports of each other go.
+        let lines = SCRIPTS.iter().flat_map(|script| script.lines());
+        let script: Vec<_> = lines.filter(|line| !line.starts_with("import ")).collect();
+        // Without a `<`, no name or trace can close the element that holds it.
+        let recording = serde_json::to_string(self)?.replace('<', "\\u003c");
+        Ok(format!(
+            include_str!("page/index.html"),
+            style = include_str!("page/style.css"),
+            script = script.join("\n"),
+            recording = recording,
+        ))
+    }
+}

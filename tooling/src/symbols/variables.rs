@@ -1,0 +1,136 @@
+//! Reads the variables of compiled code out of a machine's frames.
+
+use std::cmp::Reverse;
+use std::fmt::{self, Display};
+
+use lambdaman_compiler::{SourceMap, SourceName, SourceVariable, Span};
+use lambdaman_emulator::gcc::{FrameView, Machine};
+use rustc_hash::FxHashSet;
+
+use super::{CallStack, Level, Symbols, Value};
+use crate::text::printable;
+
+/// A value of more pairs than this is left out of a call stack's row.
+const BRIEF_PAIRS: usize = 3;
+
+/// A variable of the source, and its value unless it has been optimised out.
+#[derive(Clone, Copy)]
+pub(crate) struct Binding<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) definition: Span,
+    pub(crate) value: Option<Value<'a>>,
+}
+
+/// The variables in scope at a level, in the order of their definitions, without those that
+/// others hide.
+pub(crate) fn locals<'a>(
+    map: &'a SourceMap,
+    machine: &'a Machine,
+    level: &Level,
+) -> Vec<Binding<'a>> {
+    let Some(here) = level.frame.span else {
+        return Vec::new();
+    };
+    let frame = Symbols::Compiled(map).frame_of_call(machine, level.call);
+    let held = map.variables(level.address);
+    let held: Vec<_> = held
+        .filter(|each| each.level == level.inlined_calls)
+        .collect();
+    let binding = |name: SourceName<'a>| {
+        let place = held.iter().rfind(|held| is_named(held, &name));
+        Binding {
+            name: name.name,
+            definition: name.definition,
+            value: place.and_then(|place| read(map, place, frame)),
+        }
+    };
+    let is_in_scope = |name: &SourceName| name.scope.is_some_and(|scope| scope.contains(here));
+    let mut bindings: Vec<_> = map
+        .names()
+        .filter(is_in_scope)
+        .filter(|name| is_variable(map, name))
+        .map(binding)
+        .collect();
+    bindings.sort_by_key(|binding| Reverse(binding.definition));
+    let mut seen = FxHashSet::default();
+    bindings.retain(|binding| seen.insert(binding.name));
+    bindings.reverse();
+    bindings
+}
+
+/// The variables of the whole program, the user's own first. A slot holds 0 until it is set, so
+/// while the top level is still at work, those that hold 0 are left out.
+pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Binding<'a>> {
+    let frames = std::iter::successors(Some(machine.frame()), |frame| frame.ancestor(1));
+    let frame = frames
+        .take_while(|frame| frame.ancestor(1).is_some())
+        .last();
+    let binding = |name: SourceName<'a>| {
+        let place = map.globals().find(|each| is_named(each, &name));
+        Binding {
+            name: name.name,
+            definition: name.definition,
+            value: place.and_then(|place| read(map, &place, frame?)),
+        }
+    };
+    let names = map
+        .names()
+        .filter(|name| name.scope.is_none() && is_variable(map, name));
+    let mut bindings: Vec<_> = names.map(binding).collect();
+    let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
+    bindings.retain(|each| !is_early || each.value.and_then(Value::as_integer) != Some(0));
+    bindings.sort_by_key(|binding| binding.definition);
+    bindings
+}
+
+/// A variable is defined by its own name. A function is by all its text, and what the compiler
+/// makes for itself by somebody else's.
+fn is_variable(map: &SourceMap, name: &SourceName) -> bool {
+    let SourceName {
+        name, definition, ..
+    } = *name;
+    let text = &map.sources().text(definition.file())[definition.bytes()];
+    text == name || (name == "this" && text.contains(name))
+}
+
+fn is_named(variable: &SourceVariable, name: &SourceName) -> bool {
+    (variable.definition, variable.name) == (name.definition, name.name)
+}
+
+fn read<'a>(
+    map: &'a SourceMap,
+    variable: &SourceVariable,
+    frame: FrameView<'a>,
+) -> Option<Value<'a>> {
+    let value = Value::new(map, frame.ancestor(variable.depth)?.slot(variable.slot)?);
+    match variable.in_cell {
+        true => value.contents(),
+        false => Some(value),
+    }
+}
+
+impl Binding<'_> {
+    /// Whether [`brief`](Self::brief) shows the whole value.
+    pub(crate) fn is_short(&self) -> bool {
+        !format!("{self:.BRIEF_PAIRS$}").ends_with("(cut short)")
+    }
+
+    /// "n = 3" or "items = ...", if the value is known.
+    pub(crate) fn brief(&self) -> Option<String> {
+        self.value.map(|_| match self.is_short() {
+            true => self.to_string(),
+            false => format!("{} = ...", printable(self.name)),
+        })
+    }
+}
+
+/// The precision is the most pairs to print.
+impl Display for Binding<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} = ", printable(self.name))?;
+        match self.value {
+            Some(value) => value.fmt(out),
+            None => out.write_str("<optimised out>"),
+        }
+    }
+}
