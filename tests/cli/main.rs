@@ -23,6 +23,7 @@ mod new;
 mod output;
 mod play;
 mod profile;
+mod release;
 mod run;
 mod solve;
 mod support;
