@@ -8,6 +8,9 @@ use rustc_hash::FxHashSet;
 /// A label that is not a name is recognised up to this many bytes.
 const MAX_LABEL_BYTES: usize = 256;
 
+/// A file may have this many such labels.
+const MAX_IRREGULAR_LABELS: usize = 100_000;
+
 /// The signs that join the parts of an expression.
 pub(super) const OPERATOR_SIGNS: &str = "-+*/%&|^~!<>";
 
@@ -68,7 +71,10 @@ impl<'source> Tokens<'source> {
             .take(limit);
         Self {
             lexer: Token::lexer(text),
-            irregular_labels: labels.filter(is_irregular).collect(),
+            irregular_labels: labels
+                .filter(is_irregular)
+                .take(MAX_IRREGULAR_LABELS)
+                .collect(),
         }
     }
 

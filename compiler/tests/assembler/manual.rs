@@ -1,4 +1,5 @@
 //! The examples of docs/assembler.md. Plain code after an example is what it must assemble to.
+//! The examples that span several files are run by `tests/cli/manual.rs`.
 
 use lambdaman_compiler::assemble_gcc;
 
@@ -11,6 +12,7 @@ fn every_example_gives_the_code_shown_or_passes_its_tests() {
     let fenced = manual.split("```").skip(1).step_by(2);
     let mut blocks = fenced
         .map(|block| block.split_once('\n').unwrap())
+        .filter(|(language, text)| *language != "console" && !text.starts_with("; file "))
         .peekable();
     assert!(blocks.peek().is_some());
     while let Some((language, text)) = blocks.next() {
