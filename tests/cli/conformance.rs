@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::{Finished, Scratch, entries, repository};
@@ -20,17 +21,22 @@ fn games_follow_the_specification() {
 }
 
 fn check_games(rules: &str) {
-    for case in entries(&repository("tests/conformance/games")) {
+    let cases = entries(&repository("tests/conformance/games"));
+    cases.par_iter().for_each(|case| {
         let wanted = fs::read_to_string(case.join(format!("trace.{rules}.txt")))
             .or_else(|_| fs::read_to_string(case.join("trace.txt")))
             .unwrap();
         for engine in ENGINES {
-            let trace = play(&case, rules, engine);
+            let trace = play(case, rules, engine);
             let trace: Vec<_> = trace.lines().map(without_explanation).collect();
             let wanted: Vec<_> = wanted.lines().collect();
             assert_eq!(trace, wanted, "{} on {engine}", case.display());
         }
-    }
+    });
+    println!(
+        "{} games agree under `--rules {rules}` on each engine",
+        cases.len()
+    );
 }
 
 fn play(case: &Path, rules: &str, engine: &str) -> String {
@@ -57,8 +63,9 @@ fn without_explanation(line: &str) -> &str {
 #[test]
 fn programs_follow_the_reference() {
     let cases = fs::read_to_string(repository("tests/conformance/cpu.jsonl")).unwrap();
-    let scratch = Scratch::new();
-    for (line, case) in (1..).zip(cases.lines()) {
+    let cases: Vec<_> = (1..).zip(cases.lines()).collect();
+    cases.par_iter().for_each(|(line, case)| {
+        let scratch = Scratch::new();
         let case: Value = serde_json::from_str(case).unwrap();
         scratch.write("case.gcc", case["program"].as_str().unwrap());
         for engine in ENGINES {
@@ -71,5 +78,6 @@ fn programs_follow_the_reference() {
             assert_eq!(report["fault"].is_string(), faults, "line {line}");
             run.failure(faults.into());
         }
-    }
+    });
+    println!("{} programs agree on each engine", cases.len());
 }
