@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-/// A mistake in machine code or in a map: where it is, and why it is one.
+/// A mistake in machine code or in a map: its position and its cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
 pub struct ReadError {
@@ -49,14 +49,14 @@ impl ReadError {
     }
 }
 
-/// A part of a text that remembers where it came from.
+/// A slice of a text, with its byte offset in that text.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Piece<'a> {
+pub(crate) struct Substring<'a> {
     pub(crate) text: &'a str,
     pub(crate) start: usize,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Substring<'a> {
     pub(crate) fn bytes(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
@@ -65,26 +65,26 @@ impl<'a> Piece<'a> {
         ReadError::new(self.bytes(), cause)
     }
 
-    /// The piece that covers `part`, which must be a slice of this one's text.
-    pub(crate) fn part(self, part: &'a str) -> Self {
+    /// Adds the offset to `slice`, which must lie within this substring's text.
+    pub(crate) fn slice(self, slice: &'a str) -> Self {
         Self {
-            text: part,
-            start: self.start + (part.as_ptr().addr() - self.text.as_ptr().addr()),
+            text: slice,
+            start: self.start + (slice.as_ptr().addr() - self.text.as_ptr().addr()),
         }
     }
 
     pub(crate) fn trim(self) -> Self {
-        self.part(self.text.trim())
+        self.slice(self.text.trim())
     }
 
     /// The first word, and the rest without the blanks around it.
     pub(crate) fn first_word(self) -> (Self, Self) {
         let end = self.text.find(char::is_whitespace);
         let (word, rest) = self.text.split_at(end.unwrap_or(self.text.len()));
-        (self.part(word), self.part(rest).trim())
+        (self.slice(word), self.slice(rest).trim())
     }
 
-    /// The text as a message should quote it: a wrong file can hold a very long word.
+    /// The text in backquotes, for a message. A long text is cut short.
     pub(crate) fn quoted(self) -> String {
         const LONGEST: usize = 40;
         let mut characters = self.text.chars();
@@ -95,19 +95,19 @@ impl<'a> Piece<'a> {
 }
 
 /// The lines of a text that are not blank, without the blanks around them.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    let whole = Piece { text, start: 0 };
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Substring<'_>> {
+    let whole = Substring { text, start: 0 };
     text.trim_start_matches('\u{feff}')
         .split(['\n', '\r'])
-        .map(move |line| whole.part(line).trim())
+        .map(move |line| whole.slice(line).trim())
         .filter(|line| !line.text.is_empty())
 }
 
 /// The lines of a program that hold more than a comment, without it.
-pub(crate) fn statements(text: &str) -> impl Iterator<Item = Piece<'_>> {
+pub(crate) fn statements(text: &str) -> impl Iterator<Item = Substring<'_>> {
     lines(text)
         .map(|line| match line.text.split_once(';') {
-            Some((code, _)) => line.part(code).trim(),
+            Some((code, _)) => line.slice(code).trim(),
             None => line,
         })
         .filter(|line| !line.text.is_empty())

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
-use super::origin::{Origin, place};
+use super::origin::{Origin, file_and_line};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -42,16 +42,16 @@ impl<Instruction: Display> Assembly<Instruction> {
         &self.warnings
     }
 
-    /// A table for people: each instruction's address, text and source line.
+    /// A table of each instruction's address, text and source line.
     pub fn listing(&self, sources: &Sources) -> String {
         let texts: Vec<String> = self.instructions.iter().map(ToString::to_string).collect();
-        let places: Vec<String> = self
+        let lines: Vec<String> = self
             .origins
             .iter()
-            .map(|origin| place(origin.span, sources))
+            .map(|origin| file_and_line(origin.span, sources))
             .collect();
         let widest = |column: &[String]| column.iter().map(|cell| cell.chars().count()).max();
-        let [text_width, place_width] = [&texts, &places].map(|column| widest(column).unwrap_or(0));
+        let [text_width, line_width] = [&texts, &lines].map(|column| widest(column).unwrap_or(0));
 
         let mut listing = String::new();
         let mut labels = self.labels().peekable();
@@ -59,11 +59,11 @@ impl<Instruction: Display> Assembly<Instruction> {
             while let Some((name, _)) = labels.next_if(|(_, at)| *at == address) {
                 _ = writeln!(listing, "{name}:");
             }
-            let (text, line) = (&texts[address], &places[address]);
+            let (text, line) = (&texts[address], &lines[address]);
             let statement = origin.statement(sources);
             _ = writeln!(
                 listing,
-                "{address:5}  {text:text_width$}  {line:place_width$}  {statement}"
+                "{address:5}  {text:text_width$}  {line:line_width$}  {statement}"
             );
         }
         listing.extend(labels.map(|(name, _)| format!("{name}:\n")));

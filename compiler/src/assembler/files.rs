@@ -1,13 +1,12 @@
-//! Finds, reads and remembers the files of one assembly.
+//! Loads and parses a program's files, each once.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Processor;
 use super::parse::{max_tokens, parse};
 use super::problem::Problem;
-use super::syntax::Statement;
+use super::syntax::{Processor, Statement};
 use crate::language::Language;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
@@ -17,7 +16,7 @@ pub(super) struct Files<'a> {
     pub(super) processor: Processor,
     tokens_left: usize,
     by_name: FxHashMap<String, FileId>,
-    /// What each path that a file includes has turned out to be.
+    /// The resolved file for each including file and path.
     by_path: FxHashMap<(FileId, String), FileId>,
     parsed: FxHashMap<FileId, Rc<[Statement]>>,
 }
@@ -66,7 +65,7 @@ impl<'a> Files<'a> {
         Ok(Rc::clone(&self.parsed[&file]))
     }
 
-    /// Spells outside definitions as a file, so that their errors have a place like any other.
+    /// Turns the `-D` definitions into a source file, so that errors in them have a span.
     pub(super) fn of_definitions(&mut self, definitions: &[String]) -> FileId {
         let line = |definition: &String| {
             let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
@@ -78,7 +77,7 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// The file that the `.include` at `span` means.
+    /// Resolves the path of the `.include` at `span`.
     pub(super) fn find(&mut self, path: &str, span: Span) -> Result<FileId, Problem> {
         let key = (span.file(), path.to_owned());
         if let Some(file) = self.by_path.get(&key) {

@@ -1,4 +1,4 @@
-//! The back end for Lambda-Man's processor, where every step is one instruction.
+//! The back end for Lambda-Man's processor, where every operation is one instruction.
 
 use lambdaman_emulator::ReadError;
 use lambdaman_emulator::gcc::{self, Instruction, InstructionError, MAX_INSTRUCTIONS};
@@ -7,7 +7,7 @@ use super::assembly::Assembly;
 use super::origin::Trail;
 use super::problem::{Errors, Problem, Stopped};
 use super::symbols::Symbols;
-use super::unit::{Item, MAIN, Step, Unit};
+use super::unit::{Item, MAIN, Operation, Unit};
 use crate::source::{FileId, Sources, Span};
 
 /// Reads a file that has instructions and labels, but no directives or expressions.
@@ -30,49 +30,55 @@ pub(super) fn assemble(
     mut unit: Unit,
     errors: &mut Errors,
 ) -> Result<Assembly<Instruction>, Stopped> {
-    let mut steps = Vec::new();
+    let mut operations = Vec::new();
     let mut labels = Vec::new();
     for item in std::mem::take(&mut unit.sections[MAIN].items) {
         match item {
-            Item::Label(place, name) => {
-                unit.symbols.set_address(place, steps.len());
-                labels.push((name, steps.len()));
+            Item::Label(id, name) => {
+                unit.symbols.set_address(id, operations.len());
+                labels.push((name, operations.len()));
             }
-            Item::Step(Step { origin, .. }) if steps.len() == MAX_INSTRUCTIONS => {
+            Item::Operation(Operation { origin, .. }) if operations.len() == MAX_INSTRUCTIONS => {
                 let message = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
                 return Err(errors.stop(Problem::new(origin.span, message), &origin.trail));
             }
-            Item::Step(step) => steps.push(step),
+            Item::Operation(operation) => operations.push(operation),
             Item::Row(..) => {}
         }
     }
-    unit.symbols.refresh(errors)?;
+    unit.symbols.evaluate_definitions(errors)?;
 
     let mut instructions = Vec::new();
-    for step in &steps {
-        instructions.extend(errors.catch(encode(step, &unit.symbols), &step.origin.trail)?);
+    for operation in &operations {
+        instructions
+            .extend(errors.catch(encode(operation, &unit.symbols), &operation.origin.trail)?);
     }
     errors.checkpoint()?;
     Ok(Assembly {
         instructions,
-        origins: steps.into_iter().map(|step| step.origin).collect(),
+        origins: operations
+            .into_iter()
+            .map(|operation| operation.origin)
+            .collect(),
         labels,
         warnings: unit.unused_overrides(),
     })
 }
 
-fn encode(step: &Step, symbols: &Symbols) -> Result<Instruction, Problem> {
-    let mnemonic = &step.mnemonic;
+fn encode(operation: &Operation, symbols: &Symbols) -> Result<Instruction, Problem> {
+    let mnemonic = &operation.mnemonic;
     if Instruction::operand_count(&mnemonic.text).is_none() {
         return Err(symbols.unknown_instruction(mnemonic, &[]));
     }
-    let operands = step.operands().map(|operand| symbols.known(&operand));
+    let operands = operation
+        .operands()
+        .map(|operand| symbols.constant(&operand));
     let operands: Vec<i64> = operands.collect::<Result<_, _>>()?;
     Instruction::new(&mnemonic.text, &operands).map_err(|error| match error {
-        InstructionError::OperandCount { wanted, .. } => step.miscounted(wanted),
+        InstructionError::OperandCount { wanted, .. } => operation.wrong_operand_count(wanted),
         InstructionError::OutOfRange(index) => {
-            Problem::new(step.operands[index].span, error.to_string())
+            Problem::new(operation.operands[index].span, error.to_string())
         }
-        _ => Problem::new(step.origin.span, error.to_string()),
+        _ => Problem::new(operation.origin.span, error.to_string()),
     })
 }

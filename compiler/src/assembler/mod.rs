@@ -3,8 +3,8 @@
 //! ```text
 //! parse    text -> statements, a line at a time
 //! expand   includes, macros, repetitions, conditions -> a unit: flat sections, scoped names
-//! gcc      the unit's labels get addresses, and each step becomes one instruction
-//! ghost    steps are lowered, routines linked and jumps threaded before that
+//! gcc      the unit's labels get addresses, and each operation becomes one instruction
+//! ghost    likewise, after lowering pseudo-instructions, linking routines and threading jumps
 //! ```
 //!
 //! An instruction's size never depends on an address, so nothing iterates to a fixed point.
@@ -34,15 +34,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Loader, Sources};
 use files::Files;
 use problem::{Errors, Stopped};
-
-/// How deep blocks may nest, and how deep expansions.
-const MAX_NESTING: usize = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Processor {
-    Gcc,
-    Ghc,
-}
+use syntax::Processor;
 
 /// Assembles a ghost from `.gasm` text, which every plain `.ghc` text is.
 ///
@@ -91,7 +83,8 @@ pub fn assemble_gcc(
     let assembled = collecting_errors(|errors| {
         gcc::assemble(expand::expand(files, file, definitions, errors)?, errors)
     });
-    // Definitions do not spoil plain text that only the emulator's reader takes.
+    // The assembler refuses a few plain texts, such as an operand on a line of its own. Those
+    // must still load when there are definitions.
     assembled.or_else(
         |errors| match errors.iter().all(|error| error.span().file() == file) {
             true => plain.or(Err(errors)),

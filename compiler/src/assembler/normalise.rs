@@ -10,7 +10,7 @@
 
 use lambdaman_emulator::gcc::Instruction;
 
-use super::Processor;
+use super::syntax::Processor;
 use super::token::{Spanned, Token};
 
 /// The first statement among a line's tokens, and how many of the tokens it takes.
@@ -21,9 +21,16 @@ pub(super) fn first_statement<'source>(
     match (definition(tokens), tokens, processor) {
         (Some(definition), ..) => (definition, tokens.len()),
         (_, [(_, Token::Name(_), _), ..], Processor::Gcc) => gcc_instruction(tokens),
-        (_, [(_, Token::Name(_), _), _, .., (_, Token::Sign(","), _)], Processor::Ghc) => {
-            (tokens[..tokens.len() - 1].to_vec(), tokens.len())
-        }
+        (
+            _,
+            [
+                (_, Token::Name(_), _),
+                _,
+                ..,
+                (_, Token::Punctuation(","), _),
+            ],
+            Processor::Ghc,
+        ) => (tokens[..tokens.len() - 1].to_vec(), tokens.len()),
         _ => (tokens.to_vec(), tokens.len()),
     }
 }
@@ -37,9 +44,9 @@ pub(super) fn definition<'source>(tokens: &[Spanned<'source>]) -> Option<Vec<Spa
             rest @ ..,
         ] => {
             let value = match rest {
-                [(_, Token::Sign("=" | ","), _), value @ ..] => value,
+                [(_, Token::Punctuation("=" | ","), _), value @ ..] => value,
                 // This is a name with a sign in it, such as `top-left`.
-                [(start, Token::Sign(sign), _), ..] if *start == name.2 && *sign != "[" => {
+                [(start, Token::Punctuation(sign), _), ..] if *start == name.2 && *sign != "[" => {
                     return None;
                 }
                 value => value,
@@ -48,10 +55,10 @@ pub(super) fn definition<'source>(tokens: &[Spanned<'source>]) -> Option<Vec<Spa
         }
         [name @ (_, Token::Name(word), _), rest @ ..] => {
             let (_, equals, _) = *rest.first()?;
-            let is_label = equals == Token::Sign(":");
+            let is_label = equals == Token::Punctuation(":");
             let rest = &rest[usize::from(is_label)..];
             let is_equals = match rest.first()?.1 {
-                Token::Sign("=") | Token::Directive(".equ") => true,
+                Token::Punctuation("=") | Token::Directive(".equ") => true,
                 // `equ` may also be an ordinary name among the operands.
                 Token::Name(equ) => {
                     equ.eq_ignore_ascii_case("equ")
@@ -74,7 +81,7 @@ pub(super) fn definition<'source>(tokens: &[Spanned<'source>]) -> Option<Vec<Spa
     let head = [
         (start, directive, start),
         *name,
-        (end, Token::Sign("="), end),
+        (end, Token::Punctuation("="), end),
     ];
     Some([&head, value].concat())
 }
@@ -83,10 +90,10 @@ pub(super) fn definition<'source>(tokens: &[Spanned<'source>]) -> Option<Vec<Spa
 fn begins_an_operand(tokens: &[Spanned]) -> bool {
     match tokens {
         [
-            (_, Token::Name(_) | Token::Number(_) | Token::Sign("(" | "[" | "~" | "!"), _),
+            (_, Token::Name(_) | Token::Number(_) | Token::Punctuation("(" | "[" | "~" | "!"), _),
             ..,
         ] => true,
-        [(_, Token::Sign("-" | "+"), end), (next, ..), ..] => next == end,
+        [(_, Token::Punctuation("-" | "+"), end), (next, ..), ..] => next == end,
         _ => false,
     }
 }
@@ -103,16 +110,16 @@ fn gcc_instruction<'source>(tokens: &[Spanned<'source>]) -> (Vec<Spanned<'source
     for (index, &(start, token, end)) in tokens.iter().enumerate().skip(1) {
         let follows_an_operand = matches!(
             tokens[1..index].last(),
-            Some((_, Token::Name(_) | Token::Number(_) | Token::Sign(")"), end)) if *end < start
+            Some((_, Token::Name(_) | Token::Number(_) | Token::Punctuation(")"), end)) if *end < start
         );
         let needs_comma = follows_an_operand && begins_an_operand(&tokens[index..]);
-        commas += usize::from(needs_comma || token == Token::Sign(","));
-        let is_label = matches!(tokens.get(index + 1), Some((_, Token::Sign(":"), _)));
+        commas += usize::from(needs_comma || token == Token::Punctuation(","));
+        let is_label = matches!(tokens.get(index + 1), Some((_, Token::Punctuation(":"), _)));
         let is_complete = (needs_comma || index == 1) && wanted == Some(commas);
         if is_complete && (is_label || operand_count(token).is_some()) {
             return (statement, index);
         }
-        statement.extend(needs_comma.then_some((start, Token::Sign(","), start)));
+        statement.extend(needs_comma.then_some((start, Token::Punctuation(","), start)));
         statement.push((start, token, end));
     }
     (statement, tokens.len())

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
 
-/// A long trail is shown by this many steps from each of its ends.
-const STEPS_SHOWN: usize = 3;
+/// A diagnostic shows this many expansions from each end of a long trail.
+const EXPANSIONS_SHOWN: usize = 3;
 
 /// The source of one assembled instruction.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub struct Origin {
 
 /// One step of a trail: a use of a macro, an include or one round of a repetition.
 ///
-/// It displays as words to put beside its [`span`](Self::span).
+/// It displays as a label for its [`span`](Self::span).
 #[derive(Debug)]
 pub struct Expansion {
     cause: Cause,
@@ -34,7 +34,7 @@ pub(super) enum Cause {
     Repetition(Arc<str>, usize),
 }
 
-/// The expansions under way, innermost first. Trails share their outer steps.
+/// The stack of expansions in progress, as a linked list with the innermost first.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trail(Option<Arc<Expansion>>);
 
@@ -46,35 +46,42 @@ impl Origin {
 
     /// The expansions that led to the statement, innermost first.
     pub fn trail(&self) -> impl Iterator<Item = &Expansion> {
-        self.trail.steps()
+        self.trail.expansions()
     }
 
-    /// One line for people: the statement's place and text, and the macros that led there.
+    /// A line of text with the statement's place and text, and the macros that led there.
     pub fn describe(&self, sources: &Sources) -> String {
-        format!("{}: {}", place(self.span, sources), self.statement(sources))
+        format!(
+            "{}: {}",
+            file_and_line(self.span, sources),
+            self.statement(sources)
+        )
     }
 
     pub(super) fn statement(&self, sources: &Sources) -> String {
         let text = sources.text(self.span.file()).get(self.span.bytes());
         let uses = self.trail().filter_map(|expansion| {
             let name = expansion.macro_name()?;
-            Some(format!("  <- {name} at {}", place(expansion.span, sources)))
+            Some(format!(
+                "  <- {name} at {}",
+                file_and_line(expansion.span, sources)
+            ))
         });
         text.map(str::to_owned).into_iter().chain(uses).collect()
     }
 
     pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.trail.shown_on(Diagnostic::error(self.span, message))
+        self.trail.annotate(Diagnostic::error(self.span, message))
     }
 
     /// A warning at the statement, with its trail.
     pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
-        self.trail.shown_on(Diagnostic::warning(self.span, message))
+        self.trail.annotate(Diagnostic::warning(self.span, message))
     }
 }
 
 /// `file:line`, without the file's folders.
-pub(super) fn place(span: Span, sources: &Sources) -> String {
+pub(super) fn file_and_line(span: Span, sources: &Sources) -> String {
     let file = sources.name(span.file()).rsplit(['/', '\\']).next();
     let (line, _) = sources.line_and_column(span);
     format!("{}:{line}", file.unwrap_or_default())
@@ -111,8 +118,8 @@ impl Trail {
         Self(Some(Arc::new(Expansion { cause, span, outer })))
     }
 
-    pub(super) fn steps(&self) -> impl Iterator<Item = &Expansion> {
-        std::iter::successors(self.0.as_deref(), |step| step.outer.0.as_deref())
+    pub(super) fn expansions(&self) -> impl Iterator<Item = &Expansion> {
+        std::iter::successors(self.0.as_deref(), |expansion| expansion.outer.0.as_deref())
     }
 
     pub(super) fn at(&self, span: Span) -> Origin {
@@ -120,19 +127,21 @@ impl Trail {
         Origin { span, trail }
     }
 
-    /// Marks the steps on a diagnostic, each place once however often a recursion passed it.
-    pub(super) fn shown_on(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let mut steps: Vec<&Expansion> = Vec::new();
-        for step in self.steps() {
-            if steps.iter().all(|shown| shown.span != step.span) {
-                steps.push(step);
+    /// Adds the expansions to a diagnostic as related spans. A recursive macro is shown once.
+    pub(super) fn annotate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let mut expansions: Vec<&Expansion> = Vec::new();
+        for expansion in self.expansions() {
+            if expansions.iter().all(|shown| shown.span != expansion.span) {
+                expansions.push(expansion);
             }
         }
-        if steps.len() > 2 * STEPS_SHOWN {
-            steps.drain(STEPS_SHOWN..steps.len() - STEPS_SHOWN);
+        if expansions.len() > 2 * EXPANSIONS_SHOWN {
+            expansions.drain(EXPANSIONS_SHOWN..expansions.len() - EXPANSIONS_SHOWN);
         }
-        steps.into_iter().fold(diagnostic, |diagnostic, step| {
-            diagnostic.with_related(step.span, step.to_string())
-        })
+        expansions
+            .into_iter()
+            .fold(diagnostic, |diagnostic, expansion| {
+                diagnostic.with_related(expansion.span, expansion.to_string())
+            })
     }
 }

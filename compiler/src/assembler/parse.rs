@@ -1,14 +1,14 @@
-//! Reads a file line by line, so that one bad line hides no other, and matches up its blocks.
+//! Parses a file and matches up its blocks. Each line is parsed by itself, so every bad line is reported.
 
 use std::convert::Infallible;
 use std::rc::Rc;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
+use super::normalise;
 use super::problem::{MAX_ERRORS, Problem};
-use super::syntax::{Header, Line, Name, Statement, StatementKind};
+use super::syntax::{Header, Line, MAX_NESTING, Name, Processor, Statement, StatementKind};
 use super::token::{OPERATOR_SIGNS, Spanned, Token, Tokens};
-use super::{MAX_NESTING, Processor, normalise};
 use crate::source::{FileId, Span};
 
 lalrpop_mod!(
@@ -83,7 +83,7 @@ pub(super) fn parse(
             };
             *tokens_left = left;
             if problem.is_none() {
-                match parser.checked(token, span) {
+                match parser.check_token(token, span) {
                     Ok(token) => line.push((bytes.start, token, bytes.end)),
                     Err(error) => problem = Some(error),
                 }
@@ -91,7 +91,7 @@ pub(super) fn parse(
         }
         problems.extend(problem.or_else(|| parser.line(&line).err()));
     }
-    // After a bad line the blocks may be out of step through no further fault of the file.
+    // A bad line may have been meant to close the block, so report this only if there was none.
     if let (Some(block), true) = (parser.open.last(), problems.is_empty()) {
         problems.push(block.unclosed());
     }
@@ -102,10 +102,10 @@ pub(super) fn parse(
 }
 
 fn too_long(span: Span, processor: Processor) -> Problem {
-    let most = max_tokens(processor);
+    let limit = max_tokens(processor);
     Problem::new(
         span,
-        format!("the files of this program have more than {most} tokens"),
+        format!("the files of this program have more than {limit} tokens"),
     )
 }
 
@@ -114,7 +114,7 @@ struct Parser<'source> {
     text: &'source str,
     processor: Processor,
     open: Vec<OpenBlock>,
-    /// Those of the innermost open block, or of the file.
+    /// The statements so far of the innermost open block, or of the file.
     statements: Vec<Statement>,
 }
 
@@ -127,14 +127,14 @@ struct OpenBlock {
 
 impl OpenBlock {
     fn unclosed(&self) -> Problem {
-        let message = format!("this block has no `{}`", self.header.closer());
+        let message = format!("this block has no `{}`", self.header.closing_directive());
         Problem::new(self.span, message)
     }
 }
 
 impl<'source> Parser<'source> {
-    /// Explains what the lexer could not read, and folds the case of directives.
-    fn checked(
+    /// Turns a lexer failure into an error, and a directive into lower case.
+    fn check_token(
         &self,
         token: Option<Token<'source>>,
         span: Span,
@@ -164,7 +164,7 @@ impl<'source> Parser<'source> {
                 [] => return Ok(()),
                 [
                     (start, Token::Name(name), end),
-                    (_, Token::Sign(":"), _),
+                    (_, Token::Punctuation(":"), _),
                     rest @ ..,
                 ] if normalise::definition(tokens).is_none() => {
                     let span = Span::new(self.file, *start..*end);
@@ -191,7 +191,7 @@ impl<'source> Parser<'source> {
         match line.map_err(explain)? {
             Line::Statement(kind) => self.push(kind, span, count),
             Line::Open(header) => self.open(header, span, count)?,
-            Line::Close(closer) => self.close(closer, span)?,
+            Line::Close(closing_directive) => self.close(closing_directive, span)?,
         }
         Ok(count)
     }
@@ -220,11 +220,14 @@ impl<'source> Parser<'source> {
         Ok(())
     }
 
-    fn close(&mut self, closer: &str, span: Span) -> Result<(), Problem> {
+    fn close(&mut self, closing_directive: &str, span: Span) -> Result<(), Problem> {
         let Some(block) = self.open.pop() else {
-            return Err(Problem::new(span, format!("`{closer}` closes nothing")));
+            return Err(Problem::new(
+                span,
+                format!("`{closing_directive}` closes nothing"),
+            ));
         };
-        if block.header.closer() != closer {
+        if block.header.closing_directive() != closing_directive {
             return Err(block.unclosed().with_related(span, "before this"));
         }
         let body = std::mem::replace(&mut self.statements, block.earlier_siblings);
@@ -269,7 +272,7 @@ impl<'source> Parser<'source> {
     }
 }
 
-/// Sums up the tokens that the grammar would have taken, which may be dozens.
+/// Describes the expected tokens in a few words, since there may be dozens.
 fn describe(expected: &[String]) -> String {
     let takes = |token: &str| expected.contains(&format!("\"{token}\""));
     let descriptions = [

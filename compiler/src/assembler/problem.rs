@@ -66,7 +66,7 @@ impl Errors {
     /// Records an error, and stops the assembly if there have been too many.
     pub(super) fn report(&mut self, problem: Problem, trail: &Trail) -> Result<(), Stopped> {
         if self.reported.iter().all(|(span, _)| *span != problem.span) {
-            let diagnostic = trail.shown_on(*problem.diagnostic);
+            let diagnostic = trail.annotate(*problem.diagnostic);
             self.reported.push((problem.span, diagnostic));
         }
         self.count += 1;

@@ -5,13 +5,23 @@ use std::sync::Arc;
 
 use crate::source::Span;
 
+/// How deep blocks may nest, and how deep macros and includes may.
+pub(super) const MAX_NESTING: usize = 100;
+
+/// The processor that a source is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Processor {
+    Gcc,
+    Ghc,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub(crate) text: Arc<str>,
     pub(crate) span: Span,
 }
 
-/// An operand, a constant or a condition. Which one is known only once its names are.
+/// An operand, a constant or a condition. Its names must be resolved to tell which.
 #[derive(Debug)]
 pub(crate) struct Expression {
     pub(crate) kind: ExpressionKind,
@@ -104,7 +114,8 @@ impl Relation {
 pub(crate) struct Statement {
     pub(crate) kind: StatementKind,
     pub(crate) span: Span,
-    /// The tokens on the statement's own line: what one expansion of it costs.
+    /// The number of tokens, without those of a block's body. Each expansion counts them
+    /// towards the limit.
     pub(crate) tokens: usize,
 }
 
@@ -138,12 +149,12 @@ pub(crate) enum Header {
 /// What `.for` repeats over.
 #[derive(Debug)]
 pub(crate) enum Sequence {
-    /// From the first, up to but without the second.
+    /// `start..end`, which excludes `end`.
     Range(Rc<Expression>, Rc<Expression>),
     List(Vec<Rc<Expression>>),
 }
 
-/// What the grammar makes of one line, before blocks are matched up.
+/// One parsed line, before blocks are matched up.
 pub(crate) enum Line {
     Statement(StatementKind),
     Open(Header),
@@ -152,7 +163,7 @@ pub(crate) enum Line {
 
 impl Header {
     /// The directive that ends this block.
-    pub(crate) fn closer(&self) -> &'static str {
+    pub(crate) fn closing_directive(&self) -> &'static str {
         match self {
             Self::Macro(..) => ".endm",
             Self::Routine(_) => ".endroutine",
@@ -164,7 +175,7 @@ impl Header {
 }
 
 impl Statement {
-    /// Whether the statement may give a name to something in the scope where it stands.
+    /// Whether the statement can define a name in the enclosing scope.
     pub(crate) fn defines_a_name(&self) -> bool {
         use StatementKind::*;
         match &self.kind {

@@ -33,7 +33,7 @@ pub(crate) enum Token<'source> {
     #[regex(r"\.[A-Za-z_][A-Za-z0-9_]*")]
     Directive(&'source str),
     #[regex(r"[-+*/%&|^~!<>=,:()\[\]]|<<|>>|<=|>=|==|!=|&&|\|\||\.\.")]
-    Sign(&'source str),
+    Punctuation(&'source str),
 }
 
 /// A token between its byte offsets, as the grammar takes it.

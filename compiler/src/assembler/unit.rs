@@ -1,12 +1,13 @@
-//! A program after expansion: flat runs of labels and steps, with their names resolvable.
+//! A program after expansion: flat lists of labels and operations, and the symbol table.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::origin::Origin;
 use super::problem::Problem;
-use super::symbols::{Place, Scope, Scoped, Symbols};
+use super::symbols::{Scope, ScopedExpression, Symbols};
 use super::syntax::{Expression, Name};
+use super::value::AddressId;
 use crate::diagnostic::Diagnostic;
 
 /// The position of the main code among a unit's sections.
@@ -16,7 +17,7 @@ pub(super) struct Unit {
     pub(super) symbols: Symbols,
     /// The main code, then the routines and tests in the order of their definitions.
     pub(super) sections: Vec<Section>,
-    /// The constants that were defined from outside.
+    /// The constants that were defined with `-D`.
     pub(super) overrides: Vec<Name>,
 }
 
@@ -25,7 +26,7 @@ pub(super) struct Section {
     pub(super) name: Arc<str>,
     pub(super) origin: Origin,
     pub(super) items: Vec<Item>,
-    pub(super) storage: Vec<Storage>,
+    pub(super) data: Vec<DataDeclaration>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,30 +37,30 @@ pub(super) enum SectionKind {
 }
 
 pub(super) enum Item {
-    Label(Place, Arc<str>),
-    Step(Step),
+    Label(AddressId, Arc<str>),
+    Operation(Operation),
     /// A row of a test's map.
     Row(String, Origin),
 }
 
 /// A statement for the back end: an instruction, a pseudo-instruction or a step of a test.
-pub(super) struct Step {
+pub(super) struct Operation {
     pub(super) mnemonic: Name,
     pub(super) operands: Rc<[Rc<Expression>]>,
     pub(super) scope: Scope,
     pub(super) origin: Origin,
 }
 
-/// Bytes of data memory that want an address.
-pub(super) struct Storage {
+/// A `.var`, before it has an address.
+pub(super) struct DataDeclaration {
     pub(super) name: Arc<str>,
-    pub(super) place: Place,
+    pub(super) id: AddressId,
     pub(super) size: usize,
     pub(super) origin: Origin,
 }
 
 impl Unit {
-    /// Warns of outside definitions that nothing has read, which are likely misspelt.
+    /// Warns about each `-D` constant that the program never uses, since it is probably misspelt.
     pub(super) fn unused_overrides(&self) -> Vec<Diagnostic> {
         let is_unused = |name: &&Name| {
             let symbol = self.symbols.find(&name.text, Scope::PROGRAM);
@@ -86,24 +87,24 @@ impl Section {
             name,
             origin,
             items: Vec::new(),
-            storage: Vec::new(),
+            data: Vec::new(),
         }
     }
 }
 
-impl Step {
-    pub(super) fn operands(&self) -> impl Iterator<Item = Scoped> {
+impl Operation {
+    pub(super) fn operands(&self) -> impl Iterator<Item = ScopedExpression> {
         self.operands
             .iter()
-            .map(|operand| Scoped::new(operand, self.scope))
+            .map(|operand| ScopedExpression::new(operand, self.scope))
     }
 
-    pub(super) fn exactly<const N: usize>(&self) -> Result<[Scoped; N], Problem> {
-        let operands: Vec<Scoped> = self.operands().collect();
-        operands.try_into().map_err(|_| self.miscounted(N))
+    pub(super) fn exact_operands<const N: usize>(&self) -> Result<[ScopedExpression; N], Problem> {
+        let operands: Vec<ScopedExpression> = self.operands().collect();
+        operands.try_into().map_err(|_| self.wrong_operand_count(N))
     }
 
-    pub(super) fn miscounted(&self, wanted: usize) -> Problem {
+    pub(super) fn wrong_operand_count(&self, wanted: usize) -> Problem {
         let (name, found) = (&self.mnemonic.text, self.operands.len());
         let plural = if wanted == 1 { "" } else { "s" };
         let message = format!("`{name}` takes {wanted} operand{plural}, not {found}");

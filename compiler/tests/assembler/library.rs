@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::support::assert_tests_pass;
 
-const STEPS: [(i32, i32); 4] = [(0, -1), (1, 0), (0, 1), (-1, 0)];
+const OFFSETS: [(i32, i32); 4] = [(0, -1), (1, 0), (0, 1), (-1, 0)];
 const EDGES: [i32; 6] = [0, 1, 127, 128, 254, 255];
 const CORRIDOR: &str = "####\n#=\\#\n####";
 
@@ -34,8 +34,8 @@ fn junction(x: i32, y: i32, open: u8) -> String {
     let mut rows = vec![vec!['#'; x.max(4) as usize + 3]; y as usize + 3];
     rows[1][1] = '\\';
     rows[y as usize][x as usize] = '=';
-    for (way, (right, down)) in STEPS.into_iter().enumerate() {
-        if open >> way & 1 == 1 {
+    for (direction, (right, down)) in OFFSETS.into_iter().enumerate() {
+        if open >> direction & 1 == 1 {
             rows[(y + down) as usize][(x + right) as usize] = '.';
         }
     }
@@ -70,16 +70,17 @@ fn distance_does_not_overflow() {
 
 #[test]
 fn neighbours_and_legal_moves_follow_the_map() {
-    for (way, (right, down)) in STEPS.into_iter().enumerate() {
-        let steps =
-            format!("given 9, 5, {way}, 0\nmove 1\ncheck a == 9 + {right}\ncheck b == 5 + {down}");
+    for (direction, (right, down)) in OFFSETS.into_iter().enumerate() {
+        let steps = format!(
+            "given 9, 5, {direction}, 0\nmove 1\ncheck a == 9 + {right}\ncheck b == 5 + {down}"
+        );
         check("neighbour", CORRIDOR, &steps);
-        let steps = format!("given 0, 0, {way}, 0\nmove 1\ncheck a == PILL");
-        check("cell_towards", &junction(3, 3, 1 << way), &steps);
+        let steps = format!("given 0, 0, {direction}, 0\nmove 1\ncheck a == PILL");
+        check("cell_towards", &junction(3, 3, 1 << direction), &steps);
         for open in 0..16 {
             let steps = format!(
-                "facing {way}\nmove 1\ncheck a == {}",
-                legal_moves(open, way as u8)
+                "facing {direction}\nmove 1\ncheck a == {}",
+                legal_moves(open, direction as u8)
             );
             check("legal_moves", &junction(3, 3, open), &steps);
         }
@@ -94,9 +95,9 @@ fn steering_takes_the_nearest_or_the_farthest_legal_neighbour() {
         let [a, b] = [(); 2].map(|()| coordinate(&mut rng));
         let (open, facing) = (rng.u8(1..16) | rng.u8(..16), rng.u8(..4));
         let (routine, sign) = [("steer_towards", 1), ("steer_away", -1)][rng.usize(..2)];
-        let ways = (0..4).filter(|way| legal_moves(open, facing) >> way & 1 == 1);
-        let best = ways.min_by_key(|&way| {
-            let (right, down) = STEPS[way];
+        let directions = (0..4).filter(|direction| legal_moves(open, facing) >> direction & 1 == 1);
+        let best = directions.min_by_key(|&direction| {
+            let (right, down) = OFFSETS[direction];
             sign * ((x + right - a).pow(2) + (y + down - b).pow(2))
         });
         let best = best.unwrap();

@@ -71,7 +71,7 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
-fn long_chains_of_constants_and_routines_are_no_trouble() {
+fn long_chains_of_constants_and_routines_assemble() {
     let constants = chain(5000, |this, last| {
         format!(".const c{this} = c{last} | c{last}")
     });

@@ -126,7 +126,7 @@ fn any_condition(rng: &mut Rng, depth: u8) -> (String, bool) {
 }
 
 #[test]
-fn structures_take_the_arms_that_their_conditions_say() {
+fn structures_take_the_branches_that_their_conditions_select() {
     let mut rng = Rng::with_seed(3);
     let setup: String = KNOWN
         .iter()

@@ -28,7 +28,7 @@ pub(crate) fn source(name: &str, text: &str) -> (Sources, FileId) {
 pub(crate) fn render(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     diagnostics
         .iter()
-        .map(|each| each.render(sources, false))
+        .map(|diagnostic| diagnostic.render(sources, false))
         .collect()
 }
 

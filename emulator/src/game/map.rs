@@ -1,13 +1,13 @@
-//! The maze, and its text.
+//! The maze, and how it is read from text and printed.
 
 use std::fmt::{self, Write};
 use std::ops::Range;
 use std::str::FromStr;
 
 use super::Position;
-use crate::text::{self, Piece, ReadError};
+use crate::text::{self, ReadError, Substring};
 
-/// What a place on a map holds. `as u8` gives its code.
+/// What a cell of a map holds. `as u8` gives its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
     /// `#`.
@@ -47,10 +47,10 @@ impl Cell {
     }
 }
 
-/// A playable maze: a walled rectangle with one start for Lambda-Man and one fruit cell.
+/// A playable maze: a walled rectangle with one start for Lambda-Man and at most one fruit cell.
 ///
-/// It is read with [`str::parse`], which ignores blank lines and the blanks around a row, and it
-/// prints as the same text.
+/// It is read with [`str::parse`], which requires the fruit cell, and ignores blank lines and the
+/// blanks around a row. It prints as the same text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Map {
     width: usize,
@@ -89,7 +89,7 @@ impl Map {
         })
     }
 
-    /// What a place holds. Everything outside the map is wall.
+    /// What the cell at a position holds. Everything outside the map is wall.
     #[inline]
     pub fn cell(&self, position: Position) -> Cell {
         match self.cells.get(self.index(position)) {
@@ -157,18 +157,18 @@ impl Map {
         Self::read(text, Some(Position::default()))
     }
 
-    /// The bytes of a map's text that hold a cell, or none if the text has no such cell.
+    /// The byte offsets of a cell in a map's text, or an empty range if the text has no such cell.
     pub fn locate(text: &str, position: Position) -> Range<usize> {
         let row = text::lines(text).nth(position.y.into());
         let cell = row.and_then(|row| {
             let mut symbols = row.text.split_inclusive(|_| true);
-            Some(row.part(symbols.nth(position.x.into())?))
+            Some(row.slice(symbols.nth(position.x.into())?))
         });
-        cell.map_or(0..0, Piece::bytes)
+        cell.map_or(0..0, Substring::bytes)
     }
 
     fn read(text: &str, default_fruit: Option<Position>) -> Result<Self, ReadError> {
-        let rows: Vec<Piece> = text::lines(text).take(Self::MAX_SIDE + 1).collect();
+        let rows: Vec<Substring> = text::lines(text).take(Self::MAX_SIDE + 1).collect();
         let Some(&first) = rows.first() else {
             return Err(ReadError::new(0..0, "the map is empty"));
         };
@@ -213,17 +213,17 @@ struct Reader {
 }
 
 impl Reader {
-    fn read_row(&mut self, row: Piece, y: usize) -> Result<(), ReadError> {
+    fn read_row(&mut self, row: Substring, y: usize) -> Result<(), ReadError> {
         let width = row.text.chars().count();
         for (x, (offset, symbol)) in row.text.char_indices().enumerate() {
-            let place = || row.part(&row.text[offset..offset + symbol.len_utf8()]);
+            let cell_text = || row.slice(&row.text[offset..offset + symbol.len_utf8()]);
             let cell = Cell::from_symbol(symbol).ok_or_else(|| {
                 let cause = format!("{symbol:?} means nothing in a map");
-                place().error(cause).with_hint(LEGEND)
+                cell_text().error(cause).with_hint(LEGEND)
             })?;
             let on_edge = x == 0 || y == 0 || x + 1 == width || y + 1 == self.height;
             self.add(cell, x, y, on_edge)
-                .map_err(|cause| place().error(cause))?;
+                .map_err(|cause| cell_text().error(cause))?;
         }
         if width != self.width {
             let cause = format!("this row is {width} wide, but the first is {}", self.width);
@@ -237,15 +237,15 @@ impl Reader {
             return Err(format!("a map has at most {} columns", Map::MAX_SIDE));
         };
         let position = Position { x, y };
-        let only = |place: &mut Option<Position>, what| match place.replace(position) {
+        let set_once = |slot: &mut Option<Position>, what| match slot.replace(position) {
             Some(first) => Err(format!("the map has a {what} already, at {first}")),
             None => Ok(()),
         };
         match cell {
             Cell::Wall => {}
             _ if on_edge => return Err("the edge of a map must be wall (`#`)".into()),
-            Cell::LambdaManStart => only(&mut self.lambda_man_start, START)?,
-            Cell::Fruit => only(&mut self.fruit, FRUIT)?,
+            Cell::LambdaManStart => set_once(&mut self.lambda_man_start, START)?,
+            Cell::Fruit => set_once(&mut self.fruit, FRUIT)?,
             Cell::GhostStart if self.ghost_starts.len() == Map::MAX_GHOSTS => {
                 return Err(format!("a map has at most {} ghosts", Map::MAX_GHOSTS));
             }
@@ -273,8 +273,8 @@ mod tests {
     #[test]
     fn mistakes_have_a_place_and_a_cause() {
         let (wide, tall) = ("#".repeat(257), "#\n".repeat(257));
-        let crowd = format!("#{}#\n", "=".repeat(200)).repeat(2);
-        let crowded = format!("{0}\n{crowd}{0}", "#".repeat(202));
+        let ghost_rows = format!("#{}#\n", "=".repeat(200)).repeat(2);
+        let too_many_ghosts = format!("{0}\n{ghost_rows}{0}", "#".repeat(202));
         for (text, start, cause) in [
             (" \n", 0, "the map is empty"),
             ("####\n#\\x#\n####", 7, "'x' means nothing"),
@@ -286,7 +286,7 @@ mod tests {
             ("####\n#\\.#\n####", 0, "the map has no fruit"),
             (&wide, 256, "a map has at most 256 columns"),
             (&tall, 512, "a map has at most 256 rows"),
-            (&crowded, 463, "a map has at most 256 ghosts"),
+            (&too_many_ghosts, 463, "a map has at most 256 ghosts"),
         ] {
             let error = text.parse::<Map>().unwrap_err();
             assert!(error.to_string().starts_with(cause), "{error}");

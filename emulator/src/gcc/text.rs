@@ -6,9 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Address, Instruction, MAX_INSTRUCTIONS};
-use crate::text::{self, Piece, ReadError, count};
+use crate::text::{self, ReadError, Substring, count};
 
-/// Why a mnemonic and some operands make no instruction.
+/// Why a mnemonic and its operands are not a valid instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum InstructionError {
@@ -23,7 +23,7 @@ pub enum InstructionError {
         /// How many it was given.
         found: usize,
     },
-    /// The operand of this index is no address, depth, slot or size.
+    /// The operand with this index is negative or too large.
     #[error("this operand must be between 0 and {}", u32::MAX)]
     OutOfRange(usize),
 }
@@ -133,7 +133,7 @@ pub fn read(text: &str) -> Result<Vec<Instruction>, ReadError> {
 pub fn read_listing(text: &str) -> Result<Listing<'_>, ReadError> {
     let mut reader = Reader {
         lines: text::statements(text).peekable(),
-        line: Piece { text: "", start: 0 },
+        line: Substring { text: "", start: 0 },
         listing: Listing::default(),
         addresses: FxHashMap::default(),
     };
@@ -155,8 +155,8 @@ pub fn read_listing(text: &str) -> Result<Listing<'_>, ReadError> {
 
 /// The words of one instruction.
 struct Statement<'a> {
-    mnemonic: Piece<'a>,
-    operands: [Option<Piece<'a>>; 2],
+    mnemonic: Substring<'a>,
+    operands: [Option<Substring<'a>>; 2],
 }
 
 impl Statement<'_> {
@@ -166,15 +166,15 @@ impl Statement<'_> {
     }
 }
 
-struct Reader<'a, Lines: Iterator<Item = Piece<'a>>> {
+struct Reader<'a, Lines: Iterator<Item = Substring<'a>>> {
     lines: Peekable<Lines>,
     /// What is left of the current line.
-    line: Piece<'a>,
+    line: Substring<'a>,
     listing: Listing<'a>,
     addresses: FxHashMap<&'a str, Address>,
 }
 
-impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
+impl<'a, Lines: Iterator<Item = Substring<'a>>> Reader<'a, Lines> {
     /// Reads the next instruction, and defines the labels before it.
     fn statement(&mut self) -> Result<Option<Statement<'a>>, ReadError> {
         loop {
@@ -206,16 +206,16 @@ impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
         Ok(Some(statement))
     }
 
-    fn word(&mut self) -> Piece<'a> {
+    fn word(&mut self) -> Substring<'a> {
         let (word, rest) = self.line.first_word();
         self.line = rest;
         word
     }
 
     /// A number may stand on a later line than its mnemonic, as in the organisers' simulator.
-    fn operand(&mut self) -> Option<Piece<'a>> {
+    fn operand(&mut self) -> Option<Substring<'a>> {
         if self.line.text.is_empty() {
-            let starts_with_number = |line: &Piece| number(line.first_word().0.text).is_some();
+            let starts_with_number = |line: &Substring| number(line.first_word().0.text).is_some();
             self.line = self.lines.next_if(starts_with_number)?;
         }
         Some(self.word())
@@ -224,7 +224,7 @@ impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
     /// How many words follow on this line before the next label or mnemonic.
     fn surplus_operands(&self) -> usize {
         let rests = std::iter::successors(Some(self.line), |rest| Some(rest.first_word().1));
-        let starts_with_operand = |rest: &Piece| {
+        let starts_with_operand = |rest: &Substring| {
             !rest.text.is_empty()
                 && split_label(*rest).is_none()
                 && Instruction::operand_count(rest.first_word().0.text).is_none()
@@ -232,7 +232,7 @@ impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
         rests.take_while(starts_with_operand).count()
     }
 
-    fn define(&mut self, name: Piece<'a>) -> Result<(), ReadError> {
+    fn define(&mut self, name: Substring<'a>) -> Result<(), ReadError> {
         let address = self.listing.instructions.len() as Address;
         if number(name.text).is_some() {
             return Err(name.error("a number cannot be a label"));
@@ -275,16 +275,17 @@ impl<'a, Lines: Iterator<Item = Piece<'a>>> Reader<'a, Lines> {
 }
 
 /// The name of the label that starts a text, and the text after its colon.
-fn split_label(line: Piece) -> Option<(Piece, Piece)> {
+fn split_label(line: Substring) -> Option<(Substring, Substring)> {
     let end = line
         .text
         .find(|character: char| character == ':' || character.is_whitespace())?;
     let (name, rest) = line.text.split_at(end);
     let rest = rest.trim_start().strip_prefix(':')?;
-    (!name.is_empty()).then(|| (line.part(name), line.part(rest).trim()))
+    (!name.is_empty()).then(|| (line.slice(name), line.slice(rest).trim()))
 }
 
-/// A decimal number of any length. One that is too long keeps its low 32 bits, and stays too long.
+/// Parses a decimal number of any length. A number above 32 bits is reduced to 2^32 plus its low 32
+/// bits, so `LDC` can wrap it and other instructions still find it out of range.
 fn number(word: &str) -> Option<i64> {
     const WRAP: i64 = 1 << 32;
     let digits = word.strip_prefix(['-', '+']).unwrap_or(word);

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Argument, Instruction, Program, ProgramError, Register};
-use crate::text::{self, Piece, ReadError};
+use crate::text::{self, ReadError, Substring};
 
 const USE_THE_ASSEMBLER: &str = "labels, names and directives need a `.gasm` file";
 
@@ -23,7 +23,7 @@ impl FromStr for Program {
     }
 }
 
-fn instruction(statement: Piece) -> Result<Instruction, ReadError> {
+fn instruction(statement: Substring) -> Result<Instruction, ReadError> {
     let (mnemonic, rest) = statement.first_word();
     if let Err(error @ ProgramError::UnknownMnemonic) = Instruction::new(mnemonic.text, &[]) {
         let error = mnemonic.error(format!("{error} {}", mnemonic.quoted()));
@@ -34,55 +34,57 @@ fn instruction(statement: Piece) -> Result<Instruction, ReadError> {
             error
         });
     }
-    let pieces: Vec<Piece> = match rest.text {
+    let substrings: Vec<Substring> = match rest.text {
         "" => Vec::new(),
         // The organisers' simulator allows a comma after the last argument.
         list => list
             .split_terminator(',')
-            .map(|argument| rest.part(argument).trim())
+            .map(|argument| rest.slice(argument).trim())
             .collect(),
     };
-    let arguments: Vec<Argument> = pieces.iter().map(argument).collect::<Result<_, _>>()?;
-    Instruction::new(mnemonic.text, &arguments).map_err(|error| match (&error, pieces.first()) {
-        (ProgramError::ArgumentCount { .. }, _) | (_, None) => statement.error(error),
-        (_, Some(first)) => first.error(error),
+    let arguments: Vec<Argument> = substrings.iter().map(argument).collect::<Result<_, _>>()?;
+    Instruction::new(mnemonic.text, &arguments).map_err(|error| {
+        match (&error, substrings.first()) {
+            (ProgramError::ArgumentCount { .. }, _) | (_, None) => statement.error(error),
+            (_, Some(first)) => first.error(error),
+        }
     })
 }
 
-fn argument(piece: &Piece) -> Result<Argument, ReadError> {
-    let Some(opened) = piece.text.strip_prefix('[') else {
-        return plain_argument(*piece);
+fn argument(substring: &Substring) -> Result<Argument, ReadError> {
+    let Some(opened) = substring.text.strip_prefix('[') else {
+        return plain_argument(*substring);
     };
     let inside = opened
         .strip_suffix(']')
-        .ok_or_else(|| piece.error("this argument does not end in `]`"))?;
-    match plain_argument(piece.part(inside).trim())? {
+        .ok_or_else(|| substring.error("this argument does not end in `]`"))?;
+    match plain_argument(substring.slice(inside).trim())? {
         Argument::Register(register) => Ok(Argument::Indirect(register)),
         Argument::Constant(address) => Ok(Argument::Memory(address)),
-        _ => Err(piece.error("`pc` cannot stand in brackets")),
+        _ => Err(substring.error("`pc` cannot stand in brackets")),
     }
 }
 
-fn plain_argument(piece: Piece) -> Result<Argument, ReadError> {
+fn plain_argument(substring: Substring) -> Result<Argument, ReadError> {
     let is_number = |digits: &[u8]| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
-    match piece.text.to_ascii_lowercase().as_bytes() {
-        b"" => Err(piece.error("an argument is missing")),
+    match substring.text.to_ascii_lowercase().as_bytes() {
+        b"" => Err(substring.error("an argument is missing")),
         b"pc" => Ok(Argument::ProgramCounter),
         &[letter @ b'a'..=b'h'] => Ok(Argument::Register(
             Register::ALL[usize::from(letter - b'a')],
         )),
         word if is_number(word.strip_prefix(b"-").unwrap_or(word)) => {
-            let constant = piece.text.parse().map(Argument::Constant);
-            constant.map_err(|_| piece.error("a constant must be between 0 and 255"))
+            let constant = substring.text.parse().map(Argument::Constant);
+            constant.map_err(|_| substring.error("a constant must be between 0 and 255"))
         }
         _ => {
-            let cause = format!("{} is no register or decimal number", piece.quoted());
-            let hint = if piece.text.contains(char::is_whitespace) {
+            let cause = format!("{} is no register or decimal number", substring.quoted());
+            let hint = if substring.text.contains(char::is_whitespace) {
                 "put commas between arguments"
             } else {
                 USE_THE_ASSEMBLER
             };
-            Err(piece.error(cause).with_hint(hint))
+            Err(substring.error(cause).with_hint(hint))
         }
     }
 }

@@ -4,29 +4,26 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Context, Expander, Failure};
-use crate::assembler::Processor;
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::Problem;
-use crate::assembler::symbols::{Meaning, Scope};
-use crate::assembler::syntax::{Expression, Name, Statement};
-use crate::assembler::unit::{Item, MAIN, Section, SectionKind, Storage};
+use crate::assembler::symbols::{Scope, SymbolKind};
+use crate::assembler::syntax::{Expression, Name, Processor, Statement};
+use crate::assembler::unit::{DataDeclaration, Item, MAIN, Section, SectionKind};
 use crate::source::Span;
 
 impl Expander<'_, '_> {
     pub(super) fn define(
         &mut self,
         name: &Name,
-        meaning: Meaning,
+        kind: SymbolKind,
         context: &Context,
     ) -> Result<Arc<str>, Problem> {
         let origin = context.trail.at(name.span);
-        self.unit
-            .symbols
-            .define(name, context.scope, origin, meaning)
+        self.unit.symbols.define(name, context.scope, origin, kind)
     }
 
     pub(super) fn is_overridden(&self, name: &Name, context: &Context) -> bool {
-        context.scope.whole() == Scope::PROGRAM
+        context.scope.without_local_labels() == Scope::PROGRAM
             && self
                 .unit
                 .overrides
@@ -35,14 +32,14 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn label(&mut self, name: &Name, context: &mut Context) -> Result<(), Problem> {
-        let place = self.unit.symbols.new_place();
-        let defined = self.define(name, Meaning::Place(place), context)?;
+        let id = self.unit.symbols.new_address_id();
+        let defined = self.define(name, SymbolKind::Address(id), context)?;
         if !name.text.starts_with('@') {
-            context.scope.begin_stretch();
+            context.scope.start_local_label_group();
         }
         self.unit.sections[context.section]
             .items
-            .push(Item::Label(place, defined));
+            .push(Item::Label(id, defined));
         Ok(())
     }
 
@@ -52,8 +49,8 @@ impl Expander<'_, '_> {
         size: Option<&Rc<Expression>>,
         context: &Context,
     ) -> Result<(), Problem> {
-        self.for_ghosts("variables", name.span)?;
-        let size = match size.map(|size| self.known(size, context)).transpose()? {
+        self.require_ghost("variables", name.span)?;
+        let size = match size.map(|size| self.constant(size, context)).transpose()? {
             None => 1,
             Some(size @ 1..=256) => size as usize,
             Some(size) => {
@@ -61,20 +58,20 @@ impl Expander<'_, '_> {
                 return Err(Problem::new(name.span, message));
             }
         };
-        let place = self.unit.symbols.new_place();
+        let id = self.unit.symbols.new_address_id();
         let origin = context.trail.at(name.span);
-        let name = self.define(name, Meaning::Place(place), context)?;
-        let storage = Storage {
+        let name = self.define(name, SymbolKind::Address(id), context)?;
+        let declaration = DataDeclaration {
             name,
-            place,
+            id,
             size,
             origin,
         };
-        self.unit.sections[context.section].storage.push(storage);
+        self.unit.sections[context.section].data.push(declaration);
         Ok(())
     }
 
-    fn for_ghosts(&self, things: &str, span: Span) -> Result<(), Problem> {
+    fn require_ghost(&self, things: &str, span: Span) -> Result<(), Problem> {
         match self.files.processor {
             Processor::Ghc => Ok(()),
             Processor::Gcc => Err(Problem::new(
@@ -109,7 +106,7 @@ impl Expander<'_, '_> {
     ) -> Result<(), Failure> {
         let (span, index) = (section.origin.span, self.unit.sections.len());
         self.unit.sections.push(section);
-        self.for_ghosts("routines and tests", span)?;
+        self.require_ghost("routines and tests", span)?;
         if context.section != MAIN {
             Err(Problem::new(
                 span,

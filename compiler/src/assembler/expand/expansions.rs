@@ -1,35 +1,39 @@
-//! Statements that stand for other statements: uses of macros, repetitions and includes.
+//! Expands macro calls, `.for` and `.include`.
 
 use std::sync::Arc;
 
 use super::{Context, Expander, Failure};
 use crate::assembler::origin::Cause;
 use crate::assembler::problem::Problem;
-use crate::assembler::symbols::{Meaning, Scope, Scoped};
+use crate::assembler::symbols::{Scope, ScopedExpression, SymbolKind};
 use crate::assembler::syntax::{Name, Sequence, Statement};
-use crate::assembler::unit::{Item, MAIN, Step};
+use crate::assembler::unit::{Item, MAIN, Operation};
 use crate::source::Span;
 
 impl Expander<'_, '_> {
-    pub(super) fn instruction(&mut self, step: Step, context: &Context) -> Result<(), Failure> {
+    pub(super) fn instruction(
+        &mut self,
+        operation: Operation,
+        context: &Context,
+    ) -> Result<(), Failure> {
         let Some(definition) = self
             .unit
             .symbols
-            .find_macro(&step.mnemonic.text, step.scope)
+            .find_macro(&operation.mnemonic.text, operation.scope)
         else {
             self.unit.sections[context.section]
                 .items
-                .push(Item::Step(step));
+                .push(Item::Operation(operation));
             return Ok(());
         };
-        if definition.parameters.len() != step.operands.len() {
-            let problem = step.miscounted(definition.parameters.len());
+        if definition.parameters.len() != operation.operands.len() {
+            let problem = operation.wrong_operand_count(definition.parameters.len());
             Err(problem.with_related(definition.name.span, "defined here"))?;
         }
         let cause = Cause::Macro(Arc::clone(&definition.name.text));
-        let mut inner = self.expansion(cause, step.origin.span, definition.scope, context);
-        for (parameter, argument) in definition.parameters.iter().zip(step.operands()) {
-            self.bind(parameter, Meaning::Argument(argument), &inner)?;
+        let mut inner = self.expansion(cause, operation.origin.span, definition.scope, context);
+        for (parameter, argument) in definition.parameters.iter().zip(operation.operands()) {
+            self.bind(parameter, SymbolKind::Argument(argument), &inner)?;
         }
         Ok(self.block(&definition.body, &mut inner)?)
     }
@@ -42,20 +46,20 @@ impl Expander<'_, '_> {
         span: Span,
         context: &Context,
     ) -> Result<(), Failure> {
-        let argument = |item| Meaning::Argument(Scoped::new(item, context.scope));
-        let meanings: Box<dyn Iterator<Item = Meaning>> = match sequence {
+        let argument = |item| SymbolKind::Argument(ScopedExpression::new(item, context.scope));
+        let bindings: Box<dyn Iterator<Item = SymbolKind>> = match sequence {
             Sequence::List(items) => Box::new(items.iter().map(argument)),
             Sequence::Range(start, end) => {
-                let range = self.known(start, context)?..self.known(end, context)?;
-                Box::new(range.map(Meaning::Counter))
+                let range = self.constant(start, context)?..self.constant(end, context)?;
+                Box::new(range.map(SymbolKind::Counter))
             }
         };
-        for (round, meaning) in (1..).zip(meanings) {
+        for (round, kind) in (1..).zip(bindings) {
             let cause = Cause::Repetition(Arc::clone(&name.text), round);
             let mut inner = self.expansion(cause, span, context.scope, context);
-            // A round is not free even if its body is empty: it is as dear as `.for name in item`.
+            // Each round counts as four tokens, so a loop with an empty body also reaches the limit.
             self.charge(4, span, &inner)?;
-            self.bind(name, meaning, &inner)?;
+            self.bind(name, kind, &inner)?;
             self.block(body, &mut inner)?;
         }
         Ok(())
@@ -71,9 +75,9 @@ impl Expander<'_, '_> {
         }
     }
 
-    fn bind(&mut self, name: &Name, meaning: Meaning, context: &Context) -> Result<(), Problem> {
+    fn bind(&mut self, name: &Name, kind: SymbolKind, context: &Context) -> Result<(), Problem> {
         let origin = context.trail.at(name.span);
-        self.unit.symbols.bind(name, context.scope, origin, meaning)
+        self.unit.symbols.bind(name, context.scope, origin, kind)
     }
 
     pub(super) fn include(
@@ -97,8 +101,11 @@ impl Expander<'_, '_> {
         if is_library {
             (inner.scope, inner.section) = (Scope::LIBRARY, MAIN);
         }
-        let has_defined = |scope: Scope| self.defining_files.contains(&(file, scope.whole()));
-        if !self.unit.symbols.outwards(inner.scope).any(has_defined) {
+        let has_defined = |scope: Scope| {
+            self.defining_files
+                .contains(&(file, scope.without_local_labels()))
+        };
+        if !self.unit.symbols.ancestors(inner.scope).any(has_defined) {
             self.file(file, &mut inner)?;
         }
         if !is_library {

@@ -10,7 +10,7 @@
 //! .endfor
 //! ```
 //!
-//! Nothing is substituted: a step keeps its scope, and its operands are evaluated there later.
+//! Nothing is substituted: an operation keeps its scope, and its operands are evaluated there later.
 
 mod definitions;
 mod expansions;
@@ -19,19 +19,18 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::MAX_NESTING;
 use super::files::Files;
 use super::origin::{Origin, Trail};
 use super::problem::{Errors, Problem, Stopped};
-use super::symbols::{Macro, Meaning, Scope, Scoped, Symbols};
-use super::syntax::{Expression, Header, Statement, StatementKind};
-use super::unit::{MAIN, Section, SectionKind, Step, Unit};
+use super::symbols::{Macro, Scope, ScopedExpression, SymbolKind, Symbols};
+use super::syntax::{Expression, Header, MAX_NESTING, Statement, StatementKind};
+use super::unit::{MAIN, Operation, Section, SectionKind, Unit};
 use crate::source::{FileId, Span};
 
 /// How many tokens macros, repetitions and repeated includes may add to those of the files.
 const MAX_EXPANDED_TOKENS: usize = 500_000;
 
-/// Long names and rows are dear to copy and to hash, so length counts towards that limit too.
+/// Long names and rows are slow to copy and hash, so a statement's length also counts towards that limit.
 const BYTES_PER_EXTRA_TOKEN: usize = 64;
 
 pub(super) fn expand(
@@ -70,7 +69,10 @@ pub(super) fn expand(
         .collect();
     expander.file(root, &mut context)?;
     expander.errors.checkpoint()?;
-    expander.unit.symbols.refresh(expander.errors)?;
+    expander
+        .unit
+        .symbols
+        .evaluate_definitions(expander.errors)?;
     Ok(expander.unit)
 }
 
@@ -95,7 +97,7 @@ struct Context {
     repeats: bool,
 }
 
-/// Why a statement failed: through a fault of its own, or because assembly has stopped.
+/// Why a statement failed: it has an error to report, or assembly has already stopped.
 enum Failure {
     Problem(Problem),
     Stopped,
@@ -125,7 +127,8 @@ impl Expander<'_, '_> {
             }
         };
         if statements.iter().any(Statement::defines_a_name) {
-            self.defining_files.insert((file, context.scope.whole()));
+            self.defining_files
+                .insert((file, context.scope.without_local_labels()));
         }
         self.open_files.push(file);
         self.block(&statements, context)?;
@@ -149,7 +152,7 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    /// Stops a runaway expansion, whether it goes deep or wide.
+    /// Counts expanded tokens, and stops the assembly at the limit on tokens or on nesting.
     fn charge(&mut self, tokens: usize, span: Span, context: &Context) -> Result<(), Stopped> {
         self.expanded_tokens += if context.repeats { tokens } else { 0 };
         let message = if context.depth > MAX_NESTING {
@@ -176,11 +179,11 @@ impl Expander<'_, '_> {
             StatementKind::Constant(name, _) | StatementKind::Alias(name, _)
                 if self.is_overridden(name, context) => {}
             StatementKind::Constant(name, value) => {
-                let constant = Meaning::Constant(Scoped::new(value, context.scope));
+                let constant = SymbolKind::Constant(ScopedExpression::new(value, context.scope));
                 self.define(name, constant, context)?;
             }
             StatementKind::Alias(name, operand) => {
-                let alias = Meaning::Alias(Scoped::new(operand, context.scope));
+                let alias = SymbolKind::Alias(ScopedExpression::new(operand, context.scope));
                 self.define(name, alias, context)?;
             }
             StatementKind::Variables(variables) => {
@@ -189,7 +192,7 @@ impl Expander<'_, '_> {
                 }
             }
             StatementKind::Instruction(name, operands) => self.instruction(
-                Step {
+                Operation {
                     mnemonic: name.clone(),
                     operands: Rc::clone(operands),
                     scope: context.scope,
@@ -201,13 +204,13 @@ impl Expander<'_, '_> {
             StatementKind::Error(message) => Err(Problem::new(origin.span, message))?,
             StatementKind::Row(row) => self.row(row, origin, context)?,
             StatementKind::Block(header, body) => {
-                self.compound(header, body, origin, branch_taken, context)?;
+                self.block_statement(header, body, origin, branch_taken, context)?;
             }
         }
         Ok(())
     }
 
-    fn compound(
+    fn block_statement(
         &mut self,
         header: &Header,
         body: &Rc<[Statement]>,
@@ -224,14 +227,14 @@ impl Expander<'_, '_> {
             })?,
             Header::Routine(name) => {
                 let name =
-                    self.define(name, Meaning::Routine(self.unit.sections.len()), context)?;
+                    self.define(name, SymbolKind::Routine(self.unit.sections.len()), context)?;
                 self.section(
                     Section::new(SectionKind::Routine, name, origin),
                     body,
                     context,
                 )?;
             }
-            // A file's tests are written for that file as a whole program.
+            // Tests in an included file are skipped: they assume that their file is the whole program.
             Header::Test(_) if self.open_files.len() > 1 => {}
             Header::Test(title) => {
                 let test = Section::new(SectionKind::Test, title.as_str().into(), origin);
@@ -243,7 +246,7 @@ impl Expander<'_, '_> {
             Header::Else(_) if *branch_taken => {}
             Header::Else(None) => self.block(body, context)?,
             Header::If(condition) | Header::Else(Some(condition)) => {
-                *branch_taken = self.known(condition, context)? != 0;
+                *branch_taken = self.constant(condition, context)? != 0;
                 if *branch_taken {
                     self.block(body, context)?;
                 }
@@ -252,9 +255,9 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    fn known(&self, expression: &Rc<Expression>, context: &Context) -> Result<i64, Problem> {
+    fn constant(&self, expression: &Rc<Expression>, context: &Context) -> Result<i64, Problem> {
         self.unit
             .symbols
-            .known(&Scoped::new(expression, context.scope))
+            .constant(&ScopedExpression::new(expression, context.scope))
     }
 }

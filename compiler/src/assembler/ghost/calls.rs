@@ -1,4 +1,4 @@
-//! Follows the calls between routines: which are needed, and whether any is recursive.
+//! Walks the call graph, to find the reachable routines and to reject recursion.
 
 use super::lower::Body;
 use crate::assembler::origin::Origin;
@@ -7,38 +7,38 @@ use crate::assembler::unit::{MAIN, Section};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
-    NotBegun,
-    Begun,
+    Unvisited,
+    InProgress,
     Done,
 }
 
-/// The sections that the main code needs, itself included, in the order of their definitions.
-pub(super) fn needed(
+/// The main section and the routines reachable from it, in the order of their definitions.
+pub(super) fn reachable(
     sections: &[Section],
     bodies: &[Body],
     errors: &mut Errors,
 ) -> Result<Vec<usize>, Stopped> {
-    let mut visits = vec![Visit::NotBegun; bodies.len()];
-    let mut needed = Vec::new();
+    let mut visits = vec![Visit::Unvisited; bodies.len()];
+    let mut reachable = Vec::new();
     for root in 0..bodies.len() {
         if let Err(cycle) = visit(root, bodies, &mut visits) {
             return Err(report(&cycle, sections, errors));
         }
         if root == MAIN {
-            needed.extend((0..bodies.len()).filter(|&index| visits[index] == Visit::Done));
+            reachable.extend((0..bodies.len()).filter(|&index| visits[index] == Visit::Done));
         }
     }
-    Ok(needed)
+    Ok(reachable)
 }
 
-/// A call: the section that it enters, and where it stands.
+/// The index of the callee's section, and the origin of the call.
 type Call<'a> = &'a (usize, Origin);
 
 /// Searches depth first, without recursing. Fails with the calls that make up a cycle.
 fn visit<'a>(root: usize, bodies: &'a [Body], visits: &mut [Visit]) -> Result<(), Vec<Call<'a>>> {
     let mut stack = vec![(root, bodies[root].calls.iter())];
     let mut path: Vec<Call> = Vec::new();
-    visits[root] = Visit::Begun;
+    visits[root] = Visit::InProgress;
     while let Some((section, calls)) = stack.last_mut() {
         let Some(call @ &(callee, _)) = calls.next() else {
             visits[*section] = Visit::Done;
@@ -48,12 +48,12 @@ fn visit<'a>(root: usize, bodies: &'a [Body], visits: &mut [Visit]) -> Result<()
         };
         match visits[callee] {
             Visit::Done => {}
-            Visit::NotBegun => {
-                visits[callee] = Visit::Begun;
+            Visit::Unvisited => {
+                visits[callee] = Visit::InProgress;
                 stack.push((callee, bodies[callee].calls.iter()));
                 path.push(call);
             }
-            Visit::Begun => {
+            Visit::InProgress => {
                 path.push(call);
                 let start = stack.iter().position(|(section, _)| *section == callee);
                 return Err(path.split_off(start.unwrap_or(0)));

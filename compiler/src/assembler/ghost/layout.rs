@@ -1,58 +1,60 @@
-//! Gives addresses to the code and data that are needed, and checks that they fit.
+//! Gives addresses to the reachable code and data, and checks that they fit.
 
 use std::sync::Arc;
 
 use lambdaman_emulator::ghc::Program;
 
-use super::draft::{Draft, Entry};
+use super::jump_threading;
 use super::lower::{Body, Linkage};
+use super::output::{Routine, Variable};
 use super::size::{self, DATA_BYTES};
-use super::{Routine, Variable, thread};
+use super::symbolic::{Entry, SymbolicInstruction};
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::{Errors, Problem, Stopped};
-use crate::assembler::symbols::{Place, Symbols};
+use crate::assembler::symbols::Symbols;
 use crate::assembler::unit::{MAIN, Unit};
+use crate::assembler::value::AddressId;
 
-/// Tidying takes quadratic time, and cannot rescue code that is this far over the limit.
-const MAX_ENTRIES_TO_TIDY: usize = 16 * Program::MAX_INSTRUCTIONS;
+/// Optimising jumps takes quadratic time, and cannot make code of this size fit anyway.
+const MAX_ENTRIES_TO_OPTIMISE: usize = 16 * Program::MAX_INSTRUCTIONS;
 
 #[derive(Default)]
 pub(super) struct Layout {
-    pub(super) drafts: Vec<Draft>,
+    pub(super) code: Vec<SymbolicInstruction>,
     pub(super) labels: Vec<(Arc<str>, usize)>,
     pub(super) routines: Vec<Routine>,
     pub(super) variables: Vec<Variable>,
     /// The first declaration that does not fit in the data memory.
-    overflow: Option<Origin>,
+    data_overflow: Option<Origin>,
 }
 
 pub(super) fn lay_out(
     unit: &mut Unit,
     mut bodies: Vec<Body>,
     linkages: &[Linkage],
-    needed: &[usize],
+    reachable: &[usize],
     errors: &mut Errors,
 ) -> Result<Layout, Stopped> {
     let mut entries = Vec::new();
-    for &index in needed {
+    for &index in reachable {
         entries.append(&mut bodies[index].entries);
-        if index == MAIN && needed.len() > 1 {
+        if index == MAIN && reachable.len() > 1 {
             entries.extend(final_halt(&entries));
         }
     }
-    if entries.len() <= MAX_ENTRIES_TO_TIDY {
-        thread::tidy(&mut entries);
+    if entries.len() <= MAX_ENTRIES_TO_OPTIMISE {
+        jump_threading::optimise(&mut entries);
     }
     let mut layout = Layout::default();
     layout.place_code(entries, &mut unit.symbols);
 
     let start =
         |symbols: &Symbols, index: usize| symbols.address(linkages[index].entry).unwrap_or(0);
-    for (position, &index) in needed.iter().enumerate() {
+    for (position, &index) in reachable.iter().enumerate() {
         let (section, symbols) = (&unit.sections[index], &mut unit.symbols);
-        let end = needed
+        let end = reachable
             .get(position + 1)
-            .map_or(layout.drafts.len(), |&next| start(symbols, next));
+            .map_or(layout.code.len(), |&next| start(symbols, next));
         let first_byte = layout.data_size();
         let mut routine = Routine {
             name: Arc::clone(&section.name),
@@ -60,20 +62,20 @@ pub(super) fn lay_out(
             bytes: 0,
             return_address: None,
         };
-        for storage in &section.storage {
+        for variable in &section.data {
             let name = match index {
-                MAIN => storage.name.to_string(),
-                _ => format!("{}.{}", section.name, storage.name),
+                MAIN => variable.name.to_string(),
+                _ => format!("{}.{}", section.name, variable.name),
             };
-            layout.place_data(name, storage.place, storage.size, &storage.origin, symbols);
+            layout.place_data(name, variable.id, variable.size, &variable.origin, symbols);
         }
         if index != MAIN {
             routine.return_address = Some(layout.data_size());
-            let (name, place) = (
+            let (name, id) = (
                 format!("{}.return", section.name),
                 linkages[index].return_address,
             );
-            layout.place_data(name, place, 1, &section.origin, symbols);
+            layout.place_data(name, id, 1, &section.origin, symbols);
             layout
                 .labels
                 .push((Arc::clone(&section.name), routine.addresses.start));
@@ -82,18 +84,18 @@ pub(super) fn lay_out(
         layout.routines.push(routine);
     }
     layout.labels.sort_by_key(|(_, address)| *address);
-    layout.check_room(&unit.symbols, errors)?;
+    layout.check_capacity(&unit.symbols, errors)?;
     Ok(layout)
 }
 
-/// Passing the end of the main code ends the run, and must still do so when routines follow it.
+/// A `hlt` that keeps the main code from running into the routines after it.
 fn final_halt(entries: &[Entry]) -> Option<Entry> {
-    let last = entries.iter().rev().find_map(Entry::draft)?;
-    Some(Entry::Instruction(Draft {
+    let last = entries.iter().rev().find_map(Entry::instruction)?;
+    Some(Entry::Instruction(SymbolicInstruction {
         mnemonic: "hlt",
         operands: Vec::new(),
         origin: last.origin.clone(),
-        is_glue: true,
+        is_synthetic: true,
     }))
 }
 
@@ -101,11 +103,10 @@ impl Layout {
     fn place_code(&mut self, entries: Vec<Entry>, symbols: &mut Symbols) {
         for entry in entries {
             match entry {
-                Entry::Instruction(draft) => self.drafts.push(draft),
-                Entry::Label(place, name) => {
-                    symbols.set_address(place, self.drafts.len());
-                    self.labels
-                        .extend(name.map(|name| (name, self.drafts.len())));
+                Entry::Instruction(instruction) => self.code.push(instruction),
+                Entry::Label(id, name) => {
+                    symbols.set_address(id, self.code.len());
+                    self.labels.extend(name.map(|name| (name, self.code.len())));
                 }
             }
         }
@@ -120,49 +121,50 @@ impl Layout {
     fn place_data(
         &mut self,
         name: String,
-        place: Place,
+        id: AddressId,
         size: usize,
         origin: &Origin,
         symbols: &mut Symbols,
     ) {
         let addresses = self.data_size()..self.data_size() + size;
-        symbols.set_address(place, addresses.start);
+        symbols.set_address(id, addresses.start);
         if addresses.end > DATA_BYTES {
-            self.overflow.get_or_insert_with(|| origin.clone());
+            self.data_overflow.get_or_insert_with(|| origin.clone());
         }
         self.variables.push(Variable { name, addresses });
     }
 
-    /// Where the code stops fitting, and how.
-    fn crowding(&self, symbols: &Symbols) -> Option<(&Origin, String)> {
-        let (size, most) = (self.drafts.len(), Program::MAX_INSTRUCTIONS);
-        if let Some(draft) = self.drafts.get(most) {
+    /// The origin and the message of the error, if the code does not fit.
+    fn code_overflow(&self, symbols: &Symbols) -> Option<(&Origin, String)> {
+        let (size, limit) = (self.code.len(), Program::MAX_INSTRUCTIONS);
+        if let Some(instruction) = self.code.get(limit) {
             let message =
-                format!("the program has {size} instructions, and a ghost has room for {most}");
-            return Some((&draft.origin, message));
+                format!("the program has {size} instructions, and a ghost has room for {limit}");
+            return Some((&instruction.origin, message));
         }
-        let leaves =
-            |draft: &&Draft| draft.target().and_then(|place| symbols.address(place)) == Some(most);
+        let jumps_past_the_end = |instruction: &&SymbolicInstruction| {
+            instruction.target().and_then(|id| symbols.address(id)) == Some(limit)
+        };
         let message = format!(
-            "the program is full: after its {most} instructions, there is no address for this to jump to"
+            "the program is full: after its {limit} instructions, there is no address for this to jump to"
         );
-        Some((&self.drafts.iter().find(leaves)?.origin, message))
+        Some((&self.code.iter().find(jumps_past_the_end)?.origin, message))
     }
 
-    fn check_room(&self, symbols: &Symbols, errors: &mut Errors) -> Result<(), Stopped> {
-        if let Some((origin, message)) = self.crowding(symbols) {
-            let origins = self.drafts.iter().map(|draft| &draft.origin);
-            let hint = size::what_takes_the_code(&self.routines, origins);
+    fn check_capacity(&self, symbols: &Symbols, errors: &mut Errors) -> Result<(), Stopped> {
+        if let Some((origin, message)) = self.code_overflow(symbols) {
+            let origins = self.code.iter().map(|instruction| &instruction.origin);
+            let hint = size::code_size_hint(&self.routines, origins);
             errors.report(
                 Problem::new(origin.span, message).with_hint(hint),
                 &origin.trail,
             )?;
         }
-        if let Some(origin) = &self.overflow {
+        if let Some(origin) = &self.data_overflow {
             let size = self.data_size();
             let message =
                 format!("the data takes {size} bytes, and a ghost has room for {DATA_BYTES}");
-            let hint = size::what_takes_the_data(&self.variables);
+            let hint = size::data_size_hint(&self.variables);
             errors.report(
                 Problem::new(origin.span, message).with_hint(hint),
                 &origin.trail,

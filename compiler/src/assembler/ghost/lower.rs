@@ -9,13 +9,13 @@
 //!                             exit:
 //! ```
 
-use super::draft::{Draft, Entry, Operand};
+use super::symbolic::{Entry, Operand, SymbolicInstruction};
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::{Errors, Problem, Stopped};
-use crate::assembler::symbols::{Meaning, Place, Scoped, Symbols};
+use crate::assembler::symbols::{ScopedExpression, SymbolKind, Symbols};
 use crate::assembler::syntax::{ExpressionKind, Relation};
-use crate::assembler::unit::{Item, MAIN, Section, Step};
-use crate::assembler::value::{Number, Value};
+use crate::assembler::unit::{Item, MAIN, Operation, Section};
+use crate::assembler::value::{AddressId, Number, Value};
 
 const MNEMONICS: [&str; 29] = [
     "mov", "inc", "dec", "add", "sub", "mul", "div", "and", "or", "xor", "jlt", "jeq", "jgt",
@@ -23,11 +23,12 @@ const MNEMONICS: [&str; 29] = [
     "while", "endwhile", "break", "continue",
 ];
 
-/// How a routine is reached. None is recursive, so one byte each holds every return address.
+/// A routine's entry point, and the byte that holds its return address. One byte is enough, since
+/// recursion is forbidden.
 #[derive(Clone, Copy)]
 pub(super) struct Linkage {
-    pub(super) entry: Place,
-    pub(super) return_address: Place,
+    pub(super) entry: AddressId,
+    pub(super) return_address: AddressId,
 }
 
 impl Linkage {
@@ -76,12 +77,14 @@ impl<'a> Lowerer<'a> {
         self.label(self.linkages[index].entry);
         for item in &section.items {
             match item {
-                Item::Label(place, name) => {
+                Item::Label(id, name) => {
                     self.body
                         .entries
-                        .push(Entry::Label(*place, Some(name.clone())));
+                        .push(Entry::Label(*id, Some(name.clone())));
                 }
-                Item::Step(step) => _ = errors.catch(self.step(step), &step.origin.trail)?,
+                Item::Operation(operation) => {
+                    _ = errors.catch(self.operation(operation), &operation.origin.trail)?
+                }
                 Item::Row(..) => {}
             }
         }
@@ -89,74 +92,76 @@ impl<'a> Lowerer<'a> {
             errors.report(structure.unclosed(), &structure.origin.trail)?;
         }
         if index != MAIN {
-            self.glue(self.linkages[index].return_byte(), &section.origin);
+            self.synthetic_jump(self.linkages[index].return_byte(), &section.origin);
         }
         Ok(std::mem::take(&mut self.body))
     }
 
-    fn step(&mut self, step: &Step) -> Result<(), Problem> {
-        let written = &step.mnemonic;
+    fn operation(&mut self, operation: &Operation) -> Result<(), Problem> {
+        let name = &operation.mnemonic;
         let known = MNEMONICS
             .iter()
-            .find(|known| known.eq_ignore_ascii_case(&written.text));
-        match *known.ok_or_else(|| self.symbols.unknown_instruction(written, &MNEMONICS))? {
+            .find(|known| known.eq_ignore_ascii_case(&name.text));
+        match *known.ok_or_else(|| self.symbols.unknown_instruction(name, &MNEMONICS))? {
             "jmp" => {
-                let [target] = step.exactly()?;
-                self.jump(self.operand(target)?, &step.origin)
+                let [target] = operation.exact_operands()?;
+                self.jump(self.operand(target)?, &operation.origin)
             }
-            "jne" => self.comparing_jump(Relation::NotEqual, step),
-            "jle" => self.comparing_jump(Relation::LessOrEqual, step),
-            "jge" => self.comparing_jump(Relation::GreaterOrEqual, step),
-            "call" => self.call(step),
+            "jne" => self.comparing_jump(Relation::NotEqual, operation),
+            "jle" => self.comparing_jump(Relation::LessOrEqual, operation),
+            "jge" => self.comparing_jump(Relation::GreaterOrEqual, operation),
+            "call" => self.call(operation),
             "ret" if self.section == MAIN => {
-                Err(Problem::new(written.span, "`ret` belongs in a `.routine`")
+                Err(Problem::new(name.span, "`ret` belongs in a `.routine`")
                     .with_hint("`hlt` ends the run"))
             }
             "ret" => {
-                let [] = step.exactly()?;
-                self.jump(self.linkages[self.section].return_byte(), &step.origin)
+                let [] = operation.exact_operands()?;
+                self.jump(self.linkages[self.section].return_byte(), &operation.origin)
             }
-            "if" => self.begin_if(step),
-            "elif" => self.begin_else(Some(step.exactly()?), step),
-            "else" => step.exactly().and_then(|[]| self.begin_else(None, step)),
-            "endif" => self.end_if(step),
-            "while" => self.begin_while(step),
-            "endwhile" => self.end_while(step),
-            "break" => self.leave_round(|_top, exit| exit, step),
-            "continue" => self.leave_round(|top, _exit| top, step),
+            "if" => self.begin_if(operation),
+            "elif" => self.begin_else(Some(operation.exact_operands()?), operation),
+            "else" => operation
+                .exact_operands()
+                .and_then(|[]| self.begin_else(None, operation)),
+            "endif" => self.end_if(operation),
+            "while" => self.begin_while(operation),
+            "endwhile" => self.end_while(operation),
+            "break" => self.jump_in_loop(|_top, exit| exit, operation),
+            "continue" => self.jump_in_loop(|top, _exit| top, operation),
             mnemonic => {
-                let operands = step.operands().map(|operand| self.operand(operand));
+                let operands = operation.operands().map(|operand| self.operand(operand));
                 let operands = operands.collect::<Result<_, _>>()?;
-                self.emit(mnemonic, operands, &step.origin)
+                self.emit(mnemonic, operands, &operation.origin)
             }
         }
     }
 
-    fn call(&mut self, step: &Step) -> Result<(), Problem> {
-        let [routine] = step.exactly()?;
+    fn call(&mut self, operation: &Operation) -> Result<(), Problem> {
+        let [routine] = operation.exact_operands()?;
         let callee = self.routine(&routine)?;
         let linkage = self.linkages[callee];
-        let back = self.symbols.new_place();
-        self.body.calls.push((callee, step.origin.clone()));
+        let back = self.symbols.new_address_id();
+        self.body.calls.push((callee, operation.origin.clone()));
         self.emit(
             "mov",
             vec![linkage.return_byte(), Operand::address(back)],
-            &step.origin,
+            &operation.origin,
         )?;
-        self.jump(Operand::address(linkage.entry), &step.origin)?;
+        self.jump(Operand::address(linkage.entry), &operation.origin)?;
         self.label(back);
         Ok(())
     }
 
-    fn routine(&self, operand: &Scoped) -> Result<usize, Problem> {
-        let Scoped { expression, scope } = self.symbols.as_written(operand);
+    fn routine(&self, operand: &ScopedExpression) -> Result<usize, Problem> {
+        let ScopedExpression { expression, scope } = self.symbols.resolve_parameters(operand);
         if let ExpressionKind::Name(name) = &expression.kind {
             match self
                 .symbols
                 .find(&name.text, scope)
-                .map(|symbol| &symbol.meaning)
+                .map(|symbol| &symbol.kind)
             {
-                Some(Meaning::Routine(section)) => return Ok(*section),
+                Some(SymbolKind::Routine(section)) => return Ok(*section),
                 Some(_) => {}
                 None => return Err(self.symbols.unknown(name, scope)),
             }
@@ -167,13 +172,15 @@ impl<'a> Lowerer<'a> {
         )
     }
 
-    fn comparing_jump(&mut self, relation: Relation, step: &Step) -> Result<(), Problem> {
-        let [target, x, y] = step.exactly()?.map(|operand| self.operand(operand));
-        self.jump_if(relation, target?, x?, y?, &step.origin)
+    fn comparing_jump(&mut self, relation: Relation, operation: &Operation) -> Result<(), Problem> {
+        let [target, x, y] = operation
+            .exact_operands()?
+            .map(|operand| self.operand(operand));
+        self.jump_if(relation, target?, x?, y?, &operation.origin)
     }
 
     /// The processor tests only `<`, `==` and `>`. The other relations take two instructions,
-    /// unless a constant lets one of those three say the same.
+    /// unless one side is a constant: `x <= 3` becomes `x < 4`.
     pub(super) fn jump_if(
         &mut self,
         relation: Relation,
@@ -204,26 +211,28 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn operand(&self, operand: Scoped) -> Result<Operand, Problem> {
-        Operand::written(operand, self.symbols)
+    pub(super) fn operand(&self, operand: ScopedExpression) -> Result<Operand, Problem> {
+        Operand::evaluate(operand, self.symbols)
     }
 
-    pub(super) fn label(&mut self, place: Place) {
-        self.body.entries.push(Entry::Label(place, None));
+    pub(super) fn label(&mut self, id: AddressId) {
+        self.body.entries.push(Entry::Label(id, None));
     }
 
     pub(super) fn jump(&mut self, target: Operand, origin: &Origin) -> Result<(), Problem> {
         self.emit("mov", vec![Operand::PROGRAM_COUNTER, target], origin)
     }
 
-    /// Adds a jump that is dropped if nothing turns out to need it.
-    pub(super) fn glue(&mut self, target: Operand, origin: &Origin) {
-        self.body.entries.push(Entry::Instruction(Draft {
-            mnemonic: "mov",
-            operands: vec![Operand::PROGRAM_COUNTER, target],
-            origin: origin.clone(),
-            is_glue: true,
-        }));
+    /// Adds a jump that the optimiser may remove.
+    pub(super) fn synthetic_jump(&mut self, target: Operand, origin: &Origin) {
+        self.body
+            .entries
+            .push(Entry::Instruction(SymbolicInstruction {
+                mnemonic: "mov",
+                operands: vec![Operand::PROGRAM_COUNTER, target],
+                origin: origin.clone(),
+                is_synthetic: true,
+            }));
     }
 
     fn emit(
@@ -232,15 +241,15 @@ impl<'a> Lowerer<'a> {
         operands: Vec<Operand>,
         origin: &Origin,
     ) -> Result<(), Problem> {
-        let draft = Draft {
+        let instruction = SymbolicInstruction {
             mnemonic,
             operands,
             origin: origin.clone(),
-            is_glue: false,
+            is_synthetic: false,
         };
         // Checking now finds the mistakes of routines that are never laid out, too.
-        draft.encode(self.symbols)?;
-        self.body.entries.push(Entry::Instruction(draft));
+        instruction.encode(self.symbols)?;
+        self.body.entries.push(Entry::Instruction(instruction));
         Ok(())
     }
 }

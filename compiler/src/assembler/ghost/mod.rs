@@ -1,22 +1,21 @@
 //! The back end for the ghosts' processor.
 
 mod calls;
-mod draft;
+mod jump_threading;
 mod layout;
 mod lower;
+mod output;
 mod scenario;
 mod size;
-mod stage;
 mod structure;
-mod thread;
+mod symbolic;
+mod test_run;
 mod warnings;
 
+pub use output::{GhostAssembly, Routine, Variable};
 pub use scenario::Scenario;
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use lambdaman_emulator::ghc::{Instruction, Program};
+use lambdaman_emulator::ghc::Program;
 
 use super::assembly::Assembly;
 use super::origin::Origin;
@@ -24,92 +23,10 @@ use super::problem::{Errors, Problem, Stopped};
 use super::unit::{MAIN, SectionKind, Unit};
 use lower::{Body, Linkage, Lowerer};
 
-/// An assembled ghost: its program, and what a listing, a test or a debugger wants to know of it.
-#[derive(Clone, Debug)]
-pub struct GhostAssembly {
-    program: Program,
-    code: Assembly<Instruction>,
-    routines: Vec<Routine>,
-    variables: Vec<Variable>,
-    tests: Vec<Scenario>,
-}
-
-/// The main code of a ghost, or one of its routines.
-#[derive(Clone, Debug)]
-pub struct Routine {
-    name: Arc<str>,
-    addresses: Range<usize>,
-    bytes: usize,
-    return_address: Option<usize>,
-}
-
-/// A named byte or array in a ghost's data memory.
-#[derive(Clone, Debug)]
-pub struct Variable {
-    name: String,
-    addresses: Range<usize>,
-}
-
-impl GhostAssembly {
-    /// The program, ready to play.
-    pub fn program(&self) -> &Program {
-        &self.program
-    }
-
-    /// The instructions with their sources, the labels and the warnings.
-    pub fn code(&self) -> &Assembly<Instruction> {
-        &self.code
-    }
-
-    /// The main code, called `main`, and then each routine that it needs.
-    pub fn routines(&self) -> &[Routine] {
-        &self.routines
-    }
-
-    /// The variables, in the order of their addresses.
-    pub fn variables(&self) -> &[Variable] {
-        &self.variables
-    }
-
-    /// The `.test` blocks of the file that was assembled.
-    pub fn tests(&self) -> &[Scenario] {
-        &self.tests
-    }
-}
-
-impl Routine {
-    /// Its name in the source.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Where its instructions are.
-    pub fn addresses(&self) -> Range<usize> {
-        self.addresses.clone()
-    }
-
-    /// The address of the byte that says where it will return to. The main code has none.
-    pub fn return_address(&self) -> Option<usize> {
-        self.return_address
-    }
-}
-
-impl Variable {
-    /// Its name in the source, after `routine.` if it is a routine's own.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Where its bytes are.
-    pub fn addresses(&self) -> Range<usize> {
-        self.addresses.clone()
-    }
-}
-
 pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssembly, Stopped> {
     let new_linkage = |_| Linkage {
-        entry: unit.symbols.new_place(),
-        return_address: unit.symbols.new_place(),
+        entry: unit.symbols.new_address_id(),
+        return_address: unit.symbols.new_address_id(),
     };
     let linkages: Vec<Linkage> = (0..unit.sections.len()).map(new_linkage).collect();
     let mut lowerer = Lowerer::new(&mut unit.symbols, &linkages);
@@ -122,12 +39,13 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
     }
     errors.checkpoint()?;
 
-    let needed = calls::needed(&unit.sections, &bodies, errors)?;
-    let layout = layout::lay_out(&mut unit, bodies, &linkages, &needed, errors)?;
-    unit.symbols.refresh(errors)?;
+    let reachable = calls::reachable(&unit.sections, &bodies, errors)?;
+    let layout = layout::lay_out(&mut unit, bodies, &linkages, &reachable, errors)?;
+    unit.symbols.evaluate_definitions(errors)?;
     let mut instructions = Vec::new();
-    for draft in &layout.drafts {
-        instructions.extend(errors.catch(draft.encode(&unit.symbols), &draft.origin.trail)?);
+    for instruction in &layout.code {
+        instructions
+            .extend(errors.catch(instruction.encode(&unit.symbols), &instruction.origin.trail)?);
     }
     let mut tests = Vec::new();
     for section in unit
@@ -144,11 +62,11 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
     })?;
 
     let mut warnings = unit.unused_overrides();
-    warnings.extend(warnings::compared_addresses(&layout.drafts, &unit.sections));
+    warnings.extend(warnings::compared_addresses(&layout.code, &unit.sections));
     let origins: Vec<Origin> = layout
-        .drafts
+        .code
         .into_iter()
-        .map(|draft| draft.origin)
+        .map(|instruction| instruction.origin)
         .collect();
     warnings.extend(warnings::jumps_to_themselves(&instructions, &origins));
     Ok(GhostAssembly {

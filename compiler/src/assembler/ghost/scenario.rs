@@ -5,12 +5,12 @@ use std::sync::Arc;
 use lambdaman_emulator::game::{Cell, Direction, Map, Position, Vitality};
 use lambdaman_emulator::ghc::Argument;
 
-use super::draft::Operand;
+use super::symbolic::Operand;
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::{Errors, Problem, Stopped};
-use crate::assembler::symbols::{Scoped, Symbols};
+use crate::assembler::symbols::{ScopedExpression, Symbols};
 use crate::assembler::syntax::{BinaryOperator, ExpressionKind, Relation};
-use crate::assembler::unit::{Item, Section, Step};
+use crate::assembler::unit::{Item, Operation, Section};
 use crate::source::Span;
 
 const STEPS: [&str; 8] = [
@@ -38,7 +38,7 @@ pub struct Scenario {
 pub(super) enum Action {
     ChooseGhost(usize),
     Face(Direction),
-    Become(Vitality),
+    SetVitality(Vitality),
     PutLambdaMan(Position),
     Store { address: u8, value: u8 },
     Move { count: u8 },
@@ -63,7 +63,7 @@ impl Scenario {
         };
         let mut actions = Vec::new();
         for item in &test.items {
-            if let Item::Step(step) = item {
+            if let Item::Operation(step) = item {
                 let reader = StepReader {
                     step,
                     symbols,
@@ -114,7 +114,7 @@ fn drawn_map(test: &Section) -> Result<Map, Problem> {
 }
 
 struct StepReader<'a> {
-    step: &'a Step,
+    step: &'a Operation,
     symbols: &'a Symbols,
     map: &'a Map,
 }
@@ -123,17 +123,22 @@ impl StepReader<'_> {
     fn actions(&self) -> Result<Vec<(Action, Origin)>, Problem> {
         let step = self.step;
         let action = match step.mnemonic.text.to_ascii_lowercase().as_str() {
-            "expect" if step.operands.is_empty() => return Err(step.miscounted(1)),
-            "expect" => return step.operands().map(|way| self.expectation(&way)).collect(),
+            "expect" if step.operands.is_empty() => return Err(step.wrong_operand_count(1)),
+            "expect" => {
+                return step
+                    .operands()
+                    .map(|direction| self.expectation(&direction))
+                    .collect();
+            }
             "ghost" => Action::ChooseGhost(self.below(
                 &self.only()?,
                 self.map.ghost_starts().len(),
                 "ghost",
             )?),
             "facing" => Action::Face(self.direction(&self.only()?)?),
-            "vitality" => {
-                Action::Become(VITALITIES[self.below(&self.only()?, VITALITIES.len(), "vitality")?])
-            }
+            "vitality" => Action::SetVitality(
+                VITALITIES[self.below(&self.only()?, VITALITIES.len(), "vitality")?],
+            ),
             "move" => Action::Move {
                 count: self.byte(&self.only()?)?,
             },
@@ -149,15 +154,15 @@ impl StepReader<'_> {
         Ok(vec![(action, step.origin.clone())])
     }
 
-    fn expectation(&self, way: &Scoped) -> Result<(Action, Origin), Problem> {
-        let origin = self.step.origin.trail.at(way.expression.span);
-        Ok((Action::Expect(self.direction(way)?), origin))
+    fn expectation(&self, direction: &ScopedExpression) -> Result<(Action, Origin), Problem> {
+        let origin = self.step.origin.trail.at(direction.expression.span);
+        Ok((Action::Expect(self.direction(direction)?), origin))
     }
 
     fn put_lambda_man(&self) -> Result<Action, Problem> {
         let [x, y] = self
             .step
-            .exactly()?
+            .exact_operands()?
             .map(|coordinate| self.byte(&coordinate));
         let position = Position { x: x?, y: y? };
         if self.map.cell(position) == Cell::Wall {
@@ -170,7 +175,7 @@ impl StepReader<'_> {
     }
 
     fn store(&self) -> Result<Action, Problem> {
-        let [destination, value] = self.step.exactly()?;
+        let [destination, value] = self.step.exact_operands()?;
         let Argument::Memory(address) = self.argument(destination)? else {
             return Err(Problem::new(
                 self.span(),
@@ -182,7 +187,7 @@ impl StepReader<'_> {
     }
 
     fn check(&self) -> Result<Action, Problem> {
-        let Scoped { expression, scope } = self.symbols.as_written(&self.only()?);
+        let ScopedExpression { expression, scope } = self.symbols.resolve_parameters(&self.only()?);
         let ExpressionKind::Binary(BinaryOperator::Compare(relation), x, y) = &expression.kind
         else {
             return Err(Problem::new(
@@ -190,7 +195,7 @@ impl StepReader<'_> {
                 "`check` needs a comparison, such as `[moves] == 1`",
             ));
         };
-        let [x, y] = [x, y].map(|side| self.argument(Scoped::new(side, scope)));
+        let [x, y] = [x, y].map(|side| self.argument(ScopedExpression::new(side, scope)));
         match (x?, y?) {
             (Argument::Constant(_), Argument::Constant(_)) => Err(Problem::new(
                 self.span(),
@@ -205,29 +210,34 @@ impl StepReader<'_> {
         self.step.origin.span
     }
 
-    fn only(&self) -> Result<Scoped, Problem> {
-        self.step.exactly().map(|[operand]| operand)
+    fn only(&self) -> Result<ScopedExpression, Problem> {
+        self.step.exact_operands().map(|[operand]| operand)
     }
 
-    fn argument(&self, operand: Scoped) -> Result<Argument, Problem> {
+    fn argument(&self, operand: ScopedExpression) -> Result<Argument, Problem> {
         let span = operand.expression.span;
-        let operand = Operand::written(operand, self.symbols)?;
-        if operand.value.awaits_layout() {
+        let operand = Operand::evaluate(operand, self.symbols)?;
+        if operand.value.needs_layout() {
             return Err(Problem::new(span, "this has no address in the program"));
         }
         operand.encode(self.symbols, &self.step.origin)
     }
 
-    fn byte(&self, operand: &Scoped) -> Result<u8, Problem> {
+    fn byte(&self, operand: &ScopedExpression) -> Result<u8, Problem> {
         self.below(operand, 256, "byte").map(|byte| byte as u8)
     }
 
-    fn direction(&self, operand: &Scoped) -> Result<Direction, Problem> {
+    fn direction(&self, operand: &ScopedExpression) -> Result<Direction, Problem> {
         Ok(Direction::ALL[self.below(operand, Direction::ALL.len(), "direction")?])
     }
 
-    fn below(&self, operand: &Scoped, count: usize, what: &str) -> Result<usize, Problem> {
-        let number = self.symbols.known(operand)?;
+    fn below(
+        &self,
+        operand: &ScopedExpression,
+        count: usize,
+        what: &str,
+    ) -> Result<usize, Problem> {
+        let number = self.symbols.constant(operand)?;
         usize::try_from(number)
             .ok()
             .filter(|&number| number < count)

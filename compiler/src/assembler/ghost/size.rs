@@ -1,4 +1,4 @@
-//! Says what takes the room in a ghost's 256 instructions and 256 bytes.
+//! Reports how much of a ghost's code and data each routine, macro and variable takes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use std::fmt::Write;
 use lambdaman_emulator::ghc::Program;
 use rustc_hash::FxHashSet;
 
-use super::{GhostAssembly, Routine, Variable};
+use super::output::{GhostAssembly, Routine, Variable};
 use crate::assembler::origin::{Expansion, Origin};
 
 pub(super) const DATA_BYTES: usize = 256;
@@ -17,7 +17,7 @@ const PARTS_NAMED: usize = 5;
 
 #[derive(Default)]
 struct MacroSize {
-    /// With those of the macros that it uses.
+    /// Includes the instructions of the macros that it calls.
     instructions: usize,
     uses: FxHashSet<*const Expansion>,
 }
@@ -55,7 +55,7 @@ fn largest<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> String {
     named.collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn what_takes_the_code<'a>(
+pub(super) fn code_size_hint<'a>(
     routines: &[Routine],
     origins: impl Iterator<Item = &'a Origin>,
 ) -> String {
@@ -71,7 +71,7 @@ pub(super) fn what_takes_the_code<'a>(
     }
 }
 
-pub(super) fn what_takes_the_data(variables: &[Variable]) -> String {
+pub(super) fn data_size_hint(variables: &[Variable]) -> String {
     let sizes = variables
         .iter()
         .map(|variable| (variable.name(), variable.addresses.len()));
@@ -79,7 +79,7 @@ pub(super) fn what_takes_the_data(variables: &[Variable]) -> String {
 }
 
 impl GhostAssembly {
-    /// Tables for people: the size of each routine and macro, and where each variable is.
+    /// Tables of the size of each routine and macro, and where each variable is.
     pub fn size_report(&self) -> String {
         let routines = self.routines.iter();
         let routines =
@@ -102,10 +102,10 @@ impl GhostAssembly {
             (["variable", "address", "bytes"], variables.collect()),
         ];
 
-        let (instructions, most) = (self.code.instructions.len(), Program::MAX_INSTRUCTIONS);
+        let (instructions, limit) = (self.code.instructions.len(), Program::MAX_INSTRUCTIONS);
         let bytes: usize = self.routines.iter().map(|routine| routine.bytes).sum();
         let mut report =
-            format!("{instructions} of {most} instructions, {bytes} of {DATA_BYTES} bytes\n");
+            format!("{instructions} of {limit} instructions, {bytes} of {DATA_BYTES} bytes\n");
         let names = tables
             .iter()
             .flat_map(|(_, rows)| rows)

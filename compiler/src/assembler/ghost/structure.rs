@@ -1,4 +1,4 @@
-//! Lowers `if` and `while`, whose conditions become nothing but jumps.
+//! Lowers `if` and `while`, whose conditions become jumps and change no register.
 //!
 //! ```text
 //! if a < 3 || b >= c                jlt then, a, 3
@@ -9,43 +9,43 @@
 //!                            end:
 //! ```
 
-use super::draft::Operand;
 use super::lower::Lowerer;
+use super::symbolic::Operand;
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::Problem;
-use crate::assembler::symbols::{Place, Scoped};
+use crate::assembler::symbols::{MAX_DEPTH, ScopedExpression, too_deep};
 use crate::assembler::syntax::{BinaryOperator, ExpressionKind, Relation, UnaryOperator};
-use crate::assembler::unit::Step;
-use crate::assembler::value::{MAX_DEPTH, too_deep};
+use crate::assembler::unit::Operation;
+use crate::assembler::value::AddressId;
 
-/// A macro can double a condition at no cost in tokens, so conditions have a limit of their own.
+/// Nested macros can double a condition at each level with few tokens, so comparisons have their own limit.
 const MAX_COMPARISONS: usize = 10_000;
 
 /// An `if` or a `while` that has not ended yet.
 pub(super) struct Structure {
     kind: Kind,
-    end: Place,
+    end: AddressId,
     /// The top and the end of the innermost `while`, which may be this structure.
-    innermost_loop: Option<(Place, Place)>,
+    innermost_loop: Option<(AddressId, AddressId)>,
     pub(super) origin: Origin,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// An arm with a condition, and where to go if that fails.
-    Arm {
-        otherwise: Place,
+    /// An `if` or `elif` branch, and where to jump if its condition fails.
+    Branch {
+        otherwise: AddressId,
     },
     Else,
     While {
-        top: Place,
+        top: AddressId,
     },
 }
 
 impl Structure {
     pub(super) fn unclosed(&self) -> Problem {
         let message = match self.kind {
-            Kind::Arm { .. } | Kind::Else => "this `if` has no `endif`",
+            Kind::Branch { .. } | Kind::Else => "this `if` has no `endif`",
             Kind::While { .. } => "this `while` has no `endwhile`",
         };
         Problem::new(self.origin.span, message)
@@ -53,89 +53,92 @@ impl Structure {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn begin_if(&mut self, step: &Step) -> Result<(), Problem> {
-        let (otherwise, end) = (self.symbols.new_place(), self.symbols.new_place());
-        self.begin(Kind::Arm { otherwise }, end, &step.origin);
-        let [condition] = step.exactly()?;
-        self.branch(&condition, false, otherwise, &step.origin, 0)
+    pub(super) fn begin_if(&mut self, operation: &Operation) -> Result<(), Problem> {
+        let (otherwise, end) = (self.symbols.new_address_id(), self.symbols.new_address_id());
+        self.begin(Kind::Branch { otherwise }, end, &operation.origin);
+        let [condition] = operation.exact_operands()?;
+        self.branch(&condition, false, otherwise, &operation.origin, 0)
     }
 
     pub(super) fn begin_else(
         &mut self,
-        condition: Option<[Scoped; 1]>,
-        step: &Step,
+        condition: Option<[ScopedExpression; 1]>,
+        operation: &Operation,
     ) -> Result<(), Problem> {
-        let Some((Kind::Arm { otherwise }, end)) = self.innermost() else {
-            return Err(self.misplaced(step, "`if` or `elif`"));
+        let Some((Kind::Branch { otherwise }, end)) = self.innermost() else {
+            return Err(self.misplaced(operation, "`if` or `elif`"));
         };
-        self.glue(Operand::address(end), &step.origin);
+        self.synthetic_jump(Operand::address(end), &operation.origin);
         self.label(otherwise);
-        let otherwise = self.symbols.new_place();
+        let otherwise = self.symbols.new_address_id();
         if let Some(structure) = self.structures.last_mut() {
             structure.kind = condition
                 .as_ref()
-                .map_or(Kind::Else, |_| Kind::Arm { otherwise });
+                .map_or(Kind::Else, |_| Kind::Branch { otherwise });
         }
         condition.map_or(Ok(()), |[condition]| {
-            self.branch(&condition, false, otherwise, &step.origin, 0)
+            self.branch(&condition, false, otherwise, &operation.origin, 0)
         })
     }
 
-    pub(super) fn end_if(&mut self, step: &Step) -> Result<(), Problem> {
+    pub(super) fn end_if(&mut self, operation: &Operation) -> Result<(), Problem> {
         match self.innermost() {
-            Some((Kind::Arm { otherwise }, _)) => self.label(otherwise),
+            Some((Kind::Branch { otherwise }, _)) => self.label(otherwise),
             Some((Kind::Else, _)) => {}
-            _ => return Err(self.misplaced(step, "`if`")),
+            _ => return Err(self.misplaced(operation, "`if`")),
         }
-        self.end(step)
+        self.end(operation)
     }
 
-    pub(super) fn begin_while(&mut self, step: &Step) -> Result<(), Problem> {
-        let (top, end) = (self.symbols.new_place(), self.symbols.new_place());
-        self.begin(Kind::While { top }, end, &step.origin);
+    pub(super) fn begin_while(&mut self, operation: &Operation) -> Result<(), Problem> {
+        let (top, end) = (self.symbols.new_address_id(), self.symbols.new_address_id());
+        self.begin(Kind::While { top }, end, &operation.origin);
         self.label(top);
-        let [condition] = step.exactly()?;
-        self.branch(&condition, false, end, &step.origin, 0)
+        let [condition] = operation.exact_operands()?;
+        self.branch(&condition, false, end, &operation.origin, 0)
     }
 
-    pub(super) fn end_while(&mut self, step: &Step) -> Result<(), Problem> {
+    pub(super) fn end_while(&mut self, operation: &Operation) -> Result<(), Problem> {
         let Some((Kind::While { top }, _)) = self.innermost() else {
-            return Err(self.misplaced(step, "`while`"));
+            return Err(self.misplaced(operation, "`while`"));
         };
-        self.glue(Operand::address(top), &step.origin);
-        self.end(step)
+        self.synthetic_jump(Operand::address(top), &operation.origin);
+        self.end(operation)
     }
 
-    /// Jumps to whichever `choose` picks of the innermost loop's top and end.
-    pub(super) fn leave_round(
+    /// Lowers `break` or `continue`. `choose` picks the target from the innermost loop's top and end.
+    pub(super) fn jump_in_loop(
         &mut self,
-        choose: fn(Place, Place) -> Place,
-        step: &Step,
+        choose: fn(AddressId, AddressId) -> AddressId,
+        operation: &Operation,
     ) -> Result<(), Problem> {
-        let [] = step.exactly()?;
+        let [] = operation.exact_operands()?;
         let target = self.innermost_loop().map(|(top, end)| choose(top, end));
         let outside = || {
-            let message = format!("`{}` belongs in a `while`", step.mnemonic.text);
-            Problem::new(step.origin.span, message)
+            let message = format!("`{}` belongs in a `while`", operation.mnemonic.text);
+            Problem::new(operation.origin.span, message)
         };
-        self.jump(Operand::address(target.ok_or_else(outside)?), &step.origin)
+        self.jump(
+            Operand::address(target.ok_or_else(outside)?),
+            &operation.origin,
+        )
     }
 
-    fn innermost(&self) -> Option<(Kind, Place)> {
+    fn innermost(&self) -> Option<(Kind, AddressId)> {
         self.structures
             .last()
             .map(|structure| (structure.kind, structure.end))
     }
 
-    fn innermost_loop(&self) -> Option<(Place, Place)> {
+    fn innermost_loop(&self) -> Option<(AddressId, AddressId)> {
         self.structures.last()?.innermost_loop
     }
 
-    fn begin(&mut self, kind: Kind, end: Place, origin: &Origin) {
+    fn begin(&mut self, kind: Kind, end: AddressId, origin: &Origin) {
         let origin = origin.clone();
         let innermost_loop = match kind {
             Kind::While { top } => Some((top, end)),
-            Kind::Arm { .. } | Kind::Else => self.innermost_loop(),
+            Kind::Branch { .. } | Kind::Else => self.innermost_loop(),
         };
         self.structures.push(Structure {
             kind,
@@ -145,46 +148,56 @@ impl Lowerer<'_> {
         });
     }
 
-    fn end(&mut self, step: &Step) -> Result<(), Problem> {
+    fn end(&mut self, operation: &Operation) -> Result<(), Problem> {
         if let Some(structure) = self.structures.pop() {
             self.label(structure.end);
         }
-        step.exactly().map(|[]| ())
+        operation.exact_operands().map(|[]| ())
     }
 
-    fn misplaced(&self, step: &Step, opener: &str) -> Problem {
-        let message = format!("this `{}` follows no {opener}", step.mnemonic.text);
-        let problem = Problem::new(step.origin.span, message);
+    fn misplaced(&self, operation: &Operation, opener: &str) -> Problem {
+        let message = format!("this `{}` follows no {opener}", operation.mnemonic.text);
+        let problem = Problem::new(operation.origin.span, message);
         match self.structures.last() {
             Some(open) => problem.with_related(open.origin.span, "the innermost open structure"),
             None => problem,
         }
     }
 
-    /// Jumps to `target` if the condition's truth is `wanted`, and otherwise falls through.
+    /// Jumps to `target` if the condition evaluates to `wanted`, and otherwise falls through.
     fn branch(
         &mut self,
-        condition: &Scoped,
+        condition: &ScopedExpression,
         wanted: bool,
-        target: Place,
+        target: AddressId,
         origin: &Origin,
         depth: usize,
     ) -> Result<(), Problem> {
-        let condition = self.symbols.as_written(condition);
+        let condition = self.symbols.resolve_parameters(condition);
         if depth > MAX_DEPTH {
             return Err(too_deep(condition.expression.span));
         }
-        let part = |expression| Scoped::new(expression, condition.scope);
+        let part = |expression| ScopedExpression::new(expression, condition.scope);
         let (relation, x, y) = match &condition.expression.kind {
             ExpressionKind::Unary(UnaryOperator::Not, inner) => {
                 return self.branch(&part(inner), !wanted, target, origin, depth + 1);
             }
             ExpressionKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or), x, y) => {
-                // One truth of the first part settles the whole, and skips the second.
-                let settling = *operator == BinaryOperator::Or;
-                let after = self.symbols.new_place();
-                let settled = if settling == wanted { target } else { after };
-                self.branch(&part(x), settling, settled, origin, depth + 1)?;
+                // `||` skips its right side if the left is true, and `&&` if it is false.
+                let short_circuit = *operator == BinaryOperator::Or;
+                let after = self.symbols.new_address_id();
+                let short_circuit_target = if short_circuit == wanted {
+                    target
+                } else {
+                    after
+                };
+                self.branch(
+                    &part(x),
+                    short_circuit,
+                    short_circuit_target,
+                    origin,
+                    depth + 1,
+                )?;
                 self.branch(&part(y), wanted, target, origin, depth + 1)?;
                 self.label(after);
                 return Ok(());
@@ -206,7 +219,7 @@ impl Lowerer<'_> {
         let relation = if wanted { relation } else { relation.negated() };
         match (x.known(), y.known()) {
             (Some(x), Some(y)) if relation.holds(x, y) => {
-                self.glue(Operand::address(target), origin)
+                self.synthetic_jump(Operand::address(target), origin)
             }
             (Some(_), Some(_)) => {}
             _ => self.jump_if(relation, Operand::address(target), x, y, origin)?,

@@ -1,34 +1,37 @@
-//! Finds what assembles, but cannot be what its writer meant.
+//! Warnings about valid code that is almost certainly a mistake.
 
 use lambdaman_emulator::ghc::{Argument, Instruction};
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, Operand};
+use super::symbolic::{Operand, SymbolicInstruction};
 use crate::assembler::origin::Origin;
 use crate::assembler::unit::Section;
 use crate::assembler::value::Value;
 use crate::diagnostic::Diagnostic;
 
-/// Comparisons of a variable's bare name with another constant, each place once.
-pub(super) fn compared_addresses(drafts: &[Draft], sections: &[Section]) -> Vec<Diagnostic> {
+/// Warns where a variable's address is compared with a constant, once for each source span.
+pub(super) fn compared_addresses(
+    code: &[SymbolicInstruction],
+    sections: &[Section],
+) -> Vec<Diagnostic> {
     let variable = |operand: &Operand| {
-        let mut variables = sections.iter().flat_map(|section| &section.storage);
-        variables.find(|variable| Some(variable.place) == operand.place())
+        let mut variables = sections.iter().flat_map(|section| &section.data);
+        variables.find(|variable| Some(variable.id) == operand.address_id())
     };
     let mut seen = FxHashSet::default();
-    let warning = |draft: &Draft| {
-        let sides = draft.compared()?;
+    let warning = |instruction: &SymbolicInstruction| {
+        let sides = instruction.compared()?;
         let name = &sides.iter().find_map(variable)?.name;
         let is_constant = sides
             .iter()
             .all(|side| matches!(side.value, Value::Number(_)));
-        (is_constant && seen.insert(draft.origin.span)).then(|| {
+        (is_constant && seen.insert(instruction.origin.span)).then(|| {
             let message = format!("this compares the address of `{name}`, which never changes");
             let hint = format!("what the variable holds is `[{name}]`");
-            draft.origin.warning(message).with_hint(hint)
+            instruction.origin.warning(message).with_hint(hint)
         })
     };
-    drafts.iter().filter_map(warning).collect()
+    code.iter().filter_map(warning).collect()
 }
 
 pub(super) fn jumps_to_themselves(

@@ -1,4 +1,4 @@
-//! GHC instructions whose operands may still wait for addresses.
+//! GHC instructions before the layout, whose operands may refer to labels and variables.
 
 use std::sync::Arc;
 
@@ -6,28 +6,28 @@ use lambdaman_emulator::ghc::{Argument, Instruction, ProgramError};
 
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::Problem;
-use crate::assembler::symbols::{Place, Scoped, Symbols};
-use crate::assembler::value::{Number, Value};
+use crate::assembler::symbols::{ScopedExpression, Symbols};
+use crate::assembler::value::{AddressId, Number, Value};
 
 pub(super) enum Entry {
-    /// A place in the code, with its name if the source gave it one.
-    Label(Place, Option<Arc<str>>),
-    Instruction(Draft),
+    /// A label. Those that the assembler generates have no name.
+    Label(AddressId, Option<Arc<str>>),
+    Instruction(SymbolicInstruction),
 }
 
 #[derive(Clone)]
-pub(super) struct Draft {
+pub(super) struct SymbolicInstruction {
     pub(super) mnemonic: &'static str,
     pub(super) operands: Vec<Operand>,
     pub(super) origin: Origin,
-    /// Whether the assembler added it to join the parts of a structure, and so may take it away.
-    pub(super) is_glue: bool,
+    /// Whether the assembler generated it, such as the jump over an `else`. Only these may be removed.
+    pub(super) is_synthetic: bool,
 }
 
 #[derive(Clone)]
 pub(super) struct Operand {
     pub(super) value: Value,
-    written: Option<Scoped>,
+    source: Option<ScopedExpression>,
 }
 
 impl Operand {
@@ -36,7 +36,7 @@ impl Operand {
     pub(super) const fn of(value: Value) -> Self {
         Self {
             value,
-            written: None,
+            source: None,
         }
     }
 
@@ -44,15 +44,15 @@ impl Operand {
         Self::of(Value::Number(Number::Known(number)))
     }
 
-    pub(super) fn address(place: Place) -> Self {
-        Self::of(Value::Number(Number::Address(place)))
+    pub(super) fn address(id: AddressId) -> Self {
+        Self::of(Value::Number(Number::Address(id)))
     }
 
-    pub(super) fn written(operand: Scoped, symbols: &Symbols) -> Result<Self, Problem> {
+    pub(super) fn evaluate(operand: ScopedExpression, symbols: &Symbols) -> Result<Self, Problem> {
         let value = symbols.value(&operand)?;
         Ok(Self {
             value,
-            written: Some(operand),
+            source: Some(operand),
         })
     }
 
@@ -63,27 +63,27 @@ impl Operand {
         }
     }
 
-    pub(super) fn place(&self) -> Option<Place> {
+    pub(super) fn address_id(&self) -> Option<AddressId> {
         match self.value {
-            Value::Number(Number::Address(place)) => Some(place),
+            Value::Number(Number::Address(id)) => Some(id),
             _ => None,
         }
     }
 
     fn problem(&self, message: String, origin: &Origin) -> Problem {
-        let written = self.written.as_ref();
+        let source = self.source.as_ref();
         Problem::new(
-            written.map_or(origin.span, |operand| operand.expression.span),
+            source.map_or(origin.span, |operand| operand.expression.span),
             message,
         )
     }
 
-    /// Before the layout, 0 stands in for whatever is not yet known.
+    /// Before the layout, unknown addresses are encoded as 0.
     pub(super) fn encode(&self, symbols: &Symbols, origin: &Origin) -> Result<Argument, Problem> {
         let byte = |number| {
             let number = match number {
                 Number::Known(number) => number,
-                Number::Address(place) => symbols.address(place).unwrap_or(0) as i64,
+                Number::Address(id) => symbols.address(id).unwrap_or(0) as i64,
                 Number::Pending => 0,
             };
             u8::try_from(number).map_err(|_| {
@@ -98,7 +98,7 @@ impl Operand {
                 }
             })
         };
-        let value = match &self.written {
+        let value = match &self.source {
             Some(operand) => symbols.value(operand)?,
             None => self.value,
         };
@@ -112,7 +112,7 @@ impl Operand {
     }
 }
 
-impl Draft {
+impl SymbolicInstruction {
     pub(super) fn encode(&self, symbols: &Symbols) -> Result<Instruction, Problem> {
         let arguments = self
             .operands
@@ -141,7 +141,7 @@ impl Draft {
         (self.target_index()? == 0).then(|| &self.operands[1..])
     }
 
-    /// Which operand says where it jumps.
+    /// The index of the operand that is the jump target.
     fn target_index(&self) -> Option<usize> {
         match self.mnemonic {
             "jlt" | "jeq" | "jgt" => Some(0),
@@ -150,21 +150,21 @@ impl Draft {
     }
 
     /// The label that it jumps to. A jump to a number or a computed address has none.
-    pub(super) fn target(&self) -> Option<Place> {
-        self.operands[self.target_index()?].place()
+    pub(super) fn target(&self) -> Option<AddressId> {
+        self.operands[self.target_index()?].address_id()
     }
 
-    pub(super) fn retarget(&mut self, place: Place) {
+    pub(super) fn retarget(&mut self, id: AddressId) {
         if let Some(index) = self.target_index() {
-            self.operands[index] = Operand::address(place);
+            self.operands[index] = Operand::address(id);
         }
     }
 }
 
 impl Entry {
-    pub(super) fn draft(&self) -> Option<&Draft> {
+    pub(super) fn instruction(&self) -> Option<&SymbolicInstruction> {
         match self {
-            Self::Instruction(draft) => Some(draft),
+            Self::Instruction(instruction) => Some(instruction),
             Self::Label(..) => None,
         }
     }

@@ -2,7 +2,11 @@
 //!
 //! The library's scope encloses the program's, so a program's own name hides the library's. Each
 //! routine, test, use of a macro and round of a repetition has a scope inside the one where it was
-//! written. A macro's arguments keep the scope of its user, so neither side captures the other's names.
+//! written. A macro's arguments are evaluated in the scope of the call, which makes macros hygienic.
+
+mod evaluate;
+
+pub(super) use evaluate::{MAX_DEPTH, too_deep};
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -10,22 +14,22 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Processor;
 use super::origin::Origin;
 use super::problem::Problem;
-use super::syntax::{Expression, ExpressionKind, Name, Statement};
-use super::value::{Value, register_named};
+use super::syntax::{Expression, ExpressionKind, Name, Processor, Statement};
+use super::value::{AddressId, Value, register_named};
 use crate::source::Span;
 
 /// Bounds the search for a name that resembles an unknown one.
 const MAX_NAMES_COMPARED: usize = 10_000;
 
-/// A position from which names are looked up.
+/// A scope in which names are looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Scope {
     index: usize,
-    /// How many ordinary labels the scope has had so far. An `@name` lasts from one to the next.
-    stretch: usize,
+    /// The number of ordinary labels so far in this scope. An `@name` is visible only where this
+    /// number is the same as at its definition.
+    local_label_group: usize,
 }
 
 impl Scope {
@@ -33,72 +37,71 @@ impl Scope {
     pub(super) const PROGRAM: Self = Self::new(1);
 
     const fn new(index: usize) -> Self {
-        Self { index, stretch: 0 }
+        Self {
+            index,
+            local_label_group: 0,
+        }
     }
 
-    pub(super) fn begin_stretch(&mut self) {
-        self.stretch += 1;
+    pub(super) fn start_local_label_group(&mut self) {
+        self.local_label_group += 1;
     }
 
     /// The same scope, without regard to `@names`.
-    pub(super) fn whole(self) -> Self {
+    pub(super) fn without_local_labels(self) -> Self {
         Self::new(self.index)
     }
 
-    fn holding(self, name: &str) -> Self {
+    fn for_name(self, name: &str) -> Self {
         if name.starts_with('@') {
             self
         } else {
-            self.whole()
+            self.without_local_labels()
         }
     }
 }
 
 /// An expression with the scope in which it was written.
 #[derive(Clone, Debug)]
-pub(super) struct Scoped {
+pub(super) struct ScopedExpression {
     pub(super) expression: Rc<Expression>,
     pub(super) scope: Scope,
 }
 
-impl Scoped {
+impl ScopedExpression {
     pub(super) fn new(expression: &Rc<Expression>, scope: Scope) -> Self {
         let expression = Rc::clone(expression);
         Self { expression, scope }
     }
 }
 
-/// An address in code or data, which is not known until the program is laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place(usize);
-
-pub(super) enum Meaning {
-    Constant(Scoped),
-    Alias(Scoped),
+pub(super) enum SymbolKind {
+    Constant(ScopedExpression),
+    Alias(ScopedExpression),
     /// What was passed for a macro's parameter, or an item of a repetition's list.
-    Argument(Scoped),
+    Argument(ScopedExpression),
     /// A value of a repetition's range.
     Counter(i64),
     /// A label or a variable.
-    Place(Place),
+    Address(AddressId),
     /// The routine's position among the program's sections.
     Routine(usize),
 }
 
-/// How far the evaluation of a symbol has come. Each is evaluated once, however often it is used.
+/// Caches a symbol's value, and detects a definition that depends on itself.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Progress {
+pub(super) enum Evaluation {
     #[default]
-    NotBegun,
-    Begun,
+    NotStarted,
+    InProgress,
     Done(Value),
 }
 
 pub(super) struct Symbol {
     pub(super) name: Arc<str>,
     pub(super) origin: Origin,
-    pub(super) meaning: Meaning,
-    pub(super) progress: Cell<Progress>,
+    pub(super) kind: SymbolKind,
+    pub(super) evaluation: Cell<Evaluation>,
     pub(super) used: Cell<bool>,
 }
 
@@ -144,35 +147,37 @@ impl Symbols {
     }
 
     /// A scope and those around it, innermost first.
-    pub(super) fn outwards(&self, scope: Scope) -> impl Iterator<Item = Scope> {
+    pub(super) fn ancestors(&self, scope: Scope) -> impl Iterator<Item = Scope> {
         std::iter::successors(Some(scope), |scope| self.parents[scope.index])
     }
 
-    pub(super) fn new_place(&mut self) -> Place {
+    pub(super) fn new_address_id(&mut self) -> AddressId {
         self.addresses.push(None);
-        Place(self.addresses.len() - 1)
+        AddressId(self.addresses.len() - 1)
     }
 
-    pub(super) fn address(&self, place: Place) -> Option<usize> {
-        self.addresses[place.0]
+    pub(super) fn address(&self, id: AddressId) -> Option<usize> {
+        self.addresses[id.0]
     }
 
-    pub(super) fn set_address(&mut self, place: Place, address: usize) {
-        self.addresses[place.0] = Some(address);
+    pub(super) fn set_address(&mut self, id: AddressId, address: usize) {
+        self.addresses[id.0] = Some(address);
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Symbol> {
         self.symbols.iter()
     }
 
-    /// The symbol of that name in this very scope.
+    /// The symbol of that name in this scope, ignoring the enclosing ones.
     pub(super) fn find_here(&self, name: &Arc<str>, scope: Scope) -> Option<&Symbol> {
-        let index = self.by_name.get(&(scope.holding(name), Arc::clone(name)))?;
+        let index = self
+            .by_name
+            .get(&(scope.for_name(name), Arc::clone(name)))?;
         Some(&self.symbols[*index])
     }
 
     pub(super) fn find(&self, name: &Arc<str>, scope: Scope) -> Option<&Symbol> {
-        self.outwards(scope)
+        self.ancestors(scope)
             .find_map(|scope| self.find_here(name, scope))
     }
 
@@ -189,59 +194,60 @@ impl Symbols {
         problem.suggesting(&name.text, visible.map(|name| &**name))
     }
 
-    /// Follows a macro's parameters back to what its user wrote.
-    pub(super) fn as_written(&self, operand: &Scoped) -> Scoped {
+    /// If the operand is a macro's parameter, gives the argument that was passed for it.
+    pub(super) fn resolve_parameters(&self, operand: &ScopedExpression) -> ScopedExpression {
         let mut operand = operand;
         while let ExpressionKind::Name(name) = &operand.expression.kind
             && let Some(symbol) = self.find(&name.text, operand.scope)
-            && let Meaning::Argument(argument) = &symbol.meaning
+            && let SymbolKind::Argument(argument) = &symbol.kind
         {
             operand = argument;
         }
         operand.clone()
     }
 
-    /// Defines a name, or, if it is a parameter, the name that was passed for it. Gives that name.
+    /// Defines a name. If the name is a macro's parameter, defines the name that was passed for it
+    /// instead. Returns the name that was defined.
     pub(super) fn define(
         &mut self,
         name: &Name,
         scope: Scope,
         origin: Origin,
-        meaning: Meaning,
+        kind: SymbolKind,
     ) -> Result<Arc<str>, Problem> {
         if let Some(symbol) = self.find(&name.text, scope)
-            && let Meaning::Argument(argument) = &symbol.meaning
-            && let Scoped { expression, scope } = argument.clone()
+            && let SymbolKind::Argument(argument) = &symbol.kind
+            && let ScopedExpression { expression, scope } = argument.clone()
             && let ExpressionKind::Name(passed) = &expression.kind
         {
-            return self.define(passed, scope, origin, meaning);
+            return self.define(passed, scope, origin, kind);
         }
         if self.processor == Processor::Ghc && register_named(&name.text).is_some() {
             let message = format!("`{}` is a register, so it cannot be defined", name.text);
             return Err(Problem::new(name.span, message));
         }
-        self.bind(name, scope, origin, meaning)?;
+        self.bind(name, scope, origin, kind)?;
         Ok(Arc::clone(&name.text))
     }
 
-    /// Gives a meaning to exactly this name in exactly this scope.
+    /// Defines the name in this scope, even if it hides a parameter or a register.
     pub(super) fn bind(
         &mut self,
         name: &Name,
         scope: Scope,
         origin: Origin,
-        meaning: Meaning,
+        kind: SymbolKind,
     ) -> Result<(), Problem> {
         if let Some(first) = self.find_here(&name.text, scope) {
             return Err(defined_twice(name, first.origin.span));
         }
-        let key = (scope.holding(&name.text), Arc::clone(&name.text));
+        let key = (scope.for_name(&name.text), Arc::clone(&name.text));
         self.by_name.insert(key, self.symbols.len());
         self.symbols.push(Symbol {
             name: Arc::clone(&name.text),
             origin,
-            meaning,
-            progress: Cell::default(),
+            kind,
+            evaluation: Cell::default(),
             used: Cell::new(false),
         });
         Ok(())
@@ -249,7 +255,10 @@ impl Symbols {
 
     pub(super) fn define_macro(&mut self, definition: Macro) -> Result<(), Problem> {
         let name = definition.name.clone();
-        let key = (definition.scope.whole(), Arc::clone(&name.text));
+        let key = (
+            definition.scope.without_local_labels(),
+            Arc::clone(&name.text),
+        );
         match self.macros.insert(key, Rc::new(definition)) {
             Some(first) => Err(defined_twice(&name, first.name.span)),
             None => Ok(()),
@@ -257,16 +266,19 @@ impl Symbols {
     }
 
     pub(super) fn find_macro(&self, name: &Arc<str>, scope: Scope) -> Option<Rc<Macro>> {
-        let find_in = |scope: Scope| self.macros.get(&(scope.whole(), Arc::clone(name)));
-        self.outwards(scope).find_map(find_in).cloned()
+        let find_in = |scope: Scope| {
+            self.macros
+                .get(&(scope.without_local_labels(), Arc::clone(name)))
+        };
+        self.ancestors(scope).find_map(find_in).cloned()
     }
 
     /// The error for a statement whose first word is neither one of `mnemonics` nor a macro.
     pub(super) fn unknown_instruction(&self, name: &Name, mnemonics: &[&str]) -> Problem {
         let problem = Problem::new(name.span, format!("unknown instruction `{}`", name.text));
         let macros = self.macros.values().map(|definition| &definition.name);
-        let namesakes = macros.clone().filter(|other| other.text == name.text);
-        if let Some(span) = namesakes.map(|other| other.span).min() {
+        let same_name = macros.clone().filter(|other| other.text == name.text);
+        if let Some(span) = same_name.map(|other| other.span).min() {
             return problem.with_related(span, "this macro comes too late, or is out of scope");
         }
         let is_few = self.macros.len() <= MAX_NAMES_COMPARED;

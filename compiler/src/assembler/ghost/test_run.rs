@@ -1,16 +1,15 @@
-//! Acts out a scenario on the game's own world and interrupts.
+//! Runs a ghost's test, using the emulator's world and interrupts.
 
 use lambdaman_emulator::game::{Direction, Event, GhostRun, Rules, World};
 use lambdaman_emulator::ghc::{Argument, Ending, Processor};
 
-use super::GhostAssembly;
+use super::output::GhostAssembly;
 use super::scenario::{Action, Scenario};
 use crate::assembler::origin::Origin;
 use crate::diagnostic::Diagnostic;
 
 impl GhostAssembly {
-    /// Runs one of this ghost's [`tests`](Self::tests). Gives the instructions that its moves
-    /// took, or the first step that failed.
+    /// Runs one of this ghost's [`tests`](Self::tests). Gives the number of instructions executed, or the first step that failed.
     pub fn run(&self, scenario: &Scenario) -> Result<u64, Diagnostic> {
         self.run_traced(scenario, &mut |_| {})
     }
@@ -23,7 +22,7 @@ impl GhostAssembly {
         on_trace: &mut dyn FnMut(&Event),
     ) -> Result<u64, Diagnostic> {
         let ghosts = scenario.map.ghost_starts().len();
-        let mut stage = Stage {
+        let mut test = TestRun {
             assembly: self,
             world: World::new(&scenario.map, Rules::Spec),
             processors: vec![Processor::new(&self.program); ghosts],
@@ -32,17 +31,17 @@ impl GhostAssembly {
             on_trace,
         };
         for (action, origin) in &scenario.actions {
-            stage.act(*action, origin)?;
+            test.perform(*action, origin)?;
         }
-        Ok(stage.cycles)
+        Ok(test.cycles)
     }
 }
 
-struct Stage<'a> {
+struct TestRun<'a> {
     assembly: &'a GhostAssembly,
     world: World,
     processors: Vec<Processor>,
-    /// The one under test.
+    /// The index of the ghost under test.
     ghost: usize,
     cycles: u64,
     on_trace: &'a mut dyn FnMut(&Event),
@@ -53,14 +52,16 @@ struct Move {
     taken: Option<Direction>,
 }
 
-impl Stage<'_> {
-    fn act(&mut self, action: Action, origin: &Origin) -> Result<(), Diagnostic> {
+impl TestRun<'_> {
+    fn perform(&mut self, action: Action, origin: &Origin) -> Result<(), Diagnostic> {
         let (ghost, world) = (self.ghost, &mut self.world);
         let (actor, vitality) = (world.ghosts()[ghost], world.vitalities()[ghost]);
         match action {
             Action::ChooseGhost(ghost) => self.ghost = ghost,
-            Action::Face(way) => world.stage_ghost(ghost, actor.position, way, vitality),
-            Action::Become(vitality) => {
+            Action::Face(direction) => {
+                world.stage_ghost(ghost, actor.position, direction, vitality)
+            }
+            Action::SetVitality(vitality) => {
                 world.stage_ghost(ghost, actor.position, actor.direction, vitality)
             }
             Action::PutLambdaMan(position) => world.stage_lambda_man(position),
@@ -102,7 +103,7 @@ impl Stage<'_> {
     fn make_move(&mut self, origin: &Origin) -> Result<Move, Diagnostic> {
         let ghost = self.ghost;
         let mut run = GhostRun::new(self.processors[ghost].clone(), &self.world, ghost);
-        let mishap = match run.finish() {
+        let failure = match run.finish() {
             Ending::DividedByZero => Some("the ghost divided by zero".to_owned()),
             Ending::OutOfCycles => Some(format!(
                 "the ghost ran for more than {} instructions",
@@ -111,9 +112,9 @@ impl Stage<'_> {
             _ => None,
         };
         run.traces().iter().for_each(&mut self.on_trace);
-        if let Some(message) = mishap {
-            let culprit = self.assembly.code.origin(run.processor().address().into());
-            return Err(culprit
+        if let Some(message) = failure {
+            let failing_origin = self.assembly.code.origin(run.processor().address().into());
+            return Err(failing_origin
                 .unwrap_or(origin)
                 .error(message)
                 .with_related(origin.span, "in this move"));
@@ -121,10 +122,10 @@ impl Stage<'_> {
         let (request, taken) = (run.request(), run.direction());
         self.cycles += u64::from(run.processor().cycles());
         self.processors[ghost] = run.processor().clone();
-        if let Some(way) = taken {
-            let position = self.world.ghosts()[ghost].position.towards(way);
+        if let Some(direction) = taken {
+            let position = self.world.ghosts()[ghost].position.towards(direction);
             self.world
-                .stage_ghost(ghost, position, way, self.world.vitalities()[ghost]);
+                .stage_ghost(ghost, position, direction, self.world.vitalities()[ghost]);
         }
         Ok(Move { request, taken })
     }
