@@ -1,4 +1,5 @@
-//! Second thoughts about the values that the scheduler had to put in slots.
+//! Moves the computing or the storing of spilled values, after a first schedule has shown which
+//! they are, so that the next schedule can keep more of them on the stack.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,8 +69,7 @@ fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option
     all
 }
 
-/// Moves a pure value that could not wait on the stack to the block that uses it. `Car` and `Cdr`
-/// stay, since one may be a pattern's only test, or the end of a long list's life.
+/// Moves a pure value that could not wait on the stack to the block that uses it.
 fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
     let mut destinations = FxHashMap::default();
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
@@ -83,7 +83,10 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let only = uses[result].filter(|uses| uses.count == 1);
             let destination = only
                 .filter(|_| instruction.operation.effect() == Effect::Pure)
-                .filter(|_| !instruction.operation.inspects_pair())
+                .filter(|_| !residence.is_pinned[result])
+                .filter(|_| {
+                    !(function.has_implicit_checks && instruction.operation.inspects_pair())
+                })
                 .and_then(|only| {
                     let own =
                         Some(only.block).filter(|&block| block != id && residence.in_slot[result]);

@@ -57,6 +57,7 @@ impl Builder {
             name,
             blocks: vec![Block::new(Exit::unreachable(self.debug.place(name, span)))],
             variable_count: 0,
+            has_implicit_checks: false,
             variable_names: Vec::new(),
         });
         self.captures.push(Captures::default());

@@ -90,6 +90,7 @@ impl Function {
             name,
             blocks: Vec::new(),
             variable_count: 0,
+            has_implicit_checks: false,
             variable_names: Vec::new(),
         }
     }

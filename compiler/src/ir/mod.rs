@@ -122,6 +122,8 @@ pub(crate) struct Function {
     pub(crate) variable_count: usize,
     /// What the source calls the variables. One may have several names, or none.
     pub(crate) variable_names: Vec<Named>,
+    /// Whether some `Car` or `Cdr` stands in for a pattern's test, and so must stay in its block.
+    pub(crate) has_implicit_checks: bool,
 }
 
 /// A variable's name in the source.

@@ -124,8 +124,16 @@ fn merge(
         origin,
     );
     let body = merged.graft(consumer);
+    let list = merged.blocks[body].parameters[position];
     merged.blocks[step].exit = Exit::jump(body, with_list(pair), origin);
     for block in &mut merged.blocks[body.index()..] {
+        // A failure cannot show the list, which is never made.
+        if let Transfer::Fail(_) = block.exit.transfer {
+            block
+                .exit
+                .operands
+                .retain(|culprit| *culprit != list.into());
+        }
         for call in block
             .instructions
             .iter_mut()
@@ -195,6 +203,12 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
             .filter(|each| each.operands[..] == [list.into()])
     };
     let inspections = on_list().filter(|each| each.operation.inspects_pair());
+    let tests = consumer.blocks.iter().filter(|block| {
+        matches!(
+            block.exit.transfer,
+            Transfer::Branch(..) | Transfer::Fail(_)
+        ) && block.exit.passes(list)
+    });
     let tails: Vec<_> = on_list()
         .filter(|each| each.operation == Operation::Cdr)
         .map(|each| each.result)
@@ -209,7 +223,7 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
             .is_some_and(|each| tails.contains(&each))
     };
     !calls.is_empty()
-        && inspections.count() == uses[list] as usize
+        && inspections.count() + tests.count() == uses[list] as usize
         && calls.iter().all(passes_tail)
         && tails.iter().map(|&tail| uses[tail] as usize).sum::<usize>() == calls.len()
         && consumer.most_calls_in_a_run(id) == 1
