@@ -129,11 +129,8 @@ impl<'a> Assembler<'a> {
         let start = self.address();
         let at = |label: Label| start + self.addresses[label as usize];
         let resolve = |(instruction, place)| match instruction {
-            Instruction::Sel(yes, no) => (Instruction::Sel(at(yes), at(no)), place),
-            Instruction::Tsel(yes, no) => (Instruction::Tsel(at(yes), at(no)), place),
-            Instruction::Ldf(label) => (Instruction::Ldf(at(label)), place),
             Instruction::Ld(_, slot) if bare => (Instruction::Ld(0, slot), place),
-            other => (other, place),
+            other => (other.map_addresses(at), place),
         };
         let (instructions, places) = self.code.into_iter().chain(body).map(resolve).unzip();
         (instructions, self.recorder.finish(places, start))

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::cells;
+
 /// The position of an instruction in its program, counted from 0.
 pub type Address = u32;
 
@@ -62,6 +64,50 @@ pub enum Instruction {
     Dbug,
     /// Does nothing, unless a debugger is attached.
     Brk,
+}
+
+impl Instruction {
+    /// Whether it branches, calls, returns or stops, and so ends a basic block.
+    pub fn transfers_control(self) -> bool {
+        use Instruction::*;
+        matches!(
+            self,
+            Sel(..) | Tsel(..) | Join | Ap(_) | Tap(_) | Rap(_) | Trap(_) | Rtn | Stop
+        )
+    }
+
+    /// The addresses that can follow it within its function, if it stands at `address`. A call or
+    /// a `SEL` is taken to come back to the next address.
+    pub fn successors(self, address: Address) -> Vec<Address> {
+        use Instruction::*;
+        let next = address.wrapping_add(1);
+        match self {
+            Join | Rtn | Stop | Tap(_) | Trap(_) => Vec::new(),
+            Tsel(yes, no) => vec![yes, no],
+            Sel(yes, no) => vec![yes, no, next],
+            _ => vec![next],
+        }
+    }
+
+    /// The same instruction with each of its code addresses changed.
+    #[must_use]
+    pub fn map_addresses(self, mut change: impl FnMut(Address) -> Address) -> Self {
+        match self {
+            Self::Sel(yes, no) => Self::Sel(change(yes), change(no)),
+            Self::Tsel(yes, no) => Self::Tsel(change(yes), change(no)),
+            Self::Ldf(address) => Self::Ldf(change(address)),
+            other => other,
+        }
+    }
+
+    /// The heap cells that it allocates, as the memory limit counts them.
+    pub fn allocated_cells(self) -> u64 {
+        match self {
+            Self::Cons | Self::Ldf(_) => cells::PAIR_OR_CLOSURE,
+            Self::Ap(size) | Self::Tap(size) | Self::Dum(size) => cells::frame(size),
+            _ => 0,
+        }
+    }
 }
 
 impl fmt::Display for Instruction {

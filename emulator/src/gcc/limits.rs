@@ -4,14 +4,10 @@
 //! multiple of [`SLICE_CYCLES`]. Those instants do not depend on the engine or on the collector's
 //! timing, so neither does a memory fault.
 
-use super::Cause;
-use super::heap::{FIRST_SLOT, frame_cells};
+use super::heap::FIRST_SLOT;
 use super::interpreter::Fallible;
 use super::processor::Processor;
-
-/// A program that keeps no more cells alive than this never faults for memory, and one that keeps
-/// a tenth more always does.
-pub const MAX_LIVE_CELLS: u64 = 10_000_000;
+use super::{Cause, MAX_LIVE_CELLS, cells};
 
 /// The most cycles that run without a look at the heap.
 pub(super) const SLICE_CYCLES: u64 = 1 << 14;
@@ -51,7 +47,7 @@ impl Processor {
 
     /// Completes a `DUM` that the interpreter paused at.
     pub(super) fn make_large_dummy(&mut self, size: u32) -> Fallible<()> {
-        self.admit(frame_cells(size))?;
+        self.admit(cells::frame(size))?;
         self.reserve(FIRST_SLOT + size as usize);
         self.frame = self.heap.new_dummy(self.frame, size);
         self.counter += 1;

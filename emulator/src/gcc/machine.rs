@@ -362,6 +362,11 @@ impl Machine {
         })
     }
 
+    /// The cells that the two stacks themselves take, without what they point to.
+    pub fn stack_cells(&self) -> u64 {
+        self.processor.stack_cells()
+    }
+
     /// Counts the cells that the stacks, the current frame and all [`Value`]s keep alive, in time
     /// proportional to their number.
     pub fn live_cells(&mut self) -> u64 {

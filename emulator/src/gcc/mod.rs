@@ -1,5 +1,6 @@
 //! GCC, the processor that runs Lambda-Man.
 
+mod cells;
 mod fault;
 mod heap;
 mod instruction;
@@ -17,9 +18,9 @@ mod text;
 mod value;
 mod view;
 
+pub use cells::MAX_LIVE_CELLS;
 pub use fault::{Cause, Fault, Kind};
 pub use instruction::{Address, Instruction};
-pub use limits::MAX_LIVE_CELLS;
 pub use machine::{Engine, Machine, Outcome};
 pub use program::{MAX_INSTRUCTIONS, Program, ProgramTooLarge};
 pub use run::{Report, run};

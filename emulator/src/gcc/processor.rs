@@ -3,7 +3,7 @@
 use super::heap::{Heap, Roots, Stack, Word};
 use super::value::Handles;
 use super::view::ValueView;
-use super::{Address, MAX_INSTRUCTIONS};
+use super::{Address, MAX_INSTRUCTIONS, cells};
 
 /// A control entry is two words: a frame, then a code address. A join entry has 0 for its frame
 /// and this added to its address, which puts it past every return address.
@@ -70,8 +70,12 @@ impl Processor {
 
     /// No fewer than the live cells, and exactly those after a full collection.
     pub(super) fn cells_at_most(&self) -> u64 {
+        self.heap.cells_at_most() + self.stack_cells()
+    }
+
+    pub(super) fn stack_cells(&self) -> u64 {
         let entries = (self.control.words().len() / 2).saturating_sub(1);
-        self.heap.cells_at_most() + (self.data.words().len() / 2 + entries) as u64
+        cells::stacks(self.data.words().len(), entries)
     }
 
     /// Makes sure that this many words can be allocated.

@@ -6,8 +6,11 @@
 
 use super::{Argument, Comparison, Instruction, Operation, Program};
 
+/// The size of a ghost's data memory.
+pub const DATA_BYTES: usize = 256;
+
 /// Where the registers start among the cells. Data comes before them, at its own addresses.
-pub(super) const REGISTERS: usize = 256;
+pub(super) const REGISTERS: usize = DATA_BYTES;
 /// Where the cells that hold 0, 1, ... 255 start.
 pub(super) const CONSTANTS: usize = 512;
 /// A power of two, so that a mask stands in for the bounds check.

@@ -88,6 +88,19 @@ pub enum Instruction {
     Hlt,
 }
 
+impl Instruction {
+    /// The address that it can jump to if it stands at `address`, unless it is no jump or its
+    /// target is only known when it runs.
+    pub fn jump_target(self, address: u8) -> Option<u8> {
+        match self {
+            Self::Jump(_, target, ..)
+            | Self::Mov(Argument::ProgramCounter, Argument::Constant(target)) => Some(target),
+            Self::Mov(Argument::ProgramCounter, Argument::ProgramCounter) => Some(address),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Register {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", char::from(b'a' + *self as u8))

@@ -10,6 +10,7 @@ mod program;
 mod tests;
 mod text;
 
+pub use decode::DATA_BYTES;
 pub use instruction::{Argument, Comparison, Instruction, Operation, Register};
 pub use processor::{Ending, Processor};
 pub use program::{Program, ProgramError};

@@ -10,8 +10,6 @@ use std::mem::{Discriminant, discriminant};
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashSet;
 
-use crate::symbols::successors;
-
 /// What an instruction is to the wanted source.
 #[derive(Clone, Copy)]
 pub(super) enum Role {
@@ -63,7 +61,7 @@ impl<'a> Flow<'a> {
             sequels: FxHashSet::default(),
         };
         for (address, &instruction) in code.iter().enumerate() {
-            let mut next = successors(code, address as Address);
+            let mut next = instruction.successors(address as Address);
             match instruction {
                 Instruction::Ldf(start) => _ = flow.starts.insert(start as usize),
                 // This is a call, whose opening test has been copied in front of it.
@@ -137,8 +135,8 @@ impl<'a> Flow<'a> {
     /// leads straight to: only the way into a loop sets its variables before that test.
     fn looks(&self, address: usize) -> impl Iterator<Item = (usize, Discriminant<Instruction>)> {
         let mut run = (address..self.code.len()).take_while(|&later| !self.parts(later, address));
-        let end =
-            run.find(|&later| successors(self.code, later as Address) != [later as Address + 1]);
+        let end = run
+            .find(|&later| self.code[later].successors(later as Address) != [later as Address + 1]);
         let test =
             end.filter(|&end| matches!(self.code[end], Instruction::Tsel(yes, no) if yes != no));
         let look = |at: usize| {

@@ -23,18 +23,14 @@ impl Peak {
     pub(super) fn count(&mut self, machine: &mut Machine) {
         let live = machine.live_cells();
         self.most = self.most.max(live);
-        self.heap = live.saturating_sub(stack_cells(machine));
+        self.heap = live.saturating_sub(machine.stack_cells());
     }
 
     /// Notes that the machine has moved on, and allocated at most this many cells.
     pub(super) fn follow(&mut self, machine: &mut Machine, allocated: u64) {
         self.heap += allocated;
-        if self.heap + stack_cells(machine) > self.most + self.most / 10 + SLACK {
+        if self.heap + machine.stack_cells() > self.most + self.most / 10 + SLACK {
             self.count(machine);
         }
     }
-}
-
-fn stack_cells(machine: &Machine) -> u64 {
-    (machine.data_stack().len() / 2 + machine.control_stack().len()) as u64
 }

@@ -43,7 +43,7 @@ impl<'a> Recorder<'a> {
     pub fn new(program: &'a Program, symbols: &'a Symbols<'a>) -> Self {
         let program = program.instructions();
         let sums = program.iter().scan(0, |sum, &instruction| {
-            *sum += allocation(instruction);
+            *sum += instruction.allocated_cells();
             Some(*sum)
         });
         Self {
@@ -118,15 +118,5 @@ impl<'a> Recorder<'a> {
 
     fn cells(&self, addresses: std::ops::Range<Address>) -> u64 {
         self.cells_before[addresses.end as usize] - self.cells_before[addresses.start as usize]
-    }
-}
-
-/// The cells that an instruction allocates, at the prices of the memory limit.
-fn allocation(instruction: Instruction) -> u64 {
-    use Instruction::*;
-    match instruction {
-        Cons | Ldf(_) => 1,
-        Ap(size) | Tap(size) | Dum(size) => 1 + u64::from(size) / 2,
-        _ => 0,
     }
 }

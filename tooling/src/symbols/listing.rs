@@ -63,7 +63,7 @@ impl Listing {
                 let is_others = address != start && starts.contains(&address);
                 if !is_others && self.owners.get(address as usize) == Some(&None) {
                     self.owners[address as usize] = Some(index);
-                    pending.extend(super::successors(program, address));
+                    pending.extend(program[address as usize].successors(address));
                 }
             }
         }

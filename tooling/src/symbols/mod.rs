@@ -1,8 +1,8 @@
 //! Names and source lines for the addresses of any program, whatever it was written in.
 
-mod flow;
 mod listing;
 mod stack;
+mod strides;
 mod value;
 mod variables;
 
@@ -14,9 +14,9 @@ use lambdaman_emulator::ghc;
 
 use crate::text::printable;
 
-pub(crate) use self::flow::{Strides, successors};
 pub(crate) use self::listing::Listing;
 pub(crate) use self::stack::{CallStack, Level};
+pub(crate) use self::strides::Strides;
 pub(crate) use self::value::Value;
 pub(crate) use self::variables::{Binding, globals, locals};
 

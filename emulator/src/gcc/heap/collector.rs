@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{FIRST_SLOT, Heap, Space, Stack, Word, frame_cells};
+use super::{FIRST_SLOT, Heap, Space, Stack, Word};
+use crate::gcc::cells;
 
 /// The tag of a moved object's first word, which then points to the copy.
 const MOVED: u64 = 7;
@@ -139,7 +140,7 @@ impl<'a> Copier<'a> {
         if !moves(*root) {
             return;
         }
-        let (mut place, mut top, mut cells): (*mut Word, _, _) = (root, self.to.top, self.cells);
+        let (mut place, mut top, mut live): (*mut Word, _, _) = (root, self.to.top, self.cells);
         // SAFETY: `place` is always the root or a word of a copy, and points to an original. That
         // has two words, and a frame has as many more as its header says.
         unsafe {
@@ -154,7 +155,7 @@ impl<'a> Copier<'a> {
                     *object = Word::pointer(copy, MOVED);
                     *place = Word::pointer(copy, tag);
                     top = copy.add(2);
-                    cells += 1;
+                    live += cells::PAIR_OR_CLOSURE;
                     if tag == Word::FRAME {
                         let (size, dummy) = first.as_header();
                         for slot in FIRST_SLOT..FIRST_SLOT + size as usize {
@@ -163,7 +164,7 @@ impl<'a> Copier<'a> {
                             self.pending.extend(moves(*top).then_some(top));
                             top = top.add(1);
                         }
-                        cells += frame_cells(size) - 1;
+                        live += cells::frame(size) - cells::PAIR_OR_CLOSURE;
                     }
                     if moves(first) {
                         self.pending.extend(moves(second).then_some(copy.add(1)));
@@ -180,6 +181,6 @@ impl<'a> Copier<'a> {
                 place = next;
             }
         }
-        (self.to.top, self.cells) = (top, cells);
+        (self.to.top, self.cells) = (top, live);
     }
 }

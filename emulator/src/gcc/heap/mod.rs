@@ -26,11 +26,6 @@ use super::Address;
 /// A frame's header and parent come before its slots.
 pub(super) const FIRST_SLOT: usize = 2;
 
-/// The price of a frame in the memory limit.
-pub(super) fn frame_cells(size: u32) -> u64 {
-    1 + u64::from(size) / 2
-}
-
 pub(super) struct Heap {
     nursery: Space,
     /// The nursery's top when the slice began. Later objects are *fresh*.

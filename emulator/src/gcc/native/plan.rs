@@ -75,14 +75,6 @@ pub(super) enum Edge {
 /// The addresses in control entries, innermost last.
 pub(super) type Context = Vec<Address>;
 
-pub(super) fn jumps(instruction: Instruction) -> bool {
-    use Instruction::*;
-    matches!(
-        instruction,
-        Sel(..) | Tsel(..) | Join | Rtn | Ap(_) | Tap(_) | Rap(_) | Trap(_)
-    )
-}
-
 pub(super) fn is_supported(instruction: Instruction) -> bool {
     use Instruction::*;
     match instruction {

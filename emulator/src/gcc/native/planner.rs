@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Runner;
 use super::code::Code;
-use super::plan::{Context, Daring, Edge, Node, Plan, is_supported, jumps};
+use super::plan::{Context, Daring, Edge, Node, Plan, is_supported};
 use super::table::Table;
 use crate::gcc::processor::JOIN_FLAG;
 use crate::gcc::{Address, Instruction};
@@ -270,7 +270,7 @@ impl Planner<'_> {
             [.., Ldf(target), Ap(_) | Tap(_) | Rap(_) | Trap(_)] if targets.is_empty() => {
                 targets.push((target, 1))
             }
-            [.., last] if !jumps(last) => targets.push((address + 1, 1)),
+            [.., last] if !last.transfers_control() => targets.push((address + 1, 1)),
             _ => {}
         }
         targets.retain(|&(target, _)| (target as usize) < program.len());
@@ -304,7 +304,7 @@ impl Planner<'_> {
                 break;
             }
             end += 1;
-            if jumps(instruction) {
+            if instruction.transfers_control() {
                 break;
             }
         }

@@ -17,7 +17,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::plan::{is_supported, jumps};
+use super::plan::is_supported;
 use super::profile::Profile;
 use crate::gcc::interpreter::calculate;
 use crate::gcc::{Address, Instruction};
@@ -155,7 +155,7 @@ fn movable_run(program: &[Instruction], start: Address) -> Option<&[Instruction]
     let last = rest
         .iter()
         .take(LONGEST_LEAF)
-        .position(|&instruction| jumps(instruction))?;
+        .position(|instruction| instruction.transfers_control())?;
     // The other jumps push their own address.
     let movable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
     Some(&rest[..=last]).filter(|run| movable && run.iter().copied().all(is_supported))

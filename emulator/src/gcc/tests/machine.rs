@@ -192,6 +192,10 @@ fn live_cells_have_the_prices_of_the_rules() {
         machine.live_cells(),
         pair + closure + two_values + entry + frames
     );
+    assert_eq!(machine.stack_cells(), two_values + entry);
+    let instructions = machine.program().instructions().iter();
+    let allocated: u64 = instructions.map(|step| step.allocated_cells()).sum();
+    assert_eq!(allocated, pair + closure + 3);
 }
 
 #[test]

@@ -61,9 +61,7 @@ fn leaders(instructions: &[Instruction]) -> [bool; Program::MAX_INSTRUCTIONS] {
     let mut leads = [false; Program::MAX_INSTRUCTIONS];
     leads[0] = true;
     for (address, instruction) in (0..=u8::MAX).zip(instructions) {
-        if let Instruction::Jump(_, target, ..)
-        | Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) = *instruction
-        {
+        if let Some(target) = instruction.jump_target(address) {
             leads[usize::from(target)] = true;
         }
         leads[usize::from(address.wrapping_add(1))] |= ends_block(instruction);
