@@ -1,9 +1,10 @@
 //! Sound programs with a few tokens moved about are refused or built, but never cause a panic.
+//! With `LMAN_NODE=node`, Node must find no syntax error in those that are built.
 
 use lambdaman_compiler::Options;
 
 use crate::cases::MODULES;
-use crate::{generated, support};
+use crate::support;
 
 const PROGRAMS: [&str; 5] = [
     include_str!("programs/control.js"),
@@ -12,6 +13,13 @@ const PROGRAMS: [&str; 5] = [
     include_str!("programs/scopes.js"),
     include_str!("programs/semicolons.js"),
 ];
+
+/// Lists the syntax errors in some modules, each with its text.
+const SYNTAX_ERRORS: &str = r"
+    const errors = JSON.parse(fs.readFileSync(0, 'utf8')).flatMap((text) => {
+      try { new vm.SourceTextModule(text); return []; } catch (error) { return [`${error}\n${text}`]; }
+    });
+    console.log(JSON.stringify(errors));";
 
 /// Most changes put one word for another, which lets more programs reach the later stages.
 fn damage(text: &str, rng: &mut fastrand::Rng) -> String {
@@ -37,14 +45,14 @@ fn damage(text: &str, rng: &mut fastrand::Rng) -> String {
 
 #[test]
 fn damaged_programs_cause_no_panic() {
-    let (mut built, mut refused) = (0, 0);
-    for seed in generated::seeds() {
+    let (mut built, mut refused) = (Vec::new(), 0);
+    for seed in support::seeds(if support::node().is_some() { 40 } else { 6 }) {
         let mut rng = fastrand::Rng::with_seed(seed);
         for program in PROGRAMS.map(|program| damage(program, &mut rng)) {
             match std::panic::catch_unwind(|| {
                 support::build(&program, MODULES, &Options::unoptimised())
             }) {
-                Ok(Ok(_)) => built += 1,
+                Ok(Ok(_)) => built.push(program),
                 Ok(Err(errors))
                     if errors.contains("hint: ") && !errors.contains("a fault in the compiler") =>
                 {
@@ -54,5 +62,7 @@ fn damaged_programs_cause_no_panic() {
             }
         }
     }
-    assert!(built > 0 && refused > 0, "{built} built, {refused} refused");
+    assert!(!built.is_empty() && refused > 0, "{refused} refused");
+    let errors: Vec<String> = support::ask_node(SYNTAX_ERRORS, &built).unwrap_or_default();
+    assert!(errors.is_empty(), "{}", errors.join("\n"));
 }

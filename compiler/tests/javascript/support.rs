@@ -1,9 +1,15 @@
 //! Builds and runs texts.
 
+use std::io::Write;
+use std::ops::Range;
+use std::process::{Command, Stdio};
+
 use lambdaman_compiler::{Build, Loader, Options, SourceFile, Sources};
 use lambdaman_emulator::gcc::{self, Engine, Program, Report};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-const MAX_CYCLES: u64 = 50_000_000;
+pub(crate) const MAX_CYCLES: u64 = 50_000_000;
 
 /// Files that may be imported, by their names. Folders are ignored.
 struct Modules<'a>(&'a [(&'a str, &'a str)]);
@@ -62,4 +68,34 @@ pub(crate) fn run_both_ways(text: &str, modules: &[(&str, &str)]) -> [(Build, Re
         let report = run(&build, &[]);
         (build, report)
     })
+}
+
+/// The seeds that `LMAN_SEEDS` names, or else the `usual` number of them.
+pub(crate) fn seeds(usual: u64) -> Range<u64> {
+    let text = std::env::var("LMAN_SEEDS").unwrap_or(usual.to_string());
+    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+/// The command that runs Node, if the tests are to use it.
+pub(crate) fn node() -> Option<String> {
+    std::env::var("LMAN_NODE").ok()
+}
+
+/// Runs a script that reads JSON and writes JSON. Gives `None` if the tests are not to use Node.
+pub(crate) fn ask_node<T: DeserializeOwned>(script: &str, input: &impl Serialize) -> Option<T> {
+    let mut child = Command::new(node()?)
+        .args([
+            "--experimental-vm-modules",
+            "--no-warnings",
+            "--eval",
+            script,
+        ])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let input = serde_json::to_vec(input).unwrap();
+    child.stdin.take().unwrap().write_all(&input).unwrap();
+    Some(serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap())
 }

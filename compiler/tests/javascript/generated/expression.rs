@@ -1,6 +1,8 @@
 //! Expressions of a wanted type, whose numbers all stay within 32 bits.
+//!
+//! A comment such as `/*defined*/` stands before a check that only Node needs: see `node.js`.
 
-use super::program::{Generator, Type};
+use super::generator::{Generator, Type};
 
 const EDGES: [i32; 8] = [i32::MIN, i32::MAX, -65536, 255, 256, 31, 32, 33];
 
@@ -21,13 +23,22 @@ impl Generator {
                 "D" => self.one_of(&["($i | 1)", "($i % 7 || 3)", "7", "-3", "2"]),
                 "S" => self.one_of(&["($i % 50)", "3", "1", "7"]),
                 "O" => self.one_of(&[
-                    "+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "%",
+                    "+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "% 7 +",
                 ]),
                 "C" => self.one_of(&["$b", "$i", "$b && $i", "!($i || $b)", "$o.next"]),
+                "P" => self.one_of(&[
+                    "isHard()",
+                    "b9",
+                    "count > 0",
+                    "a9.length > 3",
+                    "i9 < $K",
+                    "!tally.x(1)",
+                ]),
+                "K" => self.rng.i32(0..40).to_string(),
                 "B" => self.block(),
                 "T" => self.loop_body(),
                 "F" => self.function_body(),
-                "W" => self.assignable(Type::Array),
+                "W" => self.variable(Type::Array, true),
                 _ => self.expression(Type::of_letter(letter)),
             };
             text += rest;
@@ -45,6 +56,7 @@ impl Generator {
             };
         }
         match wanted {
+            Type::Integer if self.rng.u8(..40) == 0 => self.one_of(MAY_FAULT),
             Type::Integer => self.one_of(INTEGERS),
             Type::Boolean => self.one_of(BOOLEANS),
             Type::Array => self.one_of(ARRAYS),
@@ -53,12 +65,8 @@ impl Generator {
         }
     }
 
-    fn assignable(&mut self, wanted: Type) -> String {
-        self.variable(wanted, true)
-    }
-
     fn place(&mut self) -> String {
-        self.one_of(&["$V", "$V", "$o.x", "$a[$X]"])
+        self.one_of(&["$V", "$V", "$o.x", "/*indexed*/($a)[$X]"])
     }
 
     /// Seldom out of range, since arrays seldom have fewer than three elements.
@@ -80,24 +88,33 @@ const INTEGERS: &[&str] = &[
     "($C ? $i : $i)", "($i && $i)", "($i || $i)", "($a, $i)", "seen($i)", "seen($i)", "same($i)",
     "($L = $i)", "($L ^= $i)", "($L %= $D)", "($L >>= $i)", "($L ||= $i)", "($L &&= $i)",
     "(count++)", "(--count)", "(count += $S)", "($o.y++ | 0)",
-    "$a[$X]", "$a[$X]", "$a.length", "$a.at(-1)", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
-    "$a.lastIndexOf($i)", "$a.findIndex($f)", "$a.reduce((sum, item) => sum ^ item ^ $i, $i)", "turn($a)",
-    "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
+    "/*indexed*/($a)[$X]", "/*indexed*/($a)[$X]", "/*defined*/($a.at(-1))", "tally.x($i)", "origin.y",
+    "$a.length", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
+    "$a.lastIndexOf($i)", "/*indexed*/($a).findIndex($f)", "/*indexed*/($a).reduce((sum, item) => sum ^ item ^ $i, $i)",
+    "turn($a)", "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
+];
+
+#[rustfmt::skip]
+const MAY_FAULT: &[&str] = &[
+    "/*defined*/($a.pop())", "/*defined*/($a.at($S))", "/*defined*/(/*indexed*/($a).find($f))", "$o.next.x",
+    "/*defined*/($i % $S)", "/*defined*/(Math.floor(Math.sqrt($i)))", "/*defined*/(unlessNegative($i))",
+    "/*defined*/(new Array(4).fill($i, 1)[$i & 3])",
 ];
 
 #[rustfmt::skip]
 const BOOLEANS: &[&str] = &[
     "($i < $i)", "($i <= $i)", "($i > $i)", "($i >= $i)", "($i === $i)", "($i !== $i)", "($i == $b)", "($b === $b)",
     "($i <= $S / $D)", "($S / $D < $i)", "(!($C))", "($b && $b)", "($b || $b)", "same($b)", "($o.next === null)",
-    "$a.includes($i)", "$a.some($f)", "$a.every($f)", "true", "false",
+    "$a.includes($i)", "/*indexed*/($a).some($f)", "/*indexed*/($a).every($f)", "true", "false",
 ];
 
 #[rustfmt::skip]
 const ARRAYS: &[&str] = &[
     "[$i, $i, $i]", "[$i, $i, $i, $i, 5]", "[$i, ...$a.slice(0, 6), $i]", "new Array(4).fill($i)", "same($a)",
-    "Array.from({ length: 3 }, () => $i)", "$a.map($f)", "$a.reverse()", "$a.fill($i, $i, $i)",
-    "$a.filter($f).concat([1, 2, 3])", "[7, 8, 9].concat($a.slice($i, $i))", "[...$a.splice($i, $i & 1, $i), 1, 2, 3]",
-    "$a.sort((a, b) => (a % 9) - (b % 9))", "$a.toSorted($f)", "($W = $a)", "($C ? $a : $a)",
+    "Array.from({ length: 3 }, () => $i)", "/*indexed*/($a).map($f)", "$a.reverse()", "$a.fill($i, $i, $i)",
+    "/*indexed*/($a).filter($f).concat([1, 2, 3])", "[7, 8, 9].concat($a.slice($i, $i))", "[...$a.splice($i, $i & 1, $i), 1, 2, 3]",
+    "$a.sort((a, b) => (a % 9) - (b % 9))", "$a.toSorted($f)", "$a.sort($f)", "$a.toReversed()",
+    "[0, 1].flatMap((n) => [n, $i])", "[$a.slice(0, 4), [$i, 2, 3]].flat()", "($W = $a)", "($C ? $a : $a)",
 ];
 
 #[rustfmt::skip]

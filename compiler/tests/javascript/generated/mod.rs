@@ -1,75 +1,164 @@
-//! Random programs give one answer, optimised or not. With `LMAN_NODE=node`, it is also Node's.
+//! Random programs give one answer, optimised or not, on the interpreter and on the native engine.
+//! With `LMAN_NODE=node` more programs are tried, and the answer must also be Node's.
 //!
 //! `LMAN_SEEDS=5000` or `LMAN_SEEDS=100..200` tries others.
 
 mod expression;
+mod generator;
 mod program;
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::thread;
 
-use lambdaman_compiler::Options;
+use lambdaman_compiler::{Build, Options};
+use lambdaman_emulator::gcc::{self, Engine, Machine, Outcome, Value};
+use serde::Deserialize;
 
-use crate::support;
+use self::program::Program;
+use crate::support::{self, MAX_CYCLES};
 
-/// What a program logged, and whether it then faulted or threw.
-type Outcome = (Vec<String>, bool);
+/// How many programs go to one Node process.
+const BATCH: usize = 50;
 
-pub(crate) fn seeds() -> std::ops::Range<u64> {
-    let text = std::env::var("LMAN_SEEDS").unwrap_or("6".into());
-    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
-    start.parse().unwrap()..end.parse().unwrap()
+/// The faults that docs/javascript.md promises, by a part of their messages. Any other is a mistake.
+const PROMISED: &[&str] = &[
+    "index out of range",
+    "this element has never been assigned",
+    "the array is empty",
+    "`find` found nothing",
+    "is used before its declaration",
+    "is still undefined",
+    "ends without returning a value",
+    "this is null",
+    "division by zero",
+    "the square root of a negative number",
+];
+
+/// The top level together with `main`, or one move of a bot.
+#[derive(Debug, Deserialize, PartialEq)]
+struct Run {
+    traces: Vec<String>,
+    /// What a script's `main` returns, 0 for a bot's, or a move's direction. `None` after a fault.
+    result: Option<i32>,
 }
 
-fn outcome(text: &str, options: &Options) -> Outcome {
-    let build =
-        support::build(text, &[], options).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
-    let report = support::run(&build, &[]);
-    (report.traces, report.fault.is_some())
+/// Runs a program as the game would, but the world is just the number of the move.
+fn play(program: &Program, build: &Build, engine: Engine) -> Result<Vec<Run>, String> {
+    let code = gcc::Program::new(build.instructions().to_vec()).unwrap();
+    let mut machine = Machine::new(&code, engine);
+    let mut runs = Vec::new();
+    let outcome = machine.run(&[program.argument.into()], Some(MAX_CYCLES));
+    let value = result_of(outcome, build)?;
+    let bot = value.as_ref().and_then(|value| machine.split(value));
+    runs.push(Run {
+        traces: machine.take_traces(),
+        result: value.map(|value| value.as_integer().unwrap_or(0)),
+    });
+    let Some((mut state, step)) = bot else {
+        return Ok(runs);
+    };
+    for world in 1..=program.moves {
+        let outcome = machine.call(&step, &[state.clone(), world.into()], Some(MAX_CYCLES));
+        let traces = machine.take_traces();
+        let mut result = None;
+        match result_of(outcome, build)?.and_then(|value| machine.split(&value)) {
+            Some((next, direction)) => (state, result) = (next, direction.as_integer()),
+            None => machine.undo(),
+        }
+        runs.push(Run { traces, result });
+    }
+    Ok(runs)
 }
 
-fn outcomes_in_node(node: &str, programs: &[String]) -> Vec<Outcome> {
-    let mut command = Command::new(node);
-    command.args(["--eval", include_str!("node.js")]);
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(&serde_json::to_vec(programs).unwrap())
-        .unwrap();
-    serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap()
+/// Gives `None` for a promised fault, and an error for any other.
+fn result_of(outcome: Outcome, build: &Build) -> Result<Option<Value>, String> {
+    outcome.result.or_else(|fault| {
+        let failure = build.source_map().failure(fault.address);
+        let message = failure.map_or("", |failure| failure.message);
+        match PROMISED.iter().any(|promised| message.contains(promised)) {
+            true => Ok(None),
+            false => Err(format!("a fault that is not promised: {fault} {message}")),
+        }
+    })
+}
+
+/// What a program does, provided that every way to run it does the same as Node, if Node has run it.
+fn compare(program: &Program, in_node: Option<Vec<Run>>) -> Result<Vec<Run>, String> {
+    let files = program.files.iter();
+    let files: Vec<_> = files.map(|(name, text)| (&**name, &**text)).collect();
+    let (&(_, main), modules) = files.split_last().unwrap();
+    let mut expected = in_node;
+    for (name, options) in [
+        ("unoptimised", Options::unoptimised()),
+        ("optimised", Options::default()),
+    ] {
+        let build = support::build(main, modules, &options.checking())?;
+        for engine in [Engine::Interpreter, Engine::Native] {
+            let runs = play(program, &build, engine)
+                .map_err(|error| format!("{name}, {engine:?}: {error}"))?;
+            if let Some(expected) = expected.filter(|expected| *expected != runs) {
+                return Err(format!(
+                    "{name}, {engine:?}: {runs:?}\nexpected: {expected:?}"
+                ));
+            }
+            expected = Some(runs);
+        }
+    }
+    Ok(expected.unwrap())
+}
+
+fn compare_batch(seeds: &[u64]) -> Vec<(u64, Result<Vec<Run>, String>)> {
+    let programs: Vec<_> = seeds.iter().copied().map(program::generate).collect();
+    let in_node: Option<Vec<_>> = support::ask_node(include_str!("node.js"), &programs);
+    assert!(in_node.iter().all(|all| all.len() == programs.len()));
+    let mut in_node = in_node.into_iter().flatten();
+    let outcomes = programs
+        .iter()
+        .map(|program| compare(program, in_node.next()));
+    seeds.iter().copied().zip(outcomes).collect()
 }
 
 #[test]
 fn random_programs_give_one_answer() {
-    let programs: Vec<_> = seeds().map(program::generate).collect();
-    let in_node = std::env::var("LMAN_NODE").map(|node| outcomes_in_node(&node, &programs));
-    let mut finished = 0;
-    for (index, (seed, text)) in seeds().zip(&programs).enumerate() {
-        let ours = outcome(text, &Options::default());
-        assert_eq!(
-            ours,
-            outcome(text, &Options::unoptimised()),
-            "seed {seed}:\n{text}"
+    let seeds: Vec<_> = support::seeds(if support::node().is_some() { 300 } else { 12 }).collect();
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let outcomes: Vec<_> = thread::scope(|scope| {
+        let workers: Vec<_> = (seeds.chunks(seeds.len().div_ceil(threads)))
+            .map(|share| {
+                scope.spawn(|| {
+                    share
+                        .chunks(BATCH)
+                        .flat_map(compare_batch)
+                        .collect::<Vec<_>>()
+                })
+            })
+            .collect();
+        (workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap()))
+        .collect()
+    });
+
+    let wrong: Vec<_> = (outcomes.iter())
+        .filter_map(|(seed, outcome)| Some((*seed, outcome.as_ref().err()?)))
+        .collect();
+    if let Some(&(seed, error)) = wrong.first() {
+        let seeds: Vec<_> = wrong.iter().map(|(seed, _)| seed).collect();
+        let program = program::generate(seed);
+        panic!(
+            "{program}\nseed {seed}: {error}\n{} of {} seeds went wrong: {seeds:?}",
+            seeds.len(),
+            outcomes.len()
         );
-        finished += usize::from(!ours.1);
-        if let Ok(all) = &in_node {
-            let theirs = &all[index];
-            let faults_on_the_way = ours.1 && theirs.0.starts_with(&ours.0);
-            assert!(
-                ours == *theirs || faults_on_the_way,
-                "seed {seed}: {ours:?}, but Node has {theirs:?}\n{text}"
-            );
-        }
     }
-    println!("{finished} of {} programs ran to the end", programs.len());
-    assert!(
-        2 * finished > programs.len(),
-        "too many faults to learn much"
+
+    let all: Vec<_> = outcomes.iter().flat_map(|(_, runs)| runs).collect();
+    let finished = all.iter().filter(|runs| runs[0].result.is_some()).count();
+    let moves: Vec<_> = all.iter().flat_map(|runs| &runs[1..]).collect();
+    let undone = moves.iter().filter(|run| run.result.is_none()).count();
+    println!(
+        "{finished} of {} programs ran `main` to its end, and {undone} of {} moves were undone",
+        all.len(),
+        moves.len()
     );
+    assert!(2 * finished > all.len(), "too many faults to learn much");
 }

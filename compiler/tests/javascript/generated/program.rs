@@ -1,231 +1,186 @@
-//! Random programs that are well typed and come to an end. A few names are declared over and over,
-//! so that they hide each other, and are now and then used too early.
+//! Whole programs: up to two imported modules, and a script or a bot.
 
-use fastrand::Rng;
+use std::fmt::{self, Write};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Type {
-    Integer,
-    Boolean,
-    Array,
-    Object,
-    Function,
+use serde::Serialize;
+
+use super::generator::{Generator, Type};
+
+#[derive(Serialize)]
+pub(super) struct Program {
+    /// Names and texts. The last is `main.js`.
+    pub files: Vec<(String, String)>,
+    /// What `main` gets.
+    pub argument: i32,
+    /// How many moves to ask for, which is 0 unless it is a bot.
+    pub moves: i32,
 }
 
-impl Type {
-    /// A variable's name is the letter of its type and a digit.
-    pub(super) fn of_letter(letter: &str) -> Self {
-        match letter {
-            "i" => Self::Integer,
-            "b" => Self::Boolean,
-            "a" => Self::Array,
-            "o" => Self::Object,
-            "f" => Self::Function,
-            _ => panic!("`{letter}` is no type"),
-        }
-    }
-}
+/// How many statements a program has, in all its files.
+const STATEMENTS: usize = 24;
 
-struct Variable {
-    name: String,
-    is_constant: bool,
-    is_ready: bool,
-    /// How many functions are round its declaration.
-    owner: usize,
-}
-
-pub(super) struct Generator {
-    pub rng: Rng,
-    pub depth: usize,
-    pub deepest: usize,
-    variables: Vec<Variable>,
-    functions: usize,
-    /// The loops round this place in its function, whose labels are their numbers.
-    loops: usize,
-    statements_left: usize,
-}
-
-/// Nothing hides the variables that end in 9.
+/// What each file starts with. Nothing shadows the variables that end in 9. `fuel` bounds the turns
+/// of loops and the calls.
 const START: &str = "\
-let fuel = 150, count = 0, i9 = 5, b9 = true, a9 = [3, -1, 4, 1];
+let fuel = 100, count = 0, i9 = 5, b9 = true, a9 = [3, -1, 4, 1];
 let f9 = (n) => n >> 1, o9 = { x: 1, y: 2, next: null, f: f9 };
-const saved = [];
+const saved = [], rows = [[1], [2]], origin = Object.freeze({ x: 3, y: 4 });
+const tally = { n: 0, x(k) { return this.n ^= k; } };
 const same = (value) => value;
 function seen(n) { console.log(n | 0); return n; }
-function turn(items) { items.push(items.shift()); items.push(items[0]); return items.pop(); }
+function turn(items) { items.push(/*defined*/(items.shift())); items.push(items[0]); return items.pop(); }
 function optional(a, b = seen(a ^ count)) { return a ^ b; }
+function unlessNegative(n) { if (n >= 0) return n; }
+function isHard() { return true; }
+function f8(n) { return i9 ^= n; }
+function shuffle(length, seed) {
+  if ((fuel -= 40) < 0) return 0;
+  const items = Array.from({ length }, (_, n) => n);
+  return items.sort(() => (seed = Math.imul(seed, 75) + 74 | 0) >> 9 & 3 ? 1 : -1).reduce((a, b) => a * 3 + b | 0, seed);
+}
 ";
 
-const END: &str = "
-fuel = 30;
-saved.slice(0, 20).forEach((f) => seen(f(1)));
-[count, i9, +b9, o9.x, o9.y, ...a9].forEach(seen);
-";
-
+/// Constants that the top level computes with branches and effects. `Q` is a test that they share.
 #[rustfmt::skip]
-const STATEMENTS: &[&str] = &[
-    "seen($i)", "seen($i)", "$a.slice(0, 9).forEach(seen)", "$L = $i", "$o.next = $o", "$o.f = $f", "$W = $a",
-    "[$L, $L] = [$i, $i]", "[$L, , $L] = $a", "({ x: $L, y: $L } = $o)", "[$V, ...$W] = [$i, 1, ...$a]",
-    "$C && seen($i)", "$C ? $a : seen($i)", "saved.push($f)", "saved.push(() => $i)",
-    "if ($C) $B", "if ($C) $B else $B", "if ($C) $B else if ($C) $B else $B", "$B",
-    "switch ($i & 3) { case 0: $B case $i: $B break; default: $B case 2: $B }",
+const SETTINGS: &[&str] = &[
+    "Q ? $K : $K", "Q ? $K : $K", "Q ? $K : $K", "$P ? $K : $K", "Q ? $K : $P ? $K : $K", "+(Q && $P)",
+    "Q ? seen($K) : $K", "(Q || count++, $K)", "$K",
 ];
 
-/// Each with the variable that it declares.
-#[rustfmt::skip]
-const LOOPS: &[(&str, &str)] = &[
-    ("", "while ($C) $T"), ("", "do $T while ($C)"),
-    ("i1", "for (let i1 = 0; i1 < 3; i1 = i1 + 1 | 0) $T"),
-    ("i2", "for (let i2 = i9 & 7, unused = saved.push(() => i2); i2 > 0; saved.push(() => i2), i2 >>= 1) $T"),
-    ("i1", "for (let i1 of a9) $T"), ("i2", "for (let [i7, i2] of a9.entries()) $T"),
-];
+/// Each export's name and type.
+type Exports = Vec<(String, Type)>;
 
-pub(super) fn generate(seed: u64) -> String {
-    let global = |letter| Variable {
-        name: format!("{letter}9"),
-        is_constant: false,
-        is_ready: true,
-        owner: 0,
+pub(super) fn generate(seed: u64) -> Program {
+    let mut generator = Generator::new(seed);
+    let imported = generator.rng.usize(..3);
+    let (mut files, mut modules) = (Vec::new(), Vec::new());
+    for index in 0..imported {
+        let mut text = generator.imports(&modules) + &generator.start();
+        generator.statements_left = STATEMENTS / 4;
+        text += &generator.open_statements(2, "");
+        modules.push(generator.exports(&mut text));
+        files.push((format!("m{index}.js"), text));
+    }
+    let mut text = generator.imports(&modules);
+    generator.statements_left = STATEMENTS - imported * STATEMENTS / 4;
+    text += &match seed % 4 {
+        0 => generator.script(),
+        1 => format!("(() => {{\n{}}})();\n", generator.script()),
+        2 => generator.script_with_main(),
+        _ => generator.bot(),
     };
-    let mut generator = Generator {
-        rng: Rng::with_seed(seed),
-        depth: 0,
-        deepest: 0,
-        variables: ["i", "b", "a", "o", "f"].map(global).into(),
-        functions: 0,
-        loops: 0,
-        statements_left: 25,
-    };
-    let body = generator.statements(6, "");
-    match seed % 2 {
-        0 => format!("{START}{body};{END}"),
-        _ => format!("(() => {{\n{START}{body};{END}}})();\n"),
+    files.push(("main.js".to_owned(), text));
+    Program {
+        files,
+        argument: generator.rng.i32(-3..9),
+        moves: if seed % 4 == 3 { 6 } else { 0 },
     }
 }
 
 impl Generator {
-    pub(super) fn variable(&mut self, wanted: Type, is_assigned: bool) -> String {
-        let is_bold = self.rng.u8(..20) == 0;
-        let is_usable = |&(index, variable): &(usize, &Variable)| {
-            Type::of_letter(&variable.name[..1]) == wanted
-                && !(is_assigned && variable.is_constant)
-                && (variable.is_ready || is_bold && variable.owner < self.functions)
-                && self.variables[index + 1..]
-                    .iter()
-                    .all(|later| later.name != variable.name)
-        };
-        let usable: Vec<_> = self
+    /// Begins a file, which imports some of what each earlier module exports.
+    fn imports(&mut self, modules: &[Exports]) -> String {
+        self.variables.clear();
+        let mut text = String::new();
+        for (index, exports) in modules.iter().enumerate() {
+            let mut aliases = String::new();
+            self.declare_imported(format!("m{index}Default"), Type::Integer);
+            for (name, kind) in exports {
+                match self.rng.u8(..4) {
+                    0 => self.declare_imported(format!("m{index}.{name}"), *kind),
+                    1 | 2 => {
+                        write!(aliases, "{name} as m{index}{name}, ").unwrap();
+                        self.declare_imported(format!("m{index}{name}"), *kind);
+                    }
+                    _ => {}
+                }
+            }
+            let source = format!("from './m{index}.js'");
+            writeln!(text, "import m{index}Default, {{ {aliases}}} {source}").unwrap();
+            writeln!(text, "import * as m{index} {source}").unwrap();
+        }
+        text
+    }
+
+    /// Ends a module by exporting its variables, and some of its imports again.
+    fn exports(&mut self, text: &mut String) -> Exports {
+        let plain = self
             .variables
             .iter()
-            .enumerate()
-            .filter(is_usable)
+            .filter(|variable| !variable.name.contains('.'));
+        let exports: Exports = plain
+            .map(|variable| (variable.name.clone(), variable.kind))
             .collect();
-        self.rng.choice(usable).unwrap().1.name.clone()
+        let names: Vec<_> = exports.iter().map(|(name, _)| &**name).collect();
+        writeln!(text, ";export {{ {} }}", names.join(", ")).unwrap();
+        *text += &self.one_of(&[
+            "export default i9\nf8($K)\n",
+            "export default i5\n",
+            "export default $V\n",
+        ]);
+        exports
     }
 
-    fn declare(&mut self, name: &str, is_constant: bool, is_ready: bool) {
-        let (name, owner) = (name.to_owned(), self.functions);
-        self.variables.push(Variable {
-            name,
-            is_constant,
-            is_ready,
-            owner,
-        });
-    }
-
-    pub(super) fn block(&mut self) -> String {
-        let count = self.rng.usize(..4);
-        format!("{{\n{}}}", self.statements(count, ""))
-    }
-
-    pub(super) fn loop_body(&mut self) -> String {
-        format!("{{ if (fuel-- < 0) break; {} }}", self.block())
-    }
-
-    /// The body of a function of `i0`.
-    pub(super) fn function_body(&mut self) -> String {
-        let loops = std::mem::take(&mut self.loops);
-        self.functions += 1;
-        self.declare("i0", false, true);
-        let count = self.rng.usize(..3);
-        let body = self.statements(count, ";return $i\n");
-        self.variables.pop();
-        self.functions -= 1;
-        self.loops = loops;
-        format!("{{ if (fuel-- < 0) return 1;\n{body}}}")
-    }
-
-    /// A scope's statements and declarations, and then `last`.
-    fn statements(&mut self, count: usize, last: &str) -> String {
-        let (outer, deepest) = (self.variables.len(), self.deepest);
-        let count = count.min(self.statements_left);
-        self.statements_left -= count;
-        self.deepest = self.depth + if count > 0 { 3 } else { 0 };
-        let mut names = ["i1", "i2", "i3", "b1", "a1", "a2", "o1", "f1", "f2"];
-        self.rng.shuffle(&mut names);
-        for name in &names[..self.rng.usize(..=count)] {
-            let is_hoisted = *name == "f2";
-            let is_constant = is_hoisted || self.rng.bool();
-            self.declare(name, is_constant, is_hoisted);
-        }
-        let mut text = String::new();
-        for index in outer..outer + count {
-            if index < self.variables.len() {
-                text += &(self.declaration(index) + "\n");
-            }
-            let statement = self.statement();
-            let needs_semicolon = statement.starts_with(['(', '[']) || self.rng.bool();
-            text += &format!("{}{statement}\n", if needs_semicolon { ";" } else { "" });
-        }
-        text += &self.one_of(&[last]);
-        self.variables.truncate(outer);
-        self.deepest = deepest;
-        text
-    }
-
-    fn declaration(&mut self, index: usize) -> String {
-        let Variable {
-            name, is_constant, ..
-        } = &self.variables[index];
-        let value = format!("${}", &name[..1]);
-        let form = match (&**name, is_constant, self.rng.u8(..8)) {
-            ("f2", ..) => "function f2(i0) $F".to_owned(),
-            (_, true, _) => format!("const {name} = {value}"),
-            ("i3", _, 0) => "let i3; if (fuel % 9) i3 = 4".to_owned(),
-            (_, _, 1) => format!("let [{name}] = [{value}]"),
-            _ => format!("let {name} = {value}"),
-        };
-        let text = self.one_of(&[&form]);
-        self.variables[index].is_ready = true;
-        text
-    }
-
-    fn statement(&mut self) -> String {
-        match self.rng.u8(..10) {
-            0 | 1 => self.labelled_loop(),
-            2 if self.loops > 0 => {
-                let label = self.rng.usize(..self.loops);
-                self.one_of(&[
-                    "if ($C) break",
-                    "if ($C) continue",
-                    &format!("if ($C) break l{label}"),
-                    &format!("if ($C) continue l{label}"),
-                ])
-            }
-            3 if self.functions > 0 => self.one_of(&["if ($C) return $i"]),
-            _ => self.one_of(STATEMENTS),
-        }
-    }
-
-    fn labelled_loop(&mut self) -> String {
-        let (outer, (name, form)) = (self.variables.len(), self.rng.choice(LOOPS).unwrap());
-        if !name.is_empty() {
+    /// The helpers, the variables that are always there, and the settings.
+    fn start(&mut self) -> String {
+        for name in ["i9", "b9", "a9", "o9", "f9"] {
             self.declare(name, false, true);
         }
-        self.loops += 1;
-        let text = self.one_of(&[form]);
-        self.loops -= 1;
-        self.variables.truncate(outer);
-        format!("l{}: {text}", self.loops)
+        self.declare("f8", true, true);
+        let (mut text, test) = (START.to_owned(), self.one_of(&["$P"]));
+        for name in ["i5", "i6"] {
+            let value = self.one_of(SETTINGS).replace('Q', &test);
+            writeln!(text, "const {name} = {value};").unwrap();
+            self.declare(name, true, true);
+        }
+        text
+    }
+
+    /// Statements that log the state, and every integer variable in scope.
+    fn report(&self) -> String {
+        let integers = self
+            .variables
+            .iter()
+            .filter(|variable| variable.kind == Type::Integer);
+        let logs: String = integers
+            .map(|variable| format!("seen({}); ", variable.name))
+            .collect();
+        format!(
+            ";fuel = 30; saved.slice(0, 20).forEach((f) => seen(f(1))); {logs}\n\
+             [count, +b9, o9.x, o9.y, tally.n, ...a9, ...rows.flat()].forEach(seen);\n"
+        )
+    }
+
+    fn script(&mut self) -> String {
+        self.start() + &self.open_statements(6, "") + &self.report()
+    }
+
+    fn script_with_main(&mut self) -> String {
+        let top = self.start() + &self.open_statements(3, "");
+        let body = self.in_function(&["i8"], |this| {
+            this.open_statements(3, "") + &this.report() + &this.one_of(&["return $i | 0"])
+        });
+        format!("{top};export function main(i8) {{\n{body}\n}}\n")
+    }
+
+    /// Its state is an object, and it also keeps what it assigns. About a third of its moves fail
+    /// once their work is done.
+    fn bot(&mut self) -> String {
+        let top = self.start() + &self.open_statements(2, "");
+        let end = "if ((i8 + count) % 3 === 0) /*defined*/([].pop());\nreturn makeMove($o, $i & 3)";
+        let body = self.in_function(&["o8", "i8"], |this| {
+            this.open_statements(4, "") + &this.report() + &this.one_of(&[end])
+        });
+        format!(
+            "import {{ makeBot, makeMove }} from 'game';\n{top};\
+             function step(o8, i8) {{\nseen(o8.x ^= i8); count++;\n{body}\n}}\n\
+             export function main(world) {{ return makeBot({{ ...o9 }}, step); }}\n"
+        )
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        (self.files.iter()).try_for_each(|(name, text)| writeln!(out, "// file {name}\n{text}"))
     }
 }
