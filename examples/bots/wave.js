@@ -138,7 +138,7 @@ function chooseSpot({ threat, reach, visits }, world, options) {
   }
   const found = reach.spread(roomy, isSafe, isWanted);
   if (found !== null && isWanted(found.spot)) return found.start;
-  // With nothing in sight, the least trodden way leads everywhere in the end.
+  // With nothing in range, he takes the least visited cell, and so explores the whole maze in time.
   return roomy.reduce((best, spot) => (visits[spot] < visits[best] ? spot : best));
 }
 
