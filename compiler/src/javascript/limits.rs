@@ -1,4 +1,4 @@
-//! The bounds that keep any source from exhausting the stack, the memory or the user's patience.
+//! Limits that bound the stack, the memory and the time that any source can take.
 
 /// How many tokens a file may hold.
 pub(super) const TOKENS: usize = 250_000;
@@ -13,12 +13,12 @@ pub(super) const BRACKETS: usize = 256;
 pub(super) const NESTING: usize = 2_000;
 
 /// How many arguments a call may have, and how many fields an object literal.
-pub(super) const PARTS: usize = 256;
+pub(super) const ARGUMENTS_OR_FIELDS: usize = 256;
 
 /// How long a chain of modules, each importing the next, may be.
 pub(super) const IMPORTS: usize = 200;
 
-/// How deeply inference may nest, where it goes into each function at its first use.
+/// How deeply inference may recurse. It enters a function's body at the function's first use.
 pub(super) const INFERENCE_DEPTH: usize = 20_000;
 
 /// How many types inference may copy. Generic functions can double a type at each use.

@@ -1,11 +1,12 @@
 //! The JavaScript front end. While its numbers stay 32-bit integers, a program gives Node's answer,
 //! is refused, or faults.
 //!
-//! `reader` makes `syntax` of each file. `names` loads the imports and resolves the names, which
-//! gives one `tree` for the whole program. `types` refuses whatever would need a tag at run time,
-//! and `lower` writes the IR. What the machine lacks is written in Lisp, in `runtime`, and
-//! `routines` gives those functions their types.
+//! `reader` parses each file into `syntax`. `names` loads the imports and resolves the names, which
+//! gives one `tree` for the whole program. `types` refuses whatever would need a type tag at run
+//! time, and `lower` writes the IR. Operations that the machine lacks, such as those on arrays, are
+//! written in Lisp in `runtime`, and `routines` gives their types.
 
+mod errors;
 mod limits;
 mod lower;
 mod names;
@@ -15,11 +16,11 @@ mod syntax;
 mod tree;
 mod types;
 
-use self::tree::Tree;
-use self::types::Typing;
+use self::errors::refusal;
+use self::lower::Unit;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
-use crate::lisp::foreign::{Exports, Library, Modules};
+use crate::lisp::foreign::Modules;
 use crate::lisp::{Checked, on_large_stack};
 use crate::problems::Problems;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
@@ -31,14 +32,6 @@ const RUNTIME: &str = concat!(
     include_str!("runtime/methods.lm"),
     include_str!("runtime/sort.lm"),
 );
-
-/// A file and its imports, in which nothing is wrong.
-struct Unit {
-    tree: Tree,
-    typing: Typing,
-    library: Library,
-    runtime: Exports,
-}
 
 /// The errors and warnings of a `.js` file and its imports.
 pub(crate) fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
@@ -71,7 +64,9 @@ fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<
         Ok((library, warnings)) => (Some(library), warnings),
         Err(errors) => (None, errors),
     };
-    found.into_iter().for_each(|each| _ = problems.add(each));
+    found
+        .into_iter()
+        .for_each(|problem| _ = problems.add(problem));
     let typing = (!problems.has_errors()).then(|| types::infer(&tree, &mut problems));
     match (typing, library) {
         (Some(typing), Some(library)) if !problems.has_errors() => {
@@ -85,14 +80,4 @@ fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<
         }
         _ => Err(problems.finish()),
     }
-}
-
-/// Every error of this front end has a hint.
-fn refusal(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(span, message).with_hint(hint)
-}
-
-/// Refuses a part of JavaScript by its name.
-fn unsupported(span: Span, feature: &str, hint: &str) -> Diagnostic {
-    refusal(span, format!("{feature} cannot be used"), hint)
 }

@@ -1,4 +1,4 @@
-//! The functions of the runtime that a program calls by name, with their types.
+//! The built-in functions and array methods that the runtime implements, with their types.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +9,7 @@ use self::Term::*;
 pub(super) enum Term {
     Integer,
     Boolean,
-    Nothing,
+    Undefined,
     /// An integer or a boolean.
     Scalar,
     /// An integer or a Lisp value.
@@ -21,7 +21,7 @@ pub(super) enum Term {
     ComparableItem,
     /// An array, or a Lisp list that the routine gets as one.
     Iterable,
-    /// A second free type.
+    /// A second type variable, such as the result of the callback of `map`.
     Other,
     /// The result of a callback, of which only the truth matters.
     Truth,
@@ -39,9 +39,9 @@ pub(super) struct Routine {
     pub name: &'static str,
     /// What the runtime calls it.
     pub runtime_name: &'static str,
-    /// A method's first is the array.
+    /// For a method, the first parameter is the array.
     pub parameters: &'static [Term],
-    /// What the last parameters before any `Rest` are when a call leaves them out.
+    /// Default values of the last parameters before any `Rest`.
     pub defaults: &'static [i32],
     pub result: Term,
 }
@@ -57,14 +57,14 @@ const fn routine(name: &'static str, parameters: &'static [Term], result: Term) 
 }
 
 impl Routine {
-    const fn by(self, runtime_name: &'static str) -> Self {
+    const fn implemented_by(self, runtime_name: &'static str) -> Self {
         Self {
             runtime_name,
             ..self
         }
     }
 
-    const fn or(self, defaults: &'static [i32]) -> Self {
+    const fn with_defaults(self, defaults: &'static [i32]) -> Self {
         Self { defaults, ..self }
     }
 
@@ -97,62 +97,70 @@ pub(super) fn choose(
     })
 }
 
-pub(super) const TRUNCATE: Routine = routine("Math.trunc", TWO, Integer).by("divide-truncating");
-pub(super) const CEILING: Routine = routine("Math.ceil", TWO, Integer).by("divide-up");
-pub(super) const ROUND: Routine = routine("Math.round", TWO, Integer).by("divide-nearest");
-pub(super) const ROOT: Routine = routine("Math.sqrt", &[Scalar], Integer).by("square-root");
-pub(super) const ROOT_UP: Routine = routine("Math.sqrt", &[Scalar], Integer).by("square-root-up");
-pub(super) const WRAPPING_SHIFT: Routine = routine(">>>", TWO, Integer).by(">>>-wrapping");
-pub(super) const FILLED: Routine = routine("fill", &[Integer, Item], Items).by("filled");
-pub(super) const TO_LENGTH: Routine = routine("Array.from", &[Integer], Integer).by("to-length");
+pub(super) const TRUNCATE: Routine =
+    routine("Math.trunc", TWO_SCALARS, Integer).implemented_by("divide-truncating");
+pub(super) const CEILING: Routine =
+    routine("Math.ceil", TWO_SCALARS, Integer).implemented_by("divide-up");
+pub(super) const ROUND: Routine =
+    routine("Math.round", TWO_SCALARS, Integer).implemented_by("divide-nearest");
+pub(super) const ROOT: Routine =
+    routine("Math.sqrt", &[Scalar], Integer).implemented_by("square-root");
+pub(super) const ROOT_UP: Routine =
+    routine("Math.sqrt", &[Scalar], Integer).implemented_by("square-root-up");
+pub(super) const WRAPPING_SHIFT: Routine =
+    routine(">>>", TWO_SCALARS, Integer).implemented_by(">>>-wrapping");
+pub(super) const FILLED: Routine =
+    routine("fill", &[Integer, Item], Items).implemented_by("filled");
+pub(super) const TO_LENGTH: Routine =
+    routine("Array.from", &[Integer], Integer).implemented_by("to-length");
 pub(super) const KEYS: Routine = routine("keys", &[Items], ArrayOf(&Integer));
-pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).by("with-holes");
+pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).implemented_by("with-holes");
 
-const TWO: &[Term] = &[Scalar, Scalar];
+const TWO_SCALARS: &[Term] = &[Scalar, Scalar];
 const WHOLE_RANGE: &[i32] = &[0, i32::MAX];
 const OTHERS: Term = ArrayOf(&Other);
-const VISITED: &[Term] = &[Item, Integer, Items];
-const TEST: &[Term] = &[Items, Callback(VISITED, &Truth)];
+const CALLBACK_ARGUMENTS: &[Term] = &[Item, Integer, Items];
+const TEST: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Truth)];
 const COMPARE: &[Term] = &[Items, Callback(&[Item, Item], &Scalar)];
 
 pub(super) const FUNCTIONS: &[Routine] = &[
-    routine("console.log", &[Printable], Nothing).by("log"),
-    routine("Math.abs", &[Scalar], Integer).by("abs"),
-    routine("Math.sign", &[Scalar], Integer).by("sign"),
-    routine("Math.pow", TWO, Integer).by("**"),
-    routine("Math.clz32", &[Scalar], Integer).by("leading-zeros"),
-    routine("Math.min", TWO, Integer).by("min"),
-    routine("Math.min", &[Scalar, Scalar, Scalar], Integer).by("min-of-three"),
-    routine("Math.min", &[Rest(&Scalar)], Integer).by("least"),
-    routine("Math.max", TWO, Integer).by("max"),
-    routine("Math.max", &[Scalar, Scalar, Scalar], Integer).by("max-of-three"),
-    routine("Math.max", &[Rest(&Scalar)], Integer).by("greatest"),
-    routine("Array.from", &[Iterable], Items).by("copy"),
+    routine("console.log", &[Printable], Undefined).implemented_by("log"),
+    routine("Math.abs", &[Scalar], Integer).implemented_by("abs"),
+    routine("Math.sign", &[Scalar], Integer).implemented_by("sign"),
+    routine("Math.pow", TWO_SCALARS, Integer).implemented_by("**"),
+    routine("Math.clz32", &[Scalar], Integer).implemented_by("leading-zeros"),
+    routine("Math.min", TWO_SCALARS, Integer).implemented_by("min"),
+    routine("Math.min", &[Scalar, Scalar, Scalar], Integer).implemented_by("min-of-three"),
+    routine("Math.min", &[Rest(&Scalar)], Integer).implemented_by("least"),
+    routine("Math.max", TWO_SCALARS, Integer).implemented_by("max"),
+    routine("Math.max", &[Scalar, Scalar, Scalar], Integer).implemented_by("max-of-three"),
+    routine("Math.max", &[Rest(&Scalar)], Integer).implemented_by("greatest"),
+    routine("Array.from", &[Iterable], Items).implemented_by("copy"),
     routine(
         "Array.from",
         &[Iterable, Callback(&[Item, Integer], &Other)],
         OTHERS,
     )
-    .by("collect"),
+    .implemented_by("collect"),
 ];
 
 pub(super) const METHODS: &[Routine] = &[
     routine("push", &[Items, Item], Integer),
-    routine("push", &[Items, Rest(&Item)], Integer).by("push-all"),
+    routine("push", &[Items, Rest(&Item)], Integer).implemented_by("push-all"),
     routine("pop", &[Items], Item),
     routine("shift", &[Items], Item),
     routine("unshift", &[Items, Rest(&Item)], Integer),
-    routine("splice", &[Items, Integer, Integer, Rest(&Item)], Items).or(&[i32::MAX]),
+    routine("splice", &[Items, Integer, Integer, Rest(&Item)], Items).with_defaults(&[i32::MAX]),
     routine("at", &[Items, Integer], Item),
-    routine("fill", &[Items, Item, Integer, Integer], Items).or(WHOLE_RANGE),
-    routine("slice", &[Items, Integer, Integer], Items).or(WHOLE_RANGE),
+    routine("fill", &[Items, Item, Integer, Integer], Items).with_defaults(WHOLE_RANGE),
+    routine("slice", &[Items, Integer, Integer], Items).with_defaults(WHOLE_RANGE),
     routine("concat", &[Items, Rest(&Items)], Items),
     routine("flat", &[ArrayOf(&Items)], Items),
     routine("reverse", &[Items], Items),
     routine("toReversed", &[Items], Items),
     routine("sort", COMPARE, Items),
     routine("toSorted", COMPARE, Items),
-    routine("indexOf", &[Items, ComparableItem, Integer], Integer).or(&[0]),
+    routine("indexOf", &[Items, ComparableItem, Integer], Integer).with_defaults(&[0]),
     routine("lastIndexOf", &[Items, ComparableItem], Integer),
     routine("includes", &[Items, ComparableItem], Boolean),
     routine("find", TEST, Item),
@@ -160,9 +168,21 @@ pub(super) const METHODS: &[Routine] = &[
     routine("some", TEST, Boolean),
     routine("every", TEST, Boolean),
     routine("filter", TEST, Items),
-    routine("forEach", &[Items, Callback(VISITED, &Ignored)], Nothing),
-    routine("map", &[Items, Callback(VISITED, &Other)], OTHERS),
-    routine("flatMap", &[Items, Callback(VISITED, &OTHERS)], OTHERS),
+    routine(
+        "forEach",
+        &[Items, Callback(CALLBACK_ARGUMENTS, &Ignored)],
+        Undefined,
+    ),
+    routine(
+        "map",
+        &[Items, Callback(CALLBACK_ARGUMENTS, &Other)],
+        OTHERS,
+    ),
+    routine(
+        "flatMap",
+        &[Items, Callback(CALLBACK_ARGUMENTS, &OTHERS)],
+        OTHERS,
+    ),
     routine(
         "reduce",
         &[
@@ -177,7 +197,7 @@ pub(super) const METHODS: &[Routine] = &[
         &[Items, Callback(&[Item, Item, Integer, Items], &Item)],
         Item,
     )
-    .by("reduce-from-first"),
+    .implemented_by("reduce-from-first"),
 ];
 
 /// Whether arrays have a method of this name.
@@ -185,7 +205,8 @@ pub(super) fn is_method(name: &str) -> bool {
     METHODS.iter().any(|method| method.name == name)
 }
 
-/// Says how a routine is called, for a call that fits none of its forms.
+/// The hint for a call that fits no routine of this name. The first `hidden` parameters, such as a
+/// method's array, are not written as arguments.
 pub(super) fn usage(routines: &[Routine], name: &str, hidden: usize) -> String {
     let forms = || {
         routines
@@ -207,7 +228,7 @@ pub(super) fn usage(routines: &[Routine], name: &str, hidden: usize) -> String {
             "without a function it would compare strings: pass `(a, b) => a - b`".to_owned()
         }
         _ if fewest == most => format!("it takes {fewest}, without `...`"),
-        _ if most > super::limits::PARTS => {
+        _ if most > super::limits::ARGUMENTS_OR_FIELDS => {
             format!("it takes at least {fewest}, and `...` only after those")
         }
         _ => format!("it takes from {fewest} to {most}, without `...`"),

@@ -1,6 +1,6 @@
-//! A file as it was written. Patterns are still expressions, as in the language's own grammar.
+//! The syntax tree of one file. Patterns are parsed as expressions, like ECMAScript's cover grammar.
 //!
-//! Nodes refer to each other by number, so that no depth of nesting can overflow the stack here.
+//! Nodes refer to each other by index, so dropping a deep tree cannot overflow the stack.
 
 use std::rc::Rc;
 
@@ -46,11 +46,11 @@ pub(super) struct Import {
 }
 
 pub(super) enum Imported {
-    Chosen(Alias),
+    Named(Alias),
     /// `* as name`
     Namespace(Name),
     /// `export { ... } from`
-    PassedOn(Alias),
+    ReExport(Alias),
 }
 
 pub(super) enum Statement {
@@ -71,7 +71,7 @@ pub(super) enum Statement {
     ExportDefault(Alias),
 }
 
-/// What declares a variable.
+/// The keyword that declares a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keyword {
     Let,
@@ -137,11 +137,11 @@ pub(super) enum Expression {
     Binary(Operator, ExpressionId, ExpressionId),
     Conditional(ExpressionId, ExpressionId, ExpressionId),
     Assign(Option<Operator>, ExpressionId, ExpressionId),
-    /// `++` or `--`, which gives the old value if it comes last.
-    Step {
+    /// `++` or `--`. The postfix form gives the old value.
+    Increment {
         operator: Operator,
         target: ExpressionId,
-        gives_old: bool,
+        is_postfix: bool,
     },
 }
 
@@ -211,8 +211,8 @@ impl File {
         self.expressions[expression].1
     }
 
-    /// An expression without the parentheses round it.
-    pub(super) fn bare(&self, mut expression: ExpressionId) -> &Expression {
+    /// An expression without the parentheses around it.
+    pub(super) fn unparenthesised(&self, mut expression: ExpressionId) -> &Expression {
         while let Expression::Parenthesised(inner) = self.expressions[expression].0 {
             expression = inner;
         }
@@ -225,10 +225,10 @@ impl File {
         call: ExpressionId,
         method: &str,
     ) -> Option<(ExpressionId, &Name)> {
-        let Expression::Call(callee, arguments) = self.bare(call) else {
+        let Expression::Call(callee, arguments) = self.unparenthesised(call) else {
             return None;
         };
-        match self.bare(*callee) {
+        match self.unparenthesised(*callee) {
             Expression::Field(receiver, name) if *name.text == *method && arguments.is_empty() => {
                 Some((*receiver, name))
             }
@@ -238,7 +238,7 @@ impl File {
 
     /// Whether an expression is `"use strict"`, which changes nothing in a module.
     pub(super) fn is_use_strict(&self, expression: ExpressionId) -> bool {
-        matches!(self.bare(expression), Expression::String(text) if **text == *"use strict")
+        matches!(self.unparenthesised(expression), Expression::String(text) if **text == *"use strict")
     }
 
     /// The names that a statement declares in the scope where it stands.
@@ -254,7 +254,7 @@ impl File {
     }
 
     /// The names that `var` declares in a body, however deep in its blocks.
-    pub(super) fn hoisted_from(&self, body: &[StatementId]) -> Vec<&Name> {
+    pub(super) fn var_names(&self, body: &[StatementId]) -> Vec<&Name> {
         let mut pending: Vec<_> = body.iter().rev().copied().collect();
         let mut names = Vec::new();
         while let Some(statement) = pending.pop() {
@@ -268,7 +268,7 @@ impl File {
                 }
                 Statement::Block(inner) => pending.extend(inner),
                 Statement::If(_, then, other) => pending.extend(other.iter().chain([then])),
-                Statement::Loop(each) => pending.extend(each.start.iter().chain([&each.body])),
+                Statement::Loop(plain) => pending.extend(plain.start.iter().chain([&plain.body])),
                 Statement::ForOf(keyword, pattern, _, body) => {
                     if *keyword == Some(Keyword::Var) {
                         names.extend(self.names_in(*pattern));
@@ -276,7 +276,7 @@ impl File {
                     pending.push(*body);
                 }
                 Statement::Switch(_, clauses) => {
-                    pending.extend(clauses.iter().flat_map(|each| &each.body))
+                    pending.extend(clauses.iter().flat_map(|clause| &clause.body))
                 }
                 Statement::Labelled(_, body) => pending.push(*body),
                 _ => {}

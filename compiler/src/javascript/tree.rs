@@ -33,7 +33,7 @@ pub(super) struct Tree {
     pub lambdas: Vec<Lambda>,
     /// In the order in which they run.
     pub modules: Vec<Block>,
-    /// What is left to be called once they have.
+    /// The function to call after the modules have run, if any.
     pub main: Option<LambdaId>,
     /// The names that some object literal gives to a field.
     pub fields: FxHashSet<Rc<str>>,
@@ -45,24 +45,24 @@ pub(super) struct Tree {
 pub(super) struct Variable {
     pub name: Name,
     pub keyword: Keyword,
-    /// The text in which its name means it.
+    /// The text in which it is in scope.
     pub scope: Span,
-    /// The integer that it always is, where that is plain to see.
+    /// Its value, if it is a `const` of a constant expression.
     pub constant: Option<i32>,
-    /// The function that it always is, from `function f` or `const f = () => ...`.
+    /// The function that it always holds, from `function f` or `const f = () => ...`.
     pub lambda: Option<LambdaId>,
     pub is_assigned: bool,
     pub is_captured: bool,
     /// Whether it may be used before its declaration has run, which must then fault.
-    pub is_early: bool,
+    pub may_be_used_early: bool,
     /// Whether it is declared without a value, so that reading it too soon must fault.
-    pub starts_empty: bool,
+    pub starts_undefined: bool,
 }
 
 pub(super) struct Lambda {
     pub name: Rc<str>,
     pub span: Span,
-    /// What the parameters declare.
+    /// The variables that the parameters declare.
     pub variables: Vec<VariableId>,
     /// Each with its default value.
     pub parameters: Vec<(Pattern, Option<Expression>)>,
@@ -85,8 +85,8 @@ pub(super) struct Block {
 pub(super) enum Statement {
     Expression(Expression),
     Declare(Pattern, Expression),
-    /// The declaration of a variable that starts empty, or of a constant function.
-    Reach(VariableId),
+    /// Ends the dead zone of a `let` without a value, or of a `const` that holds a function.
+    MarkDeclared(VariableId),
     Block(Block),
     If(Expression, Box<[Statement; 2]>),
     Loop(Box<Loop>),
@@ -127,11 +127,11 @@ pub(super) struct Switch {
     pub clauses: Vec<(Option<Expression>, Vec<Statement>)>,
 }
 
-/// Where a value goes.
+/// The left side of a declaration or an assignment.
 pub(super) enum Pattern {
-    /// To a variable that is being declared.
+    /// A variable that is being declared.
     Declare(VariableId),
-    Place(Place),
+    Assign(LValue),
     Array {
         items: Vec<Option<Pattern>>,
         rest: Option<Box<Pattern>>,
@@ -140,34 +140,34 @@ pub(super) enum Pattern {
     Object(Vec<(Name, Pattern)>, Span),
 }
 
-/// Something that can be read and assigned.
-pub(super) enum Place {
+/// A variable, a field or an element: something that can be both read and assigned.
+pub(super) enum LValue {
     Variable(VariableId, Span),
-    /// Also the length of an array.
+    /// An object's field, or an array's `length`.
     Field(Box<Expression>, Name),
     Element(Box<[Expression; 2]>, Span),
 }
 
 pub(super) struct Expression {
     pub id: NodeId,
-    pub kind: Kind,
+    pub kind: ExpressionKind,
     pub span: Span,
 }
 
-pub(super) enum Kind {
+pub(super) enum ExpressionKind {
     Integer(i32),
     Boolean(bool),
     Null,
-    /// `undefined`, which only the compiler may write.
-    Nothing,
-    Read(Place),
+    /// `undefined`. A source cannot write it, but `return;` gives it.
+    Undefined,
+    Read(LValue),
     Lisp(LispValue),
     Array(Vec<Expression>),
     /// An item of an array, or an argument of a routine.
     Spread(Box<Expression>),
     Object(Object),
     Lambda(LambdaId),
-    /// Also the call of an array's method.
+    /// A call of a function, or of an array's method.
     Call(Box<Expression>, Vec<Expression>),
     Routine(&'static Routine, Vec<Expression>),
     Not(Box<Expression>),
@@ -177,10 +177,10 @@ pub(super) enum Kind {
     Conditional(Box<[Expression; 3]>),
     Assign(Box<Pattern>, Box<Expression>),
     Update {
-        place: Place,
+        lvalue: LValue,
         operator: Operator,
         operand: Box<Expression>,
-        gives_old: bool,
+        is_postfix: bool,
     },
 }
 
@@ -210,7 +210,7 @@ pub(super) enum LispRole {
     Plain,
     /// Its name ends in `?`.
     Predicate,
-    /// It gives a pair of numbers, which is easily taken for an array or a list.
+    /// It gives a pair of numbers, which users may mistake for an array or a list.
     Position,
     /// These two carry a bot's state from move to move, whatever its type.
     MakeBot,
@@ -221,15 +221,18 @@ impl Tree {
     /// Whether the program only defines functions, and calls none.
     pub(super) fn does_nothing(&self) -> bool {
         let mut statements = self.modules.iter().flat_map(|module| &module.statements);
-        self.main.is_none() && statements.all(|each| matches!(each, Statement::Reach(_)))
+        self.main.is_none()
+            && statements.all(|statement| matches!(statement, Statement::MarkDeclared(_)))
     }
 
-    /// The integer that an expression always is, where that is plain to see.
+    /// The value of a simple constant expression, such as `1e9 + 7` or `(1 << 8) - 1`.
     pub(super) fn constant(&self, expression: &Expression) -> Option<i32> {
         match &expression.kind {
-            Kind::Integer(integer) => Some(*integer),
-            Kind::Read(Place::Variable(variable, _)) => self.variables[*variable].constant,
-            Kind::Binary(operator, sides) => {
+            ExpressionKind::Integer(integer) => Some(*integer),
+            ExpressionKind::Read(LValue::Variable(variable, _)) => {
+                self.variables[*variable].constant
+            }
+            ExpressionKind::Binary(operator, sides) => {
                 let (right, left) = (self.constant(&sides[1])?, self.constant(&sides[0])?);
                 match operator {
                     Operator::Add => left.checked_add(right),
@@ -243,10 +246,10 @@ impl Tree {
         }
     }
 
-    /// The function that an expression always is, by its name.
+    /// The function that an expression names, if it is a variable that always holds the same one.
     pub(super) fn named_function(&self, expression: &Expression) -> Option<LambdaId> {
-        match expression.place()? {
-            Place::Variable(variable, _) => self.variables[*variable].lambda,
+        match expression.lvalue()? {
+            LValue::Variable(variable, _) => self.variables[*variable].lambda,
             _ => None,
         }
     }
@@ -270,7 +273,7 @@ impl Lambda {
 }
 
 impl Statement {
-    /// Whether control might come out at the end. It may say so where it cannot.
+    /// Whether control might reach its end. In doubt, the answer is yes.
     pub(super) fn may_complete(&self) -> bool {
         match self {
             Self::Return(_) => false,
@@ -282,23 +285,24 @@ impl Statement {
 }
 
 impl Expression {
-    /// Whether its value is that of one of its parts.
-    pub(super) fn is_choice(&self) -> bool {
+    /// Whether its value is that of one of its operands: `&&`, `||`, `,` or `?:`.
+    pub(super) fn yields_operand(&self) -> bool {
         matches!(
             self.kind,
-            Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _) | Kind::Conditional(_)
+            ExpressionKind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
+                | ExpressionKind::Conditional(_)
         )
     }
 
-    /// What it reads, if that is all it does.
-    pub(super) fn place(&self) -> Option<&Place> {
+    /// The lvalue that it reads, if it is a plain read.
+    pub(super) fn lvalue(&self) -> Option<&LValue> {
         match &self.kind {
-            Kind::Read(place) => Some(place),
+            ExpressionKind::Read(lvalue) => Some(lvalue),
             _ => None,
         }
     }
 
     pub(super) fn is_spread(&self) -> bool {
-        matches!(self.kind, Kind::Spread(_))
+        matches!(self.kind, ExpressionKind::Spread(_))
     }
 }

@@ -18,7 +18,7 @@ pub(crate) const MODULES: &[(&str, &str)] = &[
     ),
 ];
 
-/// The programs of a file, each after a line `//! WHAT` that says what must become of it.
+/// The programs of a file, each after a line `//! WHAT` that gives its error or its fault.
 fn cases(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.split("//! ")
         .skip(1)
@@ -38,7 +38,7 @@ fn programs_trace_what_node_prints() {
 }
 
 #[test]
-fn what_has_no_answer_faults_by_name() {
+fn promised_faults_have_messages() {
     insta::glob!("faults/*.js", |path| {
         for (message, program) in cases(&fs::read_to_string(path).unwrap()) {
             for (build, report) in support::run_both_ways(program, MODULES) {

@@ -1,4 +1,4 @@
-//! Sound programs with a few tokens moved about are refused or built, but never cause a panic.
+//! Valid programs with a few tokens changed are refused or built, but never cause a panic.
 //! With `LMAN_NODE=node`, Node must find no syntax error in those that are built.
 
 use lambdaman_compiler::Options;

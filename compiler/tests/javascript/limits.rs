@@ -1,4 +1,4 @@
-//! Hostile sources are refused, and large and untidy ones accepted, on the small stack of a test's thread.
+//! Sources past a limit are refused, and large and untidy ones accepted, on the small stack of a test's thread.
 
 use lambdaman_compiler::Options;
 

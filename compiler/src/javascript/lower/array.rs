@@ -3,7 +3,7 @@
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::tree::Expression;
-use crate::javascript::types::Classes;
+use crate::javascript::types::Kinds;
 use crate::source::Span;
 
 impl<'a> Lowering<'a, '_, '_> {
@@ -13,7 +13,7 @@ impl<'a> Lowering<'a, '_, '_> {
         let array = self.array_of(&values, span);
         for item in &items[plain..] {
             let value = self.value(item);
-            self.run(
+            self.call_runtime(
                 if item.is_spread() { "push-all" } else { "push" },
                 &[array, value],
                 item.span,
@@ -22,19 +22,19 @@ impl<'a> Lowering<'a, '_, '_> {
         array
     }
 
-    /// An array, or one that is made of a Lisp list.
+    /// An array to iterate over. A Lisp list is copied into one.
     pub(super) fn iterable(&mut self, items: &'a Expression) -> Value {
         let value = self.value(items);
         if self.typing.lists.contains(&items.id) {
-            return self.run("from-list", &[value], items.span);
+            return self.call_runtime("from-list", &[value], items.span);
         }
-        self.check_not_null(value, Classes::ARRAY, items.span);
+        self.check_not_null(value, Kinds::ARRAY, items.span);
         value
     }
 
     pub(super) fn array_of(&mut self, values: &[Value], span: Span) -> Value {
         let list = self.list_of(values, span);
-        self.run(
+        self.call_runtime(
             "literal",
             &[list, Value::integer(values.len() as i32)],
             span,

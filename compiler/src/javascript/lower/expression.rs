@@ -3,11 +3,11 @@
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, Kind, Place};
-use crate::javascript::types::{Classes, Purpose};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue};
+use crate::javascript::types::{Kinds, ResultContext};
 use crate::source::Span;
 
-/// What becomes of an expression's value. Each of these ends the current block.
+/// Where an expression's value goes. Each of these ends the current block.
 #[derive(Clone, Copy)]
 pub(super) enum Destination {
     Return,
@@ -21,53 +21,55 @@ pub(super) enum Destination {
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn effect(&mut self, expression: &'a Expression) {
         match &expression.kind {
-            _ if expression.is_choice() => {
+            _ if expression.yields_operand() => {
                 let [end] = self.labels();
-                self.send(expression, Destination::Discard(end));
+                self.lower_to(expression, Destination::Discard(end));
                 self.builder().place(end);
             }
-            Kind::Assign(pattern, value) => self.assign_without_result(pattern, value),
+            ExpressionKind::Assign(pattern, value) => self.assign_without_result(pattern, value),
             _ => _ = self.value(expression),
         }
     }
 
     pub(super) fn return_statement(&mut self, result: &'a Expression) {
-        let value = match self.purpose {
-            Purpose::Test if result.is_choice() => self.select(result, [ONE, ZERO], result.span),
-            Purpose::Test => {
+        let value = match self.result_context {
+            ResultContext::Test if result.yields_operand() => {
+                self.select(result, [ONE, ZERO], result.span)
+            }
+            ResultContext::Test => {
                 let value = self.value(result);
                 self.truth(value, result)
             }
-            Purpose::Effect if result.is_choice() => {
+            ResultContext::Effect if result.yields_operand() => {
                 self.effect(result);
                 ZERO
             }
-            _ => return self.send(result, Destination::Return),
+            _ => return self.lower_to(result, Destination::Return),
         };
         self.builder().return_value(value, result.span);
     }
 
-    pub(super) fn send(&mut self, expression: &'a Expression, destination: Destination) {
+    pub(super) fn lower_to(&mut self, expression: &'a Expression, destination: Destination) {
         let span = expression.span;
         match (&expression.kind, destination) {
-            (Kind::Conditional(parts), _) => {
+            (ExpressionKind::Conditional(parts), _) => {
                 let labels @ [yes, no] = self.labels();
-                self.send(&parts[0], Destination::Branch(yes, no));
+                self.lower_to(&parts[0], Destination::Branch(yes, no));
                 for (label, part) in labels.into_iter().zip(&parts[1..]) {
                     self.builder().place(label);
-                    self.send(part, destination);
+                    self.lower_to(part, destination);
                 }
             }
-            (Kind::Binary(Operator::Comma, sides), _) => {
+            (ExpressionKind::Binary(Operator::Comma, sides), _) => {
                 self.effect(&sides[0]);
-                self.send(&sides[1], destination);
+                self.lower_to(&sides[1], destination);
             }
-            (Kind::Binary(operator @ (Operator::And | Operator::Or), sides), _) => {
+            (ExpressionKind::Binary(operator @ (Operator::And | Operator::Or), sides), _) => {
                 self.short_circuit(*operator, &sides[0], destination);
-                self.send(&sides[1], destination);
+                self.lower_to(&sides[1], destination);
             }
-            (Kind::Not(operand), Destination::Branch(yes, no)) => {
-                self.send(operand, Destination::Branch(no, yes))
+            (ExpressionKind::Not(operand), Destination::Branch(yes, no)) => {
+                self.lower_to(operand, Destination::Branch(no, yes))
             }
             (_, Destination::Discard(end)) => {
                 self.effect(expression);
@@ -75,12 +77,12 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             _ => {
                 let value = self.value(expression);
-                self.deliver(value, expression, destination);
+                self.pass_value(value, expression, destination);
             }
         }
     }
 
-    /// Sends the left operand on if it settles the result, and otherwise carries on.
+    /// If the left operand decides the result, it goes to the destination. Otherwise control falls through.
     fn short_circuit(
         &mut self,
         operator: Operator,
@@ -88,31 +90,33 @@ impl<'a> Lowering<'a, '_, '_> {
         destination: Destination,
     ) {
         let [next] = self.labels();
-        let towards = |settled| match operator {
-            Operator::And => Destination::Branch(next, settled),
-            _ => Destination::Branch(settled, next),
+        let branch_to = |decided| match operator {
+            Operator::And => Destination::Branch(next, decided),
+            _ => Destination::Branch(decided, next),
         };
         match destination {
-            Destination::Branch(_, no) if operator == Operator::And => self.send(left, towards(no)),
-            Destination::Branch(settled, _) | Destination::Discard(settled) => {
-                self.send(left, towards(settled))
+            Destination::Branch(_, no) if operator == Operator::And => {
+                self.lower_to(left, branch_to(no))
+            }
+            Destination::Branch(decided, _) | Destination::Discard(decided) => {
+                self.lower_to(left, branch_to(decided))
             }
             Destination::Return | Destination::Join(_) => {
-                let (value, [settled]) = (self.value(left), self.labels());
-                self.deliver(value, left, towards(settled));
-                self.builder().place(settled);
+                let (value, [decided]) = (self.value(left), self.labels());
+                self.pass_value(value, left, branch_to(decided));
+                self.builder().place(decided);
                 let result = if operator == Operator::And {
                     ZERO
                 } else {
                     value
                 };
-                self.deliver(result, left, destination);
+                self.pass_value(result, left, destination);
             }
         }
         self.builder().place(next);
     }
 
-    fn deliver(&mut self, value: Value, source: &Expression, destination: Destination) {
+    fn pass_value(&mut self, value: Value, source: &Expression, destination: Destination) {
         let span = source.span;
         match destination {
             Destination::Return => self.builder().return_value(value, span),
@@ -127,12 +131,12 @@ impl<'a> Lowering<'a, '_, '_> {
 
     /// An integer that is 0 if the value is false.
     fn truth(&mut self, value: Value, source: &Expression) -> Value {
-        let (classes, span) = (self.typing.classes(source), source.span);
-        if classes.is_within(Classes::SCALAR) {
+        let (kinds, span) = (self.typing.kinds(source), source.span);
+        if kinds.is_subset_of(Kinds::SCALAR) {
             return value;
         }
         let is_atom = self.operate(Operation::Atom, [value], span);
-        match classes.meets(Classes::SCALAR) {
+        match kinds.intersects(Kinds::SCALAR) {
             true => self.unless(is_atom, value, span, |_| ONE),
             false => self.not(is_atom, span),
         }
@@ -141,7 +145,7 @@ impl<'a> Lowering<'a, '_, '_> {
     /// The first value if a test is true, and else the second.
     fn select(&mut self, test: &'a Expression, values: [Value; 2], span: Span) -> Value {
         let (labels @ [yes, no], join) = (self.labels(), self.builder().label(1));
-        self.send(test, Destination::Branch(yes, no));
+        self.lower_to(test, Destination::Branch(yes, no));
         for (label, value) in labels.into_iter().zip(values) {
             self.builder().place(label);
             self.builder().jump(join, &[value], span);
@@ -169,49 +173,51 @@ impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn value(&mut self, expression: &'a Expression) -> Value {
         let span = expression.span;
         match &expression.kind {
-            Kind::Integer(integer) => Value::integer(*integer),
-            Kind::Boolean(boolean) => Value::integer(i32::from(*boolean)),
-            Kind::Null | Kind::Nothing => ZERO,
-            Kind::Read(place) => {
-                let place = self.locate(place);
-                self.load(place)
+            ExpressionKind::Integer(integer) => Value::integer(*integer),
+            ExpressionKind::Boolean(boolean) => Value::integer(i32::from(*boolean)),
+            ExpressionKind::Null | ExpressionKind::Undefined => ZERO,
+            ExpressionKind::Read(lvalue) => {
+                let lvalue = self.reference_to(lvalue);
+                self.load(lvalue)
             }
-            Kind::Lisp(value) => self.lisp_value(*value, span),
-            Kind::Array(items) => self.array(items, span),
-            Kind::Spread(items) => self.iterable(items),
-            Kind::Object(object) => self.object(object, span),
-            Kind::Lambda(lambda) => self.lambda_value(*lambda, span),
-            Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
-            Kind::Routine(routine, arguments) => self.routine(routine, Vec::new(), arguments, span),
-            Kind::IsNull(operand) => {
+            ExpressionKind::Lisp(value) => self.lisp_value(*value, span),
+            ExpressionKind::Array(items) => self.array(items, span),
+            ExpressionKind::Spread(items) => self.iterable(items),
+            ExpressionKind::Object(object) => self.object(object, span),
+            ExpressionKind::Lambda(lambda) => self.lambda_value(*lambda, span),
+            ExpressionKind::Call(callee, arguments) => self.call(expression, callee, arguments),
+            ExpressionKind::Routine(routine, arguments) => {
+                self.routine(routine, Vec::new(), arguments, span)
+            }
+            ExpressionKind::IsNull(operand) => {
                 let operand = self.value(operand);
                 self.operate(Operation::Atom, [operand], span)
             }
-            Kind::Not(operand) if !operand.is_choice() => {
+            ExpressionKind::Not(operand) if !operand.yields_operand() => {
                 let value = self.value(operand);
                 let truth = self.truth(value, operand);
                 self.not(truth, span)
             }
-            Kind::Not(operand) => self.select(operand, [ZERO, ONE], span),
-            Kind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
-            | Kind::Conditional(_) => {
+            ExpressionKind::Not(operand) => self.select(operand, [ZERO, ONE], span),
+            ExpressionKind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
+            | ExpressionKind::Conditional(_) => {
                 let join = self.builder().label(1);
-                self.send(expression, Destination::Join(join));
+                self.lower_to(expression, Destination::Join(join));
                 self.builder().place(join)[0]
             }
-            Kind::Binary(operator, sides) => {
+            ExpressionKind::Binary(operator, sides) => {
                 let left = self.value(&sides[0]);
                 self.binary(*operator, left, &sides[1], span)
             }
-            Kind::Assign(pattern, value) => self.assign(pattern, value),
-            Kind::Update {
-                place,
+            ExpressionKind::Assign(pattern, value) => self.assign(pattern, value),
+            ExpressionKind::Update {
+                lvalue,
                 operator,
                 operand,
-                gives_old,
+                is_postfix,
             } => {
-                let [old, new] = self.update(expression, place, *operator, operand);
-                if *gives_old { old } else { new }
+                let [old, new] = self.update(expression, lvalue, *operator, operand);
+                if *is_postfix { old } else { new }
             }
         }
     }
@@ -220,14 +226,14 @@ impl<'a> Lowering<'a, '_, '_> {
     fn update(
         &mut self,
         update: &Expression,
-        place: &'a Place,
+        lvalue: &'a LValue,
         operator: Operator,
         operand: &'a Expression,
     ) -> [Value; 2] {
-        let (place, span) = (self.locate(place), update.span);
-        let old = self.load(place);
+        let (lvalue, span) = (self.reference_to(lvalue), update.span);
+        let old = self.load(lvalue);
         let store = |this: &mut Self, new| {
-            this.store(place, new);
+            this.store(lvalue, new);
             new
         };
         if !matches!(operator, Operator::And | Operator::Or) {
@@ -277,10 +283,10 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             (BitOr | BitXor, Some(0)) => return left,
             (BitAnd, Some(mask @ 0..i32::MAX)) if (mask + 1) & mask == 0 => {
-                return self.run("mod", &[left, Value::integer(mask + 1)], span);
+                return self.call_runtime("mod", &[left, Value::integer(mask + 1)], span);
             }
             (BitAnd, Some(i32::MAX)) => {
-                return self.run("without-sign-bit", &[left], span);
+                return self.call_runtime("without-sign-bit", &[left], span);
             }
             (BitAnd, Some(-1)) => return left,
             (BitAnd, _) => "bit-and",
@@ -294,6 +300,6 @@ impl<'a> Lowering<'a, '_, '_> {
             (ShiftRightUnsigned, _) => ">>>",
             _ => unreachable!("the others are instructions or choices"),
         };
-        self.run(routine, &[left, right], span)
+        self.call_runtime(routine, &[left, right], span)
     }
 }

@@ -3,8 +3,8 @@
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::routines::{Routine, Term};
-use crate::javascript::tree::{Expression, Kind, Lambda, LambdaId, LispValue, Place};
-use crate::javascript::types::Classes;
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, Lambda, LambdaId, LispValue};
+use crate::javascript::types::Kinds;
 use crate::source::Span;
 
 impl Lambda {
@@ -29,7 +29,7 @@ impl<'a> Lowering<'a, '_, '_> {
         self.enter_scope(&lambda.variables);
         for (index, (pattern, default)) in lambda.parameters.iter().enumerate() {
             let value = match default {
-                Some(default) if self.typing.classes(default) == Classes::NOTHING => {
+                Some(default) if self.typing.kinds(default) == Kinds::UNDEFINED => {
                     self.value(default)
                 }
                 Some(default) if index >= lambda.required() => {
@@ -44,9 +44,9 @@ impl<'a> Lowering<'a, '_, '_> {
             };
             self.destructure(pattern, value);
         }
-        let outer = std::mem::replace(&mut self.purpose, self.typing.purpose(id));
+        let outer = std::mem::replace(&mut self.result_context, self.typing.result_context(id));
         self.block(&lambda.body);
-        self.purpose = outer;
+        self.result_context = outer;
         let end = Span::new(span.file(), span.bytes().end - 1..span.bytes().end);
         if lambda.may_reach_end && self.typing.must_return(id) {
             self.builder().fail(
@@ -96,7 +96,7 @@ impl<'a> Lowering<'a, '_, '_> {
         self.builder().call(function, &arguments, span)
     }
 
-    /// A function that the source does not have.
+    /// A generated function whose code is what `body` emits.
     fn wrapper(
         &mut self,
         arity: usize,
@@ -142,17 +142,17 @@ impl<'a> Lowering<'a, '_, '_> {
             self.tree.named_function(callee),
             self.typing.methods.get(&call.id),
         ) {
-            (Kind::Read(Place::Field(array, _)), _, Some(method)) => {
+            (ExpressionKind::Read(LValue::Field(array, _)), _, Some(method)) => {
                 let receiver = self.value(array);
-                self.check_not_null(receiver, Classes::ARRAY, array.span);
+                self.check_not_null(receiver, Kinds::ARRAY, array.span);
                 self.routine(method, vec![receiver], arguments, span)
             }
-            (&Kind::Read(Place::Variable(variable, _)), Some(lambda), _) => {
-                self.check_reached(variable, callee.span);
+            (&ExpressionKind::Read(LValue::Variable(variable, _)), Some(lambda), _) => {
+                self.check_declared(variable, callee.span);
                 let arguments = self.values(arguments);
                 self.call_lambda(lambda, arguments, span)
             }
-            (&Kind::Lisp(callee), ..) => {
+            (&ExpressionKind::Lisp(callee), ..) => {
                 let arguments = self.values(arguments);
                 self.call_lisp(callee, &arguments, span)
             }
@@ -164,11 +164,11 @@ impl<'a> Lowering<'a, '_, '_> {
     }
 
     pub(super) fn call_value(&mut self, function: Value, arguments: &[Value], span: Span) -> Value {
-        self.check_not_null(function, Classes::FUNCTION, span);
+        self.check_not_null(function, Kinds::FUNCTION, span);
         self.builder().call(function, arguments, span)
     }
 
-    /// Calls a routine whose first `values` are known.
+    /// Calls a routine with `values`, which have been computed, followed by `arguments`.
     pub(super) fn routine(
         &mut self,
         routine: &Routine,
@@ -188,18 +188,22 @@ impl<'a> Lowering<'a, '_, '_> {
         let missing = &routine.defaults[routine.defaults.len() - (single.len() - values.len())..];
         values.extend(missing.iter().copied().map(Value::integer));
         values.extend(rest.map(|_| self.array(others, span)));
-        self.run(routine.runtime_name, &values, span)
+        self.call_runtime(routine.runtime_name, &values, span)
     }
 
     pub(super) fn values(&mut self, expressions: &'a [Expression]) -> Vec<Value> {
-        expressions.iter().map(|each| self.value(each)).collect()
+        expressions
+            .iter()
+            .map(|expression| self.value(expression))
+            .collect()
     }
 
-    /// Any function may be given spare arguments, but only a call without them can be inlined.
+    /// Wraps a known function that takes fewer than `given` arguments. It would run without the
+    /// wrapper too, but a call with spare arguments cannot be inlined.
     fn callback(&mut self, function: &'a Expression, given: usize) -> Value {
         let (value, span) = (self.value(function), function.span);
         let known = match function.kind {
-            Kind::Lambda(lambda) => Some(lambda),
+            ExpressionKind::Lambda(lambda) => Some(lambda),
             _ => self.tree.named_function(function),
         };
         match known.map(|lambda| self.tree.lambdas[lambda].parameters.len()) {
@@ -207,7 +211,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 this.builder().call(value, &all[..taken], span)
             }),
             _ => {
-                self.check_not_null(value, Classes::FUNCTION, span);
+                self.check_not_null(value, Kinds::FUNCTION, span);
                 value
             }
         }

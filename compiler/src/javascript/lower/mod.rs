@@ -1,12 +1,12 @@
 //! From a typed [`Tree`] to the IR. Only the functions that the program can reach are lowered.
 //!
-//! `false`, `null` and `undefined` are 0, and `true` is 1. Arrays are the business of the runtime.
+//! `false`, `null` and `undefined` are 0, and `true` is 1. The runtime implements arrays.
 
 mod array;
+mod assignment;
 mod expression;
 mod function;
 mod object;
-mod place;
 mod statement;
 mod variable;
 
@@ -14,16 +14,23 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::variable::Storage;
-use super::Unit;
+use self::variable::VariableStorage;
 use super::tree::{LambdaId, TargetId, Tree, VariableId};
-use super::types::{Purpose, Typing};
+use super::types::{ResultContext, Typing};
 use crate::ir::{Builder, FunctionId, Label, Operation, Program, Value};
-use crate::lisp::foreign::{Exports, Linker};
+use crate::lisp::foreign::{Exports, Library, Linker};
 use crate::source::{Sources, Span};
 
 const ZERO: Value = Value::integer(0);
 const ONE: Value = Value::integer(1);
+
+/// A file and its imports, free of errors.
+pub(super) struct Unit {
+    pub tree: Tree,
+    pub typing: Typing,
+    pub library: Library,
+    pub runtime: Exports,
+}
 
 struct Lowering<'a, 'b, 'c> {
     tree: &'a Tree,
@@ -32,12 +39,12 @@ struct Lowering<'a, 'b, 'c> {
     linker: &'a mut Linker<'b, 'c>,
     /// Where each field is in every object that has it.
     slots: FxHashMap<Rc<str>, usize>,
-    storage: FxHashMap<VariableId, Storage>,
+    storage: FxHashMap<VariableId, VariableStorage>,
     functions: FxHashMap<LambdaId, FunctionId>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<LambdaId>,
-    /// What is wanted of the open function's result.
-    purpose: Purpose,
+    /// How the current function's result is used.
+    result_context: ResultContext,
     breaks: FxHashMap<TargetId, Label>,
     continues: FxHashMap<TargetId, Label>,
 }
@@ -66,7 +73,7 @@ pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
             storage: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
-            purpose: Purpose::Value,
+            result_context: ResultContext::Value,
             breaks: FxHashMap::default(),
             continues: FxHashMap::default(),
         };
@@ -97,7 +104,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Calls a function of the runtime.
-    fn run(&mut self, name: &str, arguments: &[Value], span: Span) -> Value {
+    fn call_runtime(&mut self, name: &str, arguments: &[Value], span: Span) -> Value {
         let function = self.linker.read(self.runtime[name], span);
         self.builder().call(function, arguments, span)
     }
@@ -107,18 +114,18 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Falls through to a label.
-    fn arrive(&mut self, label: Label, span: Span) {
+    fn fall_through(&mut self, label: Label, span: Span) {
         self.builder().jump(label, &[], span);
         self.builder().place(label);
     }
 
-    /// Adds what `work` does, to run only if the condition is not 0.
+    /// Emits the code of `work`, to run only if the condition is not 0.
     fn when(&mut self, condition: Value, span: Span, work: impl FnOnce(&mut Self)) {
         let [yes, end] = self.labels();
         self.builder().branch(condition, yes, end, span);
         self.builder().place(yes);
         work(self);
-        self.arrive(end, span);
+        self.fall_through(end, span);
     }
 
     fn not(&mut self, value: Value, span: Span) -> Value {

@@ -13,7 +13,7 @@ use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::syntax::Name;
 use crate::javascript::tree::{Object, Property};
-use crate::javascript::types::{Classes, Typing};
+use crate::javascript::types::{Kinds, Typing};
 use crate::source::Span;
 
 /// Gives each name the first slot that is free in all its objects. Small objects choose first.
@@ -61,7 +61,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 Property::Field(name, value) => fields.push((&name.text, self.value(value))),
                 Property::Spread(source) => {
                     let object = self.value(source);
-                    self.check_not_null(object, Classes::OBJECT, source.span);
+                    self.check_not_null(object, Kinds::OBJECT, source.span);
                     for name in &self.typing.fields[&source.id] {
                         fields.push((name, self.read_field(object, name, source.span)));
                     }

@@ -7,7 +7,7 @@ use crate::javascript::syntax::Name;
 use crate::javascript::tree::{
     Block, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
 };
-use crate::javascript::types::Classes;
+use crate::javascript::types::Kinds;
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -25,11 +25,11 @@ impl<'a> Lowering<'a, '_, '_> {
         match statement {
             Statement::Expression(expression) => self.effect(expression),
             Statement::Declare(pattern, value) => self.assign_without_result(pattern, value),
-            Statement::Reach(variable) => self.reach(*variable),
+            Statement::MarkDeclared(variable) => self.mark_declared(*variable),
             Statement::Block(block) => self.block(block),
             Statement::If(test, branches) => {
                 let [yes, no, end] = self.labels();
-                self.send(test, Destination::Branch(yes, no));
+                self.lower_to(test, Destination::Branch(yes, no));
                 for (label, branch) in [yes, no].into_iter().zip(&**branches) {
                     self.builder().place(label);
                     self.statement(branch);
@@ -37,13 +37,13 @@ impl<'a> Lowering<'a, '_, '_> {
                 }
                 self.builder().place(end);
             }
-            Statement::Loop(each) => self.plain_loop(each),
-            Statement::ForOf(each) => self.for_of(each),
+            Statement::Loop(plain) => self.plain_loop(plain),
+            Statement::ForOf(for_of) => self.for_of(for_of),
             Statement::Switch(switch) => self.switch(switch),
             Statement::Labelled(target, body, span) => {
                 let [end, _] = self.exits(*target);
                 self.statement(body);
-                self.arrive(end, *span);
+                self.fall_through(end, *span);
             }
             Statement::Break(target, span) => {
                 self.linker.builder().jump(self.breaks[target], &[], *span)
@@ -66,21 +66,21 @@ impl<'a> Lowering<'a, '_, '_> {
         [end, next]
     }
 
-    /// Carries on if the test is true or absent.
-    fn stay_while(&mut self, test: Option<&'a Expression>, end: Label) {
+    /// Jumps to `end` if there is a test and it is false.
+    fn exit_unless(&mut self, test: Option<&'a Expression>, end: Label) {
         if let Some(test) = test {
             let [stay] = self.labels();
-            self.send(test, Destination::Branch(stay, end));
+            self.lower_to(test, Destination::Branch(stay, end));
             self.builder().place(stay);
         }
     }
 
-    fn plain_loop(&mut self, each: &'a Loop) {
-        self.block(&each.start);
+    fn plain_loop(&mut self, plain: &'a Loop) {
+        self.block(&plain.start);
         let is_shared = |&id: &VariableId| {
             self.tree.variables[id].is_captured && self.tree.variables[id].is_assigned
         };
-        let shared: Vec<_> = each
+        let shared: Vec<_> = plain
             .start
             .variables
             .iter()
@@ -88,80 +88,80 @@ impl<'a> Lowering<'a, '_, '_> {
             .filter(is_shared)
             .collect();
         if !shared.is_empty() {
-            return self.renewing_loop(each, &shared);
+            return self.loop_with_fresh_variables(plain, &shared);
         }
-        let ([end, next], [start]) = (self.exits(each.target), self.labels());
-        self.arrive(start, each.span);
-        self.stay_while(each.test.as_ref().filter(|_| each.tests_first), end);
-        self.statement(&each.body);
-        self.arrive(next, each.span);
-        self.stay_while(each.test.as_ref().filter(|_| !each.tests_first), end);
-        each.update.iter().for_each(|update| self.effect(update));
-        self.builder().jump(start, &[], each.span);
+        let ([end, next], [start]) = (self.exits(plain.target), self.labels());
+        self.fall_through(start, plain.span);
+        self.exit_unless(plain.test.as_ref().filter(|_| plain.tests_first), end);
+        self.statement(&plain.body);
+        self.fall_through(next, plain.span);
+        self.exit_unless(plain.test.as_ref().filter(|_| !plain.tests_first), end);
+        plain.update.iter().for_each(|update| self.effect(update));
+        self.builder().jump(start, &[], plain.span);
         self.builder().place(end);
     }
 
-    /// A `for` whose variables closures see. Each turn has its own copies, made before the update.
-    fn renewing_loop(&mut self, each: &'a Loop, shared: &[VariableId]) {
-        let span = each.span;
+    /// A `for` whose variables closures capture. Each iteration has its own copies, made before the update.
+    fn loop_with_fresh_variables(&mut self, plain: &'a Loop, shared: &[VariableId]) {
+        let span = plain.span;
         let carried = |this: &mut Self, has_run| -> Vec<Value> {
             let contents = shared
                 .iter()
                 .flat_map(|&variable| this.contents(variable, span));
             [has_run].into_iter().chain(contents).collect()
         };
-        // The closures of the loop's start keep the first homes.
+        // Closures in the loop's initialiser capture the original variables, so they are lowered now.
         self.lower_pending();
-        let (first, [end, next]) = (carried(self, ZERO), self.exits(each.target));
+        let (first, [end, next]) = (carried(self, ZERO), self.exits(plain.target));
         let start = self.builder().label(first.len());
         self.builder().jump(start, &first, span);
         let passed = self.builder().place(start);
         for (&variable, &contents) in shared.iter().zip(passed[1..].as_chunks().0) {
-            self.renew(variable, contents);
+            self.copy_for_iteration(variable, contents);
         }
         self.when(passed[0], span, |this| {
-            each.update.iter().for_each(|update| this.effect(update))
+            plain.update.iter().for_each(|update| this.effect(update))
         });
-        self.stay_while(each.test.as_ref(), end);
-        self.statement(&each.body);
-        self.arrive(next, span);
+        self.exit_unless(plain.test.as_ref(), end);
+        self.statement(&plain.body);
+        self.fall_through(next, span);
         let later = carried(self, ONE);
         self.builder().jump(start, &later, span);
         self.builder().place(end);
     }
 
-    /// The length is read at each turn, since the body may change it.
-    fn for_of(&mut self, each: &'a ForOf) {
-        let span = each.items.span;
-        // The names are in their dead zone here, which a closure could find out.
-        self.enter_scope(&each.variables);
+    /// The length is read at each iteration, since the body may change it.
+    fn for_of(&mut self, for_of: &'a ForOf) {
+        let span = for_of.items.span;
+        // While the items are computed, the loop's variables are in their dead zone. A closure can see that.
+        self.enter_scope(&for_of.variables);
         let is_numbered =
-            (each.entries.as_ref()).is_some_and(|name| self.typing.entries.contains(&name.span));
-        let array = match &each.entries {
-            Some(method) if !is_numbered => self.entries_of_object(&each.items, method),
-            _ => self.iterable(&each.items),
+            (for_of.entries.as_ref()).is_some_and(|name| self.typing.entries.contains(&name.span));
+        let array = match &for_of.entries {
+            Some(method) if !is_numbered => self.entries_of_object(&for_of.items, method),
+            _ => self.iterable(&for_of.items),
         };
-        if each
+        if for_of
             .variables
             .iter()
-            .any(|&id| self.tree.variables[id].is_early)
+            .any(|&id| self.tree.variables[id].may_be_used_early)
         {
             self.lower_pending();
         }
         let ([end, next], [body], start) = (
-            self.exits(each.target),
+            self.exits(for_of.target),
             self.labels(),
             self.builder().label(1),
         );
         self.builder().jump(start, &[ZERO], span);
         let index = self.builder().place(start)[0];
-        let length = self.run("length", &[array], span);
+        let length = self.call_runtime("length", &[array], span);
         let is_inside = self.operate(Operation::Greater, [length, index], span);
         self.builder().branch(is_inside, body, end, span);
         self.builder().place(body);
-        self.enter_scope(&each.variables);
-        let item = self.run("element", &[array, index], span);
-        match &each.pattern {
+        self.enter_scope(&for_of.variables);
+        let item = self.call_runtime("element", &[array, index], span);
+        match &for_of.pattern {
             pattern if !is_numbered => self.destructure(pattern, item),
             Pattern::Array {
                 items, rest: None, ..
@@ -171,8 +171,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 self.destructure(pattern, entry);
             }
         }
-        self.statement(&each.body);
-        self.arrive(next, span);
+        self.statement(&for_of.body);
+        self.fall_through(next, span);
         let following = self.operate(Operation::Add, [index, ONE], span);
         self.builder().jump(start, &[following], span);
         self.builder().place(end);
@@ -184,7 +184,7 @@ impl<'a> Lowering<'a, '_, '_> {
         let field = self.member(object, method);
         let function = self.load(field);
         let array = self.call_value(function, &[], method.span);
-        self.check_not_null(array, Classes::ARRAY, method.span);
+        self.check_not_null(array, Kinds::ARRAY, method.span);
         array
     }
 
@@ -211,9 +211,9 @@ impl<'a> Lowering<'a, '_, '_> {
         }
         self.builder().jump(default, &[], span);
         for ((_, statements), entry) in switch.clauses.iter().zip(entries) {
-            self.arrive(entry, span);
+            self.fall_through(entry, span);
             self.statements(statements);
         }
-        self.arrive(end, span);
+        self.fall_through(end, span);
     }
 }

@@ -6,16 +6,16 @@ use crate::ir::Value;
 use crate::javascript::tree::{Variable, VariableId};
 use crate::source::Span;
 
-const REACHED: &str = "is declared";
-const FILLED: &str = "is assigned";
+const DECLARED: &str = "is declared";
+const ASSIGNED: &str = "is assigned";
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Storage {
+pub(super) struct VariableStorage {
     value: Option<Home>,
     /// Says whether the declaration has run, for a variable that may be used early.
-    is_reached: Option<Home>,
-    /// Says whether it has been assigned, for a variable that starts empty.
-    is_filled: Option<Home>,
+    is_declared: Option<Home>,
+    /// Says whether it has been assigned, for a variable that starts undefined.
+    has_value: Option<Home>,
 }
 
 impl Lowering<'_, '_, '_> {
@@ -27,22 +27,22 @@ impl Lowering<'_, '_, '_> {
         self.allocate(variables, false);
     }
 
-    /// Makes homes for the variables that need them before their declarations.
+    /// Allocates the variables that need storage before their declarations run.
     fn allocate(&mut self, variables: &[VariableId], is_global: bool) {
         for &id in variables {
             let variable = &self.tree.variables[id];
-            let needs_home =
-                variable.lambda.is_none() && (variable.is_early || variable.starts_empty);
-            let mut storage = Storage {
-                value: needs_home.then(|| self.blank_home(id, None, is_global)),
-                is_reached: variable
-                    .is_early
-                    .then(|| self.blank_home(id, Some(REACHED), is_global)),
-                is_filled: variable
-                    .starts_empty
-                    .then(|| self.blank_home(id, Some(FILLED), is_global)),
+            let needs_storage = variable.lambda.is_none()
+                && (variable.may_be_used_early || variable.starts_undefined);
+            let mut storage = VariableStorage {
+                value: needs_storage.then(|| self.zeroed_storage(id, None, is_global)),
+                is_declared: variable
+                    .may_be_used_early
+                    .then(|| self.zeroed_storage(id, Some(DECLARED), is_global)),
+                has_value: variable
+                    .starts_undefined
+                    .then(|| self.zeroed_storage(id, Some(ASSIGNED), is_global)),
             };
-            if is_global && variable.lambda.is_none() && !needs_home {
+            if is_global && variable.lambda.is_none() && !needs_storage {
                 let global = self
                     .builder()
                     .declare_global(&variable.name.text, variable.name.span);
@@ -52,18 +52,18 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    fn blank_home(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Home {
-        let (name, span) = self.introduce(id, flag);
+    fn zeroed_storage(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Home {
+        let (name, span) = self.debug_name(id, flag);
         Home::blank(self.builder(), &name, is_global, span)
     }
 
     fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Home {
-        let (name, span) = self.introduce(id, flag);
+        let (name, span) = self.debug_name(id, flag);
         Home::Local(self.builder().local(&name, value, span))
     }
 
     /// Names a variable or one of its flags, and says where debuggers are to show it.
-    fn introduce(&mut self, id: VariableId, flag: Option<&str>) -> (String, Span) {
+    fn debug_name(&mut self, id: VariableId, flag: Option<&str>) -> (String, Span) {
         let Variable { name, scope, .. } = &self.tree.variables[id];
         let (text, shown) = match flag {
             Some(flag) => (
@@ -76,51 +76,51 @@ impl Lowering<'_, '_, '_> {
         (text, name.span)
     }
 
-    fn storage(&self, variable: VariableId) -> Storage {
+    fn storage(&self, variable: VariableId) -> VariableStorage {
         self.storage.get(&variable).copied().unwrap_or_default()
     }
 
     /// Runs a declaration that has a value.
     pub(super) fn initialise(&mut self, id: VariableId, value: Value) {
-        let (name, span) = self.introduce(id, None);
+        let (name, span) = self.debug_name(id, None);
         let home = match self.storage(id).value {
             None if self.tree.variables[id].is_assigned => self.local(id, None, value),
             None => Home::Value(self.builder().bind(&name, value, span)),
             Some(home) => home.initialise(self.builder(), value, span),
         };
         self.storage.entry(id).or_default().value = Some(home);
-        self.reach(id);
+        self.mark_declared(id);
     }
 
-    /// What a variable holds, and whether it holds anything.
+    /// A variable's value, and its flag for having been assigned.
     pub(super) fn contents(&mut self, id: VariableId, span: Span) -> [Value; 2] {
-        let Storage {
-            value, is_filled, ..
+        let VariableStorage {
+            value, has_value, ..
         } = self.storage(id);
-        [value, is_filled].map(|home| home.map_or(ZERO, |home| home.read(self.builder(), span)))
+        [value, has_value].map(|home| home.map_or(ZERO, |home| home.read(self.builder(), span)))
     }
 
-    /// Gives a variable a home that earlier closures do not share, as each turn of a loop does.
-    pub(super) fn renew(&mut self, id: VariableId, [value, is_filled]: [Value; 2]) {
+    /// Gives a loop variable new storage, which the closures of earlier iterations do not share.
+    pub(super) fn copy_for_iteration(&mut self, id: VariableId, [value, has_value]: [Value; 2]) {
         let old = self.storage(id);
-        let new = Storage {
+        let new = VariableStorage {
             value: Some(self.local(id, None, value)),
-            is_filled: old
-                .is_filled
-                .map(|_| self.local(id, Some(FILLED), is_filled)),
+            has_value: old
+                .has_value
+                .map(|_| self.local(id, Some(ASSIGNED), has_value)),
             ..old
         };
         self.storage.insert(id, new);
     }
 
-    /// Makes the home of a method's `this`, which exists before the object does.
+    /// Allocates a literal's `this`, which its methods capture before the object exists.
     pub(super) fn reserve(&mut self, id: VariableId) {
         self.storage.entry(id).or_default().value = Some(self.local(id, None, ZERO));
     }
 
-    pub(super) fn reach(&mut self, id: VariableId) {
-        self.put(
-            self.storage(id).is_reached,
+    pub(super) fn mark_declared(&mut self, id: VariableId) {
+        self.assign_if_stored(
+            self.storage(id).is_declared,
             ONE,
             self.tree.variables[id].name.span,
         );
@@ -128,27 +128,27 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
         let storage = self.storage(id);
-        self.check_reached(id, span);
+        self.check_declared(id, span);
         let fault = "is still undefined: declare it with a value, such as `null` or -1";
-        self.check_flag(storage.is_filled, id, fault, span);
+        self.check_flag(storage.has_value, id, fault, span);
         match (self.tree.variables[id].lambda, storage.value) {
             (Some(lambda), _) => self.lambda_value(lambda, span),
             (None, home) => home
-                .expect("a variable that is used early has a home from the start")
+                .expect("a variable that is used early has storage from the start")
                 .read(self.builder(), span),
         }
     }
 
     pub(super) fn assign_variable(&mut self, id: VariableId, value: Value, span: Span) {
         let storage = self.storage(id);
-        self.check_reached(id, span);
-        self.put(storage.value, value, span);
-        self.put(storage.is_filled, ONE, span);
+        self.check_declared(id, span);
+        self.assign_if_stored(storage.value, value, span);
+        self.assign_if_stored(storage.has_value, ONE, span);
     }
 
-    pub(super) fn check_reached(&mut self, id: VariableId, span: Span) {
+    pub(super) fn check_declared(&mut self, id: VariableId, span: Span) {
         self.check_flag(
-            self.storage(id).is_reached,
+            self.storage(id).is_declared,
             id,
             "is used before its declaration",
             span,
@@ -162,7 +162,7 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    fn put(&mut self, home: Option<Home>, value: Value, span: Span) {
+    fn assign_if_stored(&mut self, home: Option<Home>, value: Value, span: Span) {
         if let Some(home) = home {
             home.assign(self.builder(), value, span);
         }

@@ -1,14 +1,15 @@
-//! Operators. A fraction or a number above 2147483647 may stand only where an integer results.
+//! Operators. A division or a literal above 2147483647 is accepted only where its context makes a
+//! 32-bit integer of it, as `Math.floor(a / b)` and `n & 0xffffffff` do.
 
 use super::{Resolver, Result};
 use crate::javascript::syntax::{self, ExpressionId, Operator, Unary};
-use crate::javascript::tree::{Expression, Kind};
+use crate::javascript::tree::{Expression, ExpressionKind};
 use crate::javascript::{reader, routines};
 use crate::source::Span;
 
-/// What becomes of a number.
+/// How the surrounding expression uses a number.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Usage {
+pub(super) enum NumberUse {
     Exact,
     RoundedDown,
     RoundedUp,
@@ -20,7 +21,7 @@ pub(super) enum Usage {
     Term,
 }
 
-impl Usage {
+impl NumberUse {
     pub(super) fn of_operand(operator: Operator) -> Self {
         if operator.is_bitwise() {
             Self::Bits
@@ -38,75 +39,81 @@ const ROUNDING: &str =
     "round it at once: `Math.floor(a / b)`, `Math.trunc(a / b)` or `Math.ceil(a / b)`";
 
 impl Resolver<'_, '_> {
-    pub(super) fn number(&mut self, number: i64, usage: Usage, span: Span) -> Result<Kind> {
+    pub(super) fn number(
+        &mut self,
+        number: i64,
+        usage: NumberUse,
+        span: Span,
+    ) -> Result<ExpressionKind> {
         match i32::try_from(number).is_ok() || usage.wraps() {
-            true => Ok(Kind::Integer(number as i32)),
+            true => Ok(ExpressionKind::Integer(number as i32)),
             false => Err(self.problems.add(reader::too_large(span))),
         }
     }
 
     pub(super) fn unary(
         &mut self,
-        sign: Unary,
+        unary: Unary,
         operand: ExpressionId,
-        usage: Usage,
+        usage: NumberUse,
         span: Span,
-    ) -> Result<Kind> {
-        let (start, operator, usage) = match (sign, self.file.bare(operand)) {
-            (Unary::Not, _) => return Ok(Kind::Not(Box::new(self.expression(operand)))),
+    ) -> Result<ExpressionKind> {
+        let (start, operator, usage) = match (unary, self.file.unparenthesised(operand)) {
+            (Unary::Not, _) => return Ok(ExpressionKind::Not(Box::new(self.expression(operand)))),
             (Unary::Minus, &syntax::Expression::Number(number)) => {
                 return self.number(-i64::from(number), usage, span);
             }
-            (Unary::Minus, _) => (0, Operator::Subtract, Usage::Exact),
-            (Unary::Plus, _) => (0, Operator::Add, Usage::Exact),
-            (Unary::BitNot, _) => (-1, Operator::Subtract, Usage::Bits),
+            (Unary::Minus, _) => (0, Operator::Subtract, NumberUse::Exact),
+            (Unary::Plus, _) => (0, Operator::Add, NumberUse::Exact),
+            (Unary::BitNot, _) => (-1, Operator::Subtract, NumberUse::Bits),
         };
         let operand = self.operand(operand, usage);
-        Ok(self.applied_to(start, operator, operand))
+        Ok(self.with_left_constant(start, operator, operand))
     }
 
     /// `start + operand` or `start - operand`, which also makes an integer of a boolean.
-    pub(super) fn applied_to(
+    pub(super) fn with_left_constant(
         &mut self,
         start: i32,
         operator: Operator,
         operand: Expression,
-    ) -> Kind {
-        let start = self.node(Kind::Integer(start), operand.span);
-        Kind::Binary(operator, Box::new([start, operand]))
+    ) -> ExpressionKind {
+        let start = self.node(ExpressionKind::Integer(start), operand.span);
+        ExpressionKind::Binary(operator, Box::new([start, operand]))
     }
 
     pub(super) fn binary(
         &mut self,
         operator: Operator,
         sides: [ExpressionId; 2],
-        usage: Usage,
+        usage: NumberUse,
         span: Span,
-    ) -> Result<Kind> {
+    ) -> Result<ExpressionKind> {
         use Operator::*;
-        let is_null = sides.map(|side| matches!(self.file.bare(side), syntax::Expression::Null));
+        let is_null =
+            sides.map(|side| matches!(self.file.unparenthesised(side), syntax::Expression::Null));
         let tested = sides[usize::from(is_null[0])];
-        // Beside an integer, a fraction compares as it would when rounded the right way.
+        // For an integer `n`, `a / b < n` is `floor(a / b) < n`, and `n < a / b` is `n < ceil(a / b)`.
         let is_right_fraction = self.may_be_fraction(sides[1]);
-        let beside = |left, right| {
+        let with_fraction = |left, right| {
             if is_right_fraction {
-                [Usage::Exact, right]
+                [NumberUse::Exact, right]
             } else {
-                [left, Usage::Exact]
+                [left, NumberUse::Exact]
             }
         };
         let usages = match operator {
             Equal | StrictlyEqual if is_null.contains(&true) => {
-                return Ok(Kind::IsNull(Box::new(self.expression(tested))));
+                return Ok(ExpressionKind::IsNull(Box::new(self.expression(tested))));
             }
             Unequal | StrictlyUnequal if is_null.contains(&true) => {
-                let test = Kind::IsNull(Box::new(self.expression(tested)));
-                return Ok(Kind::Not(Box::new(self.node(test, span))));
+                let test = ExpressionKind::IsNull(Box::new(self.expression(tested)));
+                return Ok(ExpressionKind::Not(Box::new(self.node(test, span))));
             }
-            Less | GreaterOrEqual => beside(Usage::RoundedDown, Usage::RoundedUp),
-            Greater | LessOrEqual => beside(Usage::RoundedUp, Usage::RoundedDown),
-            Add | Subtract if usage.wraps() => [Usage::Term; 2],
-            _ => [Usage::of_operand(operator); 2],
+            Less | GreaterOrEqual => with_fraction(NumberUse::RoundedDown, NumberUse::RoundedUp),
+            Greater | LessOrEqual => with_fraction(NumberUse::RoundedUp, NumberUse::RoundedDown),
+            Add | Subtract if usage.wraps() => [NumberUse::Term; 2],
+            _ => [NumberUse::of_operand(operator); 2],
         };
         let operands = [0, 1].map(|side| self.operand(sides[side], usages[side]));
         match operator {
@@ -115,38 +122,41 @@ impl Resolver<'_, '_> {
             _ => {}
         }
         let routine = match (operator, usage) {
-            (Divide, Usage::Exact | Usage::Term) => {
+            (Divide, NumberUse::Exact | NumberUse::Term) => {
                 return Err(self.refuse(span, "this division could give a fraction", ROUNDING));
             }
-            (Divide, Usage::Truncated | Usage::Bits) => &routines::TRUNCATE,
-            (Divide, Usage::RoundedUp) => &routines::CEILING,
-            (Divide, Usage::Rounded) => &routines::ROUND,
-            (ShiftRightUnsigned, Usage::Bits | Usage::Term) => &routines::WRAPPING_SHIFT,
-            _ => return Ok(Kind::Binary(operator, Box::new(operands))),
+            (Divide, NumberUse::Truncated | NumberUse::Bits) => &routines::TRUNCATE,
+            (Divide, NumberUse::RoundedUp) => &routines::CEILING,
+            (Divide, NumberUse::Rounded) => &routines::ROUND,
+            (ShiftRightUnsigned, NumberUse::Bits | NumberUse::Term) => &routines::WRAPPING_SHIFT,
+            _ => return Ok(ExpressionKind::Binary(operator, Box::new(operands))),
         };
-        Ok(Kind::Routine(routine, operands.into()))
+        Ok(ExpressionKind::Routine(routine, operands.into()))
     }
 
     pub(super) fn square_root(
         &mut self,
         square: ExpressionId,
-        usage: Usage,
+        usage: NumberUse,
         span: Span,
-    ) -> Result<Kind> {
+    ) -> Result<ExpressionKind> {
         let routine = match usage {
-            Usage::RoundedDown | Usage::Truncated | Usage::Bits => &routines::ROOT,
-            Usage::RoundedUp => &routines::ROOT_UP,
-            Usage::Exact | Usage::Rounded | Usage::Term => {
+            NumberUse::RoundedDown | NumberUse::Truncated | NumberUse::Bits => &routines::ROOT,
+            NumberUse::RoundedUp => &routines::ROOT_UP,
+            NumberUse::Exact | NumberUse::Rounded | NumberUse::Term => {
                 let hint =
                     "round it at once: `Math.floor(Math.sqrt(n))` or `Math.ceil(Math.sqrt(n))`";
                 return Err(self.refuse(span, "this root could be a fraction", hint));
             }
         };
-        Ok(Kind::Routine(routine, vec![self.expression(square)]))
+        Ok(ExpressionKind::Routine(
+            routine,
+            vec![self.expression(square)],
+        ))
     }
 
     fn may_be_fraction(&self, expression: ExpressionId) -> bool {
-        match self.file.bare(expression) {
+        match self.file.unparenthesised(expression) {
             syntax::Expression::Binary(operator, ..) => *operator == Operator::Divide,
             syntax::Expression::Call(callee, _) => self
                 .global_name(*callee)

@@ -1,10 +1,10 @@
 //! JavaScript's own library: the calls that are recognised, and the names that are refused.
 
-use super::arithmetic::Usage;
+use super::arithmetic::NumberUse;
 use super::{Resolver, Result};
 use crate::javascript::routines::{self, FUNCTIONS};
 use crate::javascript::syntax::{self, ExpressionId, Name, Operator, Property};
-use crate::javascript::tree::{Expression, Kind};
+use crate::javascript::tree::{Expression, ExpressionKind};
 use crate::source::Span;
 
 /// The functions that are recognised here, beside the [`FUNCTIONS`], and what each takes.
@@ -51,15 +51,15 @@ fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Resolver<'_, '_> {
-    /// `Number` or `Math.abs`, unless the program has a name of its own for it.
+    /// The name of a global such as `Number` or `Math.abs`, unless the program shadows it.
     pub(super) fn global_name(&self, expression: ExpressionId) -> Option<String> {
-        let global = |expression| match self.file.bare(expression) {
+        let global = |expression| match self.file.unparenthesised(expression) {
             syntax::Expression::Name(name) if self.scopes.find(&name.text).is_none() => {
                 Some(&name.text)
             }
             _ => None,
         };
-        match self.file.bare(expression) {
+        match self.file.unparenthesised(expression) {
             syntax::Expression::Field(owner, member) => {
                 Some(format!("{}.{}", global(*owner)?, member.text))
             }
@@ -67,7 +67,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Refuses a member of a built-in object, unless the owner is some other unknown name.
+    /// Refuses `owner.member` if `owner` is a built-in object. Calls of built-ins never get here.
     pub(super) fn refuse_member(&mut self, owner: &Name, member: &Name) -> Result<()> {
         let span = Span::new(
             owner.span.file(),
@@ -78,7 +78,7 @@ impl Resolver<'_, '_> {
             format!("{}.{}", owner.text, member.text),
         );
         let mut siblings: Vec<_> = function_names()
-            .filter(|each| each.starts_with(&prefix))
+            .filter(|name| name.starts_with(&prefix))
             .collect();
         siblings.dedup();
         Err(match refused(&name) {
@@ -101,16 +101,16 @@ impl Resolver<'_, '_> {
         })
     }
 
-    /// Gives `None` for an ordinary call.
+    /// Resolves a call of a built-in function. Gives `None` for any other call.
     pub(super) fn built_in_call(
         &mut self,
         callee: ExpressionId,
         arguments: &[ExpressionId],
-        usage: Usage,
+        usage: NumberUse,
         span: Span,
-    ) -> Result<Option<Kind>> {
+    ) -> Result<Option<ExpressionKind>> {
         let file = self.file.clone();
-        if let syntax::Expression::Field(array, method) = file.bare(callee)
+        if let syntax::Expression::Field(array, method) = file.unparenthesised(callee)
             && *method.text == *"fill"
             && arguments.len() <= 1
             && let Some(length) = self.length_of_new_array(*array)
@@ -123,25 +123,25 @@ impl Resolver<'_, '_> {
         };
         let mut rounded = |number, usage| {
             let number = self.operand(number, usage);
-            self.applied_to(0, Operator::Add, number)
+            self.with_left_constant(0, Operator::Add, number)
         };
         Ok(Some(match (&*name, arguments) {
-            ("Math.floor", &[number]) => rounded(number, Usage::RoundedDown),
-            ("Math.ceil", &[number]) => rounded(number, Usage::RoundedUp),
-            ("Math.trunc", &[number]) => rounded(number, Usage::Truncated),
-            ("Math.round", &[number]) => rounded(number, Usage::Rounded),
-            ("Number", &[number]) => rounded(number, Usage::Exact),
+            ("Math.floor", &[number]) => rounded(number, NumberUse::RoundedDown),
+            ("Math.ceil", &[number]) => rounded(number, NumberUse::RoundedUp),
+            ("Math.trunc", &[number]) => rounded(number, NumberUse::Truncated),
+            ("Math.round", &[number]) => rounded(number, NumberUse::Rounded),
+            ("Number", &[number]) => rounded(number, NumberUse::Exact),
             ("Math.sqrt", &[square]) => self.square_root(square, usage, span)?,
             ("Math.imul", &[left, right]) => {
-                let factors = [left, right].map(|factor| self.operand(factor, Usage::Bits));
-                Kind::Binary(Operator::Multiply, Box::new(factors))
+                let factors = [left, right].map(|factor| self.operand(factor, NumberUse::Bits));
+                ExpressionKind::Binary(Operator::Multiply, Box::new(factors))
             }
             ("Boolean", &[value]) => {
-                let opposite = Kind::Not(Box::new(self.expression(value)));
-                Kind::Not(Box::new(self.node(opposite, span)))
+                let opposite = ExpressionKind::Not(Box::new(self.expression(value)));
+                ExpressionKind::Not(Box::new(self.node(opposite, span)))
             }
             ("Object.freeze", &[object])
-                if let syntax::Expression::Object(properties) = file.bare(object)
+                if let syntax::Expression::Object(properties) = file.unparenthesised(object)
                     && !properties
                         .iter()
                         .any(|property| matches!(property, Property::Spread(_))) =>
@@ -154,17 +154,24 @@ impl Resolver<'_, '_> {
         }))
     }
 
-    fn routine_call(&mut self, name: &str, written: &[ExpressionId], span: Span) -> Result<Kind> {
+    fn routine_call(
+        &mut self,
+        name: &str,
+        written: &[ExpressionId],
+        span: Span,
+    ) -> Result<ExpressionKind> {
         let arguments = match written {
             [source, rest @ ..] if name == "Array.from" => {
                 let source = match self.length_of_array_like(*source) {
                     Some(length) => {
-                        let clamped =
-                            Kind::Routine(&routines::TO_LENGTH, vec![self.expression(length)]);
+                        let clamped = ExpressionKind::Routine(
+                            &routines::TO_LENGTH,
+                            vec![self.expression(length)],
+                        );
                         let length = self.node(clamped, self.file.span(length));
-                        self.blank(length, self.file.span(*source))
+                        self.undefined_array(length, self.file.span(*source))
                     }
-                    None => self.iterated(*source),
+                    None => self.iterable(*source),
                 };
                 [source].into_iter().chain(self.items(rest)).collect()
             }
@@ -172,7 +179,7 @@ impl Resolver<'_, '_> {
         };
         let spreads: Vec<_> = arguments.iter().map(Expression::is_spread).collect();
         if let Some(routine) = routines::choose(FUNCTIONS, name, &spreads) {
-            return Ok(Kind::Routine(routine, arguments));
+            return Ok(ExpressionKind::Routine(routine, arguments));
         }
         let hint = match SPECIAL.iter().find(|(special, _)| *special == name) {
             Some((_, wanted)) => format!("it takes {wanted}"),
@@ -181,7 +188,11 @@ impl Resolver<'_, '_> {
         Err(self.refuse(span, format!("`{name}` cannot take these arguments"), hint))
     }
 
-    pub(super) fn construct(&mut self, name: &Name, arguments: &[ExpressionId]) -> Result<Kind> {
+    pub(super) fn construct(
+        &mut self,
+        name: &Name,
+        arguments: &[ExpressionId],
+    ) -> Result<ExpressionKind> {
         let is_global = self.scopes.find(&name.text).is_none();
         let (feature, hint) = match &*name.text {
             "Array" if is_global => return Ok(self.new_array(arguments)),
@@ -194,17 +205,17 @@ impl Resolver<'_, '_> {
         Err(self.unsupported(name.span, feature, hint))
     }
 
-    fn new_array(&mut self, arguments: &[ExpressionId]) -> Kind {
+    fn new_array(&mut self, arguments: &[ExpressionId]) -> ExpressionKind {
         let arguments = self.items(arguments);
         match arguments.len() == 1 || arguments.iter().any(Expression::is_spread) {
-            true => Kind::Routine(&routines::EMPTY, arguments),
-            false => Kind::Array(arguments),
+            true => ExpressionKind::Routine(&routines::EMPTY, arguments),
+            false => ExpressionKind::Array(arguments),
         }
     }
 
     /// The `n` of `Array(n)` or `new Array(n)`.
     fn length_of_new_array(&self, array: ExpressionId) -> Option<ExpressionId> {
-        let (name, arguments) = match self.file.bare(array) {
+        let (name, arguments) = match self.file.unparenthesised(array) {
             syntax::Expression::New(name, arguments) if self.scopes.find(&name.text).is_none() => {
                 (name.text.to_string(), arguments)
             }
@@ -216,7 +227,7 @@ impl Resolver<'_, '_> {
 
     /// The `n` of `{ length: n }`.
     fn length_of_array_like(&self, object: ExpressionId) -> Option<ExpressionId> {
-        match self.file.bare(object) {
+        match self.file.unparenthesised(object) {
             syntax::Expression::Object(properties) => match &properties[..] {
                 [Property::Field(name, length)] if *name.text == *"length" => Some(*length),
                 _ => None,
@@ -225,31 +236,32 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn filled(&mut self, length: Expression, value: Option<ExpressionId>) -> Kind {
+    fn filled(&mut self, length: Expression, value: Option<ExpressionId>) -> ExpressionKind {
         let value = match value {
             Some(value) => self.expression(value),
-            None => self.node(Kind::Nothing, length.span),
+            None => self.node(ExpressionKind::Undefined, length.span),
         };
-        Kind::Routine(&routines::FILLED, vec![length, value])
+        ExpressionKind::Routine(&routines::FILLED, vec![length, value])
     }
 
     /// An array of `undefined`s.
-    fn blank(&mut self, length: Expression, span: Span) -> Expression {
+    fn undefined_array(&mut self, length: Expression, span: Span) -> Expression {
         let filled = self.filled(length, None);
         self.node(filled, span)
     }
 
-    /// Something that is only gone through, to which a hole is `undefined`.
-    pub(super) fn iterated(&mut self, items: ExpressionId) -> Expression {
+    /// An expression that is only iterated over. Iteration reads a hole as `undefined`, so here
+    /// `new Array(n)` needs no holes.
+    pub(super) fn iterable(&mut self, items: ExpressionId) -> Expression {
         match self.length_of_new_array(items) {
             Some(length) => {
                 let length = self.expression(length);
-                self.blank(length, self.file.span(items))
+                self.undefined_array(length, self.file.span(items))
             }
             None => match self.file.receiver_of(items, "keys") {
-                // Any other array might change its length on the way.
+                // Any other array might change its length during the iteration.
                 Some((array, _)) if self.length_of_new_array(array).is_some() => {
-                    let keys = Kind::Routine(&routines::KEYS, vec![self.iterated(array)]);
+                    let keys = ExpressionKind::Routine(&routines::KEYS, vec![self.iterable(array)]);
                     self.node(keys, self.file.span(items))
                 }
                 _ => self.expression(items),

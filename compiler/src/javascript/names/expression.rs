@@ -1,16 +1,16 @@
-//! Expressions. One with a mistake in it becomes [`Kind::Nothing`], so that the next can be found.
+//! Expressions. One with an error becomes [`ExpressionKind::Undefined`], so that later errors are found too.
 
-use super::arithmetic::Usage;
+use super::arithmetic::NumberUse;
 use super::scope::Binding;
 use super::{Resolver, Result};
 use crate::javascript::syntax::{self, ExpressionId, Keyword, Name, Operator};
-use crate::javascript::tree::{Expression, Kind, Object, Place, Property, VariableId};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, Object, Property, VariableId};
 use crate::problems::Reported;
 use crate::source::Span;
 
 impl Resolver<'_, '_> {
     pub(super) fn expression(&mut self, id: ExpressionId) -> Expression {
-        self.operand(id, Usage::Exact)
+        self.operand(id, NumberUse::Exact)
     }
 
     pub(super) fn expressions<const N: usize>(
@@ -20,31 +20,28 @@ impl Resolver<'_, '_> {
         Box::new(ids.map(|id| self.expression(id)))
     }
 
-    pub(super) fn operand(&mut self, id: ExpressionId, usage: Usage) -> Expression {
+    pub(super) fn operand(&mut self, id: ExpressionId, usage: NumberUse) -> Expression {
         let span = self.file.span(id);
         let kind = self.nested(span, |this| this.kind(id, usage));
-        self.node(kind.unwrap_or(Kind::Nothing), span)
+        self.node(kind.unwrap_or(ExpressionKind::Undefined), span)
     }
 
-    fn kind(&mut self, id: ExpressionId, usage: Usage) -> Result<Kind> {
+    fn kind(&mut self, id: ExpressionId, usage: NumberUse) -> Result<ExpressionKind> {
         use syntax::Expression as Written;
         let file = self.file.clone();
         let span = file.span(id);
-        Ok(match file.bare(id) {
+        Ok(match file.unparenthesised(id) {
             Written::Parenthesised(inner) => self.kind(*inner, usage)?,
             Written::Number(number) => self.number(i64::from(*number), usage, span)?,
-            Written::Boolean(boolean) => Kind::Boolean(*boolean),
+            Written::Boolean(boolean) => ExpressionKind::Boolean(*boolean),
             Written::Null => {
                 self.tree.has_null = true;
-                Kind::Null
+                ExpressionKind::Null
             }
             Written::This => self.this(span)?,
             Written::String(_) => {
-                return Err(self.unsupported(
-                    span,
-                    "strings",
-                    "the machine has no text: use numbers",
-                ));
+                let hint = "the machine has no text: use numbers";
+                return Err(self.unsupported(span, "strings", hint));
             }
             Written::Name(name) => {
                 let binding = self.find(name)?;
@@ -52,30 +49,27 @@ impl Resolver<'_, '_> {
             }
             Written::Array { items, .. } => {
                 let Some(items) = items.iter().copied().collect::<Option<Vec<_>>>() else {
-                    return Err(self.unsupported(
-                        span,
-                        "holes in an array literal",
-                        "remove the extra comma",
-                    ));
+                    let hint = "remove the extra comma";
+                    return Err(self.unsupported(span, "holes in an array literal", hint));
                 };
-                Kind::Array(self.items(&items))
+                ExpressionKind::Array(self.items(&items))
             }
-            Written::Spread(items) => Kind::Spread(Box::new(self.iterated(*items))),
+            Written::Spread(items) => ExpressionKind::Spread(Box::new(self.iterable(*items))),
             Written::Object(properties) => self.object(properties, false, span)?,
-            Written::Function(..) => self.value_of(None, id, None).kind,
+            Written::Function(..) => self.named_value(None, id, None).kind,
             Written::Field(object, name) => self.field(*object, name)?,
             Written::Element(array, index) => {
-                Kind::Read(Place::Element(self.expressions([*array, *index]), span))
+                ExpressionKind::Read(LValue::Element(self.expressions([*array, *index]), span))
             }
             Written::Call(callee, arguments) => self.call(*callee, arguments, usage, span)?,
             Written::New(name, arguments) => self.construct(name, arguments)?,
-            Written::Unary(sign, operand) => self.unary(*sign, *operand, usage, span)?,
+            Written::Unary(unary, operand) => self.unary(*unary, *operand, usage, span)?,
             Written::Binary(operator, left, right) => {
                 self.binary(*operator, [*left, *right], usage, span)?
             }
             Written::Conditional(test, yes, no) => {
                 let test = self.expression(*test);
-                Kind::Conditional(Box::new([
+                ExpressionKind::Conditional(Box::new([
                     test,
                     self.operand(*yes, usage),
                     self.operand(*no, usage),
@@ -83,38 +77,38 @@ impl Resolver<'_, '_> {
             }
             Written::Assign(None, target, value) => {
                 let (pattern, value) = (self.assigning_pattern(*target), self.expression(*value));
-                Kind::Assign(Box::new(pattern?), Box::new(value))
+                ExpressionKind::Assign(Box::new(pattern?), Box::new(value))
             }
             Written::Assign(Some(Operator::Divide), ..) => {
-                return Err(self.refuse(
-                    span,
-                    "`/=` could give a fraction",
-                    "write `n = Math.floor(n / 2)`",
-                ));
+                let hint = "write `n = Math.floor(n / 2)`";
+                return Err(self.refuse(span, "`/=` could give a fraction", hint));
             }
             &Written::Assign(Some(operator), target, value) => {
-                let (place, operand) = (
-                    self.place(target),
-                    self.operand(value, Usage::of_operand(operator)),
+                let (lvalue, operand) = (
+                    self.lvalue(target),
+                    self.operand(value, NumberUse::of_operand(operator)),
                 );
-                Kind::Update {
-                    place: place?,
+                ExpressionKind::Update {
+                    lvalue: lvalue?,
                     operator,
                     operand: Box::new(operand),
-                    gives_old: false,
+                    is_postfix: false,
                 }
             }
-            &Written::Step {
+            &Written::Increment {
                 operator,
                 target,
-                gives_old,
+                is_postfix,
             } => {
-                let (place, one) = (self.place(target)?, self.node(Kind::Integer(1), span));
-                Kind::Update {
-                    place,
+                let (lvalue, one) = (
+                    self.lvalue(target)?,
+                    self.node(ExpressionKind::Integer(1), span),
+                );
+                ExpressionKind::Update {
+                    lvalue,
                     operator,
                     operand: Box::new(one),
-                    gives_old,
+                    is_postfix,
                 }
             }
         })
@@ -124,15 +118,15 @@ impl Resolver<'_, '_> {
         items.iter().map(|&item| self.expression(item)).collect()
     }
 
-    pub(super) fn read(&mut self, binding: Binding, name: &Name) -> Result<Kind> {
+    pub(super) fn read(&mut self, binding: Binding, name: &Name) -> Result<ExpressionKind> {
         match binding {
             Binding::Variable(variable) | Binding::Imported(variable) => {
                 self.use_variable(variable, name.span)?;
-                Ok(Kind::Read(Place::Variable(variable, name.span)))
+                Ok(ExpressionKind::Read(LValue::Variable(variable, name.span)))
             }
             Binding::Lisp(value) => {
                 self.tree.lisp_exports.push(value.export);
-                Ok(Kind::Lisp(value))
+                Ok(ExpressionKind::Lisp(value))
             }
             Binding::Namespace(_) => {
                 let hint = format!("write `{}.name` for one of its exports", name.text);
@@ -147,14 +141,14 @@ impl Resolver<'_, '_> {
         written: &[syntax::Property],
         is_frozen: bool,
         span: Span,
-    ) -> Result<Kind> {
-        self.limit_parts(written.len(), "fields", span)?;
+    ) -> Result<ExpressionKind> {
+        self.limit_count(written.len(), "fields", span)?;
         let text = "this".into();
         let this = self.new_variable(&Name { text, span }, Keyword::Function);
         let properties = (written.iter())
             .filter_map(|property| self.property(property, this).ok())
             .collect();
-        Ok(Kind::Object(Object {
+        Ok(ExpressionKind::Object(Object {
             properties,
             this: self.tree.variables[this].is_captured.then_some(this),
             is_frozen,
@@ -166,25 +160,22 @@ impl Resolver<'_, '_> {
             syntax::Property::Spread(source) => Ok(Property::Spread(self.expression(*source))),
             syntax::Property::Default(assignment) => {
                 let span = self.file.span(*assignment);
-                Err(self.refuse(
-                    span,
-                    "a field gets its value with `:`",
-                    "write `{ name: value }`",
-                ))
+                let hint = "write `{ name: value }`";
+                Err(self.refuse(span, "a field gets its value with `:`", hint))
             }
             syntax::Property::Field(name, _) if &*name.text == "__proto__" => {
                 Err(self.unsupported(name.span, "prototypes", "give each object all its fields"))
             }
             syntax::Property::Field(name, value) => {
                 self.tree.fields.insert(name.text.clone());
-                let value = self.value_of(Some(name), *value, Some(this));
+                let value = self.named_value(Some(name), *value, Some(this));
                 Ok(Property::Field(name.clone(), value))
             }
         }
     }
 
-    fn field(&mut self, object: ExpressionId, name: &Name) -> Result<Kind> {
-        if let syntax::Expression::Name(owner) = self.file.clone().bare(object) {
+    fn field(&mut self, object: ExpressionId, name: &Name) -> Result<ExpressionKind> {
+        if let syntax::Expression::Name(owner) = self.file.clone().unparenthesised(object) {
             match self.scopes.find(&owner.text) {
                 Some(Binding::Namespace(exports)) => {
                     let binding = self.exported(&exports, name)?;
@@ -194,7 +185,7 @@ impl Resolver<'_, '_> {
                 Some(_) => {}
             }
         }
-        Ok(Kind::Read(Place::Field(
+        Ok(ExpressionKind::Read(LValue::Field(
             Box::new(self.expression(object)),
             name.clone(),
         )))
@@ -204,14 +195,17 @@ impl Resolver<'_, '_> {
         &mut self,
         callee: ExpressionId,
         arguments: &[ExpressionId],
-        usage: Usage,
+        usage: NumberUse,
         span: Span,
-    ) -> Result<Kind> {
-        self.limit_parts(arguments.len(), "arguments", span)?;
+    ) -> Result<ExpressionKind> {
+        self.limit_count(arguments.len(), "arguments", span)?;
         if let Some(kind) = self.built_in_call(callee, arguments, usage, span)? {
             return Ok(kind);
         }
         let callee = self.expression(callee);
-        Ok(Kind::Call(Box::new(callee), self.items(arguments)))
+        Ok(ExpressionKind::Call(
+            Box::new(callee),
+            self.items(arguments),
+        ))
     }
 }

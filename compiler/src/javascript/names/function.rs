@@ -1,18 +1,18 @@
 //! Functions, their parameters and their `this`.
 
+use super::dead_zone::Entity;
 use super::statement::Target;
-use super::timing::Thing;
 use super::{Resolver, Result};
 use crate::javascript::syntax::{self, ExpressionId, Function, Keyword, Name};
 use crate::javascript::tree::{
-    Block, Expression, Kind, Lambda, LambdaId, Pattern, Place, Statement, VariableId,
+    Block, Expression, ExpressionKind, LValue, Lambda, LambdaId, Pattern, Statement, VariableId,
 };
 use crate::source::Span;
 
 const ANONYMOUS: &str = "anonymous";
 
 #[derive(Default)]
-pub(super) struct OpenFunction {
+pub(super) struct FunctionContext {
     /// `None` for the top level.
     pub lambda: Option<LambdaId>,
     /// The object that `this` means, and its method: this function, or the one around an arrow.
@@ -22,7 +22,7 @@ pub(super) struct OpenFunction {
 }
 
 impl Resolver<'_, '_> {
-    /// A function whose own name, if it has one, is not in scope.
+    /// Resolves a function's parameters and body. The caller declares its name.
     pub(super) fn function(
         &mut self,
         function: &Function,
@@ -43,15 +43,15 @@ impl Resolver<'_, '_> {
             uses_this: false,
         });
         let this = if function.is_arrow {
-            self.open_function().this
+            self.current_function().this
         } else {
             this.map(|object| (object, id))
         };
         self.check_directive(function);
-        self.functions.push(OpenFunction {
+        self.functions.push(FunctionContext {
             lambda: Some(id),
             this,
-            ..OpenFunction::default()
+            ..FunctionContext::default()
         });
         let (variables, (parameters, body)) = self.scoped(span, |this| {
             (
@@ -67,7 +67,8 @@ impl Resolver<'_, '_> {
         id
     }
 
-    /// A function in an expression, which may have a name for itself. Otherwise it is named after its holder.
+    /// A function expression. Without a name of its own, it is named after `holder`, the variable or
+    /// field that it is the value of.
     pub(super) fn function_expression(
         &mut self,
         own_name: Option<&Name>,
@@ -91,46 +92,43 @@ impl Resolver<'_, '_> {
         lambda
     }
 
-    /// An expression that gives its name to a function, as the value of a variable or a field does.
-    pub(super) fn value_of(
+    /// The value of the variable or field `holder`. If it is an anonymous function, it takes that name.
+    pub(super) fn named_value(
         &mut self,
         holder: Option<&Name>,
         value: ExpressionId,
         this: Option<VariableId>,
     ) -> Expression {
         let file = self.file.clone();
-        let syntax::Expression::Function(own_name, function) = file.bare(value) else {
+        let syntax::Expression::Function(own_name, function) = file.unparenthesised(value) else {
             return self.expression(value);
         };
         let span = file.span(value);
         let kind = self.nested(span, |resolver| {
             let lambda =
                 resolver.function_expression(own_name.as_ref(), function, holder, this, span);
-            resolver.timing.mention(Thing::Lambda(lambda));
-            Ok(Kind::Lambda(lambda))
+            resolver.dead_zone.mention(Entity::Lambda(lambda));
+            Ok(ExpressionKind::Lambda(lambda))
         });
-        self.node(kind.unwrap_or(Kind::Nothing), span)
+        self.node(kind.unwrap_or(ExpressionKind::Undefined), span)
     }
 
-    pub(super) fn open_function(&mut self) -> &mut OpenFunction {
+    pub(super) fn current_function(&mut self) -> &mut FunctionContext {
         self.functions
             .last_mut()
             .expect("the top level is always open")
     }
 
-    pub(super) fn this(&mut self, span: Span) -> Result<Kind> {
-        let Some((object, method)) = self.open_function().this else {
+    pub(super) fn this(&mut self, span: Span) -> Result<ExpressionKind> {
+        let Some((object, method)) = self.current_function().this else {
             let hint =
                 "write a function that returns an object, and use `this` in that object's methods";
-            return Err(self.unsupported(
-                span,
-                "`this` outside a method of an object literal",
-                hint,
-            ));
+            let feature = "`this` outside a method of an object literal";
+            return Err(self.unsupported(span, feature, hint));
         };
         self.use_variable(object, span)?;
         self.tree.lambdas[method].uses_this = true;
-        Ok(Kind::Read(Place::Variable(object, span)))
+        Ok(ExpressionKind::Read(LValue::Variable(object, span)))
     }
 
     /// JavaScript forbids `"use strict"` at the start of a function unless each parameter is a name.
@@ -146,11 +144,8 @@ impl Resolver<'_, '_> {
         {
             let message =
                 "`\"use strict\"` cannot follow defaults or patterns among the parameters";
-            self.refuse(
-                file.span(directive),
-                message,
-                "remove it: a module is always strict",
-            );
+            let hint = "remove it: a module is always strict";
+            self.refuse(file.span(directive), message, hint);
         }
     }
 
@@ -160,16 +155,19 @@ impl Resolver<'_, '_> {
         span: Span,
     ) -> Vec<(Pattern, Option<Expression>)> {
         let file = self.file.clone();
-        let _ = self.limit_parts(parameters.len(), "parameters", span);
-        for name in parameters.iter().flat_map(|&each| file.names_in(each)) {
+        let _ = self.limit_count(parameters.len(), "parameters", span);
+        for name in parameters
+            .iter()
+            .flat_map(|&parameter| file.names_in(parameter))
+        {
             self.declare(name, Keyword::Let);
         }
-        let parameter = |&each: &ExpressionId| {
-            let (target, default) = match file.expressions[each].0 {
+        let parameter = |&parameter: &ExpressionId| {
+            let (target, default) = match file.expressions[parameter].0 {
                 syntax::Expression::Assign(None, target, default) => {
                     (target, Some(self.expression(default)))
                 }
-                _ => (each, None),
+                _ => (parameter, None),
             };
             Some((self.declaring_pattern(target, Keyword::Let).ok()?, default))
         };
@@ -182,18 +180,18 @@ impl Resolver<'_, '_> {
         let declared = function
             .body
             .iter()
-            .flat_map(|&each| file.declared_by(each));
+            .flat_map(|&statement| file.declared_by(statement));
         for name in declared
             .map(|(_, name)| name)
-            .chain(file.hoisted_from(&function.body))
+            .chain(file.var_names(&function.body))
         {
             if self.scopes.is_declared_here(&name.text) {
                 self.refuse_redeclaration(name);
             }
         }
         let (variables, statements) = self.scoped(span, |this| {
-            this.declare_hoisted(&function.body);
-            this.declare_ahead(&function.body);
+            this.declare_vars(&function.body);
+            this.declare_lexical(&function.body);
             this.statements(&function.body)
         });
         Block {

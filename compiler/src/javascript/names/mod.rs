@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod built_in;
+mod dead_zone;
 mod expression;
 mod function;
 mod module;
@@ -10,17 +11,17 @@ mod overflow;
 mod pattern;
 mod scope;
 mod statement;
-mod timing;
 
 use std::rc::Rc;
 
-use self::function::OpenFunction;
+use self::dead_zone::DeadZone;
+use self::function::FunctionContext;
 use self::module::Module;
 use self::scope::Scopes;
-use self::timing::Timing;
+use super::errors::{refusal, unsupported};
+use super::limits;
 use super::syntax::File;
-use super::tree::{Expression, Kind, NodeId, Tree, VariableId};
-use super::{limits, refusal, unsupported};
+use super::tree::{Expression, ExpressionKind, NodeId, Tree, VariableId};
 use crate::lisp::foreign::Modules;
 use crate::problems::{Problems, Reported};
 use crate::source::{FileId, Loader, Span};
@@ -38,15 +39,15 @@ struct Resolver<'a, 'b> {
     /// The file being resolved.
     file: Rc<File>,
     scopes: Scopes,
-    /// The functions around the current expression, after one that stands for the top level.
-    functions: Vec<OpenFunction>,
-    timing: Timing,
+    /// The functions around the current expression. The first stands for the top level.
+    functions: Vec<FunctionContext>,
+    dead_zone: DeadZone,
     nesting: usize,
     node_count: usize,
     target_count: usize,
 }
 
-/// The tree is whole only if no error has been reported.
+/// The tree is complete only if no error has been reported.
 pub(super) fn resolve(
     root: FileId,
     lisp: &mut Modules,
@@ -63,25 +64,22 @@ pub(super) fn resolve(
         main: None,
         file: Rc::default(),
         scopes: Scopes::default(),
-        functions: vec![OpenFunction::default()],
-        timing: Timing::default(),
+        functions: vec![FunctionContext::default()],
+        dead_zone: DeadZone::default(),
         nesting: 0,
         node_count: 0,
         target_count: 0,
     };
     let _ = resolver.load(root);
-    let used = std::mem::take(&mut resolver.timing).mark_early(&mut resolver.tree);
-    // A program that calls its own `main` is a script, and is not to have it called again.
+    let used = std::mem::take(&mut resolver.dead_zone).mark_early(&mut resolver.tree);
+    // A program that calls its own `main` is a script, so `main` is not called again.
     if let Some(main) = resolver.main.filter(|main| !used.contains(main)) {
         let main = &resolver.tree.variables[main];
         resolver.tree.main = main.lambda;
         if main.lambda.is_none() {
             let hint = "write `function main() { ... }`, or `const main = () => ...`";
-            resolver.refuse(
-                main.name.span,
-                "`main` must be a function that never changes",
-                hint,
-            );
+            let message = "`main` must be a function that never changes";
+            resolver.refuse(main.name.span, message, hint);
         }
     }
     resolver.tree
@@ -101,13 +99,13 @@ impl Resolver<'_, '_> {
         self.problems.add(unsupported(span, feature, hint))
     }
 
-    fn node(&mut self, kind: Kind, span: Span) -> Expression {
+    fn node(&mut self, kind: ExpressionKind, span: Span) -> Expression {
         self.node_count += 1;
         let id = NodeId::new(self.node_count - 1);
         Expression { id, kind, span }
     }
 
-    /// Does `work` one level further in.
+    /// Does `work` one level deeper, within the limit on nesting.
     fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.problems.has_given_up() {
             return Err(Reported);
@@ -124,11 +122,14 @@ impl Resolver<'_, '_> {
     }
 
     /// Refuses a list that is too long for the machine's frames.
-    fn limit_parts(&mut self, count: usize, what: &str, span: Span) -> Result<()> {
-        if count <= limits::PARTS {
+    fn limit_count(&mut self, count: usize, what: &str, span: Span) -> Result<()> {
+        if count <= limits::ARGUMENTS_OR_FIELDS {
             return Ok(());
         }
-        let message = format!("there are more than {} {what} here", limits::PARTS);
+        let message = format!(
+            "there are more than {} {what} here",
+            limits::ARGUMENTS_OR_FIELDS
+        );
         Err(self.refuse(span, message, "put them in an array"))
     }
 }

@@ -1,20 +1,17 @@
-//! Files, and the names that pass between them.
+//! Loading modules, and their imports and exports.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::scope::Binding;
+use super::scope::{Binding, Exports};
 use super::{Resolver, Result};
 use crate::diagnostic::closest;
 use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
-use crate::javascript::tree::{Block, Kind, LispRole, LispValue, Pattern, Statement};
+use crate::javascript::tree::{Block, ExpressionKind, LispRole, LispValue, Pattern, Statement};
 use crate::javascript::{limits, reader};
 use crate::language::Language;
 use crate::lisp::foreign;
 use crate::problems::Reported;
 use crate::source::{FileId, SourceFile, Span};
-
-pub(super) type Exports = BTreeMap<Rc<str>, Binding>;
 
 pub(super) struct Module {
     file: FileId,
@@ -43,22 +40,22 @@ impl Resolver<'_, '_> {
         let imported: Vec<_> = file
             .imports
             .iter()
-            .map(|each| self.find_module(&each.path))
+            .map(|import| self.find_module(&import.path))
             .collect();
         self.import_depth -= 1;
         self.file = file.clone();
         let mut exports = Exports::new();
         let (variables, statements) = self.scoped(whole, |this| {
-            for (import, offered) in file.imports.iter().zip(imported) {
-                this.import(import, offered, &mut exports);
+            for (import, available) in file.imports.iter().zip(imported) {
+                this.import(import, available, &mut exports);
             }
-            this.declare_hoisted(&file.body);
-            this.declare_ahead(&file.body);
+            this.declare_vars(&file.body);
+            this.declare_lexical(&file.body);
             let statements = this.statements(&file.body);
             let declared = file
                 .exported
                 .iter()
-                .flat_map(|&each| file.declared_by(each));
+                .flat_map(|&statement| file.declared_by(statement));
             let listed = file
                 .exports
                 .iter()
@@ -82,25 +79,27 @@ impl Resolver<'_, '_> {
         Rc::new(exports)
     }
 
-    fn import(&mut self, import: &Import, offered: Result<Rc<Exports>>, exports: &mut Exports) {
-        let chosen = |this: &mut Self, alias: &Alias| {
-            let found = offered
+    fn import(&mut self, import: &Import, available: Result<Rc<Exports>>, exports: &mut Exports) {
+        let named = |this: &mut Self, alias: &Alias| {
+            let found = available
                 .clone()
-                .and_then(|offered| this.exported(&offered, &alias.original));
+                .and_then(|available| this.exported(&available, &alias.original));
             found.unwrap_or(Binding::Missing)
         };
         for imported in &import.names {
             match imported {
                 Imported::Namespace(name) => self.bind(
                     name,
-                    offered.clone().map_or(Binding::Missing, Binding::Namespace),
+                    available
+                        .clone()
+                        .map_or(Binding::Missing, Binding::Namespace),
                 ),
-                Imported::Chosen(alias) => {
-                    let binding = chosen(self, alias);
+                Imported::Named(alias) => {
+                    let binding = named(self, alias);
                     self.bind(&alias.new, binding);
                 }
-                Imported::PassedOn(alias) => {
-                    let binding = chosen(self, alias);
+                Imported::ReExport(alias) => {
+                    let binding = named(self, alias);
                     self.export(&alias.new, binding, exports);
                 }
             }
@@ -115,9 +114,9 @@ impl Resolver<'_, '_> {
                 if matches!(self.tree.variables[id].keyword, Keyword::Let | Keyword::Var) {
                     let value = self
                         .read(Binding::Variable(id), original)
-                        .unwrap_or(Kind::Nothing);
+                        .unwrap_or(ExpressionKind::Undefined);
                     let copy = self.declare(new, Keyword::Const);
-                    self.timing.reach(copy);
+                    self.dead_zone.mark_declared(copy);
                     return Some(Statement::Declare(
                         Pattern::Declare(copy),
                         self.node(value, original.span),
@@ -138,11 +137,9 @@ impl Resolver<'_, '_> {
             other => other,
         };
         if exports.insert(name.text.clone(), binding).is_some() {
-            self.refuse(
-                name.span,
-                format!("`{}` is exported twice", name.text),
-                "remove one of them",
-            );
+            let message = format!("`{}` is exported twice", name.text);
+            let hint = "remove one of them";
+            self.refuse(name.span, message, hint);
         }
     }
 
@@ -152,8 +149,8 @@ impl Resolver<'_, '_> {
         }
         let words = exports
             .keys()
-            .map(|each| &**each)
-            .filter(|each| !each.contains(['-', '?', '!']));
+            .map(|name| &**name)
+            .filter(|name| !name.contains(['-', '?', '!']));
         let hint = match closest(&name.text, words) {
             _ if &*name.text == "default" => {
                 "write `import { name } from` or `import * as name from`".to_owned()
@@ -164,11 +161,8 @@ impl Resolver<'_, '_> {
                     .to_owned()
             }
         };
-        Err(self.refuse(
-            name.span,
-            format!("the module does not export `{}`", name.text),
-            hint,
-        ))
+        let message = format!("the module does not export `{}`", name.text);
+        Err(self.refuse(name.span, message, hint))
     }
 
     /// A path without an extension means JavaScript if there is such a file, and otherwise Lisp.
@@ -212,19 +206,13 @@ impl Resolver<'_, '_> {
             Some(Some(exports)) => exports,
             Some(None) => {
                 let message = format!("import cycle: `{}` imports itself", path.text);
-                Err(self.refuse(
-                    path.span,
-                    message,
-                    "move what the files share into a module that imports neither",
-                ))
+                let hint = "move what the files share into a module that imports neither";
+                Err(self.refuse(path.span, message, hint))
             }
             None if self.import_depth >= limits::IMPORTS => {
                 let message = format!("imports nest more than {} deep", limits::IMPORTS);
-                Err(self.refuse(
-                    path.span,
-                    message,
-                    "does a file import itself by another path?",
-                ))
+                let hint = "does a file import itself by another path?";
+                Err(self.refuse(path.span, message, hint))
             }
             None => {
                 let file = sources.add(source);
@@ -243,7 +231,7 @@ const POSITIONS: &[&str] = &[
     "neighbour",
 ];
 
-/// Each export goes by its Lisp name, and by its JavaScript spellings unless those are taken.
+/// Offers each export under its Lisp name, and under its JavaScript spellings unless those are taken.
 fn lisp_exports(exports: foreign::Exports, path: &str) -> Exports {
     let mut all = Exports::new();
     // Sorted, `ghost` comes before `ghost?`, and so keeps its name.

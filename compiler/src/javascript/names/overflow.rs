@@ -1,10 +1,10 @@
-//! Warns of the usual ways in which a product leaves 32 bits unawares: hashes, random numbers, and
-//! counting by a large modulus.
+//! Warns of products that probably overflow 32 bits, as is common in hashes, random number generators
+//! and arithmetic with a large modulus.
 
 use super::Resolver;
 use crate::diagnostic::Diagnostic;
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, Kind, Pattern, Place, Statement};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, Pattern, Statement};
 use crate::source::Span;
 
 /// Where a product is, and those of its factors that are constants.
@@ -42,7 +42,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// A factor that is not a constant is taken to be a remainder itself.
+    /// A factor that is not a constant is assumed to be as large as `modulus - 1`.
     fn check_products(&mut self, products: Vec<Product>, modulus: i32) {
         for (span, constants) in products {
             let [left, right] = constants.map(|factor| factor.unwrap_or(modulus.saturating_sub(1)));
@@ -57,28 +57,30 @@ impl Resolver<'_, '_> {
     /// The terms of a sum that are products.
     fn products(&self, sum: &Expression) -> Vec<Product> {
         match &sum.kind {
-            Kind::Binary(Operator::Add | Operator::Subtract, terms) => {
+            ExpressionKind::Binary(Operator::Add | Operator::Subtract, terms) => {
                 terms.iter().flat_map(|term| self.products(term)).collect()
             }
-            Kind::Binary(Operator::Multiply, factors) => vec![(sum.span, self.constants(factors))],
+            ExpressionKind::Binary(Operator::Multiply, factors) => {
+                vec![(sum.span, self.constants(factors))]
+            }
             _ => Vec::new(),
         }
     }
 
-    /// The products that an expression leaves in a place.
-    fn products_stored(&self, expression: &Expression, wanted: &Place) -> Vec<Product> {
+    /// The products that an expression assigns or adds to `wanted`.
+    fn products_stored(&self, expression: &Expression, wanted: &LValue) -> Vec<Product> {
         match &expression.kind {
-            Kind::Update {
-                place,
+            ExpressionKind::Update {
+                lvalue,
                 operator,
                 operand,
                 ..
-            } if is_alike(place, wanted) => match operator {
+            } if is_same_lvalue(lvalue, wanted) => match operator {
                 Operator::Multiply => vec![(expression.span, [None, self.tree.constant(operand)])],
                 Operator::Add | Operator::Subtract => self.products(operand),
                 _ => Vec::new(),
             },
-            Kind::Assign(target, value) if matches!(&**target, Pattern::Place(place) if is_alike(place, wanted)) => {
+            ExpressionKind::Assign(target, value) if matches!(&**target, Pattern::Assign(lvalue) if is_same_lvalue(lvalue, wanted)) => {
                 self.products(value)
             }
             _ => Vec::new(),
@@ -91,29 +93,32 @@ impl Resolver<'_, '_> {
 }
 
 /// The `x` and the `m` of `x %= m` or `y = x % m`.
-fn reduction(expression: &Expression) -> Option<(&Place, &Expression)> {
+fn reduction(expression: &Expression) -> Option<(&LValue, &Expression)> {
     match &expression.kind {
-        Kind::Update {
-            place,
+        ExpressionKind::Update {
+            lvalue,
             operator: Operator::Remainder,
             operand,
             ..
-        } => Some((place, operand)),
-        Kind::Assign(_, value) => match &value.kind {
-            Kind::Binary(Operator::Remainder, sides) => Some((sides[0].place()?, &sides[1])),
+        } => Some((lvalue, operand)),
+        ExpressionKind::Assign(_, value) => match &value.kind {
+            ExpressionKind::Binary(Operator::Remainder, sides) => {
+                Some((sides[0].lvalue()?, &sides[1]))
+            }
             _ => None,
         },
         _ => None,
     }
 }
 
-/// Whether two places are the same, but for their indices.
-fn is_alike(one: &Place, other: &Place) -> bool {
+/// Whether two lvalues are the same, ignoring indices and the objects of fields.
+fn is_same_lvalue(one: &LValue, other: &LValue) -> bool {
     match (one, other) {
-        (Place::Variable(one, _), Place::Variable(other, _)) => one == other,
-        (Place::Field(_, one), Place::Field(_, other)) => one.text == other.text,
-        (Place::Element(one, _), Place::Element(other, _)) => {
-            (one[0].place().zip(other[0].place())).is_some_and(|(one, other)| is_alike(one, other))
+        (LValue::Variable(one, _), LValue::Variable(other, _)) => one == other,
+        (LValue::Field(_, one), LValue::Field(_, other)) => one.text == other.text,
+        (LValue::Element(one, _), LValue::Element(other, _)) => {
+            (one[0].lvalue().zip(other[0].lvalue()))
+                .is_some_and(|(one, other)| is_same_lvalue(one, other))
         }
         _ => false,
     }

@@ -2,14 +2,14 @@
 
 use super::scope::Binding;
 use super::{Resolver, Result};
-use crate::javascript::refusal;
+use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
-use crate::javascript::tree::{Pattern, Place};
+use crate::javascript::tree::{LValue, Pattern};
 use crate::problems::Reported;
 use crate::source::Span;
 
 impl Resolver<'_, '_> {
-    /// A pattern whose names have been declared ahead, and get their values here.
+    /// The pattern of a declaration. Its names are already in scope, and get their values here.
     pub(super) fn declaring_pattern(
         &mut self,
         pattern: ExpressionId,
@@ -17,9 +17,9 @@ impl Resolver<'_, '_> {
     ) -> Result<Pattern> {
         let resolved = self.pattern(pattern, Some(keyword));
         if resolved.is_err() {
-            // Their uses are no further mistakes.
+            // This keeps each later use of the names from being an error too.
             for name in self.file.clone().names_in(pattern) {
-                self.timing.reach(self.declared(name)?);
+                self.dead_zone.mark_declared(self.declared(name)?);
             }
         }
         resolved
@@ -85,16 +85,16 @@ impl Resolver<'_, '_> {
                 Err(self.unsupported(*span, "rest parameters", "pass an array"))
             }
             (Expression::Assign(None, ..), _) => Err(self.refuse_default(*span)),
-            (_, None) => self.place(pattern).map(Pattern::Place),
+            (_, None) => self.lvalue(pattern).map(Pattern::Assign),
             (Expression::Name(name), Some(Keyword::Var)) => {
                 match self.tree.variables[self.declared(name)?].keyword {
-                    Keyword::Var => self.place(pattern).map(Pattern::Place),
+                    Keyword::Var => self.lvalue(pattern).map(Pattern::Assign),
                     _ => Err(self.refuse_redeclaration(name)),
                 }
             }
             (Expression::Name(name), Some(_)) => {
                 let variable = self.declared(name)?;
-                self.timing.reach(variable);
+                self.dead_zone.mark_declared(variable);
                 Ok(Pattern::Declare(variable))
             }
             _ => Err(self.refuse(
@@ -110,21 +110,21 @@ impl Resolver<'_, '_> {
         self.unsupported(span, "defaults inside patterns", hint)
     }
 
-    /// What an assignment changes.
-    pub(super) fn place(&mut self, target: ExpressionId) -> Result<Place> {
+    /// The target of an assignment.
+    pub(super) fn lvalue(&mut self, target: ExpressionId) -> Result<LValue> {
         let file = self.file.clone();
         let span = file.span(target);
-        match file.bare(target) {
+        match file.unparenthesised(target) {
             Expression::Name(name) => self.assigned_variable(name),
             Expression::Field(object, name) => {
                 self.tree.assigned_fields.insert(name.text.clone());
-                Ok(Place::Field(
+                Ok(LValue::Field(
                     Box::new(self.expression(*object)),
                     name.clone(),
                 ))
             }
             Expression::Element(array, index) => {
-                Ok(Place::Element(self.expressions([*array, *index]), span))
+                Ok(LValue::Element(self.expressions([*array, *index]), span))
             }
             _ => Err(self.refuse(
                 span,
@@ -134,14 +134,11 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn assigned_variable(&mut self, name: &Name) -> Result<Place> {
+    fn assigned_variable(&mut self, name: &Name) -> Result<LValue> {
         let Binding::Variable(id) = self.find(name)? else {
             let message = format!("`{}` is imported, and cannot be assigned", name.text);
-            return Err(self.refuse(
-                name.span,
-                message,
-                "let its module export a function that assigns it",
-            ));
+            let hint = "let its module export a function that assigns it";
+            return Err(self.refuse(name.span, message, hint));
         };
         let variable = &mut self.tree.variables[id];
         if matches!(variable.keyword, Keyword::Const | Keyword::Function) {
@@ -153,6 +150,6 @@ impl Resolver<'_, '_> {
         }
         variable.is_assigned = true;
         self.use_variable(id, name.span)?;
-        Ok(Place::Variable(id, name.span))
+        Ok(LValue::Variable(id, name.span))
     }
 }

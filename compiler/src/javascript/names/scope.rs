@@ -1,18 +1,21 @@
 //! Which declaration each name means.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::module::Exports;
-use super::timing::Thing;
+use super::dead_zone::Entity;
 use super::{Resolver, Result, built_in};
 use crate::diagnostic::closest;
-use crate::javascript::refusal;
+use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Keyword, Name, StatementId};
 use crate::javascript::tree::{LispValue, Variable, VariableId};
 use crate::problems::Reported;
 use crate::source::Span;
+
+/// A module's exports, by their names.
+pub(super) type Exports = BTreeMap<Rc<str>, Binding>;
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -95,18 +98,15 @@ impl Resolver<'_, '_> {
 
     pub(super) fn refuse_redeclaration(&mut self, name: &Name) -> Reported {
         let message = format!("`{}` is declared twice", name.text);
-        let error = refusal(
-            name.span,
-            message,
-            "rename one of them, or assign to the first",
-        );
+        let hint = "rename one of them, or assign to the first";
+        let error = refusal(name.span, message, hint);
         self.problems.add(match self.scopes.innermost(&name.text) {
             Some(other) => error.with_related(other.span, "the other declaration"),
             None => error,
         })
     }
 
-    /// A variable that no name leads to yet.
+    /// A variable that is not in any scope yet.
     pub(super) fn new_variable(&mut self, name: &Name, keyword: Keyword) -> VariableId {
         self.scopes.owners.push(self.functions.len());
         self.tree.variables.push(Variable {
@@ -117,8 +117,8 @@ impl Resolver<'_, '_> {
             lambda: None,
             is_assigned: false,
             is_captured: false,
-            is_early: false,
-            starts_empty: keyword == Keyword::Var,
+            may_be_used_early: false,
+            starts_undefined: keyword == Keyword::Var,
         });
         VariableId::new(self.tree.variables.len() - 1)
     }
@@ -129,10 +129,13 @@ impl Resolver<'_, '_> {
         variable
     }
 
-    /// Declares what a block's own statements do, since its names are in scope from its start.
-    pub(super) fn declare_ahead(&mut self, statements: &[StatementId]) {
+    /// Declares a block's `let`s, `const`s and functions, which are in scope from its start.
+    pub(super) fn declare_lexical(&mut self, statements: &[StatementId]) {
         let file = self.file.clone();
-        for (keyword, name) in statements.iter().flat_map(|&each| file.declared_by(each)) {
+        for (keyword, name) in statements
+            .iter()
+            .flat_map(|&statement| file.declared_by(statement))
+        {
             if keyword != Keyword::Var {
                 self.declare(name, keyword);
             }
@@ -140,9 +143,9 @@ impl Resolver<'_, '_> {
     }
 
     /// Declares the `var`s of a function or module, each once.
-    pub(super) fn declare_hoisted(&mut self, body: &[StatementId]) {
+    pub(super) fn declare_vars(&mut self, body: &[StatementId]) {
         let first = VariableId::new(self.tree.variables.len());
-        for name in self.file.clone().hoisted_from(body) {
+        for name in self.file.clone().var_names(body) {
             if !matches!(self.scopes.find(&name.text), Some(Binding::Variable(known)) if known >= first)
             {
                 self.declare(name, Keyword::Var);
@@ -150,7 +153,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// The variable that has been declared ahead for this name in a declaration.
+    /// The variable of a name in a declaration, which was made when its scope was entered.
     pub(super) fn declared(&self, name: &Name) -> Result<VariableId> {
         match self.scopes.find(&name.text) {
             Some(Binding::Variable(variable)) => Ok(variable),
@@ -170,7 +173,7 @@ impl Resolver<'_, '_> {
         if let Some((feature, hint)) = built_in::refused(&name.text) {
             return self.unsupported(name.span, feature, hint);
         }
-        let known = self.scopes.open.iter().flatten().map(|each| &**each);
+        let known = self.scopes.open.iter().flatten().map(|name| &**name);
         let hint = match closest(&name.text, known) {
             Some(near) => format!("did you mean `{near}`?"),
             None => "declare it with `let` or `const`, or import it".to_owned(),
@@ -178,7 +181,7 @@ impl Resolver<'_, '_> {
         self.refuse(name.span, format!("unknown name `{}`", name.text), hint)
     }
 
-    /// Notes a read or an assignment, unless it is sure to come before the declaration.
+    /// Records a read or an assignment. Refuses one that is sure to come before the declaration.
     pub(super) fn use_variable(&mut self, id: VariableId, span: Span) -> Result<()> {
         let variable = &mut self.tree.variables[id];
         if let Some(lambda) = self
@@ -187,10 +190,10 @@ impl Resolver<'_, '_> {
             .and_then(|open| open.lambda)
         {
             variable.is_captured = true;
-            self.timing.capture(lambda, id);
+            self.dead_zone.capture(lambda, id);
         } else {
             self.require_declared(id, span)?;
-            self.timing.mention(Thing::Variable(id));
+            self.dead_zone.mention(Entity::Variable(id));
         }
         Ok(())
     }
@@ -198,7 +201,8 @@ impl Resolver<'_, '_> {
     /// Refuses a use that runs at once, if the variable's declaration comes later.
     pub(super) fn require_declared(&mut self, id: VariableId, span: Span) -> Result<()> {
         let variable = &self.tree.variables[id];
-        if !matches!(variable.keyword, Keyword::Let | Keyword::Const) || self.timing.is_reached(id)
+        if !matches!(variable.keyword, Keyword::Let | Keyword::Const)
+            || self.dead_zone.is_declared(id)
         {
             return Ok(());
         }

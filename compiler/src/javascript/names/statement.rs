@@ -6,10 +6,12 @@ use super::{Resolver, Result};
 use crate::javascript::syntax::{
     self, Clause, Declarator, ExpressionId, Keyword, Name, StatementId,
 };
-use crate::javascript::tree::{Block, ForOf, Kind, Loop, Pattern, Statement, Switch, TargetId};
+use crate::javascript::tree::{
+    Block, ExpressionKind, ForOf, Loop, Pattern, Statement, Switch, TargetId,
+};
 use crate::source::Span;
 
-/// A statement around the current one that can be left.
+/// An enclosing statement that `break` or `continue` can name.
 pub(super) struct Target {
     id: TargetId,
     kind: TargetKind,
@@ -24,14 +26,14 @@ enum TargetKind {
 }
 
 impl Resolver<'_, '_> {
-    /// Statements whose declarations have been made ahead.
+    /// The names that the statements declare must be in scope already.
     pub(super) fn statements(&mut self, statements: &[StatementId]) -> Vec<Statement> {
         let file = self.file.clone();
         let mut resolved = Vec::new();
         for &statement in statements {
             match &file.statements[statement] {
                 (syntax::Statement::Declaration(keyword, declarators), _) => {
-                    let declare = |each| self.declarator(*keyword, each).ok().flatten();
+                    let declare = |declarator| self.declarator(*keyword, declarator).ok().flatten();
                     resolved.extend(declarators.iter().filter_map(declare));
                 }
                 (syntax::Statement::Function(name, function), span) => {
@@ -55,7 +57,7 @@ impl Resolver<'_, '_> {
 
     fn block(&mut self, statements: &[StatementId], span: Span) -> Block {
         let (variables, statements) = self.scoped(span, |this| {
-            this.declare_ahead(statements);
+            this.declare_lexical(statements);
             this.statements(statements)
         });
         Block {
@@ -71,20 +73,24 @@ impl Resolver<'_, '_> {
     ) -> Result<Option<Statement>> {
         let file = self.file.clone();
         let &Declarator { pattern, value } = declarator;
-        let name = match file.bare(pattern) {
+        let name = match file.unparenthesised(pattern) {
             syntax::Expression::Name(name) => Some(name),
             _ => None,
         };
         let span = file.span(value.unwrap_or(pattern));
-        match (keyword, name, value.map(|value| file.bare(value))) {
+        match (
+            keyword,
+            name,
+            value.map(|value| file.unparenthesised(value)),
+        ) {
             (Keyword::Var, Some(_), None) => {
                 return self.declaring_pattern(pattern, keyword).map(|_| None);
             }
             (Keyword::Let, Some(name), None) => {
                 let variable = self.declared(name)?;
-                self.tree.variables[variable].starts_empty = true;
-                self.timing.reach(variable);
-                return Ok(Some(Statement::Reach(variable)));
+                self.tree.variables[variable].starts_undefined = true;
+                self.dead_zone.mark_declared(variable);
+                return Ok(Some(Statement::MarkDeclared(variable)));
             }
             (
                 Keyword::Const,
@@ -102,12 +108,12 @@ impl Resolver<'_, '_> {
                     ))
                 });
                 self.tree.variables[variable].lambda = lambda.ok();
-                self.timing.reach(variable);
-                return Ok(Some(Statement::Reach(variable)));
+                self.dead_zone.mark_declared(variable);
+                return Ok(Some(Statement::MarkDeclared(variable)));
             }
             _ => {}
         }
-        let value = value.map(|value| self.value_of(name, value, None));
+        let value = value.map(|value| self.named_value(name, value, None));
         let pattern = self.declaring_pattern(pattern, keyword)?;
         let value = value
             .ok_or_else(|| self.refuse(span, "this declaration needs a value", "add `= ...`"))?;
@@ -153,17 +159,15 @@ impl Resolver<'_, '_> {
             Written::Continue(label) => {
                 Statement::Continue(self.continue_target(label.as_ref(), span)?, span)
             }
-            Written::Return(_) if self.open_function().lambda.is_none() => {
-                return Err(self.refuse(
-                    span,
-                    "`return` is outside any function",
-                    "put this code in `function main()`",
-                ));
+            Written::Return(_) if self.current_function().lambda.is_none() => {
+                let hint = "put this code in `function main()`";
+                return Err(self.refuse(span, "`return` is outside any function", hint));
             }
-            Written::Return(None) => Statement::Return(self.node(Kind::Nothing, span)),
+            Written::Return(None) => Statement::Return(self.node(ExpressionKind::Undefined, span)),
             Written::Return(Some(result)) => {
                 let result = self.expression(*result);
-                self.open_function().returns_value |= !matches!(result.kind, Kind::Call(..));
+                self.current_function().returns_value |=
+                    !matches!(result.kind, ExpressionKind::Call(..));
                 Statement::Return(result)
             }
             Written::Debugger => Statement::Debugger(span),
@@ -172,7 +176,7 @@ impl Resolver<'_, '_> {
 
     fn plain_loop(&mut self, written: &syntax::Loop, span: Span) -> Loop {
         let (variables, (statements, test, update, (target, body))) = self.scoped(span, |this| {
-            this.declare_ahead(written.start.as_slice());
+            this.declare_lexical(written.start.as_slice());
             let start = this.statements(written.start.as_slice());
             let test = written.test.map(|test| this.expression(test));
             let update = written.update.map(|update| this.expression(update));
@@ -180,7 +184,7 @@ impl Resolver<'_, '_> {
                 start,
                 test,
                 update,
-                this.within(TargetKind::Loop, |this| this.statement(written.body)),
+                this.with_target(TargetKind::Loop, |this| this.statement(written.body)),
             )
         });
         let start = Block {
@@ -216,7 +220,7 @@ impl Resolver<'_, '_> {
             }
             let items = match numbered {
                 Some((array, _)) => this.expression(array),
-                None => this.iterated(items),
+                None => this.iterable(items),
             };
             let pattern = match keyword {
                 Some(keyword) => this.declaring_pattern(pattern, keyword),
@@ -225,7 +229,7 @@ impl Resolver<'_, '_> {
             (
                 items,
                 pattern,
-                this.within(TargetKind::Loop, |this| this.statement(body)),
+                this.with_target(TargetKind::Loop, |this| this.statement(body)),
             )
         });
         Ok(ForOf {
@@ -245,18 +249,15 @@ impl Resolver<'_, '_> {
             .count()
             > 1
         {
-            self.refuse(
-                span,
-                "this `switch` has more than one `default`",
-                "keep one",
-            );
+            let hint = "keep one";
+            self.refuse(span, "this `switch` has more than one `default`", hint);
         }
         let subject = self.expression(subject);
         let (variables, (target, clauses)) = self.scoped(span, |this| {
             clauses
                 .iter()
-                .for_each(|clause| this.declare_ahead(&clause.body));
-            this.within(TargetKind::Switch, |this| {
+                .for_each(|clause| this.declare_lexical(&clause.body));
+            this.with_target(TargetKind::Switch, |this| {
                 let resolve = |clause: &Clause| {
                     (
                         clause.test.map(|test| this.expression(test)),
@@ -266,10 +267,10 @@ impl Resolver<'_, '_> {
                 clauses.iter().map(resolve).collect()
             })
         });
-        // Control may enter after any of the declarations.
+        // A jump to a `case` may skip any of the declarations.
         for &variable in &variables {
             let variable = &mut self.tree.variables[variable];
-            variable.is_early = variable.keyword != Keyword::Function;
+            variable.may_be_used_early = variable.keyword != Keyword::Function;
         }
         Switch {
             target,
@@ -292,24 +293,29 @@ impl Resolver<'_, '_> {
             self.file.statements[inner].0,
             syntax::Statement::Loop(_) | syntax::Statement::ForOf(..)
         );
-        let (target, body) = self.within(TargetKind::Label(label.text.clone(), is_loop), |this| {
-            this.statement(body)
-        });
+        let (target, body) = self
+            .with_target(TargetKind::Label(label.text.clone(), is_loop), |this| {
+                this.statement(body)
+            });
         Ok(Statement::Labelled(target, Box::new(body), label.span))
     }
 
-    fn within<T>(&mut self, kind: TargetKind, work: impl FnOnce(&mut Self) -> T) -> (TargetId, T) {
+    fn with_target<T>(
+        &mut self,
+        kind: TargetKind,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (TargetId, T) {
         let id = TargetId::new(self.target_count);
         self.target_count += 1;
-        self.open_function().targets.push(Target { id, kind });
+        self.current_function().targets.push(Target { id, kind });
         let result = work(self);
-        self.open_function().targets.pop();
+        self.current_function().targets.pop();
         (id, result)
     }
 
-    /// The targets from the one of this name inwards.
+    /// The target with this label, followed by those inside it.
     fn find_label(&mut self, label: &Name) -> Option<&[Target]> {
-        let targets = &self.open_function().targets;
+        let targets = &self.current_function().targets;
         let is_named = |target: &Target| matches!(&target.kind, TargetKind::Label(name, _) if *name == label.text);
         Some(&targets[targets.iter().position(is_named)?..])
     }
@@ -317,7 +323,7 @@ impl Resolver<'_, '_> {
     fn break_target(&mut self, label: Option<&Name>, span: Span) -> Result<TargetId> {
         let target = match label {
             Some(label) => self.find_label(label).and_then(<[_]>::first),
-            None => (self.open_function().targets.iter())
+            None => (self.current_function().targets.iter())
                 .rfind(|target| !matches!(target.kind, TargetKind::Label(..))),
         };
         let hint = "it must be inside its loop, `switch` or label, with no function between";
@@ -331,7 +337,7 @@ impl Resolver<'_, '_> {
             Some(label) => (self.find_label(label))
                 .filter(|targets| matches!(targets[0].kind, TargetKind::Label(_, true)))
                 .and_then(|targets| targets.iter().find(is_loop)),
-            None => self.open_function().targets.iter().rfind(is_loop),
+            None => self.current_function().targets.iter().rfind(is_loop),
         };
         let hint = "it must be inside its loop, with no function between";
         (target.map(|target| target.id))

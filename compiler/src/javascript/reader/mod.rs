@@ -1,15 +1,15 @@
-//! Turns the text of a file into syntax, or gives its first mistake.
+//! Turns the text of a file into syntax, or gives its first syntax error.
 
-mod context;
 mod number;
+mod scanner;
 mod token;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
-use self::context::{LINE_BREAKS, Spanned};
 pub(super) use self::number::too_large;
+use self::scanner::{LINE_BREAKS, Spanned};
 use self::token::Token;
-use super::refusal;
+use super::errors::refusal;
 use super::syntax::{
     Alias, Expression, ExpressionId, File, Name, Operator, Statement, StatementId,
 };
@@ -27,7 +27,7 @@ type Error = ParseError<usize, Token, Diagnostic>;
 const SEMICOLONS: &str = "a semicolon is required between these statements";
 
 pub(super) fn read(file: FileId, text: &str) -> Result<File, Diagnostic> {
-    let tokens = context::tokens(file, text)?;
+    let tokens = scanner::tokens(file, text)?;
     let mut reader = Reader {
         file,
         text,
@@ -78,12 +78,12 @@ impl Reader<'_> {
     }
 
     fn binary(&mut self, left: ExpressionId, with: Operator, right: ExpressionId) -> ExpressionId {
-        let [first, last] = [left, right].map(|each| self.syntax.span(each).bytes());
+        let [first, last] = [left, right].map(|operand| self.syntax.span(operand).bytes());
         self.expression(Expression::Binary(with, left, right), first.start, last.end)
     }
 
     /// A name as an expression.
-    fn mention(&mut self, name: Name) -> ExpressionId {
+    fn name_expression(&mut self, name: Name) -> ExpressionId {
         let bytes = name.span.bytes();
         self.expression(Expression::Name(name), bytes.start, bytes.end)
     }
@@ -106,7 +106,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Checks a word that is a keyword only where it stands, such as `of`.
+    /// Checks for a contextual keyword, such as `of`.
     fn require(&self, word: Name, wanted: &str) -> Result<(), Error> {
         if *word.text == *wanted {
             return Ok(());
@@ -123,7 +123,11 @@ impl Reader<'_> {
             ParseError::ExtraToken { token } => (Some(token), Vec::new()),
             ParseError::InvalidToken { .. } => (None, Vec::new()),
         };
-        let expects = |sign: &str| expected.iter().any(|each| each.trim_matches('"') == sign);
+        let expects = |sign: &str| {
+            expected
+                .iter()
+                .any(|terminal| terminal.trim_matches('"') == sign)
+        };
         let start = found.map_or(self.text.len(), |(start, ..)| start);
         let before = &tokens[..tokens.partition_point(|&(other, ..)| other < start)];
         let (previous, gap) =
@@ -137,11 +141,8 @@ impl Reader<'_> {
         };
         if start == end {
             let span = self.span(gap, gap);
-            return refusal(
-                span,
-                "the statement ends too soon",
-                "is the rest of it missing?",
-            );
+            let hint = "is the rest of it missing?";
+            return refusal(span, "the statement ends too soon", hint);
         }
         let text = &self.text[start..end];
         let hint = match (previous, token) {
@@ -165,10 +166,7 @@ impl Reader<'_> {
             _ if expects("(") => "is an opening parenthesis missing before it?",
             _ => "docs/javascript.md lists the forms that can be used",
         };
-        refusal(
-            self.span(start, end),
-            format!("`{text}` is out of place"),
-            hint,
-        )
+        let message = format!("`{text}` is out of place");
+        refusal(self.span(start, end), message, hint)
     }
 }

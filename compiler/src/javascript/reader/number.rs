@@ -1,7 +1,7 @@
 //! Number literals.
 
 use crate::diagnostic::Diagnostic;
-use crate::javascript::{refusal, unsupported};
+use crate::javascript::errors::{refusal, unsupported};
 use crate::source::Span;
 
 /// The value of a literal. It may need all 32 bits, as a mask does.
@@ -41,12 +41,12 @@ pub(in crate::javascript) fn too_large(span: Span) -> Diagnostic {
     refusal(span, "this number does not fit in 32 bits", hint)
 }
 
-/// A run of digits, which single underscores may part.
+/// A run of digits, with single underscores between them if any.
 fn digits(text: &str, radix: u32) -> Option<u64> {
     if text.split('_').any(str::is_empty) {
         return None;
     }
-    let mut digits = text.chars().filter(|&each| each != '_');
+    let mut digits = text.chars().filter(|&character| character != '_');
     digits.try_fold(0_u64, |value, digit| {
         let shifted = value.saturating_mul(radix.into());
         Some(shifted.saturating_add(digit.to_digit(radix)?.into()))

@@ -1,4 +1,4 @@
-//! The tokens, and the words and signs that are refused on sight.
+//! The tokens, and the words and operators that are refused wherever they stand.
 
 use logos::Logos;
 
@@ -85,7 +85,7 @@ pub(in crate::javascript) enum Token {
     Shift(Operator),
     #[token("++", |_| Operator::Add)]
     #[token("--", |_| Operator::Subtract)]
-    Step(Operator),
+    Increment(Operator),
     #[token("+=", |_| Operator::Add)]
     #[token("-=", |_| Operator::Subtract)]
     #[token("*=", |_| Operator::Multiply)]
@@ -100,14 +100,14 @@ pub(in crate::javascript) enum Token {
     #[token(">>>=", |_| Operator::ShiftRightUnsigned)]
     #[token("&&=", |_| Operator::And)]
     #[token("||=", |_| Operator::Or)]
-    Update(Operator),
+    CompoundAssign(Operator),
     #[token("/*")]
     OpenComment,
-    /// One of the signs in [`REFUSED`].
+    /// One of the operators in [`REFUSED`].
     #[regex(r"`|\?\?|\?\.|<!--")]
     Refused,
 
-    // The rest depend on what stands round them.
+    // The scanner makes the rest, from a token and its context.
     OpenBlock,
     OpenParameters,
     FunctionDeclaration,
@@ -178,8 +178,8 @@ impl Token {
     pub(super) fn continues_line(self) -> bool {
         use Token::*;
         let is_bracket = matches!(self, Open | Close | OpenSquare | CloseSquare);
-        let is_mark = matches!(self, Semicolon | Comma | Dot | Question | Colon | Arrow);
-        let is_sign = matches!(
+        let is_punctuation = matches!(self, Semicolon | Comma | Dot | Question | Colon | Arrow);
+        let is_operator = matches!(
             self,
             Or | And
                 | BitOr
@@ -194,9 +194,12 @@ impl Token {
                 | Assign
         );
         is_bracket
-            || is_mark
-            || is_sign
-            || matches!(self, Equality(_) | Relation(_) | Shift(_) | Update(_))
+            || is_punctuation
+            || is_operator
+            || matches!(
+                self,
+                Equality(_) | Relation(_) | Shift(_) | CompoundAssign(_)
+            )
     }
 }
 
@@ -224,7 +227,7 @@ const REFUSED: &[(&[&str], &str, &str)] = &[
     (&["<!--"], "HTML comments", "write `//`, or put a space after the `<`"),
 ];
 
-/// The feature that a word or sign belongs to and a hint, if it is refused.
+/// The feature that a word or operator belongs to and a hint, if it is refused.
 pub(super) fn refused(text: &str) -> Option<(&'static str, &'static str)> {
     let row = REFUSED.iter().find(|(words, ..)| words.contains(&text));
     row.map(|&(_, feature, hint)| (feature, hint))

@@ -3,24 +3,24 @@
 use std::ops::RangeInclusive;
 
 use super::Inference;
-use super::store::{Classes, Type};
-use super::wording::Need;
+use super::store::{Kinds, Type};
+use super::wording::Requirement;
 use crate::diagnostic::counted;
 use crate::javascript::routines;
-use crate::javascript::tree::{Expression, Kind, LambdaId, LispRole, LispValue, Place};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, LambdaId, LispRole, LispValue};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
 pub(super) struct Argument<'a> {
     pub expression: &'a Expression,
-    /// That of each item, if it is spread.
+    /// Its type, or the type of its items if it is spread.
     pub found: Type,
 }
 
 impl<'a> Inference<'a> {
     pub(super) fn argument(&mut self, expression: &'a Expression) -> Argument<'a> {
         let found = match &expression.kind {
-            Kind::Spread(items) => {
+            ExpressionKind::Spread(items) => {
                 let found = self.infer(items);
                 self.item_of_iterable(items, found)
             }
@@ -30,7 +30,10 @@ impl<'a> Inference<'a> {
     }
 
     pub(super) fn arguments(&mut self, expressions: &'a [Expression]) -> Vec<Argument<'a>> {
-        expressions.iter().map(|each| self.argument(each)).collect()
+        expressions
+            .iter()
+            .map(|expression| self.argument(expression))
+            .collect()
     }
 
     pub(super) fn call(
@@ -40,24 +43,28 @@ impl<'a> Inference<'a> {
         arguments: &'a [Expression],
     ) -> Type {
         let name = match &callee.kind {
-            Kind::Read(Place::Field(receiver, name)) if routines::is_method(&name.text) => {
+            ExpressionKind::Read(LValue::Field(receiver, name))
+                if routines::is_method(&name.text) =>
+            {
                 return self.method(call, receiver, name, arguments);
             }
-            Kind::Lisp(value) => match value.role {
+            ExpressionKind::Lisp(value) => match value.role {
                 LispRole::MakeBot => "makeBot",
                 LispRole::MakeMove => "makeMove",
                 _ => return self.lisp_call(*value, arguments, call.span),
             },
-            Kind::Read(Place::Variable(variable, _)) => &self.tree.variables[*variable].name.text,
-            Kind::Read(Place::Field(_, name)) => &name.text,
+            ExpressionKind::Read(LValue::Variable(variable, _)) => {
+                &self.tree.variables[*variable].name.text
+            }
+            ExpressionKind::Read(LValue::Field(_, name)) => &name.text,
             _ => "",
         };
-        let function = match callee.place() {
+        let function = match callee.lvalue() {
             Some(_) => self.infer_transient(callee),
             None => self.infer(callee),
         };
         let arguments = self.arguments(arguments);
-        if let (Kind::Lisp(value), [_, step]) = (&callee.kind, &arguments[..])
+        if let (ExpressionKind::Lisp(value), [_, step]) = (&callee.kind, &arguments[..])
             && value.role == LispRole::MakeBot
             && !self.check_step(step)
         {
@@ -68,7 +75,7 @@ impl<'a> Inference<'a> {
         };
         let lambda = &self.tree.lambdas[id];
         let counts = lambda.required()..=lambda.parameters.len();
-        self.are_single(&arguments);
+        self.require_no_spread(&arguments);
         self.check_count(arguments.len(), counts, name, call.span);
         self.pass(function, Some(id), &arguments, name)
     }
@@ -76,18 +83,15 @@ impl<'a> Inference<'a> {
     /// Says whether the result of a bot's step function may be a move.
     fn check_step(&mut self, step: &Argument) -> bool {
         let result = self.store.signature(step.found).map(|(_, result)| result);
-        let Some(wrong) = result.filter(|&result| !self.store.narrow(result, Classes::LISP)) else {
+        let Some(wrong) = result.filter(|&result| !self.store.narrow(result, Kinds::LISP)) else {
             return true;
         };
         let message = format!(
             "this step function returns {}, not a move",
             self.store.describe(wrong)
         );
-        self.refuse(
-            step.expression.span,
-            message,
-            "return `makeMove(state, direction)`",
-        );
+        let hint = "return `makeMove(state, direction)`";
+        self.refuse(step.expression.span, message, hint);
         false
     }
 
@@ -99,7 +103,9 @@ impl<'a> Inference<'a> {
         name: &str,
         span: Span,
     ) -> Type {
-        if !self.are_single(arguments) || !self.require(function, Need::Function, span) {
+        if !self.require_no_spread(arguments)
+            || !self.require(function, Requirement::Function, span)
+        {
             return self.any();
         }
         let (parameters, result) = (
@@ -108,8 +114,13 @@ impl<'a> Inference<'a> {
         );
         let callee = self.store.callee(&parameters, result);
         if self.store.unify(function, callee).is_err() {
-            let takes = self.store.node(function).takes;
-            self.check_count(arguments.len(), takes..=takes, name, span);
+            let most_parameters = self.store.node(function).most_parameters;
+            self.check_count(
+                arguments.len(),
+                most_parameters..=most_parameters,
+                name,
+                span,
+            );
         }
         self.pass(function, None, arguments, name)
     }
@@ -125,13 +136,13 @@ impl<'a> Inference<'a> {
         let Some((parameters, mut result)) = self.store.signature(function) else {
             return self.any();
         };
-        let place = format!("the parameter of {}", title(name));
+        let target = format!("the parameter of {}", function_label(name));
         for (&Argument { expression, found }, parameter) in arguments.iter().zip(parameters) {
-            let Some(error) = self.mismatch(found, parameter, &place, expression.span) else {
+            let Some(error) = self.mismatch(found, parameter, &target, expression.span) else {
                 continue;
             };
-            let returner = lambda.filter(|_| self.store.is_same(parameter, result));
-            let error = match returner.and_then(|lambda| self.mixed_returns(lambda, found)) {
+            let returning = lambda.filter(|_| self.store.is_same(parameter, result));
+            let error = match returning.and_then(|lambda| self.mixed_returns(lambda, found)) {
                 Some(cause) => cause.with_related(expression.span, "it gets this"),
                 None => self.with_spread_of(parameter, error),
             };
@@ -141,19 +152,18 @@ impl<'a> Inference<'a> {
         result
     }
 
-    pub(super) fn are_single(&mut self, arguments: &[Argument]) -> bool {
-        let spread = arguments.iter().find(|each| each.expression.is_spread());
+    pub(super) fn require_no_spread(&mut self, arguments: &[Argument]) -> bool {
+        let spread = arguments
+            .iter()
+            .find(|argument| argument.expression.is_spread());
         spread
             .inspect(|spread| self.refuse_spread(spread.expression.span))
             .is_none()
     }
 
     pub(super) fn refuse_spread(&mut self, span: Span) {
-        self.refuse(
-            span,
-            "`...` cannot be used in this call",
-            "pass each argument by itself, or the whole array",
-        );
+        let hint = "pass each argument by itself, or the whole array";
+        self.refuse(span, "`...` cannot be used in this call", hint);
     }
 
     fn check_count(&mut self, given: usize, counts: RangeInclusive<usize>, name: &str, span: Span) {
@@ -169,7 +179,7 @@ impl<'a> Inference<'a> {
             span,
             format!(
                 "{} takes {}, but gets {given}",
-                title(name),
+                function_label(name),
                 counted(wanted, "argument")
             ),
             hint,
@@ -177,32 +187,32 @@ impl<'a> Inference<'a> {
     }
 
     pub(super) fn lisp_value(&mut self, value: LispValue) -> Type {
-        let opaque = self.store.unknown(Classes::FOREIGN);
+        let opaque = self.store.unknown(Kinds::FOREIGN);
         let second = match (value.role, value.export.arity) {
-            (LispRole::MakeMove, _) => self.store.unknown(Classes::INTEGER),
+            (LispRole::MakeMove, _) => self.store.unknown(Kinds::INTEGER),
             (LispRole::MakeBot, _) => {
-                let next = self.store.unknown(Classes::LISP);
+                let next = self.store.unknown(Kinds::LISP);
                 self.store.callee(&[self.state, opaque], next)
             }
-            _ if value.export.is_integer() => return self.store.unknown(Classes::INTEGER),
+            _ if value.export.is_integer() => return self.store.unknown(Kinds::INTEGER),
             (_, None) => return opaque,
             (_, Some(arity)) => {
                 let parameters: Vec<_> = (0..arity)
-                    .map(|_| self.store.unknown(Classes::FOREIGN | Classes::BOOLEAN))
+                    .map(|_| self.store.unknown(Kinds::FOREIGN | Kinds::BOOLEAN))
                     .collect();
                 let result = self.lisp_result(value);
                 return self.store.function(&parameters, result);
             }
         };
-        let move_or_bot = self.store.unknown(Classes::LISP);
+        let move_or_bot = self.store.unknown(Kinds::LISP);
         self.store.function(&[self.state, second], move_or_bot)
     }
 
     fn lisp_result(&mut self, value: LispValue) -> Type {
         self.store.unknown(if value.is_predicate() {
-            Classes::BOOLEAN
+            Kinds::BOOLEAN
         } else {
-            Classes::FOREIGN
+            Kinds::FOREIGN
         })
     }
 
@@ -213,25 +223,24 @@ impl<'a> Inference<'a> {
         for argument in arguments {
             let found = self.infer(argument);
             let Some((parameters, result)) = self.store.signature(found) else {
-                self.require(found, Need::ForLisp, argument.span);
+                self.require(found, Requirement::ForLisp, argument.span);
                 continue;
             };
             let fits = parameters
                 .iter()
-                .all(|&parameter| self.store.narrow(parameter, Classes::FOREIGN))
-                && self.store.narrow(
-                    result,
-                    Classes::FOREIGN | Classes::BOOLEAN | Classes::NOTHING,
-                );
+                .all(|&parameter| self.store.narrow(parameter, Kinds::FOREIGN))
+                && self
+                    .store
+                    .narrow(result, Kinds::FOREIGN | Kinds::BOOLEAN | Kinds::UNDEFINED);
             if !fits {
-                self.require(found, Need::ForLisp, argument.span);
+                self.require(found, Requirement::ForLisp, argument.span);
             }
         }
         self.lisp_result(callee)
     }
 }
 
-fn title(name: &str) -> String {
+fn function_label(name: &str) -> String {
     if name.is_empty() {
         "the function".to_owned()
     } else {

@@ -2,11 +2,11 @@
 //! may differ in type.
 
 use super::Inference;
-use super::results::Purpose;
-use super::store::{Classes, FieldUse, Part, Type};
-use super::wording::Need;
+use super::results::ResultContext;
+use super::store::{FieldUse, Kinds, Part, Type};
+use super::wording::Requirement;
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, Kind, Place};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue};
 
 /// The elements of a literal up to this length may differ in type.
 const LONGEST_TUPLE: usize = 8;
@@ -31,15 +31,15 @@ impl<'a> Inference<'a> {
         found
     }
 
-    pub(super) fn check(&mut self, expression: &'a Expression, wanted: Type, place: &str) {
+    pub(super) fn check(&mut self, expression: &'a Expression, wanted: Type, target: &str) {
         let found = self.infer(expression);
-        self.expect(found, wanted, place, expression.span);
+        self.expect(found, wanted, target, expression.span);
     }
 
-    /// After a mistake the type is unknown, so that nothing follows from it.
-    pub(super) fn operand(&mut self, expression: &'a Expression, need: Need) -> Type {
+    /// After an error the type is unknown, so that no further errors follow from it.
+    pub(super) fn operand(&mut self, expression: &'a Expression, requirement: Requirement) -> Type {
         let found = self.infer(expression);
-        if self.require(found, need, expression.span) {
+        if self.require(found, requirement, expression.span) {
             found
         } else {
             self.any()
@@ -49,35 +49,38 @@ impl<'a> Inference<'a> {
     pub(super) fn condition(&mut self, expression: &'a Expression) {
         self.depth += 1;
         match &expression.kind {
-            Kind::Binary(Operator::And | Operator::Or, sides) => {
+            ExpressionKind::Binary(Operator::And | Operator::Or, sides) => {
                 sides.iter().for_each(|side| self.condition(side))
             }
-            Kind::Conditional(parts) => parts.iter().for_each(|part| self.condition(part)),
-            &Kind::Read(Place::Variable(variable, span))
-                if self.tree.variables[variable].starts_empty && !self.tree.has_null =>
+            ExpressionKind::Conditional(parts) => {
+                parts.iter().for_each(|part| self.condition(part))
+            }
+            &ExpressionKind::Read(LValue::Variable(variable, span))
+                if self.tree.variables[variable].starts_undefined && !self.tree.has_null =>
             {
-                // Taking it for a number now would put the blame on wherever it gets an object.
+                // Checked at the end. If it were made a number now, the error would point at a later
+                // assignment of an object, and not at this test.
                 let found = self.infer(expression);
-                if self.store.narrow(found, Classes::TESTABLE) {
-                    self.empty_tests.push((variable, span));
+                if self.store.narrow(found, Kinds::TESTABLE) {
+                    self.undefined_tests.push((variable, span));
                 } else {
-                    self.require(found, Need::Condition, span);
+                    self.require(found, Requirement::Condition, span);
                 }
             }
             _ => {
                 let found = self.infer_transient(expression);
-                self.require(found, Need::Condition, expression.span);
+                self.require(found, Requirement::Condition, expression.span);
             }
         }
         self.depth -= 1;
     }
 
-    pub(super) fn check_empty_tests(&mut self) {
-        for (variable, span) in std::mem::take(&mut self.empty_tests) {
+    pub(super) fn check_undefined_tests(&mut self) {
+        for (variable, span) in std::mem::take(&mut self.undefined_tests) {
             if !self
                 .store
-                .classes(self.variables[&variable])
-                .meets(Classes::SCALAR)
+                .kinds(self.variables[&variable])
+                .intersects(Kinds::SCALAR)
             {
                 let name = &self.tree.variables[variable].name.text;
                 let message = format!("`{name}` cannot be tested for `undefined`");
@@ -89,18 +92,20 @@ impl<'a> Inference<'a> {
     pub(super) fn effect(&mut self, expression: &'a Expression) {
         self.depth += 1;
         match &expression.kind {
-            Kind::Binary(Operator::And | Operator::Or, sides) => {
+            ExpressionKind::Binary(Operator::And | Operator::Or, sides) => {
                 self.condition(&sides[0]);
                 self.effect(&sides[1]);
             }
-            Kind::Binary(Operator::Comma, sides) => sides.iter().for_each(|side| self.effect(side)),
-            Kind::Conditional(parts) => {
+            ExpressionKind::Binary(Operator::Comma, sides) => {
+                sides.iter().for_each(|side| self.effect(side))
+            }
+            ExpressionKind::Conditional(parts) => {
                 self.condition(&parts[0]);
                 parts[1..].iter().for_each(|part| self.effect(part));
             }
             _ => {
                 self.infer_transient(expression);
-                self.discount(expression);
+                self.uncount_result(expression);
             }
         }
         self.depth -= 1;
@@ -109,71 +114,73 @@ impl<'a> Inference<'a> {
     fn kind(&mut self, expression: &'a Expression) -> Type {
         let span = expression.span;
         match &expression.kind {
-            Kind::Integer(_) => self.store.unknown(Classes::INTEGER),
-            Kind::Boolean(_) => self.store.unknown(Classes::BOOLEAN),
-            Kind::Nothing => self.store.unknown(Classes::NOTHING),
-            Kind::Null => {
-                let null = self.store.unknown(Classes::REFERENCE);
+            ExpressionKind::Integer(_) => self.store.unknown(Kinds::INTEGER),
+            ExpressionKind::Boolean(_) => self.store.unknown(Kinds::BOOLEAN),
+            ExpressionKind::Undefined => self.store.unknown(Kinds::UNDEFINED),
+            ExpressionKind::Null => {
+                let null = self.store.unknown(Kinds::REFERENCE);
                 self.nulls.push(null);
                 null
             }
-            Kind::Read(place) => self.place(place),
-            Kind::Lisp(value) => self.lisp_value(*value),
-            Kind::Array(items) => self.array(items),
-            Kind::Spread(_) => {
+            ExpressionKind::Read(lvalue) => self.lvalue(lvalue),
+            ExpressionKind::Lisp(value) => self.lisp_value(*value),
+            ExpressionKind::Array(items) => self.array(items),
+            ExpressionKind::Spread(_) => {
                 self.refuse_spread(span);
                 self.any()
             }
-            Kind::Object(object) => self.object(expression, object),
-            Kind::Lambda(lambda) => self.function_expression(*lambda, &[], Purpose::Value),
-            Kind::Call(callee, arguments) => self.call(expression, callee, arguments),
-            Kind::Routine(routine, arguments) => self.routine(routine, &[], arguments),
-            Kind::Not(operand) => {
+            ExpressionKind::Object(object) => self.object(expression, object),
+            ExpressionKind::Lambda(lambda) => {
+                self.function_expression(*lambda, &[], ResultContext::Value)
+            }
+            ExpressionKind::Call(callee, arguments) => self.call(expression, callee, arguments),
+            ExpressionKind::Routine(routine, arguments) => self.routine(routine, &[], arguments),
+            ExpressionKind::Not(operand) => {
                 self.condition(operand);
-                self.store.unknown(Classes::BOOLEAN)
+                self.store.unknown(Kinds::BOOLEAN)
             }
-            Kind::IsNull(operand) => {
+            ExpressionKind::IsNull(operand) => {
                 let found = self.infer_transient(operand);
-                self.require(found, Need::Nullable, operand.span);
-                self.store.unknown(Classes::BOOLEAN)
+                self.require(found, Requirement::Nullable, operand.span);
+                self.store.unknown(Kinds::BOOLEAN)
             }
-            Kind::Binary(Operator::Comma, sides) => {
+            ExpressionKind::Binary(Operator::Comma, sides) => {
                 self.effect(&sides[0]);
                 self.infer(&sides[1])
             }
-            Kind::Binary(operator, sides) => {
-                let left = self.operand(&sides[0], need_of(*operator));
+            ExpressionKind::Binary(operator, sides) => {
+                let left = self.operand(&sides[0], requirement_of(*operator));
                 self.binary(*operator, left, &sides[1])
             }
-            Kind::Conditional(parts) => {
+            ExpressionKind::Conditional(parts) => {
                 self.condition(&parts[0]);
                 let result = self.infer(&parts[1]);
                 self.check(&parts[2], result, "the other branch");
                 result
             }
-            Kind::Assign(pattern, value) => {
+            ExpressionKind::Assign(pattern, value) => {
                 let found = self.infer(value);
                 self.pattern(pattern, found, value.span);
                 found
             }
-            Kind::Update {
-                place,
+            ExpressionKind::Update {
+                lvalue,
                 operator,
                 operand,
                 ..
             } => {
-                let old = self.place(place);
-                self.record_use(place, FieldUse::Assigned);
-                if self.require(old, need_of(*operator), span) {
+                let old = self.lvalue(lvalue);
+                self.record_use(lvalue, FieldUse::Assigned);
+                if self.require(old, requirement_of(*operator), span) {
                     let new = self.binary(*operator, old, operand);
-                    self.expect(new, old, &self.name_of(place), span);
+                    self.expect(new, old, &self.name_of(lvalue), span);
                 }
                 old
             }
         }
     }
 
-    /// The left operand has been found to suit the operator.
+    /// The caller has checked the left operand against the operator.
     fn binary(&mut self, operator: Operator, left: Type, right: &'a Expression) -> Type {
         use Operator::*;
         if matches!(operator, And | Or) {
@@ -184,14 +191,14 @@ impl<'a> Inference<'a> {
             );
             return left;
         }
-        let found = self.operand(right, need_of(operator));
+        let found = self.operand(right, requirement_of(operator));
         if matches!(operator, StrictlyEqual | StrictlyUnequal) {
             self.expect(found, left, "what it is compared with", right.span);
         }
         self.store.unknown(if operator.is_comparison() {
-            Classes::BOOLEAN
+            Kinds::BOOLEAN
         } else {
-            Classes::INTEGER
+            Kinds::INTEGER
         })
     }
 
@@ -199,7 +206,7 @@ impl<'a> Inference<'a> {
         if (1..=LONGEST_TUPLE).contains(&items.len()) && !items.iter().any(Expression::is_spread) {
             let found: Vec<_> = items.iter().map(|item| self.infer(item)).collect();
             return self.store.with_parts(
-                Classes::ARRAY,
+                Kinds::ARRAY,
                 (0..).map(Part::Position).zip(found),
                 false,
             );
@@ -217,22 +224,22 @@ impl<'a> Inference<'a> {
         self.store.array(wanted)
     }
 
-    pub(super) fn place(&mut self, place: &'a Place) -> Type {
-        match place {
-            Place::Variable(variable, span) => match self.tree.variables[*variable].lambda {
+    pub(super) fn lvalue(&mut self, lvalue: &'a LValue) -> Type {
+        match lvalue {
+            LValue::Variable(variable, span) => match self.tree.variables[*variable].lambda {
                 Some(lambda) => self.generic(lambda, *span),
                 None => self.variables[variable],
             },
-            Place::Field(object, name) => {
+            LValue::Field(object, name) => {
                 let found = self.infer(object);
                 self.field(found, name, object.span)
             }
-            Place::Element(parts, _) => {
+            LValue::Element(parts, _) => {
                 let [array, index] = &**parts;
-                let found = self.operand(array, Need::Array);
-                self.operand(index, Need::Index);
+                let found = self.operand(array, Requirement::Array);
+                self.operand(index, Requirement::Index);
                 let part = match index.kind {
-                    Kind::Integer(position) if (position as usize) < LONGEST_TUPLE => {
+                    ExpressionKind::Integer(position) if (position as usize) < LONGEST_TUPLE => {
                         Part::Position(position as usize)
                     }
                     _ => Part::Item,
@@ -242,22 +249,22 @@ impl<'a> Inference<'a> {
         }
     }
 
-    pub(super) fn name_of(&self, place: &Place) -> String {
-        match place {
-            Place::Variable(variable, _) => {
+    pub(super) fn name_of(&self, lvalue: &LValue) -> String {
+        match lvalue {
+            LValue::Variable(variable, _) => {
                 format!("`{}`", self.tree.variables[*variable].name.text)
             }
-            Place::Field(_, name) => format!("the field `{}`", name.text),
-            Place::Element(..) => "the element".to_owned(),
+            LValue::Field(_, name) => format!("the field `{}`", name.text),
+            LValue::Element(..) => "the element".to_owned(),
         }
     }
 }
 
-fn need_of(operator: Operator) -> Need {
+fn requirement_of(operator: Operator) -> Requirement {
     use Operator::*;
     match operator {
-        And | Or => Need::Condition,
-        Equal | Unequal | StrictlyEqual | StrictlyUnequal => Need::Comparable,
-        _ => Need::Number,
+        And | Or => Requirement::Condition,
+        Equal | Unequal | StrictlyEqual | StrictlyUnequal => Requirement::Comparable,
+        _ => Requirement::Number,
     }
 }

@@ -7,9 +7,9 @@
 
 use super::Inference;
 use super::store::{FieldUse, Type};
-use crate::javascript::refusal;
+use crate::javascript::errors::refusal;
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, Kind, Object, Place, Property};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, Object, Property};
 
 impl Inference<'_> {
     pub(super) fn record_literal(&mut self, object: Type, literal: &Object) {
@@ -17,7 +17,8 @@ impl Inference<'_> {
             let Property::Field(name, value) = property else {
                 continue;
             };
-            if matches!(value.kind, Kind::Lambda(lambda) if self.tree.lambdas[lambda].uses_this) {
+            if matches!(value.kind, ExpressionKind::Lambda(lambda) if self.tree.lambdas[lambda].uses_this)
+            {
                 self.store.record(object, name, FieldUse::Method);
             }
             if literal.is_frozen {
@@ -28,20 +29,20 @@ impl Inference<'_> {
 
     /// Records that an expression's value is kept, in case it is the value of a field.
     pub(super) fn record_read(&mut self, expression: &Expression) {
-        if let Kind::Read(place)
-        | Kind::Update {
-            place,
+        if let ExpressionKind::Read(lvalue)
+        | ExpressionKind::Update {
+            lvalue,
             operator: Operator::Or,
             ..
         } = &expression.kind
         {
-            self.record_use(place, FieldUse::Read);
+            self.record_use(lvalue, FieldUse::Read);
         }
     }
 
     /// The target's object must have been inferred.
-    pub(super) fn record_use(&mut self, target: &Place, field_use: FieldUse) {
-        if let Place::Field(object, name) = target
+    pub(super) fn record_use(&mut self, target: &LValue, field_use: FieldUse) {
+        if let LValue::Field(object, name) = target
             && let Some(&object) = self.typing.types.get(&object.id)
         {
             self.store.record(object, name, field_use);

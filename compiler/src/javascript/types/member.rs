@@ -1,9 +1,9 @@
 //! The parts of arrays and objects.
 //!
-//! `stack.push(x)` may be a call of an array's method or of an object's field. If the program has
-//! such a field and the receiver is still unknown, that is left undecided, and so is the spreading of
-//! an unknown object. The types involved are then not generic, so that any use can settle them.
-//! If that leads to errors, inference starts again with what it has learnt of the receivers.
+//! `stack.push(x)` may call an array's method or an object's field. If the program has such a field and
+//! the receiver's type is still unknown, the constraint is deferred. So is spreading an object of
+//! unknown type. The types in a deferred constraint are not generic, so that any use can decide them.
+//! If that leads to errors, inference runs again, knowing which receivers were arrays.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,47 +12,47 @@ use rustc_hash::FxHashMap;
 
 use super::Inference;
 use super::call::Argument;
-use super::store::{Classes, FieldUse, Part, Type};
-use super::wording::Need;
+use super::store::{FieldUse, Kinds, Part, Type};
+use super::wording::Requirement;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::javascript::routines::{self, METHODS};
 use crate::javascript::syntax::Name;
 use crate::javascript::tree::{Expression, Object, Property};
 use crate::source::Span;
 
-/// Whether each use of a name that arrays and objects share is of an array or of an object.
+/// For each member access that could be of either, whether the receiver is an array or an object.
 #[derive(Default)]
 pub(super) struct Receivers {
-    found: FxHashMap<Span, Classes>,
+    found: FxHashMap<Span, Kinds>,
     /// What an earlier attempt has found.
-    settled: FxHashMap<Span, Classes>,
-    pub were_in_doubt: bool,
+    known: FxHashMap<Span, Kinds>,
+    pub were_ambiguous: bool,
 }
 
 impl Receivers {
-    pub(super) fn settled(self) -> Self {
+    pub(super) fn known(self) -> Self {
         Self {
-            settled: self.found,
+            known: self.found,
             ..Self::default()
         }
     }
 }
 
-pub(super) struct Undecided<'a> {
-    question: Question<'a>,
+pub(super) struct Deferred<'a> {
+    constraint: Constraint<'a>,
     result: Type,
 }
 
-enum Question<'a> {
+enum Constraint<'a> {
     Length(Type, &'a Name),
-    /// The receiver in `for (... of receiver.entries())`. The answer is the type of each entry.
+    /// The receiver in `for (... of receiver.entries())`. The result is the type of each entry.
     Entry(Argument<'a>, &'a Name),
     /// The receiver is the first argument.
     Method(&'a Expression, &'a Name, Vec<Argument<'a>>),
     Literal(&'a Expression, Vec<(&'a Property, Type)>),
 }
 
-impl Question<'_> {
+impl Constraint<'_> {
     fn types(&self) -> Vec<Type> {
         match self {
             Self::Length(receiver, _) => vec![*receiver],
@@ -75,17 +75,16 @@ impl<'a> Inference<'a> {
         let element = self.any();
         let wanted = self
             .store
-            .with_parts(Classes::ARRAY, [(part, element)], false);
-        if self.require(array, Need::Array, span) && self.store.unify(array, wanted).is_err() {
+            .with_parts(Kinds::ARRAY, [(part, element)], false);
+        if self.require(array, Requirement::Array, span) && self.store.unify(array, wanted).is_err()
+        {
             let message = format!(
                 "the elements of this {} differ in type",
                 self.store.describe(array)
             );
-            self.refuse(
-                span,
-                message,
-                "such an array can only be destructured, or indexed by a literal: use an object",
-            );
+            let hint =
+                "such an array can only be destructured, or indexed by a literal: use an object";
+            self.refuse(span, message, hint);
         }
         element
     }
@@ -94,8 +93,8 @@ impl<'a> Inference<'a> {
     pub(super) fn field(&mut self, object: Type, name: &'a Name, span: Span) -> Type {
         match &*name.text {
             "length" => {
-                self.settle(object, name);
-                self.ask(Question::Length(object, name))
+                self.apply_known_receiver(object, name);
+                self.constrain(Constraint::Length(object, name))
             }
             _ => self.own_field(object, name, span),
         }
@@ -107,25 +106,20 @@ impl<'a> Inference<'a> {
             return field;
         }
         let (field, text) = (self.any(), &name.text);
-        let wanted = self
-            .store
-            .with_parts(Classes::OBJECT, [(part, field)], false);
-        let classes = self.store.classes(object);
+        let wanted = self.store.with_parts(Kinds::OBJECT, [(part, field)], false);
+        let kinds = self.store.kinds(object);
         let is_field = self.tree.fields.contains(text);
-        if classes == Classes::ARRAY || classes.meets(Classes::ARRAY) && !is_field {
-            self.refuse_member(name, classes == Classes::ARRAY);
-        } else if self.require(object, Need::Object, span)
+        if kinds == Kinds::ARRAY || kinds.intersects(Kinds::ARRAY) && !is_field {
+            self.refuse_member(name, kinds == Kinds::ARRAY);
+        } else if self.require(object, Requirement::Object, span)
             && self.store.unify(object, wanted).is_err()
         {
             let hint = match closest(text, self.store.fields(object).map(|(name, _)| &**name)) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "an object's fields are fixed: give it this one in its literal".to_owned(),
             };
-            self.refuse(
-                name.span,
-                format!("{} has no field `{text}`", self.store.describe(object)),
-                hint,
-            );
+            let message = format!("{} has no field `{text}`", self.store.describe(object));
+            self.refuse(name.span, message, hint);
         }
         field
     }
@@ -170,12 +164,12 @@ impl<'a> Inference<'a> {
         arguments: &'a [Expression],
     ) -> Type {
         let receiver = self.argument(receiver);
-        self.settle(receiver.found, name);
-        if self.is_clear(receiver.found, name) && !self.is_object(receiver.found, name) {
+        self.apply_known_receiver(receiver.found, name);
+        if self.is_receiver_known(receiver.found, name) && !self.is_object(receiver.found, name) {
             return self.array_method(call, name, &[receiver], arguments);
         }
         let all = [vec![receiver], self.arguments(arguments)].concat();
-        self.ask(Question::Method(call, name, all))
+        self.constrain(Constraint::Method(call, name, all))
     }
 
     /// An entry in `for (... of expression.entries())`.
@@ -185,41 +179,44 @@ impl<'a> Inference<'a> {
         found: Type,
         name: &'a Name,
     ) -> Type {
-        self.settle(found, name);
-        self.ask(Question::Entry(Argument { expression, found }, name))
+        self.apply_known_receiver(found, name);
+        self.constrain(Constraint::Entry(Argument { expression, found }, name))
     }
 
-    fn settle(&mut self, receiver: Type, name: &Name) {
-        if let Some(&class) = self.receivers.settled.get(&name.span)
-            && !self.is_clear(receiver, name)
+    fn apply_known_receiver(&mut self, receiver: Type, name: &Name) {
+        if let Some(&kind) = self.receivers.known.get(&name.span)
+            && !self.is_receiver_known(receiver, name)
         {
-            self.store.narrow(receiver, class);
+            self.store.narrow(receiver, kind);
         }
     }
 
-    fn is_clear(&self, receiver: Type, name: &Name) -> bool {
+    fn is_receiver_known(&self, receiver: Type, name: &Name) -> bool {
         !self.tree.fields.contains(&name.text)
-            || !(Classes::ARRAY | Classes::OBJECT).is_within(self.store.classes(receiver))
+            || !(Kinds::ARRAY | Kinds::OBJECT).is_subset_of(self.store.kinds(receiver))
     }
 
     /// Decides what a receiver is. One that could still be either is an array.
     fn is_object(&mut self, receiver: Type, name: &Name) -> bool {
-        let is_object = self.store.classes(receiver) == Classes::OBJECT;
-        let class = if is_object {
-            Classes::OBJECT
+        let is_object = self.store.kinds(receiver) == Kinds::OBJECT;
+        let kind = if is_object {
+            Kinds::OBJECT
         } else {
-            Classes::ARRAY
+            Kinds::ARRAY
         };
-        self.receivers.found.insert(name.span, class);
+        self.receivers.found.insert(name.span, kind);
         is_object
     }
 
     /// Adds the cause to an error, if a parameter is not generic because it is spread.
     pub(super) fn with_spread_of(&self, parameter: Type, error: Diagnostic) -> Diagnostic {
-        let properties = self.undecided.iter().flat_map(|each| match &each.question {
-            Question::Literal(_, properties) => &properties[..],
-            _ => &[],
-        });
+        let properties = self
+            .deferred
+            .iter()
+            .flat_map(|deferred| match &deferred.constraint {
+                Constraint::Literal(_, properties) => &properties[..],
+                _ => &[],
+            });
         for &(property, found) in properties {
             if let Property::Spread(source) = property
                 && self.store.is_same(found, parameter)
@@ -238,10 +235,10 @@ impl<'a> Inference<'a> {
         self.declare(this.as_slice());
         let infer = |property: &'a Property| match property {
             Property::Field(_, value) => (property, self.infer(value)),
-            Property::Spread(source) => (property, self.operand(source, Need::Object)),
+            Property::Spread(source) => (property, self.operand(source, Requirement::Object)),
         };
         let properties = written.properties.iter().map(infer).collect();
-        let object = self.ask(Question::Literal(literal, properties));
+        let object = self.constrain(Constraint::Literal(literal, properties));
         self.record_literal(object, written);
         if let Some(this) = this {
             self.expect(
@@ -254,62 +251,66 @@ impl<'a> Inference<'a> {
         object
     }
 
-    fn ask(&mut self, question: Question<'a>) -> Type {
-        if self.can_answer(&question) {
-            return self.answer(&question);
+    fn constrain(&mut self, constraint: Constraint<'a>) -> Type {
+        if self.is_solvable(&constraint) {
+            return self.solve(&constraint);
         }
         let result = self.any();
-        question
+        constraint
             .types()
             .into_iter()
             .chain([result])
-            .for_each(|each| self.store.lower(each, 0));
-        self.receivers.were_in_doubt = true;
-        self.undecided.push(Undecided { question, result });
+            .for_each(|involved| self.store.lower_level(involved, 0));
+        self.receivers.were_ambiguous = true;
+        self.deferred.push(Deferred { constraint, result });
         result
     }
 
-    fn can_answer(&self, question: &Question) -> bool {
-        match question {
-            Question::Length(receiver, name) => self.is_clear(*receiver, name),
-            Question::Entry(receiver, name) => self.is_clear(receiver.found, name),
-            Question::Method(_, name, arguments) => self.is_clear(arguments[0].found, name),
-            Question::Literal(_, properties) => (properties.iter()).all(|&(property, found)| {
+    fn is_solvable(&self, constraint: &Constraint) -> bool {
+        match constraint {
+            Constraint::Length(receiver, name) => self.is_receiver_known(*receiver, name),
+            Constraint::Entry(receiver, name) => self.is_receiver_known(receiver.found, name),
+            Constraint::Method(_, name, arguments) => {
+                self.is_receiver_known(arguments[0].found, name)
+            }
+            Constraint::Literal(_, properties) => (properties.iter()).all(|&(property, found)| {
                 matches!(property, Property::Field(..)) || self.store.node(found).is_closed
             }),
         }
     }
 
-    fn answer(&mut self, question: &Question<'a>) -> Type {
-        match question {
-            Question::Length(object, name) if self.is_object(*object, name) => {
+    fn solve(&mut self, constraint: &Constraint<'a>) -> Type {
+        match constraint {
+            Constraint::Length(object, name) if self.is_object(*object, name) => {
                 self.own_field(*object, name, name.span)
             }
-            Question::Length(array, name) => {
-                self.require(*array, Need::Array, name.span);
+            Constraint::Length(array, name) => {
+                self.require(*array, Requirement::Array, name.span);
                 self.typing.lengths.insert(name.span);
-                self.store.unknown(Classes::INTEGER)
+                self.store.unknown(Kinds::INTEGER)
             }
-            Question::Entry(receiver, name) if self.is_object(receiver.found, name) => {
+            Constraint::Entry(receiver, name) if self.is_object(receiver.found, name) => {
                 let function = self.own_field(receiver.found, name, name.span);
                 let entries = self.apply(function, &[], &name.text, name.span);
                 self.element(entries, Part::Item, name.span)
             }
-            Question::Entry(receiver, name) => {
+            Constraint::Entry(receiver, name) => {
                 self.typing.entries.insert(name.span);
                 let item = self.item_of_iterable(receiver.expression, receiver.found);
-                let index = self.store.unknown(Classes::INTEGER);
+                let index = self.store.unknown(Kinds::INTEGER);
                 let parts = [(Part::Position(0), index), (Part::Position(1), item)];
-                self.store.with_parts(Classes::ARRAY, parts, false)
+                self.store.with_parts(Kinds::ARRAY, parts, false)
             }
-            Question::Method(call, name, arguments) if self.is_object(arguments[0].found, name) => {
+            Constraint::Method(call, name, arguments)
+                if self.is_object(arguments[0].found, name) =>
+            {
                 let function = self.own_field(arguments[0].found, name, name.span);
                 self.apply(function, &arguments[1..], &name.text, call.span)
             }
-            Question::Method(call, name, arguments) => {
+            Constraint::Method(call, name, arguments) => {
                 self.array_method(call, name, arguments, &[])
             }
-            Question::Literal(literal, properties) => self.literal(literal, properties),
+            Constraint::Literal(literal, properties) => self.literal(literal, properties),
         }
     }
 
@@ -326,7 +327,7 @@ impl<'a> Inference<'a> {
         let parts = fields
             .into_iter()
             .map(|(name, field)| (Part::Field(name), field));
-        self.store.with_parts(Classes::OBJECT, parts, true)
+        self.store.with_parts(Kinds::OBJECT, parts, true)
     }
 
     /// The fields that `...source` copies.
@@ -339,39 +340,43 @@ impl<'a> Inference<'a> {
             self.store
                 .record(object, &Name { text, span }, FieldUse::Spread);
         }
-        // An object that is still open has never been made, and must not gain fields now.
+        // If the type is still open, no literal has it. Closing it keeps the list of fields true.
         self.store.close(object);
         self.typing.fields.insert(source.id, names);
         fields
     }
 
-    /// Each answer may settle other questions. Where none can be answered, the first gets the default.
-    pub(super) fn decide_all(&mut self) {
-        while !self.undecided.is_empty() && !self.problems.has_given_up() {
-            let mut waiting = std::mem::take(&mut self.undecided);
+    /// Solving one constraint may make others solvable. If none is, the first is solved by its default.
+    pub(super) fn solve_deferred(&mut self) {
+        while !self.deferred.is_empty() && !self.problems.has_given_up() {
+            let mut waiting = std::mem::take(&mut self.deferred);
             self.store.work += waiting.len() / 16;
-            let is_stuck = !waiting.iter().any(|each| self.can_answer(&each.question));
+            let is_stuck = !waiting
+                .iter()
+                .any(|deferred| self.is_solvable(&deferred.constraint));
             if is_stuck {
-                self.decide(&waiting.remove(0));
+                self.solve_one(&waiting.remove(0));
             }
-            for each in waiting {
-                match self.can_answer(&each.question) {
-                    true => self.decide(&each),
-                    false => self.undecided.push(each),
+            for deferred in waiting {
+                match self.is_solvable(&deferred.constraint) {
+                    true => self.solve_one(&deferred),
+                    false => self.deferred.push(deferred),
                 }
             }
         }
     }
 
-    fn decide(&mut self, Undecided { question, result }: &Undecided<'a>) {
-        let span = match question {
-            Question::Length(_, name) | Question::Entry(_, name) => name.span,
-            Question::Method(expression, ..) | Question::Literal(expression, _) => expression.span,
+    fn solve_one(&mut self, Deferred { constraint, result }: &Deferred<'a>) {
+        let span = match constraint {
+            Constraint::Length(_, name) | Constraint::Entry(_, name) => name.span,
+            Constraint::Method(expression, ..) | Constraint::Literal(expression, _) => {
+                expression.span
+            }
         };
         let found = if self.is_exhausted(span) {
             self.any()
         } else {
-            self.answer(question)
+            self.solve(constraint)
         };
         self.expect(found, *result, "what is wanted of it", span);
     }

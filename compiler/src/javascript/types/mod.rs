@@ -1,7 +1,7 @@
 //! Infers a type for every expression, and refuses whatever would need a tag at run time.
 //!
-//! Functions that never change are generic, as in ML. All values of a class look alike to the
-//! machine, so each function is still compiled once.
+//! Functions that never change are generic, as in ML. Every value is one machine word, and a field
+//! has the same slot in every object, so each function is still compiled once.
 
 mod call;
 mod expression;
@@ -18,16 +18,17 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::function::Progress;
-use self::member::{Receivers, Undecided};
-pub(super) use self::results::Purpose;
+use self::function::FunctionState;
+use self::member::{Deferred, Receivers};
+pub(super) use self::results::ResultContext;
 use self::results::ResultUses;
-pub(super) use self::store::Classes;
-use self::store::{Store, Type};
-use self::wording::Need;
+pub(super) use self::store::Kinds;
+use self::store::{Type, TypeStore};
+use self::wording::Requirement;
+use super::errors::refusal;
+use super::limits;
 use super::routines::Routine;
 use super::tree::{Expression, LambdaId, NodeId, Tree, VariableId};
-use super::{limits, refusal};
 use crate::diagnostic::Diagnostic;
 use crate::problems::Problems;
 use crate::source::Span;
@@ -35,39 +36,39 @@ use crate::source::Span;
 /// What lowering needs to know of the types.
 #[derive(Default)]
 pub(super) struct Typing {
-    store: Store,
+    store: TypeStore,
     types: FxHashMap<NodeId, Type>,
     results: FxHashMap<LambdaId, Type>,
-    purposes: FxHashMap<LambdaId, Purpose>,
+    result_contexts: FxHashMap<LambdaId, ResultContext>,
     /// The functions of which some call may use the result.
     used_results: FxHashSet<LambdaId>,
-    /// The classes of which some value may be `null`.
-    pub nullable: Classes,
+    /// The kinds of which some value may be `null`.
+    pub nullable: Kinds,
     /// The calls that are of arrays' methods.
     pub methods: FxHashMap<NodeId, &'static Routine>,
     /// The `entries` in `for...of` loops that are of arrays.
     pub entries: FxHashSet<Span>,
     /// The `length`s that are of arrays.
     pub lengths: FxHashSet<Span>,
-    /// The Lisp lists that are gone through like arrays.
+    /// The Lisp lists that are iterated over like arrays.
     pub lists: FxHashSet<NodeId>,
     /// The fields of each object literal, and of each object that is spread into one.
     pub fields: FxHashMap<NodeId, Vec<Rc<str>>>,
 }
 
 impl Typing {
-    pub(super) fn classes(&self, expression: &Expression) -> Classes {
-        self.store.classes(self.types[&expression.id])
+    pub(super) fn kinds(&self, expression: &Expression) -> Kinds {
+        self.store.kinds(self.types[&expression.id])
     }
 
-    pub(super) fn purpose(&self, lambda: LambdaId) -> Purpose {
-        self.purposes[&lambda]
+    pub(super) fn result_context(&self, lambda: LambdaId) -> ResultContext {
+        self.result_contexts[&lambda]
     }
 
     /// Whether a caller could mistake the `undefined` at a function's end for another value.
     pub(super) fn must_return(&self, lambda: LambdaId) -> bool {
         self.used_results.contains(&lambda)
-            && self.store.classes(self.results[&lambda]) != Classes::NOTHING
+            && self.store.kinds(self.results[&lambda]) != Kinds::UNDEFINED
     }
 }
 
@@ -75,33 +76,33 @@ struct Inference<'a> {
     tree: &'a Tree,
     problems: &'a mut Problems,
     typing: Typing,
-    store: Store,
+    store: TypeStore,
     variables: FxHashMap<VariableId, Type>,
-    functions: FxHashMap<LambdaId, Progress>,
+    functions: FxHashMap<LambdaId, FunctionState>,
     /// The generic functions that have been inferred while another is still under way.
     finished: Vec<LambdaId>,
     /// The functions around the current expression.
     open: Vec<LambdaId>,
-    /// What each function's `return`s give, each taken by itself.
-    returns: FxHashMap<LambdaId, Vec<(Span, Classes)>>,
+    /// The kinds of value that each `return` of a function gives, for messages.
+    returns: FxHashMap<LambdaId, Vec<(Span, Kinds)>>,
     result_uses: ResultUses,
-    undecided: Vec<Undecided<'a>>,
+    deferred: Vec<Deferred<'a>>,
     receivers: Receivers,
     /// The conditions that are variables declared without a value.
-    empty_tests: Vec<(VariableId, Span)>,
+    undefined_tests: Vec<(VariableId, Span)>,
     nulls: Vec<Type>,
     /// What a bot carries from move to move.
     state: Type,
     depth: usize,
 }
 
-/// The typing is whole only if no error has been reported.
+/// The typing is complete only if no error has been reported.
 pub(super) fn infer(tree: &Tree, problems: &mut Problems) -> Typing {
     let mut found = Problems::default();
     let (mut typing, receivers) = attempt(tree, Receivers::default(), &mut found);
-    if found.has_errors() && !found.has_given_up() && receivers.were_in_doubt {
+    if found.has_errors() && !found.has_given_up() && receivers.were_ambiguous {
         found = Problems::default();
-        (typing, _) = attempt(tree, receivers.settled(), &mut found);
+        (typing, _) = attempt(tree, receivers.known(), &mut found);
     }
     for problem in found.finish() {
         problems.add(problem);
@@ -110,12 +111,12 @@ pub(super) fn infer(tree: &Tree, problems: &mut Problems) -> Typing {
 }
 
 fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typing, Receivers) {
-    let mut store = Store::default();
+    let mut store = TypeStore::default();
     let mut inference = Inference {
         tree,
         problems,
         typing: Typing::default(),
-        state: store.unknown(Classes::ANY),
+        state: store.unknown(Kinds::ANY),
         store,
         variables: FxHashMap::default(),
         functions: FxHashMap::default(),
@@ -123,9 +124,9 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
         open: Vec::new(),
         returns: FxHashMap::default(),
         result_uses: ResultUses::default(),
-        undecided: Vec::new(),
+        deferred: Vec::new(),
         receivers,
-        empty_tests: Vec::new(),
+        undefined_tests: Vec::new(),
         nulls: Vec::new(),
         depth: 0,
     };
@@ -135,12 +136,12 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
     if let Some(main) = tree.main {
         inference.main(main);
     }
-    inference.decide_all();
-    inference.check_empty_tests();
+    inference.solve_deferred();
+    inference.check_undefined_tests();
     inference.check_field_uses();
     let nulls = inference.nulls.iter();
-    let nullable = nulls.fold(Classes::default(), |all, &null| {
-        all | inference.store.classes(null)
+    let nullable = nulls.fold(Kinds::default(), |all, &null| {
+        all | inference.store.kinds(null)
     });
     let typing = Typing {
         store: inference.store,
@@ -174,12 +175,12 @@ impl Inference<'_> {
     }
 
     fn any(&mut self) -> Type {
-        self.store.unknown(Classes::ANY)
+        self.store.unknown(Kinds::ANY)
     }
 
-    /// Requires what is at `span` to be of the type that `place` has.
-    fn expect(&mut self, found: Type, wanted: Type, place: &str, span: Span) {
-        if let Some(error) = self.mismatch(found, wanted, place, span) {
+    /// Requires the value at `span` to have the type `wanted`. `target` says what wants it, for the error.
+    fn expect(&mut self, found: Type, wanted: Type, target: &str, span: Span) {
+        if let Some(error) = self.mismatch(found, wanted, target, span) {
             self.problems.add(error);
         }
     }
@@ -189,40 +190,37 @@ impl Inference<'_> {
         &mut self,
         found: Type,
         wanted: Type,
-        place: &str,
+        target: &str,
         span: Span,
     ) -> Option<Diagnostic> {
-        let clash = self.store.unify(found, wanted).err()?;
-        let [found, wanted] = [found, wanted].map(|each| self.store.describe(each));
+        let error = self.store.unify(found, wanted).err()?;
+        let [found, wanted] = [found, wanted].map(|side| self.store.describe(side));
         Some(refusal(
             span,
-            format!("this is {found}, but {place} is {wanted}"),
-            clash.hint(),
+            format!("this is {found}, but {target} is {wanted}"),
+            error.hint(),
         ))
     }
 
-    /// Requires what is at `span` to suit an operation, and says whether it does.
-    fn require(&mut self, found: Type, need: Need, span: Span) -> bool {
-        let classes = match need {
-            Need::Condition if self.tree.has_null => Classes::TESTABLE,
-            Need::Number | Need::Condition | Need::Comparable => Classes::SCALAR,
-            Need::Index => Classes::INTEGER,
-            Need::Nullable => Classes::REFERENCE,
-            Need::Array => Classes::ARRAY,
-            Need::Object => Classes::OBJECT,
-            Need::Function => Classes::FUNCTION,
-            Need::Printable => Classes::FOREIGN,
-            Need::ForLisp => Classes::FOREIGN | Classes::BOOLEAN,
-            Need::ResultOfMain => Classes::FOREIGN | Classes::BOOLEAN | Classes::NOTHING,
+    /// Requires the value at `span` to suit an operation, and says whether it does.
+    fn require(&mut self, found: Type, requirement: Requirement, span: Span) -> bool {
+        let kinds = match requirement {
+            Requirement::Condition if self.tree.has_null => Kinds::TESTABLE,
+            Requirement::Number | Requirement::Condition | Requirement::Comparable => Kinds::SCALAR,
+            Requirement::Index => Kinds::INTEGER,
+            Requirement::Nullable => Kinds::REFERENCE,
+            Requirement::Array => Kinds::ARRAY,
+            Requirement::Object => Kinds::OBJECT,
+            Requirement::Function => Kinds::FUNCTION,
+            Requirement::Printable => Kinds::FOREIGN,
+            Requirement::ForLisp => Kinds::FOREIGN | Kinds::BOOLEAN,
+            Requirement::ResultOfMain => Kinds::FOREIGN | Kinds::BOOLEAN | Kinds::UNDEFINED,
         };
-        let suits = self.store.narrow(found, classes);
+        let suits = self.store.narrow(found, kinds);
         if !suits {
-            let (fault, hint) = need.wording(self.store.classes(found));
-            self.refuse(
-                span,
-                format!("this is {}, which {fault}", self.store.describe(found)),
-                hint,
-            );
+            let (complaint, hint) = requirement.wording(self.store.kinds(found));
+            let message = format!("this is {}, which {complaint}", self.store.describe(found));
+            self.refuse(span, message, hint);
         }
         suits
     }

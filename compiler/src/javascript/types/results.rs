@@ -1,16 +1,16 @@
-//! What functions return, and whether anything looks at it.
+//! What functions return, and whether any caller uses it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inference;
-use super::store::{Classes, Type};
+use super::store::{Kinds, Type};
 use crate::diagnostic::Diagnostic;
-use crate::javascript::tree::{Expression, Kind, LambdaId};
+use crate::javascript::tree::{Expression, ExpressionKind, LambdaId};
 
-/// What the caller of a function wants of its result. Only of a callback that is written in its
-/// place can less be wanted than the value.
+/// How a function's result is used. It is `Value`, except for a callback that is written directly in
+/// the call of a method such as `filter` or `forEach`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::javascript) enum Purpose {
+pub(in crate::javascript) enum ResultContext {
     Value,
     Test,
     Effect,
@@ -21,7 +21,7 @@ pub(super) struct ResultUses {
     /// How often each function is mentioned, other than in a call whose result is dropped or returned.
     counts: FxHashMap<LambdaId, usize>,
     /// The functions whose results each function returns as its own.
-    relayed: FxHashMap<LambdaId, Vec<LambdaId>>,
+    returned_calls: FxHashMap<LambdaId, Vec<LambdaId>>,
 }
 
 impl ResultUses {
@@ -36,17 +36,17 @@ impl ResultUses {
         let mut used = FxHashSet::default();
         while let Some(lambda) = pending.pop() {
             used.insert(lambda);
-            pending.extend(self.relayed.remove(&lambda).into_iter().flatten());
+            pending.extend(self.returned_calls.remove(&lambda).into_iter().flatten());
         }
         used
     }
 }
 
 impl<'a> Inference<'a> {
-    /// Notes that nothing here looks at an inferred expression's value. Gives the function that it
-    /// calls, if it calls one by name.
-    pub(super) fn discount(&mut self, expression: &Expression) -> Option<LambdaId> {
-        let Kind::Call(callee, _) = &expression.kind else {
+    /// If the expression calls a function by name, takes back the use of the result that inferring it
+    /// has counted, and gives that function.
+    pub(super) fn uncount_result(&mut self, expression: &Expression) -> Option<LambdaId> {
+        let ExpressionKind::Call(callee, _) = &expression.kind else {
             return None;
         };
         let lambda = self.tree.named_function(callee)?;
@@ -57,34 +57,38 @@ impl<'a> Inference<'a> {
 
     pub(super) fn return_statement(&mut self, value: &'a Expression) {
         let lambda = *self.open.last().expect("`return` is inside a function");
-        let found = match self.typing.purpose(lambda) {
-            Purpose::Value => self.infer(value),
-            Purpose::Test => {
+        let found = match self.typing.result_context(lambda) {
+            ResultContext::Value => self.infer(value),
+            ResultContext::Test => {
                 self.condition(value);
-                self.store.unknown(Classes::BOOLEAN)
+                self.store.unknown(Kinds::BOOLEAN)
             }
-            Purpose::Effect => return self.effect(value),
+            ResultContext::Effect => return self.effect(value),
         };
-        if let Some(callee) = self.discount(value) {
-            let relayed = self.result_uses.relayed.entry(lambda);
-            relayed.or_default().push(callee);
+        if let Some(callee) = self.uncount_result(value) {
+            let returned_calls = self.result_uses.returned_calls.entry(lambda);
+            returned_calls.or_default().push(callee);
         }
-        let (classes, result) = (self.store.classes(found), self.typing.results[&lambda]);
+        let (kinds, result) = (self.store.kinds(found), self.typing.results[&lambda]);
         if let Some(error) = self.mismatch(found, result, "the function's result", value.span) {
             self.problems
-                .add(self.with_rival_return(error, lambda, classes));
+                .add(self.with_conflicting_return(error, lambda, kinds));
         }
         self.returns
             .entry(lambda)
             .or_default()
-            .push((value.span, classes));
+            .push((value.span, kinds));
     }
 
     /// Explains why an argument does not fit, if the function returns both it and something else.
     pub(super) fn mixed_returns(&self, lambda: LambdaId, argument: Type) -> Option<Diagnostic> {
-        let (classes, returns) = (self.store.classes(argument), self.returns.get(&lambda)?);
-        let &(span, _) = returns.iter().find(|(_, each)| each.meets(classes))?;
-        returns.iter().find(|(_, each)| !each.meets(classes))?;
+        let (kinds, returns) = (self.store.kinds(argument), self.returns.get(&lambda)?);
+        let &(span, _) = returns
+            .iter()
+            .find(|(_, returned)| returned.intersects(kinds))?;
+        returns
+            .iter()
+            .find(|(_, returned)| !returned.intersects(kinds))?;
         let message = format!(
             "this may be {}, but the function's result is {}",
             self.store.describe(argument),
@@ -92,18 +96,18 @@ impl<'a> Inference<'a> {
         );
         let hint = "a function has one type of result: let -1 stand for no number, and `null` for no object";
         let error = Diagnostic::error(span, message).with_hint(hint);
-        Some(self.with_rival_return(error, lambda, classes))
+        Some(self.with_conflicting_return(error, lambda, kinds))
     }
 
-    /// Points at a `return` that rules out these classes, if there is one.
-    fn with_rival_return(
+    /// Points at a `return` that rules out these kinds, if there is one.
+    fn with_conflicting_return(
         &self,
         error: Diagnostic,
         lambda: LambdaId,
-        classes: Classes,
+        kinds: Kinds,
     ) -> Diagnostic {
         let mut returns = self.returns.get(&lambda).into_iter().flatten();
-        match returns.find(|(_, each)| !each.meets(classes)) {
+        match returns.find(|(_, returned)| !returned.intersects(kinds)) {
             Some(&(span, _)) => error.with_related(span, "it also returns this"),
             None => error,
         }

@@ -1,20 +1,20 @@
 //! Calls of the runtime's routines, among which are the methods of arrays.
 //!
-//! A callback that is written in its place is inferred last, when the types of its arguments are
+//! A callback that is written in the call is inferred last, when the types of its arguments are
 //! known. So in `rows.map((row) => [...row])` it is clear whether `row` is an array or a Lisp list.
 
 use super::Inference;
 use super::call::Argument;
-use super::results::Purpose;
-use super::store::{Classes, Part, Type};
-use super::wording::Need;
+use super::results::ResultContext;
+use super::store::{Kinds, Part, Type};
+use super::wording::Requirement;
 use crate::javascript::routines::{self, METHODS, Routine, Term};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Expression, Kind};
+use crate::javascript::tree::{Expression, ExpressionKind};
 
-/// The free types of one call of a routine.
+/// The type variables of one call of a routine.
 #[derive(Clone, Copy)]
-struct Free {
+struct TypeVariables {
     item: Type,
     other: Type,
 }
@@ -28,7 +28,10 @@ impl<'a> Inference<'a> {
         inferred: &[Argument<'a>],
         others: &'a [Expression],
     ) -> Type {
-        let all = inferred.iter().map(|each| each.expression).chain(others);
+        let all = inferred
+            .iter()
+            .map(|argument| argument.expression)
+            .chain(others);
         let spreads: Vec<_> = all.map(Expression::is_spread).collect();
         let Some(routine) = routines::choose(METHODS, &name.text, &spreads) else {
             let message = format!("`{}` cannot take these arguments", name.text);
@@ -46,67 +49,73 @@ impl<'a> Inference<'a> {
         inferred: &[Argument<'a>],
         others: &'a [Expression],
     ) -> Type {
-        let free = Free {
+        let variables = TypeVariables {
             item: self.any(),
             other: self.any(),
         };
         let (single, rest) = routine.split_rest();
         if rest.is_none() && others.iter().any(Expression::is_spread) {
             let arguments = self.arguments(others);
-            self.are_single(&arguments);
+            self.require_no_spread(&arguments);
             return self.any();
         }
         let mut terms = single.iter().copied().chain(rest.into_iter().cycle());
         for (&argument, term) in inferred.iter().zip(&mut terms) {
-            self.fit(argument, term, free, routine);
+            self.check_argument(argument, term, variables, routine);
         }
         let mut callbacks = Vec::new();
         for (expression, term) in others.iter().zip(terms) {
             match (&expression.kind, term) {
-                (&Kind::Lambda(lambda), Term::Callback(parameters, result))
+                (&ExpressionKind::Lambda(lambda), Term::Callback(parameters, result))
                     if !self.tree.lambdas[lambda].has_own_name =>
                 {
                     callbacks.push((expression, lambda, parameters, result));
                 }
                 _ => {
                     let argument = self.argument(expression);
-                    self.fit(argument, term, free, routine);
+                    self.check_argument(argument, term, variables, routine);
                 }
             }
         }
         for (expression, lambda, parameters, result) in callbacks {
             let given: Vec<_> = parameters
                 .iter()
-                .map(|&each| self.term(each, free))
+                .map(|&parameter| self.term(parameter, variables))
                 .collect();
-            let purpose = match result {
-                Term::Truth => Purpose::Test,
-                Term::Ignored => Purpose::Effect,
-                _ => Purpose::Value,
+            let result_context = match result {
+                Term::Truth => ResultContext::Test,
+                Term::Ignored => ResultContext::Effect,
+                _ => ResultContext::Value,
             };
-            let found = self.function_expression(lambda, &given, purpose);
+            let found = self.function_expression(lambda, &given, result_context);
             let term = Term::Callback(parameters, result);
-            self.fit(Argument { expression, found }, term, free, routine);
+            self.check_argument(Argument { expression, found }, term, variables, routine);
         }
-        self.term(routine.result, free)
+        self.term(routine.result, variables)
     }
 
-    fn fit(&mut self, argument: Argument, term: Term, free: Free, routine: &Routine) {
+    fn check_argument(
+        &mut self,
+        argument: Argument,
+        term: Term,
+        variables: TypeVariables,
+        routine: &Routine,
+    ) {
         let Argument { expression, found } = argument;
         let span = expression.span;
-        let need = match term {
-            Term::Scalar => Some(Need::Number),
-            Term::Printable => Some(Need::Printable),
-            Term::ComparableItem => Some(Need::Comparable),
+        let requirement = match term {
+            Term::Scalar => Some(Requirement::Number),
+            Term::Printable => Some(Requirement::Printable),
+            Term::ComparableItem => Some(Requirement::Comparable),
             _ => None,
         };
-        if need.is_some_and(|need| !self.require(found, need, span)) {
+        if requirement.is_some_and(|requirement| !self.require(found, requirement, span)) {
             return;
         }
         let (found, wanted) = match term {
-            Term::Iterable => (self.item_of_iterable(expression, found), free.item),
-            Term::Items => (self.element(found, Part::Item, span), free.item),
-            _ => (found, self.term(term, free)),
+            Term::Iterable => (self.item_of_iterable(expression, found), variables.item),
+            Term::Items => (self.element(found, Part::Item, span), variables.item),
+            _ => (found, self.term(term, variables)),
         };
         self.expect(
             found,
@@ -116,26 +125,26 @@ impl<'a> Inference<'a> {
         );
     }
 
-    fn term(&mut self, term: Term, free: Free) -> Type {
+    fn term(&mut self, term: Term, variables: TypeVariables) -> Type {
         match term {
-            Term::Integer => self.store.unknown(Classes::INTEGER),
-            Term::Boolean => self.store.unknown(Classes::BOOLEAN),
-            Term::Nothing => self.store.unknown(Classes::NOTHING),
-            Term::Scalar | Term::Truth => self.store.unknown(Classes::SCALAR),
-            Term::Printable => self.store.unknown(Classes::FOREIGN),
-            Term::Item | Term::ComparableItem => free.item,
-            Term::Items | Term::Iterable => self.store.array(free.item),
-            Term::Other | Term::Ignored => free.other,
+            Term::Integer => self.store.unknown(Kinds::INTEGER),
+            Term::Boolean => self.store.unknown(Kinds::BOOLEAN),
+            Term::Undefined => self.store.unknown(Kinds::UNDEFINED),
+            Term::Scalar | Term::Truth => self.store.unknown(Kinds::SCALAR),
+            Term::Printable => self.store.unknown(Kinds::FOREIGN),
+            Term::Item | Term::ComparableItem => variables.item,
+            Term::Items | Term::Iterable => self.store.array(variables.item),
+            Term::Other | Term::Ignored => variables.other,
             Term::ArrayOf(item) | Term::Rest(item) => {
-                let item = self.term(*item, free);
+                let item = self.term(*item, variables);
                 self.store.array(item)
             }
             Term::Callback(parameters, result) => {
                 let parameters: Vec<_> = parameters
                     .iter()
-                    .map(|&each| self.term(each, free))
+                    .map(|&parameter| self.term(parameter, variables))
                     .collect();
-                let result = self.term(*result, free);
+                let result = self.term(*result, variables);
                 self.store.callee(&parameters, result)
             }
         }

@@ -1,10 +1,10 @@
 //! Statements and patterns.
 
 use super::Inference;
-use super::store::{Classes, FieldUse, Part, Type};
-use super::wording::Need;
+use super::store::{FieldUse, Kinds, Part, Type};
+use super::wording::Requirement;
 use crate::javascript::tree::{
-    Block, Expression, ForOf, Kind, LispRole, Pattern, Statement, Switch, VariableId,
+    Block, Expression, ExpressionKind, ForOf, LispRole, Pattern, Statement, Switch, VariableId,
 };
 use crate::source::Span;
 
@@ -51,37 +51,37 @@ impl<'a> Inference<'a> {
                 self.condition(test);
                 self.statements(&**branches);
             }
-            Statement::Loop(each) => self.scoped(&each.start.variables, |this| {
-                this.statements(&each.start.statements);
-                each.test.iter().for_each(|test| this.condition(test));
-                inner(this, &each.body);
-                each.update.iter().for_each(|update| this.effect(update));
+            Statement::Loop(plain) => self.scoped(&plain.start.variables, |this| {
+                this.statements(&plain.start.statements);
+                plain.test.iter().for_each(|test| this.condition(test));
+                inner(this, &plain.body);
+                plain.update.iter().for_each(|update| this.effect(update));
             }),
-            Statement::ForOf(each) => self.scoped(&each.variables, |this| {
-                this.for_of(each);
-                inner(this, &each.body);
+            Statement::ForOf(for_of) => self.scoped(&for_of.variables, |this| {
+                this.for_of(for_of);
+                inner(this, &for_of.body);
             }),
             Statement::Switch(switch) => self.switch(switch),
             Statement::Labelled(_, body, _) => inner(self, body),
             Statement::Return(value) => self.return_statement(value),
-            Statement::Reach(_)
+            Statement::MarkDeclared(_)
             | Statement::Break(..)
             | Statement::Continue(..)
             | Statement::Debugger(_) => {}
         }
     }
 
-    fn for_of(&mut self, each: &'a ForOf) {
-        let found = self.infer(&each.items);
-        let item = match &each.entries {
-            Some(name) => self.entry(&each.items, found, name),
-            None => self.item_of_iterable(&each.items, found),
+    fn for_of(&mut self, for_of: &'a ForOf) {
+        let found = self.infer(&for_of.items);
+        let item = match &for_of.entries {
+            Some(name) => self.entry(&for_of.items, found, name),
+            None => self.item_of_iterable(&for_of.items, found),
         };
-        self.pattern(&each.pattern, item, each.items.span);
+        self.pattern(&for_of.pattern, item, for_of.items.span);
     }
 
     fn switch(&mut self, switch: &'a Switch) {
-        let subject = self.operand(&switch.subject, Need::Comparable);
+        let subject = self.operand(&switch.subject, Requirement::Comparable);
         self.scoped(&switch.variables, |this| {
             for (test, statements) in &switch.clauses {
                 test.iter()
@@ -95,19 +95,19 @@ impl<'a> Inference<'a> {
     pub(super) fn pattern(&mut self, pattern: &'a Pattern, found: Type, span: Span) {
         match pattern {
             Pattern::Declare(variable) => {
-                let place = format!(
+                let target = format!(
                     "`{}`, as it is used elsewhere,",
                     self.tree.variables[*variable].name.text
                 );
-                self.expect(found, self.variables[variable], &place, span);
+                self.expect(found, self.variables[variable], &target, span);
             }
-            Pattern::Place(place) => {
-                let wanted = self.place(place);
-                self.record_use(place, FieldUse::Assigned);
-                self.expect(found, wanted, &self.name_of(place), span);
+            Pattern::Assign(lvalue) => {
+                let wanted = self.lvalue(lvalue);
+                self.record_use(lvalue, FieldUse::Assigned);
+                self.expect(found, wanted, &self.name_of(lvalue), span);
             }
             Pattern::Array { items, rest, span } => {
-                let is_array = self.require(found, Need::Array, *span);
+                let is_array = self.require(found, Requirement::Array, *span);
                 let found = if is_array { found } else { self.any() };
                 for (position, item) in items.iter().enumerate() {
                     if let Some(item) = item {
@@ -123,7 +123,7 @@ impl<'a> Inference<'a> {
             }
             Pattern::Object(fields, span) => {
                 if fields.is_empty() {
-                    self.require(found, Need::Object, *span);
+                    self.require(found, Requirement::Object, *span);
                 }
                 for (name, part) in fields {
                     let field = self.field(found, name, *span);
@@ -136,18 +136,18 @@ impl<'a> Inference<'a> {
 
     /// The items of an array, or of a Lisp list.
     pub(super) fn item_of_iterable(&mut self, iterable: &Expression, found: Type) -> Type {
-        if let Kind::Call(callee, _) = &iterable.kind
-            && matches!(callee.kind, Kind::Lisp(value) if value.role == LispRole::Position)
+        if let ExpressionKind::Call(callee, _) = &iterable.kind
+            && matches!(callee.kind, ExpressionKind::Lisp(value) if value.role == LispRole::Position)
         {
             let hint = "read it with `positionX` and `positionY`";
             self.refuse(iterable.span, "a position is not a list", hint);
         }
-        let is_list = self.store.classes(found).is_within(Classes::FOREIGN)
-            && self.store.narrow(found, Classes::LISP);
+        let is_list = self.store.kinds(found).is_subset_of(Kinds::FOREIGN)
+            && self.store.narrow(found, Kinds::LISP);
         if !is_list {
             return self.element(found, Part::Item, iterable.span);
         }
         self.typing.lists.insert(iterable.id);
-        self.store.unknown(Classes::FOREIGN)
+        self.store.unknown(Kinds::FOREIGN)
     }
 }

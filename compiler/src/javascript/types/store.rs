@@ -1,9 +1,11 @@
 //! Types as a graph, which may have cycles, and their unification.
 //!
-//! A type is what is known so far: the classes that a value may have, and the types of those of its
-//! parts that have been seen. So `p.x` makes `p` any object with an `x`, and `[1, true]` is a pair
-//! until something treats all its elements alike. A type's level is that of the outermost function
-//! being inferred that can reach it, and only the types of deeper levels are generic.
+//! A type holds what is known so far: the kinds of value that it may be, and the types of the parts
+//! that have been used. So `p.x` makes `p` any object with an `x`, and `[1, true]` is a tuple until
+//! something treats all its elements alike.
+//!
+//! Generalisation uses levels, as in ML. A type's level is that of the outermost function being
+//! inferred that can reach it. When a function is finished, the types of deeper levels are generic.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -17,18 +19,18 @@ use crate::javascript::syntax::Name;
 use crate::source::Span;
 
 identifier! {
-    /// One of the types in a [`Store`].
+    /// One of the types in a [`TypeStore`].
     Type
 }
 
 /// A set of the kinds of value.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::javascript) struct Classes(u8);
+pub(in crate::javascript) struct Kinds(u8);
 
-impl Classes {
+impl Kinds {
     pub(super) const INTEGER: Self = Self(1);
     pub(super) const BOOLEAN: Self = Self(2);
-    pub(in crate::javascript) const NOTHING: Self = Self(4);
+    pub(in crate::javascript) const UNDEFINED: Self = Self(4);
     pub(super) const LISP: Self = Self(8);
     pub(in crate::javascript) const ARRAY: Self = Self(16);
     pub(in crate::javascript) const OBJECT: Self = Self(32);
@@ -42,18 +44,18 @@ impl Classes {
     /// What may be a condition, in a program that has `null`.
     pub(super) const TESTABLE: Self = Self(Self::SCALAR.0 | Self::OBJECT.0 | Self::FUNCTION.0);
     pub(super) const ANY: Self = Self(127);
-    pub(super) const DEFINED: Self = Self(Self::ANY.0 & !Self::NOTHING.0);
+    pub(super) const DEFINED: Self = Self(Self::ANY.0 & !Self::UNDEFINED.0);
 
-    pub(in crate::javascript) fn meets(self, other: Self) -> bool {
+    pub(in crate::javascript) fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    pub(in crate::javascript) fn is_within(self, other: Self) -> bool {
+    pub(in crate::javascript) fn is_subset_of(self, other: Self) -> bool {
         self & other == self
     }
 }
 
-impl BitAnd for Classes {
+impl BitAnd for Kinds {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -61,7 +63,7 @@ impl BitAnd for Classes {
     }
 }
 
-impl BitOr for Classes {
+impl BitOr for Kinds {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -98,64 +100,67 @@ pub(super) type FieldUses = BTreeMap<(Rc<str>, FieldUse), Span>;
 
 #[derive(Clone)]
 pub(super) struct Node {
-    pub classes: Classes,
+    pub kinds: Kinds,
     pub parts: BTreeMap<Part, Type>,
     /// Whether it is an object that can have no further fields.
     pub is_closed: bool,
     field_uses: FieldUses,
     /// The most arguments that any function of this type takes, and the fewest that any call gives.
     /// The machine ignores spare ones, as JavaScript does.
-    pub takes: usize,
-    gets: usize,
+    pub most_parameters: usize,
+    fewest_arguments: usize,
     level: usize,
-    same_as: Option<Type>,
+    parent: Option<Type>,
 }
 
-/// Why two types cannot be one.
-pub(super) enum Clash {
-    Classes(Classes, Classes),
+/// Why two types cannot be unified.
+pub(super) enum UnifyError {
+    Kinds(Kinds, Kinds),
     Missing(Rc<str>),
-    Arguments { takes: usize, gets: usize },
+    Arguments {
+        most_parameters: usize,
+        fewest_arguments: usize,
+    },
 }
 
 #[derive(Default)]
-pub(super) struct Store {
+pub(super) struct TypeStore {
     nodes: Vec<Node>,
     /// The level of new types.
     pub level: usize,
     /// How many types and parts have been copied.
     pub work: usize,
     /// What the current unification has overwritten, so that a message can show the types intact.
-    journal: Vec<(Type, Node)>,
+    undo_log: Vec<(Type, Node)>,
 }
 
-impl Store {
-    pub(super) fn unknown(&mut self, classes: Classes) -> Type {
-        self.with_parts(classes, [], false)
+impl TypeStore {
+    pub(super) fn unknown(&mut self, kinds: Kinds) -> Type {
+        self.with_parts(kinds, [], false)
     }
 
     pub(super) fn with_parts(
         &mut self,
-        classes: Classes,
+        kinds: Kinds,
         parts: impl IntoIterator<Item = (Part, Type)>,
         is_closed: bool,
     ) -> Type {
         let (parts, level) = (parts.into_iter().collect(), self.level);
         self.nodes.push(Node {
-            classes,
+            kinds,
             parts,
             is_closed,
             field_uses: FieldUses::new(),
-            takes: 0,
-            gets: usize::MAX,
+            most_parameters: 0,
+            fewest_arguments: usize::MAX,
             level,
-            same_as: None,
+            parent: None,
         });
         Type::new(self.nodes.len() - 1)
     }
 
     pub(super) fn array(&mut self, item: Type) -> Type {
-        self.with_parts(Classes::ARRAY, [(Part::Item, item)], false)
+        self.with_parts(Kinds::ARRAY, [(Part::Item, item)], false)
     }
 
     /// The type of a function that needs these parameters.
@@ -168,14 +173,23 @@ impl Store {
         self.callable(arguments, result, 0, arguments.len())
     }
 
-    fn callable(&mut self, parameters: &[Type], result: Type, takes: usize, gets: usize) -> Type {
+    fn callable(
+        &mut self,
+        parameters: &[Type],
+        result: Type,
+        most_parameters: usize,
+        fewest_arguments: usize,
+    ) -> Type {
         let parameters = (0..).map(Part::Parameter).zip(parameters.iter().copied());
         let function = self.with_parts(
-            Classes::FUNCTION,
+            Kinds::FUNCTION,
             parameters.chain([(Part::Result, result)]),
             false,
         );
-        (self.nodes[function].takes, self.nodes[function].gets) = (takes, gets);
+        (
+            self.nodes[function].most_parameters,
+            self.nodes[function].fewest_arguments,
+        ) = (most_parameters, fewest_arguments);
         function
     }
 
@@ -184,7 +198,10 @@ impl Store {
         let parts = &self.node(function).parts;
         let result = *parts.get(&Part::Result)?;
         Some((
-            parts.range(..Part::Result).map(|(_, &each)| each).collect(),
+            parts
+                .range(..Part::Result)
+                .map(|(_, &parameter)| parameter)
+                .collect(),
             result,
         ))
     }
@@ -193,8 +210,8 @@ impl Store {
         &self.nodes[self.root(of)]
     }
 
-    pub(super) fn classes(&self, of: Type) -> Classes {
-        self.node(of).classes
+    pub(super) fn kinds(&self, of: Type) -> Kinds {
+        self.node(of).kinds
     }
 
     /// The names of an object's fields, as far as they are known.
@@ -213,19 +230,19 @@ impl Store {
     }
 
     fn root(&self, mut of: Type) -> Type {
-        while let Some(next) = self.nodes[of].same_as {
+        while let Some(next) = self.nodes[of].parent {
             of = next;
         }
         of
     }
 
-    /// Rules out the other classes, unless that would leave none.
-    pub(super) fn narrow(&mut self, of: Type, classes: Classes) -> bool {
+    /// Restricts a type to these kinds. If none would be left, it changes nothing and gives `false`.
+    pub(super) fn narrow(&mut self, of: Type, kinds: Kinds) -> bool {
         let root = self.root(of);
         let node = &mut self.nodes[root];
-        let is_possible = node.classes.meets(classes);
+        let is_possible = node.kinds.intersects(kinds);
         if is_possible {
-            node.classes = node.classes & classes;
+            node.kinds = node.kinds & kinds;
         }
         is_possible
     }
@@ -246,15 +263,15 @@ impl Store {
         self.nodes.iter().map(|node| &node.field_uses)
     }
 
-    /// Makes two types one, or leaves them as they are.
-    pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), Clash> {
+    /// Unifies two types. After an error, their structure is as it was.
+    pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), UnifyError> {
         let mut pending = vec![(one, other)];
         let mut outcome = Ok(());
         while let (Some((one, other)), Ok(())) = (pending.pop(), &outcome) {
             outcome = self.merge(self.root(one), self.root(other), &mut pending);
         }
-        for (place, node) in self.journal.drain(..).rev().filter(|_| outcome.is_err()) {
-            self.nodes[place] = node;
+        for (root, node) in self.undo_log.drain(..).rev().filter(|_| outcome.is_err()) {
+            self.nodes[root] = node;
         }
         outcome
     }
@@ -264,43 +281,49 @@ impl Store {
         one: Type,
         other: Type,
         pending: &mut Vec<(Type, Type)>,
-    ) -> Result<(), Clash> {
+    ) -> Result<(), UnifyError> {
         if one == other {
             return Ok(());
         }
-        let [first, second] = [one, other].map(|each| &self.nodes[each]);
-        if !first.classes.meets(second.classes) {
-            return Err(Clash::Classes(first.classes, second.classes));
+        let [first, second] = [one, other].map(|root| &self.nodes[root]);
+        if !first.kinds.intersects(second.kinds) {
+            return Err(UnifyError::Kinds(first.kinds, second.kinds));
         }
         for (closed, wanting) in [(first, second), (second, first)] {
             let mut wanted = wanting.parts.keys().take_while(|_| closed.is_closed);
             if let Some(Part::Field(name)) = wanted.find(|part| !closed.parts.contains_key(part)) {
-                return Err(Clash::Missing(name.clone()));
+                return Err(UnifyError::Missing(name.clone()));
             }
         }
-        let (takes, gets) = (first.takes.max(second.takes), first.gets.min(second.gets));
-        if takes > gets {
-            return Err(Clash::Arguments { takes, gets });
+        let (most_parameters, fewest_arguments) = (
+            first.most_parameters.max(second.most_parameters),
+            first.fewest_arguments.min(second.fewest_arguments),
+        );
+        if most_parameters > fewest_arguments {
+            return Err(UnifyError::Arguments {
+                most_parameters,
+                fewest_arguments,
+            });
         }
         let level = first.level.min(second.level);
-        self.lower(one, level);
-        self.lower(other, level);
+        self.lower_level(one, level);
+        self.lower_level(other, level);
 
-        // The older stays, which keeps the paths to the roots short.
+        // The older node becomes the root, which keeps the paths to the roots short.
         let (kept, merged) = (one.min(other), one.max(other));
-        self.journal
-            .extend([kept, merged].map(|each| (each, self.nodes[each].clone())));
-        self.nodes[merged].same_as = Some(kept);
+        self.undo_log
+            .extend([kept, merged].map(|root| (root, self.nodes[root].clone())));
+        self.nodes[merged].parent = Some(kept);
         let parts = std::mem::take(&mut self.nodes[merged].parts);
         let field_uses = std::mem::take(&mut self.nodes[merged].field_uses);
         let Node {
-            classes, is_closed, ..
+            kinds, is_closed, ..
         } = self.nodes[merged];
         let node = &mut self.nodes[kept];
-        node.classes = node.classes & classes;
+        node.kinds = node.kinds & kinds;
         node.is_closed |= is_closed;
         node.field_uses.extend(field_uses);
-        (node.takes, node.gets) = (takes, gets);
+        (node.most_parameters, node.fewest_arguments) = (most_parameters, fewest_arguments);
         for (part, given) in parts {
             match node.parts.entry(part) {
                 Entry::Occupied(known) if kept == one => pending.push((*known.get(), given)),
@@ -315,8 +338,8 @@ impl Store {
         Ok(())
     }
 
-    /// Makes a type, with all that it reaches, belong to a function further out.
-    pub(super) fn lower(&mut self, of: Type, level: usize) {
+    /// Lowers the level of a type, and of all its parts, to at most `level`.
+    pub(super) fn lower_level(&mut self, of: Type, level: usize) {
         let mut pending = vec![of];
         while let Some(next) = pending.pop() {
             let root = self.root(next);

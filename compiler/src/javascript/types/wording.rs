@@ -1,11 +1,11 @@
 //! What the messages about types say.
 
-use super::store::{Clash, Classes, Part, Store, Type};
+use super::store::{Kinds, Part, Type, TypeStore, UnifyError};
 use crate::diagnostic::counted;
 
 /// What an operation asks of a value.
 #[derive(Clone, Copy)]
-pub(super) enum Need {
+pub(super) enum Requirement {
     Number,
     Index,
     Condition,
@@ -19,10 +19,10 @@ pub(super) enum Need {
     ResultOfMain,
 }
 
-impl Need {
+impl Requirement {
     /// What follows "this is `T`, which", and a hint.
-    pub(super) fn wording(self, found: Classes) -> (&'static str, &'static str) {
-        let (fault, hint) = match self {
+    pub(super) fn wording(self, found: Kinds) -> (&'static str, &'static str) {
+        let (complaint, hint) = match self {
             Self::Number => (
                 "is not a number",
                 "arithmetic and `<` take integers and booleans",
@@ -31,11 +31,11 @@ impl Need {
                 "cannot be an index",
                 "an index is an integer; turn a boolean into one with `+`",
             ),
-            Self::Condition if found == Classes::ARRAY => (
+            Self::Condition if found == Kinds::ARRAY => (
                 "cannot be a condition",
                 "even an empty array is true: test `array.length > 0`, or `array !== null`",
             ),
-            Self::Condition if found == Classes::OBJECT => (
+            Self::Condition if found == Kinds::OBJECT => (
                 "cannot be a condition",
                 "it is never `undefined`, since `find`, `pop` and `a[i]` fault instead: test `findIndex(...) >= 0` or `length` first",
             ),
@@ -48,14 +48,14 @@ impl Need {
                 "the machine cannot tell whether two objects, arrays or functions are the same: compare their parts",
             ),
             Self::Nullable => ("is never `null`", NULL),
-            Self::Array if found == Classes::OBJECT => (
+            Self::Array if found == Kinds::OBJECT => (
                 "is not an array",
                 "an object's fields are fixed: write `object.name`, or use an array",
             ),
             Self::Array => ("is not an array", "only arrays have elements"),
             Self::Object => ("has no fields", "only objects have fields"),
             Self::Function => ("is not a function", "only functions can be called"),
-            Self::Printable if found == Classes::BOOLEAN => (
+            Self::Printable if found == Kinds::BOOLEAN => (
                 "cannot be traced",
                 "the machine traces numbers: write `value ? 1 : 0`",
             ),
@@ -72,63 +72,65 @@ impl Need {
                 "return an integer, or for a bot `makeBot(state, step)` from \"game\"",
             ),
         };
-        (fault, usual_hint(found).unwrap_or(hint))
+        (complaint, hint_for_kinds(found).unwrap_or(hint))
     }
 }
 
 const NULL: &str = "only objects, arrays and functions can be `null`: let -1 stand for no number";
 
-/// The hint for a class that is the likely cause wherever it does not fit.
-fn usual_hint(found: Classes) -> Option<&'static str> {
+/// Some kinds are nearly always there by the same mistake, and so have one hint for every error.
+fn hint_for_kinds(found: Kinds) -> Option<&'static str> {
     match found {
-        Classes::NOTHING => Some(
+        Kinds::UNDEFINED => Some(
             "a function gives `undefined` unless it returns a value, on the same line as its `return`",
         ),
-        Classes::REFERENCE => Some(NULL),
-        Classes::FOREIGN | Classes::LISP => Some(
+        Kinds::REFERENCE => Some(NULL),
+        Kinds::FOREIGN | Kinds::LISP => Some(
             "Lisp values are opaque: read them with their module's functions, such as `positionX` and `positionY`; only of a list can `Array.from` make an array",
         ),
         _ => None,
     }
 }
 
-impl Clash {
+impl UnifyError {
     pub(super) fn hint(&self) -> String {
         match *self {
             Self::Missing(ref name) => {
                 format!("only one of them has the field `{name}`: an object's fields are fixed by its literal")
             }
-            Self::Arguments { takes, gets } => {
-                format!("a function that takes {} would be called with {gets}", counted(takes, "argument"))
+            Self::Arguments { most_parameters, fewest_arguments } => {
+                format!("a function that takes {} would be called with {fewest_arguments}", counted(most_parameters, "argument"))
             }
-            Self::Classes(one, other) if [one, other].contains(&Classes::BOOLEAN) && (one | other).meets(Classes::INTEGER) => {
+            Self::Kinds(one, other) if [one, other].contains(&Kinds::BOOLEAN) && (one | other).intersects(Kinds::INTEGER) => {
                 "the machine cannot tell `true` from 1: convert with `b ? 1 : 0` or `n !== 0`".to_owned()
             }
-            Self::Classes(one, other) => (usual_hint(one).or(usual_hint(other)))
+            Self::Kinds(one, other) => (hint_for_kinds(one).or(hint_for_kinds(other)))
                 .unwrap_or("values carry no type at run time, so each variable, field and array holds one type")
                 .to_owned(),
         }
     }
 }
 
-impl Store {
+impl TypeStore {
     /// A type much as TypeScript writes it.
     pub(super) fn describe(&self, of: Type) -> String {
-        format!("`{}`", self.spell(of, 3))
+        format!("`{}`", self.format_type(of, 3))
     }
 
-    fn spell(&self, of: Type, depth: usize) -> String {
+    fn format_type(&self, of: Type, depth: usize) -> String {
         const MOST_PARTS: usize = 6;
         let node = self.node(of);
         let list = || {
-            let spell = |(part, &inner): (&Part, _)| match part {
-                Part::Field(name) => Some(format!("{name}: {}", self.spell(inner, depth - 1))),
+            let format_type = |(part, &inner): (&Part, _)| match part {
+                Part::Field(name) => {
+                    Some(format!("{name}: {}", self.format_type(inner, depth - 1)))
+                }
                 Part::Result => None,
-                _ => Some(self.spell(inner, depth - 1)),
+                _ => Some(self.format_type(inner, depth - 1)),
             };
-            let shown = node.parts.iter().take(MOST_PARTS).filter_map(spell);
+            let shown = node.parts.iter().take(MOST_PARTS).filter_map(format_type);
             let is_partial =
-                node.parts.len() > MOST_PARTS || node.classes == Classes::OBJECT && !node.is_closed;
+                node.parts.len() > MOST_PARTS || node.kinds == Kinds::OBJECT && !node.is_closed;
             shown
                 .chain(is_partial.then(|| "...".to_owned()))
                 .collect::<Vec<_>>()
@@ -137,25 +139,25 @@ impl Store {
         let part = |part| {
             node.parts
                 .get(&part)
-                .map(|&inner| self.spell(inner, depth - 1))
+                .map(|&inner| self.format_type(inner, depth - 1))
         };
-        match node.classes {
-            Classes::INTEGER | Classes::SCALAR => "number".to_owned(),
-            Classes::BOOLEAN => "boolean".to_owned(),
-            Classes::NOTHING => "undefined".to_owned(),
-            Classes::LISP => "Lisp value".to_owned(),
-            Classes::FOREIGN => "number | Lisp value".to_owned(),
-            Classes::REFERENCE => "null".to_owned(),
-            Classes::ARRAY | Classes::OBJECT | Classes::FUNCTION if depth == 0 => "...".to_owned(),
-            Classes::ARRAY => part(Part::Item)
+        match node.kinds {
+            Kinds::INTEGER | Kinds::SCALAR => "number".to_owned(),
+            Kinds::BOOLEAN => "boolean".to_owned(),
+            Kinds::UNDEFINED => "undefined".to_owned(),
+            Kinds::LISP => "Lisp value".to_owned(),
+            Kinds::FOREIGN => "number | Lisp value".to_owned(),
+            Kinds::REFERENCE => "null".to_owned(),
+            Kinds::ARRAY | Kinds::OBJECT | Kinds::FUNCTION if depth == 0 => "...".to_owned(),
+            Kinds::ARRAY => part(Part::Item)
                 .map_or_else(|| format!("[{}]", list()), |item| format!("Array<{item}>")),
-            Classes::OBJECT if node.parts.is_empty() => "{}".to_owned(),
-            Classes::OBJECT => format!("{{ {} }}", list()),
-            Classes::FUNCTION => {
+            Kinds::OBJECT if node.parts.is_empty() => "{}".to_owned(),
+            Kinds::OBJECT => format!("{{ {} }}", list()),
+            Kinds::FUNCTION => {
                 format!("({}) => {}", list(), part(Part::Result).unwrap_or_default())
             }
-            Classes::DEFINED => "anything but undefined".to_owned(),
-            other if other.meets(Classes::ARRAY) => "any".to_owned(),
+            Kinds::DEFINED => "anything but undefined".to_owned(),
+            other if other.intersects(Kinds::ARRAY) => "any".to_owned(),
             _ => "anything but an array".to_owned(),
         }
     }

@@ -1,17 +1,17 @@
-//! Assignment and destructuring. A place's object and index are computed before the value is.
+//! Assignment and destructuring. A target's object and index are computed before the value is.
 
 use super::Lowering;
 use crate::ir::{Operation, Value};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Expression, Kind, Pattern, Place, VariableId};
-use crate::javascript::types::Classes;
+use crate::javascript::tree::{Expression, ExpressionKind, LValue, Pattern, VariableId};
+use crate::javascript::types::Kinds;
 use crate::source::Span;
 
 const PAST_THE_END: Value = Value::integer(i32::MAX);
 
-/// A place whose parts have been computed.
+/// An lvalue whose object and index have been computed.
 #[derive(Clone, Copy)]
-pub(super) enum Location<'a> {
+pub(super) enum Reference<'a> {
     Variable(VariableId, Span),
     Field(Value, &'a Name),
     Length(Value, Span),
@@ -19,33 +19,33 @@ pub(super) enum Location<'a> {
 }
 
 impl<'a> Lowering<'a, '_, '_> {
-    pub(super) fn locate(&mut self, place: &'a Place) -> Location<'a> {
-        match place {
-            Place::Variable(variable, span) => Location::Variable(*variable, *span),
-            Place::Field(object, name) => {
+    pub(super) fn reference_to(&mut self, lvalue: &'a LValue) -> Reference<'a> {
+        match lvalue {
+            LValue::Variable(variable, span) => Reference::Variable(*variable, *span),
+            LValue::Field(object, name) => {
                 let object = self.value(object);
                 self.member(object, name)
             }
-            Place::Element(parts, span) => {
+            LValue::Element(parts, span) => {
                 let [array, index] = parts.each_ref().map(|part| self.value(part));
-                self.check_not_null(array, Classes::ARRAY, parts[0].span);
-                Location::Element(array, index, *span)
+                self.check_not_null(array, Kinds::ARRAY, parts[0].span);
+                Reference::Element(array, index, *span)
             }
         }
     }
 
-    pub(super) fn member(&mut self, owner: Value, name: &'a Name) -> Location<'a> {
-        let (class, location) = match self.typing.lengths.contains(&name.span) {
-            true => (Classes::ARRAY, Location::Length(owner, name.span)),
-            false => (Classes::OBJECT, Location::Field(owner, name)),
+    pub(super) fn member(&mut self, owner: Value, name: &'a Name) -> Reference<'a> {
+        let (kind, reference) = match self.typing.lengths.contains(&name.span) {
+            true => (Kinds::ARRAY, Reference::Length(owner, name.span)),
+            false => (Kinds::OBJECT, Reference::Field(owner, name)),
         };
-        self.check_not_null(owner, class, name.span);
-        location
+        self.check_not_null(owner, kind, name.span);
+        reference
     }
 
     /// The machine would fault too, but without a message, and not if the result is unused.
-    pub(super) fn check_not_null(&mut self, value: Value, class: Classes, span: Span) {
-        if self.typing.nullable.meets(class) {
+    pub(super) fn check_not_null(&mut self, value: Value, kind: Kinds, span: Span) {
+        if self.typing.nullable.intersects(kind) {
             let is_null = self.operate(Operation::Atom, [value], span);
             self.when(is_null, span, |this| {
                 this.builder().fail("this is null", None, span)
@@ -53,28 +53,32 @@ impl<'a> Lowering<'a, '_, '_> {
         }
     }
 
-    pub(super) fn load(&mut self, location: Location) -> Value {
-        match location {
-            Location::Variable(variable, span) => self.read_variable(variable, span),
-            Location::Field(object, name) => self.read_field(object, &name.text, name.span),
-            Location::Length(array, span) => self.run("length", &[array], span),
-            Location::Element(array, index, span) => self.run("element", &[array, index], span),
+    pub(super) fn load(&mut self, reference: Reference) -> Value {
+        match reference {
+            Reference::Variable(variable, span) => self.read_variable(variable, span),
+            Reference::Field(object, name) => self.read_field(object, &name.text, name.span),
+            Reference::Length(array, span) => self.call_runtime("length", &[array], span),
+            Reference::Element(array, index, span) => {
+                self.call_runtime("element", &[array, index], span)
+            }
         }
     }
 
-    pub(super) fn store(&mut self, location: Location, value: Value) {
-        match location {
-            Location::Variable(variable, span) => self.assign_variable(variable, value, span),
-            Location::Field(object, name) => self.assign_field(object, name, value),
-            Location::Length(array, span) => _ = self.run("set-length!", &[array, value], span),
-            Location::Element(array, index, span) => {
-                _ = self.run("set-element!", &[array, index, value], span)
+    pub(super) fn store(&mut self, reference: Reference, value: Value) {
+        match reference {
+            Reference::Variable(variable, span) => self.assign_variable(variable, value, span),
+            Reference::Field(object, name) => self.assign_field(object, name, value),
+            Reference::Length(array, span) => {
+                _ = self.call_runtime("set-length!", &[array, value], span)
+            }
+            Reference::Element(array, index, span) => {
+                _ = self.call_runtime("set-element!", &[array, index, value], span)
             }
         }
     }
 
     pub(super) fn assign(&mut self, pattern: &'a Pattern, value: &'a Expression) -> Value {
-        self.fill(pattern, |this| this.value(value))
+        self.assign_from(pattern, |this| this.value(value))
     }
 
     /// `[a, b] = [b, a]` needs no array, unless its own value is used.
@@ -86,7 +90,7 @@ impl<'a> Lowering<'a, '_, '_> {
                     rest: None,
                     ..
                 },
-                Kind::Array(items),
+                ExpressionKind::Array(items),
             ) if patterns.len() <= items.len() && !items.iter().any(Expression::is_spread) => {
                 let values = self.values(items);
                 self.destructure_each(patterns, &values);
@@ -104,18 +108,22 @@ impl<'a> Lowering<'a, '_, '_> {
     }
 
     pub(super) fn destructure(&mut self, pattern: &'a Pattern, value: Value) {
-        self.fill(pattern, |_| value);
+        self.assign_from(pattern, |_| value);
     }
 
     /// Puts the value that `source` computes into a pattern, and gives that value.
-    fn fill(&mut self, pattern: &'a Pattern, source: impl FnOnce(&mut Self) -> Value) -> Value {
-        if let Pattern::Place(place) = pattern {
-            let (location, value) = (self.locate(place), source(self));
-            self.store(location, value);
+    fn assign_from(
+        &mut self,
+        pattern: &'a Pattern,
+        source: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if let Pattern::Assign(lvalue) = pattern {
+            let (reference, value) = (self.reference_to(lvalue), source(self));
+            self.store(reference, value);
             return value;
         }
         let value = source(self);
-        self.take_apart(pattern, value);
+        self.destructure_value(pattern, value);
         value
     }
 
@@ -133,31 +141,31 @@ impl<'a> Lowering<'a, '_, '_> {
         let index = Value::integer(earlier.len() as i32);
         let runs_code = matches!(
             target,
-            Pattern::Place(Place::Field(..) | Place::Element(..))
+            Pattern::Assign(LValue::Field(..) | LValue::Element(..))
         );
         if !runs_code || !matches!(earlier.last(), Some(None)) {
             return index;
         }
-        let length = self.run("length", &[array], span);
+        let length = self.call_runtime("length", &[array], span);
         let is_inside = self.operate(Operation::GreaterOrEqual, [length, index], span);
         self.unless(is_inside, index, span, |_| PAST_THE_END)
     }
 
-    fn take_apart(&mut self, pattern: &'a Pattern, value: Value) {
+    fn destructure_value(&mut self, pattern: &'a Pattern, value: Value) {
         match pattern {
             Pattern::Declare(variable) => self.initialise(*variable, value),
-            Pattern::Place(_) => self.destructure(pattern, value),
+            Pattern::Assign(_) => self.destructure(pattern, value),
             &Pattern::Array {
                 ref items,
                 ref rest,
                 span,
             } => {
-                self.check_not_null(value, Classes::ARRAY, span);
+                self.check_not_null(value, Kinds::ARRAY, span);
                 for (position, item) in items.iter().enumerate() {
                     if let Some(item) = item {
                         let index = self.next_index(value, &items[..position], item, span);
-                        self.fill(item, |this| {
-                            this.load(Location::Element(value, index, span))
+                        self.assign_from(item, |this| {
+                            this.load(Reference::Element(value, index, span))
                         });
                     }
                 }
@@ -167,16 +175,16 @@ impl<'a> Lowering<'a, '_, '_> {
                         self.next_index(value, items, rest, span),
                         PAST_THE_END,
                     ];
-                    self.fill(rest, |this| this.run("slice", &range, span));
+                    self.assign_from(rest, |this| this.call_runtime("slice", &range, span));
                 }
             }
             Pattern::Object(fields, span) => {
                 if fields.is_empty() {
-                    self.check_not_null(value, Classes::OBJECT, *span);
+                    self.check_not_null(value, Kinds::OBJECT, *span);
                 }
                 for (name, part) in fields {
                     let field = self.member(value, name);
-                    self.fill(part, |this| this.load(field));
+                    self.assign_from(part, |this| this.load(field));
                 }
             }
         }

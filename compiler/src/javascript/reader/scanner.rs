@@ -1,6 +1,6 @@
-//! Settles what one token of look-ahead cannot: whether `{` opens a block, `(` the parameters of an
-//! arrow, or a word is a keyword. It also matches the brackets, and puts in the semicolons that
-//! JavaScript lets a program leave out.
+//! Prepares the tokens for an LR(1) parser. It decides what needs more context: whether `{` opens a
+//! block, whether `(` opens an arrow's parameters, and whether a word is a keyword. It also matches
+//! the brackets, and does JavaScript's automatic semicolon insertion.
 
 use std::ops::Range;
 
@@ -8,7 +8,8 @@ use logos::Logos;
 
 use super::token::{self, Token};
 use crate::diagnostic::Diagnostic;
-use crate::javascript::{limits, refusal, unsupported};
+use crate::javascript::errors::{refusal, unsupported};
+use crate::javascript::limits;
 use crate::source::{FileId, Span};
 
 pub(super) type Spanned = (usize, Token, usize);
@@ -17,13 +18,14 @@ pub(super) const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 
 /// A bracket that is not closed yet, a `?` that lacks its `:`, or a `do` that lacks its `while`.
 #[derive(Clone, Copy)]
-struct Opener {
-    /// Where it is among the tokens.
+struct OpenDelimiter {
+    /// Its index in the tokens.
     index: usize,
+    /// What its closing bracket will end.
     ending: Ending,
 }
 
-/// What comes to an end with a token.
+/// The construct that a token ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
     Nothing,
@@ -39,9 +41,9 @@ struct Scanner<'a> {
     file: FileId,
     text: &'a str,
     tokens: Vec<Spanned>,
-    open: Vec<Opener>,
+    open: Vec<OpenDelimiter>,
     depth: usize,
-    /// Where the bracket that was closed last is among the tokens.
+    /// The index of the opening bracket that was closed last.
     closed: usize,
     ending: Ending,
     may_start_statement: bool,
@@ -64,24 +66,24 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnosti
     }
     let mut lexer = lexer.spanned().peekable();
     while let Some((token, bytes)) = lexer.next() {
-        let token = token.map_err(|()| scanner.stray(bytes.start))?;
+        let token = token.map_err(|()| scanner.invalid_token(bytes.start))?;
         let may_be_key = matches!(lexer.peek(), Some((Ok(Token::Colon | Token::Open), _)));
-        let token = scanner.word(token, &text[bytes.clone()], may_be_key);
-        scanner.admit(token, bytes.clone())?;
-        scanner.end_statement_before(token, bytes.clone())?;
+        let token = scanner.classify_word(token, &text[bytes.clone()], may_be_key);
+        scanner.check_token(token, bytes.clone())?;
+        scanner.insert_semicolon_before(token, bytes.clone())?;
         scanner.check_postfix(token, bytes.clone())?;
-        scanner.push(scanner.in_place(token), bytes)?;
+        scanner.push(scanner.disambiguate(token), bytes)?;
     }
     if let Some(span) = scanner.innermost_bracket() {
         return Err(refusal(span, "this bracket is never closed", "close it"));
     }
-    scanner.end_statement_before(Token::CloseBrace, text.len()..text.len())?;
+    scanner.insert_semicolon_before(Token::CloseBrace, text.len()..text.len())?;
     Ok(scanner.tokens)
 }
 
 impl Scanner<'_> {
-    /// The token that lies so many before the last.
-    fn earlier(&self, steps: usize) -> Option<Token> {
+    /// The token `steps` places before the last one.
+    fn token_before(&self, steps: usize) -> Option<Token> {
         self.tokens
             .iter()
             .nth_back(steps)
@@ -89,7 +91,7 @@ impl Scanner<'_> {
     }
 
     fn previous(&self) -> Option<Token> {
-        self.earlier(0)
+        self.token_before(0)
     }
 
     fn previous_end(&self) -> usize {
@@ -120,7 +122,7 @@ impl Scanner<'_> {
     }
 
     /// Tells a keyword from a name. A field may be called anything.
-    fn word(&self, token: Token, text: &str, may_be_key: bool) -> Token {
+    fn classify_word(&self, token: Token, text: &str, may_be_key: bool) -> Token {
         let is_key = may_be_key
             && self.innermost() == Some(Token::OpenObject)
             && matches!(self.previous(), Some(Token::OpenObject | Token::Comma));
@@ -131,7 +133,7 @@ impl Scanner<'_> {
     }
 
     /// Tells a block from an object, and a declaration from an expression.
-    fn in_place(&self, token: Token) -> Token {
+    fn disambiguate(&self, token: Token) -> Token {
         use Token::*;
         match (self.previous(), token) {
             (Some(Arrow), OpenObject) => OpenBlock,
@@ -143,7 +145,7 @@ impl Scanner<'_> {
     }
 
     /// Refuses a token that cannot stand here, whatever the grammar would make of it.
-    fn admit(&self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+    fn check_token(&self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
         use Token::*;
         let span = Span::new(self.file, bytes.clone());
         Err(match (self.previous(), token) {
@@ -159,7 +161,7 @@ impl Scanner<'_> {
                 let (feature, hint) = token::refused(&self.text[bytes]).unwrap_or_default();
                 unsupported(span, feature, hint)
             }
-            (_, OpenComment) => self.stray(bytes.start),
+            (_, OpenComment) => self.invalid_token(bytes.start),
             (_, Slash) if self.ending != Ending::Operand => {
                 unsupported(span, "regular expressions", "the machine has no text")
             }
@@ -173,16 +175,21 @@ impl Scanner<'_> {
         })
     }
 
-    /// Puts in a semicolon of no width, where a statement could end and cannot go on with `next`.
-    fn end_statement_before(&mut self, next: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+    /// Inserts a semicolon of no width if a statement can end here, and cannot go on with `next`.
+    fn insert_semicolon_before(
+        &mut self,
+        next: Token,
+        bytes: Range<usize>,
+    ) -> Result<(), Diagnostic> {
         use Token::*;
-        let is_cut_off = matches!(self.previous(), Some(Return | Break | Continue | Debugger));
+        let ends_at_line_break =
+            matches!(self.previous(), Some(Return | Break | Continue | Debugger));
         let goes_on = match self.previous() {
-            _ if is_cut_off => next == Semicolon,
+            _ if ends_at_line_break => next == Semicolon,
             Some(CloseBrace) if self.text[bytes.clone()] == *"from" => true,
             _ => next.continues_line(),
         };
-        let is_ended = (is_cut_off || self.ending == Ending::Operand)
+        let is_ended = (ends_at_line_break || self.ending == Ending::Operand)
             && self.is_among_statements()
             && (next == CloseBrace || !goes_on && self.starts_line(bytes.start));
         match is_ended {
@@ -193,7 +200,7 @@ impl Scanner<'_> {
 
     /// A postfix `++` or `--` must be on the line of its operand.
     fn check_postfix(&self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
-        let is_postfix = matches!(token, Token::Step(_)) && self.ending == Ending::Operand;
+        let is_postfix = matches!(token, Token::Increment(_)) && self.ending == Ending::Operand;
         if !is_postfix || !self.starts_line(bytes.start) {
             return Ok(());
         }
@@ -201,11 +208,8 @@ impl Scanner<'_> {
             "this `{}` is not on its operand's line",
             &self.text[bytes.clone()]
         );
-        Err(refusal(
-            Span::new(self.file, bytes),
-            message,
-            "move it up a line",
-        ))
+        let hint = "move it up a line";
+        Err(refusal(Span::new(self.file, bytes), message, hint))
     }
 
     fn push(&mut self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
@@ -224,7 +228,7 @@ impl Scanner<'_> {
                 ending = Ending::LoopBody;
             }
             Arrow if self.previous() == Some(Close) => self.tokens[self.closed].1 = OpenParameters,
-            Step(_) => ending = self.ending,
+            Increment(_) => ending = self.ending,
             _ if token.is_operand() => ending = Ending::Operand,
             _ => {}
         }
@@ -240,12 +244,12 @@ impl Scanner<'_> {
 
     fn begin(&mut self, ending: Ending) {
         let index = self.tokens.len();
-        self.open.push(Opener { index, ending });
+        self.open.push(OpenDelimiter { index, ending });
     }
 
     fn open_bracket(&mut self, token: Token, span: Span) -> Result<(), Diagnostic> {
         use Token::*;
-        let word = self.earlier(usize::from(self.previous() == Some(Name)));
+        let word = self.token_before(usize::from(self.previous() == Some(Name)));
         self.begin(match (token, self.previous(), word) {
             (Open, ..) if self.ending == Ending::LoopBody => Ending::Operand,
             (Open, Some(If | While | For | Switch), _) => Ending::Nothing,
@@ -289,7 +293,7 @@ impl Scanner<'_> {
     }
 
     /// The error for text at which no token starts.
-    fn stray(&self, start: usize) -> Diagnostic {
+    fn invalid_token(&self, start: usize) -> Diagnostic {
         let character = self.text[start..].chars().next().unwrap_or_default();
         let span = Span::new(self.file, start..start + character.len_utf8());
         match character {
