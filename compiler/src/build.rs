@@ -1,15 +1,14 @@
-//! The way in: from a source file to GCC code and its source map.
+//! From the IR to GCC code and its source map, and the options for that.
 
 use std::fmt::Write;
 
 use lambdaman_emulator::gcc::{self, Instruction};
 
 use crate::diagnostic::Diagnostic;
-use crate::language::Language;
 use crate::passes::{self, Selection};
-use crate::source::{FileId, Loader, Sources};
+use crate::source::Sources;
 use crate::source_map::SourceMap;
-use crate::{backend, ir, javascript, lisp};
+use crate::{backend, ir};
 
 /// How to compile. The default runs every pass.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +50,7 @@ impl Options {
         Ok(self)
     }
 
-    /// Checks the IR after each pass, to find one that is at fault.
+    /// Checks the IR after each pass, to find a pass that breaks it.
     pub fn checking(mut self) -> Self {
         self.selection.checked = true;
         self
@@ -61,7 +60,7 @@ impl Options {
 fn known(name: &str) -> Result<&'static str, UnknownPass> {
     let mut names = passes::passes().iter().map(|pass| pass.name());
     names
-        .find(|&each| each == name)
+        .find(|&known| known == name)
         .ok_or_else(|| UnknownPass(name.to_owned()))
 }
 
@@ -70,7 +69,7 @@ fn known(name: &str) -> Result<&'static str, UnknownPass> {
 pub struct Build {
     instructions: Vec<Instruction>,
     source_map: SourceMap,
-    warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
     dumps: Vec<(&'static str, String)>,
 }
 
@@ -126,27 +125,6 @@ impl Build {
 /// Comments may hold only ASCII.
 fn printable(text: &str) -> String {
     text.replace(|character| !(' '..='~').contains(&character), "?")
-}
-
-/// Compiles `file`, which has been added to `sources`, and whatever it imports. It is read as
-/// Lisp unless its [language](Language::of) is JavaScript.
-///
-/// # Errors
-///
-/// Every mistake that was found, with any warnings.
-pub fn compile(
-    sources: &mut Sources,
-    file: FileId,
-    loader: &dyn Loader,
-    options: &Options,
-) -> Result<Build, Vec<Diagnostic>> {
-    let language = Language::of(sources.name(file), sources.text(file), Language::Lisp);
-    let (program, warnings) = match language {
-        Language::JavaScript => javascript::lower(sources, file, loader)?,
-        _ => lisp::lower(sources, file, loader)?,
-    };
-    let build = generate(program, sources, options).map_err(|error| vec![error])?;
-    Ok(Build { warnings, ..build })
 }
 
 /// Compiles what a front end has lowered.

@@ -32,13 +32,12 @@ mod assembler;
 mod backend;
 mod build;
 mod diagnostic;
-mod home;
+mod frontend;
 mod ir;
 mod javascript;
 mod language;
 mod lisp;
 mod passes;
-mod problems;
 mod source;
 mod source_map;
 mod translate;
@@ -47,7 +46,7 @@ pub use assembler::{
     Assembly, Expansion, GhostAssembly, Origin, Routine, Scenario, Variable, assemble_gcc,
     assemble_ghost,
 };
-pub use build::{Build, Options, UnknownPass, compile};
+pub use build::{Build, Options, UnknownPass};
 pub use diagnostic::Diagnostic;
 pub use language::Language;
 pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
@@ -57,4 +56,4 @@ pub use source_map::{
     SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceRecursion,
     SourceVariable,
 };
-pub use translate::{Translation, check, translate};
+pub use translate::{Translation, check, compile, translate};

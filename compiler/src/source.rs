@@ -1,4 +1,4 @@
-//! The texts of one build, and places in them.
+//! The source files of one build, and spans within them.
 
 use std::ops::Range;
 
@@ -50,7 +50,7 @@ impl Loader for () {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
-/// A run of bytes in a file.
+/// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     file: FileId,

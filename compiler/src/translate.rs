@@ -7,6 +7,7 @@ use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
 use crate::language::Language;
 use crate::source::{FileId, Loader, Sources};
+use crate::{javascript, lisp};
 
 /// A program in any language, turned into machine code.
 #[derive(Clone, Debug)]
@@ -33,7 +34,7 @@ impl Translation {
 
 /// Compiles or assembles `file`, whichever its [language](Language::of) calls for.
 ///
-/// `options` go to [`compile`](crate::compile), and `definitions` to the [assembler](assemble_ghost).
+/// `options` go to [`compile`], and `definitions` to the [assembler](assemble_ghost).
 ///
 /// # Errors
 ///
@@ -48,7 +49,7 @@ pub fn translate(
 ) -> Result<Translation, Vec<Diagnostic>> {
     match Language::of(sources.name(file), sources.text(file), expected) {
         Language::Lisp | Language::JavaScript => {
-            build::compile(sources, file, loader, options).map(Translation::Compiled)
+            compile(sources, file, loader, options).map(Translation::Compiled)
         }
         Language::Gcc => assemble_gcc(sources, file, loader, definitions).map(Translation::Gcc),
         Language::GhostAssembly | Language::Ghc => {
@@ -58,11 +59,33 @@ pub fn translate(
     }
 }
 
+/// Compiles `file`, which has been added to `sources`, and whatever it imports. It is read as
+/// Lisp unless its [language](Language::of) is JavaScript.
+///
+/// # Errors
+///
+/// Every mistake that was found, with any warnings.
+pub fn compile(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    options: &Options,
+) -> Result<Build, Vec<Diagnostic>> {
+    let language = Language::of(sources.name(file), sources.text(file), Language::Lisp);
+    let (program, warnings) = match language {
+        Language::JavaScript => javascript::lower(sources, file, loader)?,
+        _ => lisp::lower(sources, file, loader)?,
+    };
+    let mut build = build::generate(program, sources, options).map_err(|error| vec![error])?;
+    build.warnings = warnings;
+    Ok(build)
+}
+
 /// The errors and warnings of `file` and its imports, in any language. It need not have a `main`.
 pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
     match Language::of(sources.name(file), sources.text(file), Language::Lisp) {
-        Language::Lisp => crate::lisp::check(sources, file, loader),
-        Language::JavaScript => crate::javascript::check(sources, file, loader),
+        Language::Lisp => lisp::check(sources, file, loader),
+        Language::JavaScript => javascript::check(sources, file, loader),
         language => translate(sources, file, language, loader, &Options::default(), &[])
             .map_or_else(|errors| errors, |code| code.warnings().to_vec()),
     }

@@ -1,7 +1,8 @@
-//! Errors on their way out: found at a place, then given the trail that led there.
+//! The assembler's errors. Each is found at a span, and is reported with the expansions that led there.
 
 use super::origin::Trail;
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Problems, did_you_mean};
 use crate::source::Span;
 
 /// The assembler gives up after this many errors.
@@ -9,25 +10,19 @@ pub(super) const MAX_ERRORS: usize = 20;
 
 /// An error that lacks its trail. It is boxed to keep the frames of deep recursions small.
 #[derive(Debug)]
-pub(super) struct Problem {
-    span: Span,
-    diagnostic: Box<Diagnostic>,
-}
+pub(super) struct Problem(Box<Diagnostic>);
 
 impl Problem {
     pub(super) fn new(span: Span, message: impl Into<String>) -> Self {
-        let diagnostic = Box::new(Diagnostic::error(span, message));
-        Self { span, diagnostic }
+        Self(Box::new(Diagnostic::error(span, message)))
     }
 
-    pub(super) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        *self.diagnostic = self.diagnostic.with_hint(hint);
-        self
+    pub(super) fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self(Box::new(self.0.with_hint(hint)))
     }
 
-    pub(super) fn with_related(mut self, span: Span, label: impl Into<String>) -> Self {
-        *self.diagnostic = self.diagnostic.with_related(span, label);
-        self
+    pub(super) fn with_related(self, span: Span, label: impl Into<String>) -> Self {
+        Self(Box::new(self.0.with_related(span, label)))
     }
 
     /// Hints at the known word that `unknown` most resembles, if any comes close.
@@ -36,28 +31,16 @@ impl Problem {
         unknown: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let unknown = unknown.to_lowercase();
-        let tolerance = (unknown.len() / 3).clamp(1, 3);
-        let nearest = known
-            .into_iter()
-            .filter(|word| word.len() < 100 && word.len().abs_diff(unknown.len()) <= tolerance)
-            .map(|word| (strsim::osa_distance(&unknown, &word.to_lowercase()), word))
-            .min();
-        match nearest {
-            Some((distance, word)) if distance <= tolerance => {
-                self.with_hint(format!("did you mean `{word}`?"))
-            }
-            _ => self,
+        match did_you_mean(unknown, known.into_iter()) {
+            Some(hint) => self.with_hint(hint),
+            None => self,
         }
     }
 }
 
-/// The errors so far. A place is reported once, however often it is expanded.
+/// The errors so far. A span is reported once, however often it is expanded.
 #[derive(Default)]
-pub(super) struct Errors {
-    reported: Vec<(Span, Diagnostic)>,
-    count: usize,
-}
+pub(super) struct Errors(Problems);
 
 /// Assembly has stopped, and [`Errors`] says why.
 pub(super) struct Stopped;
@@ -65,16 +48,10 @@ pub(super) struct Stopped;
 impl Errors {
     /// Records an error, and stops the assembly if there have been too many.
     pub(super) fn report(&mut self, problem: Problem, trail: &Trail) -> Result<(), Stopped> {
-        if self.reported.iter().all(|(span, _)| *span != problem.span) {
-            let diagnostic = trail.annotate(*problem.diagnostic);
-            self.reported.push((problem.span, diagnostic));
-        }
-        self.count += 1;
-        if self.count < MAX_ERRORS {
-            Ok(())
-        } else {
-            Err(Stopped)
-        }
+        self.0.add_first_at_span(trail.annotate(*problem.0));
+        (self.0.error_count() < MAX_ERRORS)
+            .then_some(())
+            .ok_or(Stopped)
     }
 
     /// Gives the value, or records the error in its place.
@@ -89,21 +66,17 @@ impl Errors {
         }
     }
 
-    /// Records an error after which there is no going on.
+    /// Records an error that stops the assembly.
     pub(super) fn stop(&mut self, problem: Problem, trail: &Trail) -> Stopped {
         self.report(problem, trail).err().unwrap_or(Stopped)
     }
 
-    /// Ends a phase: the next one would only trip over the errors of this one.
+    /// Stops at the end of a phase that had errors, since they would cause more in the next.
     pub(super) fn checkpoint(&self) -> Result<(), Stopped> {
-        if self.count == 0 {
-            Ok(())
-        } else {
-            Err(Stopped)
-        }
+        (!self.0.has_errors()).then_some(()).ok_or(Stopped)
     }
 
     pub(super) fn into_diagnostics(self) -> Vec<Diagnostic> {
-        self.reported.into_iter().map(|(_, error)| error).collect()
+        self.0.into_errors()
     }
 }

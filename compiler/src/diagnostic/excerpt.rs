@@ -1,5 +1,5 @@
-//! Keeps messages fit for a terminal: long lines are cut down to the parts that matter, and control
-//! characters in a source are shown, not obeyed.
+//! Prepares source text for a terminal. Long lines are cut down to the parts around the labels, and
+//! control characters are replaced.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ const CONTEXT_LINES: usize = 5;
 
 const GAP: &str = "…";
 
-/// A message that may quote a name of any length.
+/// A message, with its middle left out if it is too long.
 pub(super) fn abridged(text: &str) -> String {
     let text = &text.replace('\r', "?");
     if text.len() <= LONG_MESSAGE {
@@ -32,7 +32,7 @@ pub(super) fn abridged(text: &str) -> String {
     printable(&format!("{start}{GAP}{end}"))
 }
 
-/// The same number of bytes, with each control character other than a blank as question marks.
+/// Replaces each control character, other than white space, by as many `?` as it has bytes.
 fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -67,12 +67,12 @@ impl<'a> Excerpts<'a> {
         spans.sort();
         let excerpt = |spans: &[Span]| {
             let ends = spans.iter().map(|span| span.bytes());
-            let mut marks: Vec<_> = ends.flat_map(|bytes| [bytes.start, bytes.end]).collect();
-            marks.sort_unstable();
+            let mut offsets: Vec<_> = ends.flat_map(|bytes| [bytes.start, bytes.end]).collect();
+            offsets.sort_unstable();
             let file = spans[0].file();
             (
                 file,
-                Excerpt::new(sources, file, &marks).unwrap_or_default(),
+                Excerpt::new(sources, file, &offsets).unwrap_or_default(),
             )
         };
         let files = spans
@@ -82,11 +82,13 @@ impl<'a> Excerpts<'a> {
         Self { sources, files }
     }
 
-    /// Where one of the spans has ended up.
+    /// The bytes of a span in its file's excerpt.
     pub(super) fn bytes(&self, span: Span) -> Range<usize> {
         let Range { start, end } = span.bytes();
         let excerpt = self.excerpt(span.file());
-        excerpt.map_or(0..0, |excerpt| excerpt.shown(start)..excerpt.shown(end))
+        excerpt.map_or(0..0, |excerpt| {
+            excerpt.excerpt_offset(start)..excerpt.excerpt_offset(end)
+        })
     }
 
     fn excerpt(&self, file: FileId) -> Result<&Excerpt, Error> {
@@ -96,47 +98,47 @@ impl<'a> Excerpts<'a> {
 }
 
 impl Excerpt {
-    fn new(sources: &Sources, file: FileId, marks: &[usize]) -> Result<Self, Error> {
+    fn new(sources: &Sources, file: FileId, offsets: &[usize]) -> Result<Self, Error> {
         let (text, files, id) = (sources.text(file), &sources.files, file.index());
-        let last_line = files.line_index(id, marks[marks.len() - 1])?;
-        let mut next_line = files.line_index(id, marks[0])?;
+        let last_line = files.line_index(id, offsets[offsets.len() - 1])?;
+        let mut next_line = files.line_index(id, offsets[0])?;
         let mut excerpt = Self::default();
-        for &mark in marks {
-            let marked = files.line_index(id, mark)?;
-            let first = marked.saturating_sub(CONTEXT_LINES).max(next_line);
-            next_line = (marked + CONTEXT_LINES).min(last_line) + 1;
+        for &offset in offsets {
+            let labelled = files.line_index(id, offset)?;
+            let first = labelled.saturating_sub(CONTEXT_LINES).max(next_line);
+            next_line = (labelled + CONTEXT_LINES).min(last_line) + 1;
             for line in first..next_line {
                 excerpt.line_indices.push(line);
-                excerpt.add_line(text, files.line_range(id, line)?, marks);
+                excerpt.add_line(text, files.line_range(id, line)?, offsets);
             }
         }
         Ok(excerpt)
     }
 
-    fn add_line(&mut self, text: &str, line: Range<usize>, marks: &[usize]) {
+    fn add_line(&mut self, text: &str, line: Range<usize>, offsets: &[usize]) {
         self.line_starts.push(self.text.len());
         if line.len() <= LONG_LINE {
             return self.keep(text, line);
         }
         let end = line.start + text[line.clone()].trim_end_matches(['\r', '\n']).len();
-        let mut marks: Vec<_> = marks
+        let mut offsets: Vec<_> = offsets
             .iter()
             .copied()
-            .filter(|mark| (line.start..=end).contains(mark))
+            .filter(|offset| (line.start..=end).contains(offset))
             .collect();
-        marks.extend(marks.is_empty().then_some(line.start));
-        let mut reached = line.start;
-        for mark in marks {
+        offsets.extend(offsets.is_empty().then_some(line.start));
+        let mut copied_to = line.start;
+        for offset in offsets {
             let start = text
-                .floor_char_boundary(mark.saturating_sub(MARGIN))
-                .max(reached);
-            if start > reached {
+                .floor_char_boundary(offset.saturating_sub(MARGIN))
+                .max(copied_to);
+            if start > copied_to {
                 self.text.push_str(GAP);
             }
-            reached = text.ceil_char_boundary(mark + MARGIN).min(end);
-            self.keep(text, start..reached);
+            copied_to = text.ceil_char_boundary(offset + MARGIN).min(end);
+            self.keep(text, start..copied_to);
         }
-        if reached < end {
+        if copied_to < end {
             self.text.push_str(GAP);
         }
         self.keep(text, end..line.end);
@@ -147,12 +149,12 @@ impl Excerpt {
         self.text.push_str(&printable(&text[bytes]));
     }
 
-    fn shown(&self, byte: usize) -> usize {
+    fn excerpt_offset(&self, byte: usize) -> usize {
         let run = self.runs.iter().rfind(|(original, _)| *original <= byte);
         run.map_or(0, |(original, shown)| shown + byte - original)
     }
 
-    fn original(&self, byte: usize) -> usize {
+    fn file_offset(&self, byte: usize) -> usize {
         let run = self.runs.iter().rfind(|(_, shown)| *shown <= byte);
         run.map_or(0, |(original, shown)| original + byte - shown)
     }
@@ -191,7 +193,7 @@ impl<'a> Files<'a> for Excerpts<'a> {
     }
 
     fn column_number(&self, file: FileId, _: usize, byte: usize) -> Result<usize, Error> {
-        let byte = self.excerpt(file)?.original(byte);
+        let byte = self.excerpt(file)?.file_offset(byte);
         Ok(self.sources.line_and_column(Span::new(file, byte..byte)).1)
     }
 }

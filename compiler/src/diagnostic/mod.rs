@@ -1,14 +1,12 @@
 //! Errors and warnings as data, and the one place that renders them.
 
 mod excerpt;
-mod wording;
 
 use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle, Severity};
 use codespan_reporting::term::{self, termcolor::Buffer};
 use lambdaman_emulator::ReadError;
 
 use self::excerpt::{Excerpts, abridged};
-pub(crate) use self::wording::{closest, counted};
 use crate::source::{FileId, Sources, Span};
 
 /// An error or a warning: what is wrong, where, and what to do about it.

@@ -19,10 +19,9 @@ mod types;
 use self::errors::refusal;
 use self::lower::Unit;
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Checked, Problems, on_large_stack};
 use crate::ir::Program;
 use crate::lisp::foreign::Modules;
-use crate::lisp::{Checked, on_large_stack};
-use crate::problems::Problems;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
 /// The files make one Lisp module, so each sees the others' definitions.

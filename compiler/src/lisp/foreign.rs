@@ -1,14 +1,15 @@
 //! `.lm` modules for a program in another language, which shares one IR program with them.
 //!
 //! Import everything first, then [`Modules::finish`], and lower inside [`Library::program`]. All of
-//! it must run within [`on_large_stack`](super::on_large_stack).
+//! it must run within [`on_large_stack`](crate::frontend::on_large_stack).
 
 use std::collections::BTreeMap;
 
 use super::expand::Expander;
 use super::lower::Lowering;
 use super::tree::{Tree, VariableId};
-use super::unit::{self, Checked, Unit};
+use super::unit::{self, Unit};
+use crate::frontend::Checked;
 use crate::ir::{Builder, Program, Value};
 use crate::source::{Loader, SourceFile, Sources, Span};
 

@@ -1,7 +1,5 @@
 //! The bounds that keep any source from exhausting the stack, the memory or the user's patience.
 
-use std::{panic, thread};
-
 use lambdaman_emulator::gcc::MAX_INSTRUCTIONS;
 
 /// How deeply brackets may nest in a source file.
@@ -37,22 +35,3 @@ pub(super) const STEPS_PER_BYTE: usize = 20;
 
 /// The most that the size of the source adds. A program that fills the machine needs less.
 pub(super) const STEPS_FOR_SIZE: usize = 12_000_000;
-
-/// Room for [`NESTING`] levels of any stage in a debug build. Only the part in use is ever mapped.
-const STACK_BYTES: usize = 256 << 20;
-
-/// Runs the front end on a stack of its own, so that it does not depend on its caller's.
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let mut work = Some(work);
-    let mut run = || work.take().map(|work| work());
-    let done = thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, &mut run).ok()?;
-        worker
-            .join()
-            .unwrap_or_else(|cause| panic::resume_unwind(cause))
-    });
-    // Where no thread can be had, the caller's stack is enough for all ordinary programs.
-    done.or_else(run)
-        .expect("the work runs on one thread or the other")
-}

@@ -22,13 +22,12 @@ mod testing;
 mod tree;
 mod unit;
 
-pub(crate) use self::limits::on_large_stack;
 pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
-pub(crate) use self::unit::Checked;
 use self::unit::Unit;
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Checked, on_large_stack};
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 

@@ -7,11 +7,12 @@ use rustc_hash::FxHashSet;
 
 use super::expand::Expander;
 use super::reach::reach;
+use super::reader;
 use super::tree::{Kind, Pattern, Primitive, Statement, Tree};
-use super::unit::{self, Checked, Unit};
-use super::{limits, reader};
+use super::unit::{self, Unit};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Checked, on_large_stack};
 use crate::ir::{Program, Value};
 use crate::source::{FileId, Loader, Sources, Span};
 
@@ -48,7 +49,7 @@ impl Session {
         options: &Options,
     ) -> Result<Entry, Vec<Diagnostic>> {
         let ((program, has_value), warnings) =
-            limits::on_large_stack(|| self.lower(sources, file, loader))?;
+            on_large_stack(|| self.lower(sources, file, loader))?;
         let build = build::generate(program, sources, options).map_err(|error| vec![error])?;
         Ok(Entry {
             build,
@@ -78,7 +79,7 @@ impl Session {
         // A new definition may not suit an old caller, which the user is about to replace too.
         for &entry in &self.kept {
             let whole = Span::new(entry, 0..expander.sources.text(entry).len());
-            expander.problems.distrust(whole);
+            expander.problems.suppress_within(whole);
         }
         let unit = Unit::checked(expander);
         unit.then(|tree| {

@@ -2,12 +2,12 @@
 
 use lambdaman_emulator::gcc::ValueView;
 
-use super::limits;
 use super::lower::Claim;
 use super::tree::{self, Comparison, Tree};
 use super::unit::{self, Unit};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
+use crate::frontend::on_large_stack;
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 
@@ -40,7 +40,7 @@ pub fn find_tests(
     file: FileId,
     loader: &dyn Loader,
 ) -> Result<TestSuite, Vec<Diagnostic>> {
-    let (tests, warnings) = limits::on_large_stack(|| {
+    let (tests, warnings) = on_large_stack(|| {
         Unit::new(sources, file, loader).then(|tree| {
             tree.tests
                 .iter()

@@ -5,15 +5,12 @@ use super::expand::Expander;
 use super::lower::Lowering;
 use super::tree::{Tree, VariableId};
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Checked, Problems};
 use crate::ir::{Builder, Program, Value};
-use crate::problems::Problems;
 use crate::source::{FileId, Loader, Sources, Span};
 
 /// What profiles and call stacks call the code that computes the top-level values.
 pub(super) const TOP_LEVEL: &str = "top level";
-
-/// A result and the warnings; or else the errors and the warnings.
-pub(crate) type Checked<T> = Result<(T, Vec<Diagnostic>), Vec<Diagnostic>>;
 
 pub(super) struct Unit {
     pub tree: Tree,

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::variable::VariableStorage;
+use self::variable::StoredVariable;
 use super::tree::{LambdaId, TargetId, Tree, VariableId};
 use super::types::{ResultContext, Typing};
 use crate::ir::{Builder, FunctionId, Label, Operation, Program, Value};
@@ -39,7 +39,7 @@ struct Lowering<'a, 'b, 'c> {
     linker: &'a mut Linker<'b, 'c>,
     /// Where each field is in every object that has it.
     slots: FxHashMap<Rc<str>, usize>,
-    storage: FxHashMap<VariableId, VariableStorage>,
+    stored: FxHashMap<VariableId, StoredVariable>,
     functions: FxHashMap<LambdaId, FunctionId>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<LambdaId>,
@@ -70,7 +70,7 @@ pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
             runtime,
             linker,
             slots: object::slots(typing),
-            storage: FxHashMap::default(),
+            stored: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
             result_context: ResultContext::Value,

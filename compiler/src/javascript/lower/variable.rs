@@ -1,7 +1,7 @@
 //! Where variables live, and the checks on those that may have no value yet.
 
 use super::{Lowering, ONE, ZERO};
-use crate::home::Home;
+use crate::frontend::Storage;
 use crate::ir::Value;
 use crate::javascript::tree::{Variable, VariableId};
 use crate::source::Span;
@@ -10,12 +10,12 @@ const DECLARED: &str = "is declared";
 const ASSIGNED: &str = "is assigned";
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct VariableStorage {
-    value: Option<Home>,
+pub(super) struct StoredVariable {
+    value: Option<Storage>,
     /// Says whether the declaration has run, for a variable that may be used early.
-    is_declared: Option<Home>,
+    is_declared: Option<Storage>,
     /// Says whether it has been assigned, for a variable that starts undefined.
-    has_value: Option<Home>,
+    has_value: Option<Storage>,
 }
 
 impl Lowering<'_, '_, '_> {
@@ -33,7 +33,7 @@ impl Lowering<'_, '_, '_> {
             let variable = &self.tree.variables[id];
             let needs_storage = variable.lambda.is_none()
                 && (variable.may_be_used_early || variable.starts_undefined);
-            let mut storage = VariableStorage {
+            let mut stored = StoredVariable {
                 value: needs_storage.then(|| self.zeroed_storage(id, None, is_global)),
                 is_declared: variable
                     .may_be_used_early
@@ -46,20 +46,20 @@ impl Lowering<'_, '_, '_> {
                 let global = self
                     .builder()
                     .declare_global(&variable.name.text, variable.name.span);
-                storage.value = Some(Home::NewGlobal(global));
+                stored.value = Some(Storage::NewGlobal(global));
             }
-            self.storage.insert(id, storage);
+            self.stored.insert(id, stored);
         }
     }
 
-    fn zeroed_storage(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Home {
+    fn zeroed_storage(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Storage {
         let (name, span) = self.debug_name(id, flag);
-        Home::blank(self.builder(), &name, is_global, span)
+        Storage::zeroed(self.builder(), &name, is_global, span)
     }
 
-    fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Home {
+    fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Storage {
         let (name, span) = self.debug_name(id, flag);
-        Home::Local(self.builder().local(&name, value, span))
+        Storage::Local(self.builder().local(&name, value, span))
     }
 
     /// Names a variable or one of its flags, and says where debuggers are to show it.
@@ -76,95 +76,96 @@ impl Lowering<'_, '_, '_> {
         (text, name.span)
     }
 
-    fn storage(&self, variable: VariableId) -> VariableStorage {
-        self.storage.get(&variable).copied().unwrap_or_default()
+    fn stored(&self, variable: VariableId) -> StoredVariable {
+        self.stored.get(&variable).copied().unwrap_or_default()
     }
 
     /// Runs a declaration that has a value.
     pub(super) fn initialise(&mut self, id: VariableId, value: Value) {
         let (name, span) = self.debug_name(id, None);
-        let home = match self.storage(id).value {
+        let storage = match self.stored(id).value {
             None if self.tree.variables[id].is_assigned => self.local(id, None, value),
-            None => Home::Value(self.builder().bind(&name, value, span)),
-            Some(home) => home.initialise(self.builder(), value, span),
+            None => Storage::Value(self.builder().bind(&name, value, span)),
+            Some(storage) => storage.initialise(self.builder(), value, span),
         };
-        self.storage.entry(id).or_default().value = Some(home);
+        self.stored.entry(id).or_default().value = Some(storage);
         self.mark_declared(id);
     }
 
     /// A variable's value, and its flag for having been assigned.
     pub(super) fn contents(&mut self, id: VariableId, span: Span) -> [Value; 2] {
-        let VariableStorage {
+        let StoredVariable {
             value, has_value, ..
-        } = self.storage(id);
-        [value, has_value].map(|home| home.map_or(ZERO, |home| home.read(self.builder(), span)))
+        } = self.stored(id);
+        [value, has_value]
+            .map(|storage| storage.map_or(ZERO, |storage| storage.read(self.builder(), span)))
     }
 
     /// Gives a loop variable new storage, which the closures of earlier iterations do not share.
     pub(super) fn copy_for_iteration(&mut self, id: VariableId, [value, has_value]: [Value; 2]) {
-        let old = self.storage(id);
-        let new = VariableStorage {
+        let old = self.stored(id);
+        let new = StoredVariable {
             value: Some(self.local(id, None, value)),
             has_value: old
                 .has_value
                 .map(|_| self.local(id, Some(ASSIGNED), has_value)),
             ..old
         };
-        self.storage.insert(id, new);
+        self.stored.insert(id, new);
     }
 
     /// Allocates a literal's `this`, which its methods capture before the object exists.
     pub(super) fn reserve(&mut self, id: VariableId) {
-        self.storage.entry(id).or_default().value = Some(self.local(id, None, ZERO));
+        self.stored.entry(id).or_default().value = Some(self.local(id, None, ZERO));
     }
 
     pub(super) fn mark_declared(&mut self, id: VariableId) {
         self.assign_if_stored(
-            self.storage(id).is_declared,
+            self.stored(id).is_declared,
             ONE,
             self.tree.variables[id].name.span,
         );
     }
 
     pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
-        let storage = self.storage(id);
+        let stored = self.stored(id);
         self.check_declared(id, span);
         let fault = "is still undefined: declare it with a value, such as `null` or -1";
-        self.check_flag(storage.has_value, id, fault, span);
-        match (self.tree.variables[id].lambda, storage.value) {
+        self.check_flag(stored.has_value, id, fault, span);
+        match (self.tree.variables[id].lambda, stored.value) {
             (Some(lambda), _) => self.lambda_value(lambda, span),
-            (None, home) => home
+            (None, storage) => storage
                 .expect("a variable that is used early has storage from the start")
                 .read(self.builder(), span),
         }
     }
 
     pub(super) fn assign_variable(&mut self, id: VariableId, value: Value, span: Span) {
-        let storage = self.storage(id);
+        let stored = self.stored(id);
         self.check_declared(id, span);
-        self.assign_if_stored(storage.value, value, span);
-        self.assign_if_stored(storage.has_value, ONE, span);
+        self.assign_if_stored(stored.value, value, span);
+        self.assign_if_stored(stored.has_value, ONE, span);
     }
 
     pub(super) fn check_declared(&mut self, id: VariableId, span: Span) {
         self.check_flag(
-            self.storage(id).is_declared,
+            self.stored(id).is_declared,
             id,
             "is used before its declaration",
             span,
         );
     }
 
-    fn check_flag(&mut self, flag: Option<Home>, id: VariableId, fault: &str, span: Span) {
+    fn check_flag(&mut self, flag: Option<Storage>, id: VariableId, fault: &str, span: Span) {
         if let Some(flag) = flag {
             let message = format!("`{}` {fault}", self.tree.variables[id].name.text);
             flag.require(self.builder(), &message, span);
         }
     }
 
-    fn assign_if_stored(&mut self, home: Option<Home>, value: Value, span: Span) {
-        if let Some(home) = home {
-            home.assign(self.builder(), value, span);
+    fn assign_if_stored(&mut self, storage: Option<Storage>, value: Value, span: Span) {
+        if let Some(storage) = storage {
+            storage.assign(self.builder(), value, span);
         }
     }
 }

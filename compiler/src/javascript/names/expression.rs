@@ -3,9 +3,9 @@
 use super::arithmetic::NumberUse;
 use super::scope::Binding;
 use super::{Resolver, Result};
+use crate::frontend::Reported;
 use crate::javascript::syntax::{self, ExpressionId, Keyword, Name, Operator};
 use crate::javascript::tree::{Expression, ExpressionKind, LValue, Object, Property, VariableId};
-use crate::problems::Reported;
 use crate::source::Span;
 
 impl Resolver<'_, '_> {

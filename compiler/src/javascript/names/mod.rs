@@ -22,8 +22,8 @@ use super::errors::{refusal, unsupported};
 use super::limits;
 use super::syntax::File;
 use super::tree::{Expression, ExpressionKind, NodeId, Tree, VariableId};
+use crate::frontend::{Problems, Reported};
 use crate::lisp::foreign::Modules;
-use crate::problems::{Problems, Reported};
 use crate::source::{FileId, Loader, Span};
 
 type Result<T> = std::result::Result<T, Reported>;

@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use super::scope::{Binding, Exports};
 use super::{Resolver, Result};
-use crate::diagnostic::closest;
+use crate::frontend::{Reported, did_you_mean};
 use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
 use crate::javascript::tree::{Block, ExpressionKind, LispRole, LispValue, Pattern, Statement};
 use crate::javascript::{limits, reader};
 use crate::language::Language;
 use crate::lisp::foreign;
-use crate::problems::Reported;
 use crate::source::{FileId, SourceFile, Span};
 
 pub(super) struct Module {
@@ -151,11 +150,11 @@ impl Resolver<'_, '_> {
             .keys()
             .map(|name| &**name)
             .filter(|name| !name.contains(['-', '?', '!']));
-        let hint = match closest(&name.text, words) {
+        let hint = match did_you_mean(&name.text, words) {
             _ if &*name.text == "default" => {
                 "write `import { name } from` or `import * as name from`".to_owned()
             }
-            Some(near) => format!("did you mean `{near}`?"),
+            Some(hint) => hint,
             None => {
                 "a Lisp name such as `cell-at` is spelt `cellAt`, and macros cannot be imported"
                     .to_owned()

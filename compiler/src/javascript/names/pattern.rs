@@ -2,10 +2,10 @@
 
 use super::scope::Binding;
 use super::{Resolver, Result};
+use crate::frontend::Reported;
 use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
 use crate::javascript::tree::{LValue, Pattern};
-use crate::problems::Reported;
 use crate::source::Span;
 
 impl Resolver<'_, '_> {

@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::dead_zone::Entity;
 use super::{Resolver, Result, built_in};
-use crate::diagnostic::closest;
+use crate::frontend::{Reported, did_you_mean};
 use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Keyword, Name, StatementId};
 use crate::javascript::tree::{LispValue, Variable, VariableId};
-use crate::problems::Reported;
 use crate::source::Span;
 
 /// A module's exports, by their names.
@@ -174,10 +173,8 @@ impl Resolver<'_, '_> {
             return self.unsupported(name.span, feature, hint);
         }
         let known = self.scopes.open.iter().flatten().map(|name| &**name);
-        let hint = match closest(&name.text, known) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "declare it with `let` or `const`, or import it".to_owned(),
-        };
+        let hint = did_you_mean(&name.text, known)
+            .unwrap_or_else(|| "declare it with `let` or `const`, or import it".to_owned());
         self.refuse(name.span, format!("unknown name `{}`", name.text), hint)
     }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Inference;
 use super::store::{Kinds, Type};
 use super::wording::Requirement;
-use crate::diagnostic::counted;
+use crate::frontend::counted;
 use crate::javascript::routines;
 use crate::javascript::tree::{Expression, ExpressionKind, LValue, LambdaId, LispRole, LispValue};
 use crate::source::Span;

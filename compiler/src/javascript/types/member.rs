@@ -14,7 +14,8 @@ use super::Inference;
 use super::call::Argument;
 use super::store::{FieldUse, Kinds, Part, Type};
 use super::wording::Requirement;
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::did_you_mean;
 use crate::javascript::routines::{self, METHODS};
 use crate::javascript::syntax::Name;
 use crate::javascript::tree::{Expression, Object, Property};
@@ -114,10 +115,10 @@ impl<'a> Inference<'a> {
         } else if self.require(object, Requirement::Object, span)
             && self.store.unify(object, wanted).is_err()
         {
-            let hint = match closest(text, self.store.fields(object).map(|(name, _)| &**name)) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "an object's fields are fixed: give it this one in its literal".to_owned(),
-            };
+            let hint = did_you_mean(text, self.store.fields(object).map(|(name, _)| &**name))
+                .unwrap_or_else(|| {
+                    "an object's fields are fixed: give it this one in its literal".to_owned()
+                });
             let message = format!("{} has no field `{text}`", self.store.describe(object));
             self.refuse(name.span, message, hint);
         }
@@ -133,7 +134,7 @@ impl<'a> Inference<'a> {
             .iter()
             .map(|name| &**name)
             .filter(|_| !is_array);
-        let hint = match (&**text, closest(text, members.chain(fields))) {
+        let hint = match (&**text, did_you_mean(text, members.chain(fields))) {
             ("join" | "toString" | "split" | "charAt" | "charCodeAt", _) => {
                 "strings cannot be used: the machine has no text".to_owned()
             }
@@ -141,7 +142,7 @@ impl<'a> Inference<'a> {
                 "it can only stand in `for (const [index, item] of array.entries())`".to_owned()
             }
             _ if routines::is_method(text) => "an array's method can only be called".to_owned(),
-            (_, Some(near)) => format!("did you mean `{near}`?"),
+            (_, Some(hint)) => hint,
             _ if is_array => "docs/javascript.md lists the methods of arrays".to_owned(),
             _ => {
                 "an object's fields are fixed by its literal, and Lisp values have none".to_owned()

@@ -30,7 +30,7 @@ use super::limits;
 use super::routines::Routine;
 use super::tree::{Expression, LambdaId, NodeId, Tree, VariableId};
 use crate::diagnostic::Diagnostic;
-use crate::problems::Problems;
+use crate::frontend::Problems;
 use crate::source::Span;
 
 /// What lowering needs to know of the types.

@@ -1,7 +1,7 @@
 //! What the messages about types say.
 
 use super::store::{Kinds, Part, Type, TypeStore, UnifyError};
-use crate::diagnostic::counted;
+use crate::frontend::counted;
 
 /// What an operation asks of a value.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::syntax::Context;
 use crate::lisp::tree::{Arm, Kind, Pattern, Statement, Tag};
-use crate::problems::Problems;
 
 const STEPS_PER_ARM: usize = 500;
 

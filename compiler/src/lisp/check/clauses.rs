@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::syntax::Context;
 use crate::lisp::tree::{
     Clause, Comparison, Expression, Kind, Primitive, Statement, Tree, VariableId,
 };
-use crate::problems::Problems;
 
 pub(super) fn check(tree: &Tree, statements: &[&Statement], problems: &mut Problems) {
     for expression in statements

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::tree::{Expression, Kind, Pattern, Primitive, Statement, Tree, VariableId};
-use crate::problems::Problems;
 
 pub(super) fn check(tree: &Tree, problems: &mut Problems) {
     if tree.tests.is_empty() {

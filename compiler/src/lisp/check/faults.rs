@@ -10,13 +10,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::shape::{Need, Shape, Signature, Summary};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::{Problems, counted};
 use crate::lisp::macros::History;
 use crate::lisp::syntax::Place;
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, Tree, VariableId,
 };
-use crate::problems::Problems;
 use crate::source::Span;
 
 pub(super) fn check(

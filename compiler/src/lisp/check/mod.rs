@@ -13,7 +13,7 @@ pub(super) use self::unused::warn_of_unused_variables;
 use super::macros::History;
 use super::schedule::schedule;
 use super::tree::Tree;
-use crate::problems::Problems;
+use crate::frontend::Problems;
 use crate::source::Sources;
 
 /// Checks the users' files, and as much of the library as they use.

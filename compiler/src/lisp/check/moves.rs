@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::reach::reach;
 use crate::lisp::tree::{Expression, Kind, Primitive, Tree};
-use crate::problems::Problems;
 
 /// `order` holds the users' values, as they are scheduled.
 pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {

@@ -6,11 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::limits;
 use crate::lisp::macros::History;
 use crate::lisp::syntax::Place;
 use crate::lisp::tree::{Expression, Kind, Lambda, Statement, Tree, VariableId};
-use crate::problems::Problems;
 use crate::source::Span;
 
 pub(super) fn check<'a>(

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Problems;
 use crate::lisp::syntax::Context;
 use crate::lisp::tree::{Tree, VariableId};
-use crate::problems::Problems;
 use crate::source::Sources;
 
 /// The parameters of `main` are spared, since the game passes them whether or not they are wanted.

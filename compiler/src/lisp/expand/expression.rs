@@ -4,14 +4,13 @@ use super::built_in::{Form, Operator};
 use super::macro_use::STEPS_PER_FORM;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
-use crate::diagnostic::counted;
+use crate::frontend::{Reported, counted};
 use crate::ir::TableShape;
 use crate::lisp::limits;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, VariableId,
 };
-use crate::problems::Reported;
 
 impl Expander<'_> {
     pub(super) fn expression(&mut self, syntax: &Syntax) -> Expression {

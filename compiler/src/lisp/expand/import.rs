@@ -8,10 +8,10 @@ use super::module::{Role, with_members};
 use super::scope::{Binding, Namespace};
 use super::suggest::library_modules;
 use super::{Expander, Result, Table};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::{Reported, did_you_mean};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Context, Place, Syntax};
-use crate::problems::Reported;
 use crate::source::SourceFile;
 
 /// Looking for a file is slow, and a macro could ask for it endlessly.
@@ -129,9 +129,9 @@ impl Expander<'_> {
                 all.get(&(namespace, name.name.clone())).cloned()
             });
             if found.is_empty() {
-                let near = closest(&name.name, all.keys().map(|(_, name)| &**name));
+                let near = did_you_mean(&name.name, all.keys().map(|(_, name)| &**name));
                 let hint = (self.hint_of_hidden_module(module, &name.name))
-                    .or(near.map(|near| format!("did you mean `{near}`?")))
+                    .or(near)
                     .unwrap_or_else(|| "a module offers only what its `export` lists".to_owned());
                 return Err(self.error(
                     name.place,
@@ -180,10 +180,9 @@ impl Expander<'_> {
             (Ok(Some(source)), _) => return Ok((source, Role::Imported)),
             (Ok(None), Some(source)) => return Ok((source, Role::Library)),
             (Ok(None), None) => {
-                let hint = match closest(name, library_modules()) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => format!("there is no `{path}` beside this file or in the library"),
-                };
+                let hint = did_you_mean(name, library_modules()).unwrap_or_else(|| {
+                    format!("there is no `{path}` beside this file or in the library")
+                });
                 (format!("unknown module `{name}`"), hint)
             }
             (Err(cause), _) => (format!("cannot read the module `{name}`"), cause),

@@ -6,10 +6,10 @@ use super::built_in::Form;
 use super::module::Role;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
+use crate::frontend::Reported;
 use crate::lisp::limits;
 use crate::lisp::macros::{Macro, Matcher, Refusal, Rule};
 use crate::lisp::syntax::{Context, Datum, Identifier, Place, Syntax};
-use crate::problems::Reported;
 
 /// Expanding a form takes about this many times as long as copying one.
 pub(super) const STEPS_PER_FORM: usize = 4;

@@ -23,7 +23,7 @@ use super::limits;
 use super::macros::History;
 use super::syntax::{Identifier, Place};
 use super::tree::{Tree, Variable, VariableId};
-use crate::problems::{Problems, Reported};
+use crate::frontend::{Problems, Reported};
 use crate::source::{Loader, Sources};
 
 type Result<T> = std::result::Result<T, Reported>;

@@ -4,11 +4,11 @@ use super::macro_use::STEPS_PER_FORM;
 use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::{Reported, counted};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
 use crate::lisp::tree::Pattern;
-use crate::problems::Reported;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {

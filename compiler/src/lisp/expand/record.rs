@@ -9,11 +9,10 @@ use super::body::{Pending, Scan};
 use super::built_in::Form;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
-use crate::diagnostic::closest;
+use crate::frontend::{Reported, did_you_mean};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::lisp::tree::{Arm, Expression, Kind, Pattern, Primitive, Statement, Tag, VariableId};
-use crate::problems::Reported;
 
 /// A record, or one variant of an enum.
 pub(super) struct Constructor {
@@ -275,10 +274,8 @@ impl Expander<'_> {
         };
         let names = || record.fields.iter().map(|field| &*field.name);
         names().position(|name| name == wanted).ok_or_else(|| {
-            let hint = match closest(wanted, names()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("it is `{}`", record.usage()),
-            };
+            let hint = did_you_mean(wanted, names())
+                .unwrap_or_else(|| format!("it is `{}`", record.usage()));
             self.error(
                 field.place,
                 format!("`{}` has no field `{wanted}`", record.name),

@@ -2,10 +2,10 @@
 
 use super::scope::{Binding, Namespace};
 use super::{Expander, Table};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::{Reported, closest};
 use crate::lisp::syntax::{Context, Identifier};
 use crate::lisp::tree::{Variable, VariableId};
-use crate::problems::Reported;
 use crate::source::{Sources, Span};
 
 /// Forms of other languages, and what to write for them.

@@ -5,7 +5,7 @@
 //! kept in a global.
 
 use super::{Destination, Lowering};
-use crate::home::Home;
+use crate::frontend::Storage;
 use crate::ir::{Label, Operation, Value};
 use crate::lisp::tree::{Comparison, Expression, Kind, Primitive};
 use crate::source::Span;
@@ -23,9 +23,9 @@ pub(in crate::lisp) struct Claim {
 pub(super) enum Region {
     OutsideTest,
     /// The body of a test, with the global that holds 0 or the tuple for the first false claim.
-    Test(Home),
+    Test(Storage),
     /// A function in such a body, and where it goes on if the claim in hand is false.
-    Function(Home, Option<Label>),
+    Function(Storage, Option<Label>),
 }
 
 impl Region {
@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
     /// Lowers a test, and gives its result and its claims, by number.
     pub(in crate::lisp) fn test(&mut self, body: &'a Expression) -> (Value, Vec<Claim>) {
         let span = body.place.span;
-        let failure = Home::blank(&mut self.builder, "first false claim", true, span);
+        let failure = Storage::zeroed(&mut self.builder, "first false claim", true, span);
         self.region = Region::Test(failure);
         let holds = self.builder.label(0);
         self.send(body, Destination::Claim(holds));

@@ -13,7 +13,7 @@ use self::early::{mentioned_early, used_early};
 use super::schedule::schedule;
 use super::syntax::{Context, Place};
 use super::tree::{Lambda, Pattern, Statement, Tree, VariableId};
-use crate::home::Home;
+use crate::frontend::Storage;
 use crate::ir::{Builder, FunctionId, Label, Value};
 use crate::source::Span;
 
@@ -45,9 +45,9 @@ pub(super) struct Lowering<'a> {
     pub builder: Builder,
     functions: FxHashMap<VariableId, Function<'a>>,
     /// Where the other variables are.
-    homes: FxHashMap<VariableId, Home>,
+    homes: FxHashMap<VariableId, Storage>,
     /// For each variable that may be used too early, whether it has been defined.
-    flags: FxHashMap<VariableId, Home>,
+    flags: FxHashMap<VariableId, Storage>,
     /// Functions that have been referred to, and whose bodies are still to come.
     pending: Vec<(FunctionId, &'a Lambda, Region)>,
     region: Region,
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a> {
         for variable in variables(all, values.iter().copied()) {
             let name = &self.tree.variables[variable].name;
             let global = self.builder.declare_global(&name.name, name.place.span);
-            self.homes.insert(variable, Home::NewGlobal(global));
+            self.homes.insert(variable, Storage::NewGlobal(global));
         }
         let (postponed, now): (Vec<_>, Vec<_>) =
             values.iter().partition(|&&index| is_postponed(index));
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
         self.builder.scope(Some(form));
         for variable in variables(statements, mentioned_early(self.tree, statements, &values)) {
             let name = &self.tree.variables[variable].name;
-            let home = Home::blank(&mut self.builder, &name.name, false, name.place.span);
+            let home = Storage::zeroed(&mut self.builder, &name.name, false, name.place.span);
             self.homes.insert(variable, home);
         }
         for statement in values.iter().map(|&index| &statements[index]) {
@@ -195,7 +195,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The home of a variable that is used at `span`, by when it must have been defined.
-    fn home(&mut self, variable: VariableId, span: Span) -> Home {
+    fn home(&mut self, variable: VariableId, span: Span) -> Storage {
         if let Some(flag) = self.flags.get(&variable) {
             let name = &self.tree.variables[variable].name;
             let message = format!("`{name}` is used before it is defined");
@@ -211,10 +211,10 @@ impl<'a> Lowering<'a> {
         let builder = &mut self.builder;
         let home = match self.homes.get(&id) {
             Some(home) => home.initialise(builder, value, span),
-            None if variable.assignments > 0 => Home::Local(builder.local(name, value, span)),
+            None if variable.assignments > 0 => Storage::Local(builder.local(name, value, span)),
             // A debugger should not show the names that macros use for themselves.
-            None if name.is_empty() || context != Context::Source => Home::Value(value),
-            None => Home::Value(builder.bind(name, value, span)),
+            None if name.is_empty() || context != Context::Source => Storage::Value(value),
+            None => Storage::Value(builder.bind(name, value, span)),
         };
         self.homes.insert(id, home);
         if let Some(flag) = self.flags.get(&id) {
@@ -227,7 +227,7 @@ impl<'a> Lowering<'a> {
         let name = &self.tree.variables[variable].name;
         let (text, span) = (format!("{name} is defined"), name.place.span);
         let is_global = self.tree.top_level_home(variable).is_some();
-        let flag = Home::blank(&mut self.builder, &text, is_global, span);
+        let flag = Storage::zeroed(&mut self.builder, &text, is_global, span);
         self.flags.insert(variable, flag);
     }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::token::Token;
 use super::{Reader, Spanned};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::counted;
 use crate::lisp::limits;
 
 /// Whether more brackets open than close.
@@ -85,7 +86,7 @@ impl Reader<'_> {
             self.unclosed(&open, end);
         }
         if final_depth(tokens) != Some(0) {
-            self.problems.distrust(self.span(start..end));
+            self.problems.suppress_within(self.span(start..end));
         }
         balanced.extend(open.iter().map(|_| (end, Token::Close(')'), end)));
     }

@@ -14,7 +14,7 @@ use self::token::{Mistake, Token};
 use super::limits;
 use super::syntax::{Datum, Syntax};
 use crate::diagnostic::Diagnostic;
-use crate::problems::Problems;
+use crate::frontend::Problems;
 use crate::source::{FileId, Span};
 
 lalrpop_mod!(
@@ -64,7 +64,7 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
     });
     for start in reader.unexpected {
         let form = forms.get(forms.partition_point(|form| form.place.span.bytes().end <= start));
-        form.inspect(|form| problems.distrust(form.place.span));
+        form.inspect(|form| problems.suppress_within(form.place.span));
     }
     forms
 }

@@ -1,16 +1,24 @@
-//! What the messages of every language need.
+//! Parts of messages: spelling suggestions and plurals.
 
-/// The candidate that a slip of the fingers most likely turned into `name`.
+/// The hint for an unknown name that is spelt much like one of the candidates.
+pub(crate) fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    closest(name, candidates).map(|near| format!("did you mean `{near}`?"))
+}
+
+/// The candidate with the least edit distance from `name`, if that is at most a third of its length.
 pub(crate) fn closest<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
     const LONGEST: usize = 100;
-    let reach = (name.len() + 1) / 3;
+    let tolerance = (name.len() + 1) / 3;
     let normalise = |word: &str| word.to_lowercase().replace('_', "-");
     let normalised = normalise(name);
     candidates
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= reach)
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
         .filter(|candidate| candidate.len() <= LONGEST)
         .map(|candidate| {
             (
@@ -18,7 +26,7 @@ pub(crate) fn closest<'a>(
                 candidate,
             )
         })
-        .filter(|&(distance, _)| distance <= reach)
+        .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
 }

@@ -4,7 +4,7 @@ use crate::ir::{Builder, GlobalId, Local, Value};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Home {
+pub(crate) enum Storage {
     Value(Value),
     Local(Local),
     Global(GlobalId),
@@ -12,9 +12,9 @@ pub(crate) enum Home {
     NewGlobal(GlobalId),
 }
 
-impl Home {
+impl Storage {
     /// A variable that can be assigned, and is 0 until then.
-    pub(crate) fn blank(builder: &mut Builder, name: &str, is_global: bool, span: Span) -> Self {
+    pub(crate) fn zeroed(builder: &mut Builder, name: &str, is_global: bool, span: Span) -> Self {
         let zero = Value::integer(0);
         match is_global {
             true => {
@@ -24,7 +24,7 @@ impl Home {
         }
     }
 
-    /// Runs the variable's definition, and gives its home from then on.
+    /// Runs the variable's definition, and gives its storage from then on.
     pub(crate) fn initialise(self, builder: &mut Builder, value: Value, span: Span) -> Self {
         if let Self::NewGlobal(global) = self {
             builder.define_global(global, value, span);
@@ -44,7 +44,7 @@ impl Home {
 
     pub(crate) fn assign(self, builder: &mut Builder, value: Value, span: Span) {
         match self {
-            Self::Value(_) => unreachable!("an assigned variable has a place to be assigned in"),
+            Self::Value(_) => unreachable!("an assigned variable is never a plain value"),
             Self::Local(local) => builder.assign(local, value, span),
             Self::Global(global) | Self::NewGlobal(global) => {
                 builder.assign_global(global, value, span)

@@ -6,9 +6,12 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// How many errors one run reports, and how many warnings.
-const REPORTS: usize = 100;
+const MAX_REPORTS: usize = 100;
 
-/// Proof that an error has been reported, so the caller need only carry on.
+/// A result and the warnings; or else the errors and the warnings.
+pub(crate) type Checked<T> = Result<(T, Vec<Diagnostic>), Vec<Diagnostic>>;
+
+/// Proof that an error has been reported, so the caller need not report another.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reported;
 
@@ -16,9 +19,9 @@ pub(crate) struct Reported;
 pub(crate) struct Problems {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
-    /// A macro may copy a mistake, which is still one mistake.
+    /// A macro may copy a mistake, which is still reported once.
     seen: FxHashSet<Diagnostic>,
-    distrusted: Vec<Span>,
+    suppressed: Vec<Span>,
     /// How many errors have been found, shown or not.
     found: usize,
     given_up: bool,
@@ -32,15 +35,23 @@ impl Problems {
             false => &mut self.warnings,
         };
         let is_wanted = !self.given_up
-            && list.len() < REPORTS
-            && !(self.distrusted.iter()).any(|span| span.contains(problem.span()));
+            && list.len() < MAX_REPORTS
+            && !(self.suppressed.iter()).any(|span| span.contains(problem.span()));
         if is_wanted && self.seen.insert(problem.clone()) {
             list.push(problem);
         }
         Reported
     }
 
-    /// Reports an error after which any other would be a mere consequence.
+    /// Like [`add`](Self::add), but only counts an error at a place that already has one.
+    pub(crate) fn add_first_at_span(&mut self, error: Diagnostic) {
+        match self.errors.iter().any(|known| known.span() == error.span()) {
+            true => self.found += 1,
+            false => _ = self.add(error),
+        }
+    }
+
+    /// Reports a fatal error. Later ones are dropped, since they would only follow from it.
     pub(crate) fn give_up(&mut self, error: Diagnostic) -> Reported {
         if !self.given_up {
             self.errors.push(error);
@@ -51,19 +62,28 @@ impl Problems {
 
     /// Whether to stop working, because no further error would be shown.
     pub(crate) fn has_given_up(&self) -> bool {
-        let is_flooded = self.has_errors() && self.found >= 10 * REPORTS;
-        self.given_up || is_flooded || self.errors.len() >= REPORTS
+        let has_too_many = self.has_errors() && self.found >= 10 * MAX_REPORTS;
+        self.given_up || has_too_many || self.errors.len() >= MAX_REPORTS
     }
 
     /// Ignores later problems in text whose structure had to be guessed.
-    pub(crate) fn distrust(&mut self, span: Span) {
+    pub(crate) fn suppress_within(&mut self, span: Span) {
         if !self.has_given_up() {
-            self.distrusted.push(span);
+            self.suppressed.push(span);
         }
     }
 
     pub(crate) fn has_errors(&self) -> bool {
         !self.errors.is_empty()
+    }
+
+    pub(crate) fn error_count(&self) -> usize {
+        self.found
+    }
+
+    /// The errors, in the order in which they were found.
+    pub(crate) fn into_errors(self) -> Vec<Diagnostic> {
+        self.errors
     }
 
     /// Everything found, in the order of the source.

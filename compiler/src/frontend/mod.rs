@@ -1,0 +1,11 @@
+//! What the Lisp, JavaScript and assembler front ends share.
+
+mod problems;
+mod stack;
+mod storage;
+mod wording;
+
+pub(crate) use self::problems::{Checked, Problems, Reported};
+pub(crate) use self::stack::on_large_stack;
+pub(crate) use self::storage::Storage;
+pub(crate) use self::wording::{closest, counted, did_you_mean};
