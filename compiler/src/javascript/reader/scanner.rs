@@ -47,6 +47,10 @@ struct Scanner<'a> {
     closed: usize,
     ending: Ending,
     may_start_statement: bool,
+    /// For each `let` or `var` statement that has not ended, how many delimiters were open at its start.
+    declarations: Vec<usize>,
+    /// Whether an import has begun, and its path is still to come.
+    awaits_path: bool,
 }
 
 pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnostic> {
@@ -59,6 +63,8 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnosti
         closed: 0,
         ending: Ending::Nothing,
         may_start_statement: true,
+        declarations: Vec::new(),
+        awaits_path: false,
     };
     let mut lexer = Token::lexer(text);
     if text.trim_start_matches('\u{feff}').starts_with("#!") {
@@ -184,9 +190,11 @@ impl Scanner<'_> {
         use Token::*;
         let ends_at_line_break =
             matches!(self.previous(), Some(Return | Break | Continue | Debugger));
-        let goes_on = match self.previous() {
+        let goes_on = match next {
             _ if ends_at_line_break => next == Semicolon,
-            Some(CloseBrace) if self.text[bytes.clone()] == *"from" => true,
+            Name | String if self.awaits_path => true,
+            Name => self.text[bytes.clone()] == *"from" && self.closes_list_after(Export),
+            Open | OpenSquare | Plus | Minus => !self.starts_statement(next),
             _ => next.continues_line(),
         };
         let is_ended = (ends_at_line_break || self.ending == Ending::Operand)
@@ -196,6 +204,34 @@ impl Scanner<'_> {
             true => self.push(Semicolon, self.previous_end()..self.previous_end()),
             false => Ok(()),
         }
+    }
+
+    /// Whether the last token is a closing bracket whose opening one follows `token`.
+    fn closes_list_after(&self, token: Token) -> bool {
+        matches!(self.previous(), Some(Token::Close | Token::CloseBrace))
+            && self
+                .closed
+                .checked_sub(1)
+                .is_some_and(|index| self.tokens[index].1 == token)
+    }
+
+    /// `(`, `[`, `+` and `-` continue most statements. This finds those that they cannot continue.
+    fn starts_statement(&self, next: Token) -> bool {
+        use Token::*;
+        match (self.token_before(1), self.previous()) {
+            (_, Some(Increment(_))) => matches!(next, Open | OpenSquare),
+            (Some(Import | Name), Some(String)) | (Some(Break | Continue), Some(Name)) => true,
+            (Some(Let | Var | Comma), Some(Name)) => self.is_in_declaration(),
+            (_, Some(Close)) => self.closes_list_after(While),
+            (_, Some(CloseBrace)) => {
+                self.closes_list_after(Export) || self.closes_list_after(Arrow)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_in_declaration(&self) -> bool {
+        self.declarations.last() == Some(&self.open.len())
     }
 
     /// A postfix `++` or `--` must be on the line of its operand.
@@ -228,11 +264,18 @@ impl Scanner<'_> {
                 ending = Ending::LoopBody;
             }
             Arrow if self.previous() == Some(Close) => self.tokens[self.closed].1 = OpenParameters,
+            Let | Var if self.is_among_statements() => self.declarations.push(self.open.len()),
+            Semicolon if self.is_in_declaration() => _ = self.declarations.pop(),
             Increment(_) => ending = self.ending,
             _ if token.is_operand() => ending = Ending::Operand,
             _ => {}
         }
         self.ending = ending;
+        self.awaits_path = match token {
+            String | Semicolon if self.is_among_statements() => false,
+            Name if self.closes_list_after(Export) => true,
+            _ => self.awaits_path || token == Import,
+        };
         self.may_start_statement = ends_label
             || matches!(
                 token,

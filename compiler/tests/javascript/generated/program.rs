@@ -163,7 +163,7 @@ impl Generator {
         format!("{top};export function main(i8) {{\n{body}\n}}\n")
     }
 
-    /// Its state is an object, and it also keeps what it assigns. About a third of its moves fail
+    /// Its state is an object, and it also keeps what it assigns. Many of its moves fail
     /// once their work is done.
     fn bot(&mut self) -> String {
         let top = self.start() + &self.open_statements(2, "");

@@ -44,3 +44,30 @@ for (let i = 0; i < 3; i++)
   }
 console.log(a * 100 + b) /* a comment
 with a line break */ console.log(1)
+
+// A bracket or a sign starts a new statement where it cannot continue the last one.
+import * as
+tools
+from
+'./modules/tools.js'
+(console.log(tools.twice(8)))
+export { a }
+[a].forEach((n) => console.log(n))
+let first, second
+[first, second] = [3, 4]
+first++
+(console.log(first + second))
+second = first++
+- 1
+console.log(second)
+const from = (n) => {
+  console.log(n)
+}
+[5].forEach(from)
+const point = { x: 6 }
+from(point.x)
+outer: do {
+  break outer
+  (console.log(0))
+} while (true)
+(console.log(7))
