@@ -1,0 +1,31 @@
+//! Prints the figures of `docs/performance.md` that come from running `lman` as a whole.
+//!
+//! `cargo bench --workspace --bench figures -- NAME...` prints those tables, or all without a name.
+
+mod compiled;
+mod puzzles;
+#[path = "../../compiler/tests/optimiser/shapes.rs"]
+mod shapes;
+#[expect(dead_code, reason = "the end-to-end tests use the rest")]
+#[path = "../cli/support.rs"]
+mod support;
+mod table;
+
+const TABLES: [(&str, fn()); 5] = [
+    ("kernels", compiled::kernels),
+    ("javascript", compiled::javascript),
+    ("build-times", compiled::build_times),
+    ("answers-native", || puzzles::answers("native")),
+    ("answers-emulated", || puzzles::answers("gcc")),
+];
+
+fn main() {
+    let mut filters: Vec<String> = std::env::args().skip(1).collect();
+    filters.retain(|argument| !argument.starts_with('-'));
+    for (name, print) in TABLES {
+        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+            println!("\n{name}");
+            print();
+        }
+    }
+}
