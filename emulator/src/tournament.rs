@@ -9,7 +9,7 @@
 //! let round_robin = RoundRobin::new(1, &[true, true, true]);
 //! assert_eq!(round_robin.games().count(), 6);
 //! let standings = round_robin.standings(|game| Some([500, 500, 10][game.lambda_man]));
-//! assert_eq!(Vec::from_iter(standings.iter().map(|each| each.points())), [3, 3, 0]);
+//! assert_eq!(Vec::from_iter(standings.iter().map(|standing| standing.points())), [3, 3, 0]);
 //! ```
 
 use std::cmp::Ordering;

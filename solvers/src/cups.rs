@@ -66,20 +66,23 @@ impl Ring {
 
     /// Makes that many moves.
     pub fn play(&mut self, moves: u64) {
-        if self.successors.len() < Scouts::WORTHWHILE_CUPS {
+        if self.successors.len() < Prefetcher::MIN_CUPS {
             for _ in 0..moves {
                 self.make_move();
             }
             return;
         }
-        let mut scouts = Scouts::default();
+        let mut prefetcher = Prefetcher::default();
         for number in 0..moves {
-            if number % Scouts::MOVES_APART == 0 {
-                scouts.milestones.push_back(self.current);
+            if number % Prefetcher::MOVES_APART == 0 {
+                prefetcher.start_cups.push_back(self.current);
             }
             let passed = self.make_move();
-            if scouts.signal.is_none_or(|signal| passed.contains(&signal)) {
-                scouts.set_out(self);
+            if prefetcher
+                .trigger
+                .is_none_or(|trigger| passed.contains(&trigger))
+            {
+                prefetcher.prefetch(self);
             }
         }
     }
@@ -99,7 +102,7 @@ impl Ring {
         self.successors[label as usize]
     }
 
-    /// Gives the four cups that it has come past.
+    /// Makes one move, and returns the current cup and the three that it lifted.
     fn make_move(&mut self) -> [u32; 4] {
         let current = self.current;
         let first = self.after(current);
@@ -119,32 +122,33 @@ impl Ring {
     }
 }
 
-/// Brings the cups just ahead of the game into the processor's cache. It changes no result.
+/// Software prefetching of the cups that the game is about to reach. It changes no result.
 ///
-/// On a large ring each step of a move misses the cache, and needs the step before. But cups that
-/// have been current keep their order until the game comes round again, so they are places from
-/// which several walks can set out at once, and wait for their misses together.
+/// On a large ring, a move is a chain of dependent loads that all miss the cache. But cups that
+/// have been current keep their order until the game comes round again. So several independent
+/// walks can start from such cups at once, and their cache misses overlap.
 #[derive(Default)]
-struct Scouts {
+struct Prefetcher {
     /// Cups that were current, in the order in which the game will meet them.
-    milestones: VecDeque<u32>,
-    /// The cup at which the next walks are due.
-    signal: Option<u32>,
+    start_cups: VecDeque<u32>,
+    /// When the game reaches this cup, the next walks start.
+    trigger: Option<u32>,
 }
 
-impl Scouts {
+impl Prefetcher {
     /// Smaller rings stay in the cache anyway.
-    const WORTHWHILE_CUPS: usize = 1 << 18;
+    const MIN_CUPS: usize = 1 << 18;
     const WALKS: usize = 32;
     const MOVES_APART: u64 = 16;
-    /// A move leaves one cup behind and puts three somewhere, so milestones end up this far apart.
+    /// The cups between two start cups: each move leaves one cup behind and inserts three on
+    /// average.
     const STEPS: u64 = 4 * Self::MOVES_APART;
 
-    fn set_out(&mut self, ring: &Ring) {
-        self.signal = self.milestones.get(Self::WALKS - 1).copied();
-        if self.signal.is_some() {
-            let mut cups: [u32; Self::WALKS] = std::array::from_fn(|walk| self.milestones[walk]);
-            self.milestones.drain(..Self::WALKS);
+    fn prefetch(&mut self, ring: &Ring) {
+        self.trigger = self.start_cups.get(Self::WALKS - 1).copied();
+        if self.trigger.is_some() {
+            let mut cups: [u32; Self::WALKS] = std::array::from_fn(|walk| self.start_cups[walk]);
+            self.start_cups.drain(..Self::WALKS);
             for _ in 0..Self::STEPS {
                 cups = cups.map(|cup| ring.after(cup));
             }

@@ -1,4 +1,4 @@
-//! The one error of all four solvers.
+//! The error type of all four solvers.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -7,11 +7,11 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     reason: String,
-    place: Option<Place>,
+    location: Option<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Place {
+struct Location {
     line: usize,
     bytes: Range<usize>,
 }
@@ -20,14 +20,14 @@ impl Error {
     pub(crate) fn new(reason: impl Display) -> Self {
         Self {
             reason: reason.to_string(),
-            place: None,
+            location: None,
         }
     }
 
     /// The same error in a line of text, counted from 1.
     pub(crate) fn at(self, line: usize, bytes: Range<usize>) -> Self {
-        let place = Some(Place { line, bytes });
-        Self { place, ..self }
+        let location = Some(Location { line, bytes });
+        Self { location, ..self }
     }
 
     /// What is wrong, without the place.
@@ -37,13 +37,15 @@ impl Error {
 
     /// The offsets of the offending part, if the input is a text.
     pub fn bytes(&self) -> Option<Range<usize>> {
-        self.place.as_ref().map(|place| place.bytes.clone())
+        self.location
+            .as_ref()
+            .map(|location| location.bytes.clone())
     }
 }
 
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Place { line, .. }) = self.place {
+        if let Some(Location { line, .. }) = self.location {
             write!(out, "line {line}: ")?;
         }
         out.write_str(&self.reason)

@@ -1,20 +1,20 @@
-//! Lines of input, and their places.
+//! Lines of input, with their positions for error messages.
 
 use std::fmt::Display;
 
 use crate::Error;
 
-/// A line or a part of one, which remembers its place.
+/// A line or a part of one, with its position in the text.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Excerpt<'a> {
+pub(crate) struct TextSpan<'a> {
     pub(crate) text: &'a str,
     line: usize,
     offset: usize,
 }
 
-impl<'a> Excerpt<'a> {
-    /// The place to blame when a text is empty.
-    pub(crate) const NOTHING: Self = Self {
+impl<'a> TextSpan<'a> {
+    /// Where an error about an empty text points.
+    pub(crate) const EMPTY: Self = Self {
         text: "",
         line: 1,
         offset: 0,
@@ -55,13 +55,15 @@ impl<'a> Excerpt<'a> {
 }
 
 /// The lines that are not blank. They may end in LF, CRLF or CR.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = Excerpt<'_>> {
-    let whole = Excerpt {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = TextSpan<'_>> {
+    let whole = TextSpan {
         text,
-        ..Excerpt::NOTHING
+        ..TextSpan::EMPTY
     };
     text.split('\n')
         .flat_map(|line| line.trim_end_matches('\r').split('\r'))
         .zip(1..)
-        .filter_map(move |(line, number)| Excerpt::of_line(line, number, whole.narrow(line).offset))
+        .filter_map(move |(line, number)| {
+            TextSpan::of_line(line, number, whole.narrow(line).offset)
+        })
 }

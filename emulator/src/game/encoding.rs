@@ -40,7 +40,7 @@ impl WorldEncoder {
             number(world.lives()),
             Value::from(world.score() as i32),
         ]);
-        let ghosts = machine.build(&ghosts_in_postfix(world));
+        let ghosts = machine.build_from_postfix(&ghosts_in_postfix(world));
         let fruit = countdown(world.fruit_goes());
         machine.tuple(&[self.map.clone(), lambda_man, ghosts, fruit])
     }
@@ -54,7 +54,7 @@ fn codes(row: &[Cell]) -> Vec<Value> {
     row.iter().map(|&cell| number(cell as u8)).collect()
 }
 
-/// The list of (vitality, (x, y), direction), for [`Machine::build`].
+/// The list of (vitality, (x, y), direction), for [`Machine::build_from_postfix`].
 fn ghosts_in_postfix(world: &World) -> Vec<Option<i32>> {
     const PAIR: Option<i32> = None;
     let mut postfix = Vec::with_capacity(8 * world.ghosts().len() + 1);
@@ -79,7 +79,7 @@ fn replace(
     let mut items = Vec::with_capacity(usize::from(index) + 1);
     let mut rest = list.clone();
     for _ in 0..=index {
-        let (item, tail) = machine.split(&rest).expect("the place is on the map");
+        let (item, tail) = machine.split(&rest).expect("the position is on the map");
         items.push(item);
         rest = tail;
     }
@@ -94,8 +94,10 @@ pub(super) fn ghost_programs(
     ghosts: usize,
 ) -> Value {
     let encode = |program: &ghc::Program| {
-        let each = program.instructions().iter();
-        let encoded: Vec<Value> = each.map(|&each| instruction(machine, each)).collect();
+        let instructions = program.instructions().iter();
+        let encoded: Vec<Value> = instructions
+            .map(|&instruction| encode_instruction(machine, instruction))
+            .collect();
         machine.list(&encoded)
     };
     let distinct: Vec<Value> = programs.iter().take(ghosts).map(encode).collect();
@@ -103,8 +105,8 @@ pub(super) fn ghost_programs(
     machine.list(&by_ghost)
 }
 
-fn instruction(machine: &mut Machine, instruction: Instruction) -> Value {
-    let (opcode, bare, arguments): (u8, Option<u8>, &[Argument]) = match instruction {
+fn encode_instruction(machine: &mut Machine, instruction: Instruction) -> Value {
+    let (opcode, untagged, arguments): (u8, Option<u8>, &[Argument]) = match instruction {
         Instruction::Mov(to, source) => (0, None, &[to, source]),
         Instruction::Inc(to) => (1, None, &[to]),
         Instruction::Dec(to) => (2, None, &[to]),
@@ -113,13 +115,15 @@ fn instruction(machine: &mut Machine, instruction: Instruction) -> Value {
         Instruction::Int(service) => (13, Some(service), &[]),
         Instruction::Hlt => (14, None, &[]),
     };
-    let tagged = arguments.iter().map(|&each| argument(machine, each));
-    let arguments: Vec<Value> = bare.map(number).into_iter().chain(tagged).collect();
+    let tagged = arguments
+        .iter()
+        .map(|&argument| encode_argument(machine, argument));
+    let arguments: Vec<Value> = untagged.map(number).into_iter().chain(tagged).collect();
     let arguments = machine.list(&arguments);
     machine.pair(&number(opcode), &arguments)
 }
 
-fn argument(machine: &mut Machine, argument: Argument) -> Value {
+fn encode_argument(machine: &mut Machine, argument: Argument) -> Value {
     let (tag, byte) = match argument {
         Argument::Register(register) => (0, register as u8),
         Argument::ProgramCounter => (0, 8),

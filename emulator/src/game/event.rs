@@ -73,8 +73,8 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether two failures belong in one [`FailureGroup`](super::FailureGroup). A limit strikes
-    /// at any address, so its address does not tell failures apart.
+    /// Whether two failures belong in one [`FailureGroup`](super::FailureGroup). A limit can be
+    /// reached at any address, so the address is ignored for limits.
     pub fn resembles(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Fault(one), Self::Fault(other)) => {

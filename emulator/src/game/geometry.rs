@@ -1,8 +1,8 @@
-//! Places on a map, and the ways between them.
+//! Positions on a map, and directions.
 
 use std::fmt;
 
-/// One of the four ways to face. `as u8` gives its code.
+/// One of the four directions. `as u8` gives its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Direction {
     /// Towards smaller y.
@@ -19,7 +19,7 @@ impl Direction {
     /// The directions in the order of their codes.
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
-    /// The way back.
+    /// The opposite direction.
     pub fn opposite(self) -> Self {
         Self::ALL[(self as usize + 2) % 4]
     }
@@ -35,7 +35,7 @@ impl fmt::Display for Direction {
     }
 }
 
-/// A place on a map, counted from 0 at the top left.
+/// A position on a map, counted from 0 at the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     /// The column.
@@ -45,7 +45,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// The neighbouring place. Coordinates wrap, which the walls round a map make harmless.
+    /// The neighbouring position. Coordinates wrap, which never happens inside a map's outer wall.
     pub fn towards(self, direction: Direction) -> Self {
         let (right, down) = [(0, -1), (1, 0), (0, 1), (-1, 0)][direction as usize];
         Self {

@@ -28,7 +28,7 @@ pub struct Game {
     ghost_processors: Vec<Processor>,
     /// When Lambda-Man's program next runs. Tick 0 is for `main`.
     lambda_man_due: Tick,
-    /// When the ghosts of each speed next move. No ghost may have the later speeds.
+    /// When the ghosts of each speed next move. A map with under four ghosts has fewer entries.
     ghosts_due: Vec<Tick>,
     /// The ghosts that decided on this tick, and what they asked for.
     requests: Vec<(usize, Direction)>,
@@ -54,7 +54,7 @@ impl Game {
         };
         let by_ghost = ghost_programs.iter().cycle().take(count);
         Self {
-            player: Player::new(lambda_man, &world, settings),
+            player: Player::new(lambda_man, &world, settings.engine, settings.traces),
             world,
             settings,
             ghost_processors: by_ghost.map(Processor::new).collect(),

@@ -1,32 +1,32 @@
 //! How the game calls Lambda-Man's program.
 
 use super::encoding::{self, WorldEncoder};
-use super::{Direction, Event, Failure, MAIN_CYCLES, MOVE_CYCLES, Position, Settings, World};
-use crate::gcc::{self, Machine, Value};
+use super::{Direction, Event, Failure, MAIN_CYCLES, MOVE_CYCLES, Position, World};
+use crate::gcc::{self, Engine, Machine, Value};
 use crate::ghc;
 
-/// Is handed the machine before a run's first instruction, and may take the run as far as it likes.
+/// A hook for debuggers. It gets the machine before a run's first instruction, and may advance it.
 pub(super) type Driver<'a> = &'a mut dyn FnMut(&mut Machine);
 
 pub(super) struct Player {
     machine: Machine,
     encoder: WorldEncoder,
     /// The state and the step closure, once `main` has given them.
-    mind: Option<(Value, Value)>,
+    state_and_step: Option<(Value, Value)>,
     /// Applies to each run, if it is below the contest's limit.
     pub(super) max_cycles: u64,
 }
 
 impl Player {
-    pub(super) fn new(program: &gcc::Program, world: &World, settings: Settings) -> Self {
-        let mut machine = Machine::new(program, settings.engine);
-        if !settings.traces {
+    pub(super) fn new(program: &gcc::Program, world: &World, engine: Engine, traces: bool) -> Self {
+        let mut machine = Machine::new(program, engine);
+        if !traces {
             machine.discard_traces();
         }
         Self {
             encoder: WorldEncoder::new(&mut machine, world),
             machine,
-            mind: None,
+            state_and_step: None,
             max_cycles: u64::MAX,
         }
     }
@@ -50,7 +50,7 @@ impl Player {
             let is_closure = machine.view(&value).as_closure().is_some();
             is_closure.then_some(value)
         };
-        self.mind = self.complete(driver, events, closure, Failure::MainResult);
+        self.state_and_step = self.complete(driver, events, closure, Failure::MainResult);
     }
 
     /// The direction that he asks for, unless the move fails.
@@ -60,7 +60,7 @@ impl Player {
         driver: Driver,
         events: &mut Vec<Event>,
     ) -> Option<Direction> {
-        let Some((state, step)) = self.mind.clone() else {
+        let Some((state, step)) = self.state_and_step.clone() else {
             events.push(Event::LambdaManRan { cycles: 0 });
             events.push(Event::LambdaManFailed(Failure::NoStep));
             return None;
@@ -77,7 +77,7 @@ impl Player {
             self.machine.undo();
             return None;
         };
-        self.mind = Some((state, step));
+        self.state_and_step = Some((state, step));
         Some(request)
     }
 

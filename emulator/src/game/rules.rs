@@ -66,11 +66,11 @@ impl fmt::Display for Outcome {
 
 /// The ticks between two moves of a ghost.
 pub(super) fn ghost_ticks(index: usize, fright: bool) -> Tick {
-    let slowness = (index % GHOST_SPEEDS) as Tick;
+    let speed_class = (index % GHOST_SPEEDS) as Tick;
     if fright {
-        195 + 3 * slowness
+        195 + 3 * speed_class
     } else {
-        130 + 2 * slowness
+        130 + 2 * speed_class
     }
 }
 

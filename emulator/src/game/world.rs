@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::rules::{self, Outcome, Rules, Tick};
 use super::{Cell, Direction, Event, Map, Position};
 
-/// Lambda-Man or a ghost, as a piece on the board.
+/// The position and direction of Lambda-Man or a ghost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Actor {
@@ -75,7 +75,7 @@ impl World {
         }
     }
 
-    /// Sets a scene for a [`GhostRun`](super::GhostRun).
+    /// Sets a ghost's position, direction and vitality, to prepare a [`GhostRun`](super::GhostRun).
     ///
     /// # Panics
     /// If there is no such ghost.
@@ -87,7 +87,7 @@ impl World {
         self.vitalities[ghost] = state;
     }
 
-    /// Puts Lambda-Man somewhere else, to set a scene.
+    /// Sets Lambda-Man's position, to prepare a [`GhostRun`](super::GhostRun).
     pub fn stage_lambda_man(&mut self, at: Position) {
         self.lambda_man.position = at;
     }
@@ -202,7 +202,8 @@ impl World {
             position,
             direction,
         } = self.ghosts[ghost];
-        // Sets of ways are bits, since branches on a maze's walls cannot be predicted.
+        // Sets of directions are bit masks, since the host cannot predict branches on a maze's
+        // walls.
         let bit = |way: Direction| 1u8 << way as u8;
         let is_open = |way| self.map.cell(position.towards(way)) != Cell::Wall;
         let open = Direction::ALL
@@ -315,7 +316,7 @@ impl World {
 
     fn lose_life(&mut self) -> Event {
         let position = self.lambda_man.position;
-        // Time may have taken his lives earlier in this tick.
+        // The time limit may have set his lives to 0 earlier in this tick.
         self.lives = self.lives.saturating_sub(1);
         self.lambda_man = Actor::starting_at(self.map.lambda_man_start());
         for (ghost, &start) in self.ghosts.iter_mut().zip(self.map.ghost_starts()) {

@@ -1,8 +1,8 @@
 //! The plain interpreter: the definition of the machine, and the only source of faults.
 
 use super::heap::Word;
-use super::limits::LARGE_DUMMY;
 use super::processor::{JOIN_FLAG, Processor, stop_address};
+use super::slice::LARGE_DUMMY;
 use super::{Address, Cause, Instruction, Kind};
 
 /// Why execution came back without a fault.
@@ -35,27 +35,27 @@ impl Processor {
         mut pause_after: impl FnMut(Address, Address) -> bool,
     ) -> Fallible<Pause> {
         loop {
-            let start = self.counter;
+            let start = self.program_counter;
             let code = program.get(start as usize..).unwrap_or_default();
             let mut done = 0;
             let flow = self.execute(code, &mut done, stop_address(program.len()));
             self.fuel -= u64::from(done);
-            self.counter = start + done;
+            self.program_counter = start + done;
             match flow {
                 Ok(Flow::End) if self.fuel == 0 => return Ok(Pause::Resumable),
                 Ok(Flow::End) => return Err(Cause::OutsideProgram.into()),
                 Ok(Flow::Jump(target)) => {
-                    self.counter = target;
+                    self.program_counter = target;
                     if pause_after(start + done - 1, target) {
                         return Ok(Pause::Resumable);
                     }
                 }
                 Ok(Flow::Pause(pause)) => {
-                    self.counter -= 1;
+                    self.program_counter -= 1;
                     return Ok(pause);
                 }
                 Err(cause) => {
-                    self.counter -= 1;
+                    self.program_counter -= 1;
                     return Err(cause);
                 }
             }
@@ -69,7 +69,7 @@ impl Processor {
         use Instruction::*;
         for instruction in &code[..code.len().min(self.fuel as usize)] {
             *done += 1;
-            let next = self.counter + *done;
+            let next = self.program_counter + *done;
             match *instruction {
                 Ldc(constant) => self.data.push(Word::integer(constant)),
                 Ld(depth, slot) => self.load(depth, slot)?,

@@ -1,14 +1,14 @@
-//! The processor as its users see it: load a program, build values, run, look inside.
+//! The public interface of the processor: load a program, build values, run and inspect.
 
 use super::heap::{FIRST_SLOT, Word};
 use super::interpreter::{Fallible, Pause};
-use super::limits::SLICE_CYCLES;
 #[cfg(feature = "native")]
 use super::native::{Runner, Tuning};
 use super::processor::{JOIN_FLAG, Processor, stop_address};
+use super::slice::SLICE_CYCLES;
 use super::{Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Value, ValueView};
 
-/// A megabyte and a half: with the slice that fills it, one huge page.
+/// 1.5 MB. With what the last slice allocates past that, it fits in one huge page.
 const NURSERY_WORDS: usize = 3 << 16;
 
 /// What executes a program. The choice changes only the speed.
@@ -143,7 +143,7 @@ impl Machine {
         }
         let top = self.processor.data.words().last();
         let ending = self.ending.clone()?;
-        let result = ending.map(|()| top.map(|&word| self.processor.handles.hold(word)));
+        let result = ending.map(|()| top.map(|&word| self.processor.handles.new_handle(word)));
         Some(Outcome {
             result,
             cycles: self.cycles,
@@ -193,8 +193,8 @@ impl Machine {
             .map(|value| processor.handles.word(value))
             .collect();
         processor.frame = processor.heap.new_frame(parent, &slots);
-        processor.counter = address;
-        processor.control.mark(2);
+        processor.program_counter = address;
+        processor.control.checkpoint(2);
         let stop = stop_address(self.program.instructions().len());
         processor.push_control(processor.heap.no_frame(), stop);
         // Last, because native code takes the bottom control entry for granted.
@@ -203,7 +203,7 @@ impl Machine {
 
     fn fail(&mut self, cause: Cause) {
         self.ending = Some(Err(Fault {
-            address: self.processor.counter,
+            address: self.processor.program_counter,
             cause,
         }));
     }
@@ -275,12 +275,12 @@ impl Machine {
         let Processor { heap, handles, .. } = &mut self.processor;
         let link = |rest, item| heap.new_pair(handles.word(item), rest);
         let word = items.iter().rev().fold(handles.word(tail), link);
-        handles.hold(word)
+        handles.new_handle(word)
     }
 
     /// A value of many pairs, without the cost of a handle for each. In `postfix`, an integer is
     /// pushed and `None` makes a pair of the top two; one value must be left.
-    pub(crate) fn build(&mut self, postfix: &[Option<i32>]) -> Value {
+    pub(crate) fn build_from_postfix(&mut self, postfix: &[Option<i32>]) -> Value {
         self.processor.reserve(postfix.len());
         let Processor { heap, handles, .. } = &mut self.processor;
         let mut below = Vec::with_capacity(postfix.len() / 2 + 1);
@@ -293,14 +293,14 @@ impl Machine {
                 }
                 None => heap.new_pair(below.pop().expect("a pair has two halves"), top),
             });
-        handles.hold(top)
+        handles.new_handle(top)
     }
 
     /// The halves of a value, if it is a pair.
     pub fn split(&mut self, value: &Value) -> Option<(Value, Value)> {
         let Processor { heap, handles, .. } = &mut self.processor;
         let (first, second) = heap.pair(handles.word(value))?;
-        Some((handles.hold(first), handles.hold(second)))
+        Some((handles.new_handle(first), handles.new_handle(second)))
     }
 
     /// A view that can be printed or walked.
@@ -318,7 +318,7 @@ impl Machine {
 
     /// The address of the next instruction, or of the one that faulted.
     pub fn address(&self) -> Address {
-        self.processor.counter
+        self.processor.program_counter
     }
 
     /// The cycles of the present run so far.
@@ -371,6 +371,6 @@ impl Machine {
     /// proportional to their number.
     pub fn live_cells(&mut self) -> u64 {
         self.processor.collect(true, 0);
-        self.processor.cells_at_most()
+        self.processor.cells_upper_bound()
     }
 }

@@ -5,13 +5,13 @@ mod fault;
 mod heap;
 mod instruction;
 mod interpreter;
-mod limits;
 mod machine;
 #[cfg(feature = "native")]
 mod native;
 mod processor;
 mod program;
 mod run;
+mod slice;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -10,19 +10,19 @@ use super::{Address, MAX_INSTRUCTIONS, cells};
 pub(super) const JOIN_FLAG: Address = 2 * MAX_INSTRUCTIONS as Address;
 
 pub(super) struct Processor {
-    pub(super) counter: Address,
+    pub(super) program_counter: Address,
     pub(super) frame: Word,
     /// How many more cycles the present slice may take.
     pub(super) fuel: u64,
-    /// Where native code last left for, and why.
+    /// The status word of native code: the address that it last exited to, and why.
     #[cfg(feature = "native")]
     pub(super) status: i64,
     pub(super) data: Stack,
-    /// Its bottom entry is not the program's: it returns to [`stop_address`].
+    /// Its bottom entry is a sentinel, which returns to [`stop_address`].
     pub(super) control: Stack,
     pub(super) heap: Heap,
     pub(super) handles: Handles,
-    /// `None` if nobody wants them.
+    /// `None` if traces are discarded.
     pub(super) traces: Option<Vec<String>>,
 }
 
@@ -35,7 +35,7 @@ impl Processor {
     pub(super) fn new(nursery_words: usize) -> Self {
         let heap = Heap::new(nursery_words);
         Self {
-            counter: 0,
+            program_counter: 0,
             frame: heap.no_frame(),
             fuel: 0,
             #[cfg(feature = "native")]
@@ -68,9 +68,9 @@ impl Processor {
         self.control.push(Word::code(address));
     }
 
-    /// No fewer than the live cells, and exactly those after a full collection.
-    pub(super) fn cells_at_most(&self) -> u64 {
-        self.heap.cells_at_most() + self.stack_cells()
+    /// An upper bound on the live cells, which is exact after a full collection.
+    pub(super) fn cells_upper_bound(&self) -> u64 {
+        self.heap.cells_upper_bound() + self.stack_cells()
     }
 
     pub(super) fn stack_cells(&self) -> u64 {

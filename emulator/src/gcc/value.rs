@@ -1,4 +1,4 @@
-//! Values as the machine's users hold them.
+//! Handles: values that stay valid outside the machine while the collector moves objects.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -11,10 +11,10 @@ use super::heap::Word;
 /// An integer suits every machine. A pair or closure belongs to the machine that made it, and any
 /// other machine panics when given it. [`Machine::view`](super::Machine::view) looks inside.
 #[derive(Clone, Debug)]
-pub struct Value(Held);
+pub struct Value(Representation);
 
 #[derive(Clone, Debug)]
-enum Held {
+enum Representation {
     Integer(i32),
     Object { owner: u64, word: Rc<Cell<Word>> },
 }
@@ -23,15 +23,15 @@ impl Value {
     /// The value, if it is an integer.
     pub fn as_integer(&self) -> Option<i32> {
         match self.0 {
-            Held::Integer(value) => Some(value),
-            Held::Object { .. } => None,
+            Representation::Integer(value) => Some(value),
+            Representation::Object { .. } => None,
         }
     }
 }
 
 impl From<i32> for Value {
     fn from(value: i32) -> Self {
-        Self(Held::Integer(value))
+        Self(Representation::Integer(value))
     }
 }
 
@@ -50,11 +50,11 @@ impl Handles {
         }
     }
 
-    pub(super) fn hold(&mut self, word: Word) -> Value {
+    pub(super) fn new_handle(&mut self, word: Word) -> Value {
         word.as_integer().map(Value::from).unwrap_or_else(|| {
             let word = Rc::new(Cell::new(word));
             self.words.push(Rc::clone(&word));
-            Value(Held::Object {
+            Value(Representation::Object {
                 owner: self.owner,
                 word,
             })
@@ -62,7 +62,7 @@ impl Handles {
     }
 
     pub(super) fn assert_owns(&self, value: &Value) {
-        if let Held::Object { owner, .. } = value.0 {
+        if let Representation::Object { owner, .. } = value.0 {
             assert_eq!(owner, self.owner, "the value belongs to another machine");
         }
     }
@@ -70,8 +70,8 @@ impl Handles {
     pub(super) fn word(&self, value: &Value) -> Word {
         self.assert_owns(value);
         match &value.0 {
-            Held::Integer(value) => Word::integer(*value),
-            Held::Object { word, .. } => word.get(),
+            Representation::Integer(value) => Word::integer(*value),
+            Representation::Object { word, .. } => word.get(),
         }
     }
 
@@ -81,7 +81,8 @@ impl Handles {
         self.words.iter().map(|word| word.get()).collect()
     }
 
-    /// Takes back what [`live`](Self::live) returned, after the objects have moved.
+    /// Stores the pointers that [`live`](Self::live) returned, after the collector has updated
+    /// them.
     pub(super) fn update(&mut self, moved: &[Word]) {
         self.words
             .iter()

@@ -4,10 +4,8 @@
 //! index into it, whatever its kind. All that depends only on an instruction's own address is
 //! settled here: reading `PC`, and the rule that a jump to itself falls through.
 
-use super::{Argument, Comparison, Instruction, Operation, Program};
-
-/// The size of a ghost's data memory.
-pub const DATA_BYTES: usize = 256;
+use super::limits::{DATA_BYTES, MAX_INSTRUCTIONS};
+use super::{Argument, Comparison, Instruction, Operation};
 
 /// Where the registers start among the cells. Data comes before them, at its own addresses.
 pub(super) const REGISTERS: usize = DATA_BYTES;
@@ -17,16 +15,16 @@ pub(super) const CONSTANTS: usize = 512;
 pub(super) const CELLS: usize = 1024;
 
 /// An entry for every address, so that fetching needs no bounds check either.
-pub(super) type Code = [Decoded; Program::MAX_INSTRUCTIONS];
+pub(super) type Code = [Decoded; MAX_INSTRUCTIONS];
 
 /// The bits of [`Decoded::flags`]. The four commonest actions have one each, so that the processor
 /// can test for them in turn: hosts predict that far better than the jump table of a `match`.
 pub(super) mod flag {
     /// Copies `y` to `x`.
     pub(crate) const MOV: u8 = 1;
-    /// Goes to `constant` if `detail` has the [`order_bit`](super::order_bit) of `x` and `y`.
+    /// Goes to `constant` if `modifier` has the [`order_bit`](super::order_bit) of `x` and `y`.
     pub(crate) const BRANCH: u8 = 2;
-    /// Adds `y` times `detail` to `x`, which subtracts if `detail` is 255.
+    /// Adds `y` times `modifier` to `x`, which subtracts if `modifier` is 255.
     pub(crate) const ADD: u8 = 4;
     /// Calls the interrupt `constant`.
     pub(crate) const INT: u8 = 8;
@@ -36,9 +34,9 @@ pub(super) mod flag {
     pub(crate) const INDIRECT_Y: u8 = 32;
 }
 
-/// The actions that have no flag.
+/// The less common operations, which have no flag.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Rare {
+pub(super) enum RareOperation {
     Mul,
     Div,
     And,
@@ -55,8 +53,8 @@ pub(super) enum Rare {
 pub(super) struct Decoded {
     pub(super) flags: u8,
     /// What to do if no flag says.
-    pub(super) rare: Rare,
-    pub(super) detail: u8,
+    pub(super) rare: RareOperation,
+    pub(super) modifier: u8,
     pub(super) constant: u8,
     /// The cell of the destination, or of the left side of a comparison.
     pub(super) x: u16,
@@ -72,7 +70,7 @@ pub(super) fn decode(instructions: &[Instruction]) -> Code {
 }
 
 /// Where a jump from `address` to `target` really leads.
-pub(super) fn destination(address: u8, target: u8) -> u8 {
+pub(super) fn effective_target(address: u8, target: u8) -> u8 {
     target.wrapping_add((target == address).into())
 }
 
@@ -85,10 +83,10 @@ fn decode_one(instruction: Instruction, address: u8) -> Decoded {
     const UNUSED: Argument = Argument::Constant(0);
     const ONE: Argument = Argument::Constant(1);
     let indirect = |argument, flag| flag * u8::from(matches!(argument, Argument::Indirect(_)));
-    let common = |action, detail, constant, x, y| Decoded {
+    let common = |action, modifier, constant, x, y| Decoded {
         flags: action | indirect(x, flag::INDIRECT_X) | indirect(y, flag::INDIRECT_Y),
-        rare: Rare::Halt,
-        detail,
+        rare: RareOperation::Halt,
+        modifier,
         constant,
         x: cell(x, address),
         y: cell(y, address),
@@ -102,7 +100,7 @@ fn decode_one(instruction: Instruction, address: u8) -> Decoded {
         common(
             flag::BRANCH,
             1 << comparison as u8,
-            destination(address, target),
+            effective_target(address, target),
             x,
             y,
         )
@@ -111,22 +109,22 @@ fn decode_one(instruction: Instruction, address: u8) -> Decoded {
         Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) => {
             branch(Comparison::Equal, target, UNUSED, UNUSED)
         }
-        Instruction::Mov(Argument::ProgramCounter, y) => rare(Rare::Jump, UNUSED, y),
+        Instruction::Mov(Argument::ProgramCounter, y) => rare(RareOperation::Jump, UNUSED, y),
         Instruction::Mov(x, y) => common(flag::MOV, 0, 0, x, y),
         Instruction::Inc(x) => add(1, x, ONE),
         Instruction::Dec(x) => add(u8::MAX, x, ONE),
         Instruction::Arithmetic(operation, x, y) => match operation {
             Operation::Add => add(1, x, y),
             Operation::Sub => add(u8::MAX, x, y),
-            Operation::Mul => rare(Rare::Mul, x, y),
-            Operation::Div => rare(Rare::Div, x, y),
-            Operation::And => rare(Rare::And, x, y),
-            Operation::Or => rare(Rare::Or, x, y),
-            Operation::Xor => rare(Rare::Xor, x, y),
+            Operation::Mul => rare(RareOperation::Mul, x, y),
+            Operation::Div => rare(RareOperation::Div, x, y),
+            Operation::And => rare(RareOperation::And, x, y),
+            Operation::Or => rare(RareOperation::Or, x, y),
+            Operation::Xor => rare(RareOperation::Xor, x, y),
         },
         Instruction::Jump(comparison, target, x, y) => branch(comparison, target, x, y),
         Instruction::Int(service) => common(flag::INT, 0, service, UNUSED, UNUSED),
-        Instruction::Hlt => rare(Rare::Halt, UNUSED, UNUSED),
+        Instruction::Hlt => rare(RareOperation::Halt, UNUSED, UNUSED),
     }
 }
 

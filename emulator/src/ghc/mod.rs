@@ -2,6 +2,7 @@
 
 mod decode;
 mod instruction;
+mod limits;
 #[cfg(feature = "native")]
 mod native;
 mod processor;
@@ -10,7 +11,7 @@ mod program;
 mod tests;
 mod text;
 
-pub use decode::DATA_BYTES;
 pub use instruction::{Argument, Comparison, Instruction, Operation, Register};
+pub use limits::DATA_BYTES;
 pub use processor::{Ending, Processor};
 pub use program::{Program, ProgramError};

@@ -1,10 +1,12 @@
-//! A ghost's processor. What its interrupts do is the game's business.
+//! A ghost's processor. The game supplies the handler for its interrupts.
 
 use std::hint::cold_path;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::Program;
-use super::decode::{CELLS, CONSTANTS, Decoded, REGISTERS, Rare, destination, flag, order_bit};
+use super::decode::{
+    CELLS, CONSTANTS, Decoded, REGISTERS, RareOperation, effective_target, flag, order_bit,
+};
+use super::{Program, limits};
 use crate::gcc::Engine;
 
 /// Why a run ended. Its stores and its request stand in every case.
@@ -30,7 +32,7 @@ pub struct Processor {
 
 impl Processor {
     /// The most instructions in one run.
-    pub const MAX_CYCLES: u32 = 1024;
+    pub const MAX_CYCLES: u32 = limits::MAX_CYCLES;
 
     /// A processor whose registers and data are all 0.
     pub fn new(program: &Program) -> Self {
@@ -61,7 +63,7 @@ impl Processor {
         &self.cells[..REGISTERS]
     }
 
-    /// The data, to set a scene with.
+    /// The data, so that a test can set it up.
     pub fn memory_mut(&mut self) -> &mut [u8] {
         &mut self.cells[..REGISTERS]
     }
@@ -160,25 +162,26 @@ fn execute(
     if has(flag::MOV) {
         cells[x] = y;
     } else if has(flag::BRANCH) {
-        if order_bit(cells[x], y) & decoded.detail != 0 {
-            // This keeps it a branch, which the host can run ahead of; a select would stall it.
+        if order_bit(cells[x], y) & decoded.modifier != 0 {
+            // The hint keeps this a branch, which the host can predict. A conditional move would
+            // stall it.
             cold_path();
             return Continue(decoded.constant);
         }
     } else if has(flag::ADD) {
-        cells[x] = cells[x].wrapping_add(y.wrapping_mul(decoded.detail));
+        cells[x] = cells[x].wrapping_add(y.wrapping_mul(decoded.modifier));
     } else if has(flag::INT) {
         interrupt(decoded.constant, address, &mut cells[REGISTERS..][..8]);
     } else {
         match decoded.rare {
-            Rare::Mul => cells[x] = cells[x].wrapping_mul(y),
-            Rare::Div if y == 0 => return Break(Ending::DividedByZero),
-            Rare::Div => cells[x] /= y,
-            Rare::And => cells[x] &= y,
-            Rare::Or => cells[x] |= y,
-            Rare::Xor => cells[x] ^= y,
-            Rare::Jump => return Continue(destination(address, y)),
-            Rare::Halt => return Break(Ending::Halted),
+            RareOperation::Mul => cells[x] = cells[x].wrapping_mul(y),
+            RareOperation::Div if y == 0 => return Break(Ending::DividedByZero),
+            RareOperation::Div => cells[x] /= y,
+            RareOperation::And => cells[x] &= y,
+            RareOperation::Or => cells[x] |= y,
+            RareOperation::Xor => cells[x] ^= y,
+            RareOperation::Jump => return Continue(effective_target(address, y)),
+            RareOperation::Halt => return Break(Ending::Halted),
         }
     }
     Continue(address.wrapping_add(1))

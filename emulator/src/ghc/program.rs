@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::decode::{Code, decode};
-use super::{Argument, Comparison, Instruction, Operation};
+use super::{Argument, Comparison, Instruction, Operation, limits};
 use crate::text::count;
 
 /// Why something is no GHC instruction or program.
@@ -112,14 +112,16 @@ pub struct Program {
 
 impl Program {
     /// The most instructions that a program may have.
-    pub const MAX_INSTRUCTIONS: usize = 256;
+    pub const MAX_INSTRUCTIONS: usize = limits::MAX_INSTRUCTIONS;
 
     /// Fails if there are too many instructions, or if one has an illegal argument.
     pub fn new(instructions: Vec<Instruction>) -> Result<Self, ProgramError> {
         if instructions.len() > Self::MAX_INSTRUCTIONS {
             return Err(ProgramError::TooLong);
         }
-        instructions.iter().try_for_each(|each| each.check())?;
+        instructions
+            .iter()
+            .try_for_each(|instruction| instruction.check())?;
         Ok(Self::from_legal(instructions))
     }
 

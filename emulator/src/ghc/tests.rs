@@ -7,14 +7,14 @@ use crate::gcc::Engine;
 #[cfg(feature = "native")]
 use crate::jit::Usage;
 
-struct Literal {
+struct ReferenceProcessor {
     registers: [u8; 8],
     memory: [u8; 256],
     counter: u8,
 }
 
-impl Literal {
-    fn place(&mut self, argument: Argument) -> &mut u8 {
+impl ReferenceProcessor {
+    fn location(&mut self, argument: Argument) -> &mut u8 {
         match argument {
             Argument::Register(register) => &mut self.registers[register as usize],
             Argument::ProgramCounter => &mut self.counter,
@@ -22,26 +22,26 @@ impl Literal {
                 &mut self.memory[usize::from(self.registers[register as usize])]
             }
             Argument::Memory(address) => &mut self.memory[usize::from(address)],
-            Argument::Constant(_) => unreachable!("a constant is no place"),
+            Argument::Constant(_) => unreachable!("a constant has no location"),
         }
     }
 
     fn read(&mut self, argument: Argument) -> u8 {
         match argument {
             Argument::Constant(constant) => constant,
-            _ => *self.place(argument),
+            _ => *self.location(argument),
         }
     }
 
     /// Gives nothing after a division by zero.
     fn execute(&mut self, instruction: Instruction) -> Option<()> {
         match instruction {
-            Instruction::Mov(to, source) => *self.place(to) = self.read(source),
-            Instruction::Inc(to) => *self.place(to) = self.read(to).wrapping_add(1),
-            Instruction::Dec(to) => *self.place(to) = self.read(to).wrapping_sub(1),
+            Instruction::Mov(to, source) => *self.location(to) = self.read(source),
+            Instruction::Inc(to) => *self.location(to) = self.read(to).wrapping_add(1),
+            Instruction::Dec(to) => *self.location(to) = self.read(to).wrapping_sub(1),
             Instruction::Arithmetic(operation, to, source) => {
                 let (x, y) = (i32::from(self.read(to)), i32::from(self.read(source)));
-                *self.place(to) = match operation {
+                *self.location(to) = match operation {
                     Operation::Add => x + y,
                     Operation::Sub => x - y,
                     Operation::Mul => x * y,
@@ -116,7 +116,7 @@ fn random_program(random: &mut Rng) -> Program {
 /// Checks whole native runs and interpreted runs in pieces. Gives the cycles of the whole runs.
 fn check_against_specification(program: &Program) -> u64 {
     let mut processor = Processor::new(program);
-    let mut literal = Literal {
+    let mut reference = ReferenceProcessor {
         registers: [0; 8],
         memory: [0; 256],
         counter: 0,
@@ -131,11 +131,11 @@ fn check_against_specification(program: &Program) -> u64 {
             None => processor.run(Engine::Native, interrupt),
         };
         cycles += u64::from(stride.is_none()) * u64::from(processor.cycles());
-        let expected = literal.run(program);
+        let expected = reference.run(program);
         assert_eq!((ending.unwrap(), processor.cycles()), expected, "{program}");
-        assert_eq!(processor.address(), literal.counter, "{program}");
-        assert_eq!(processor.registers(), literal.registers, "{program}");
-        assert_eq!(processor.memory(), literal.memory, "{program}");
+        assert_eq!(processor.address(), reference.counter, "{program}");
+        assert_eq!(processor.registers(), reference.registers, "{program}");
+        assert_eq!(processor.memory(), reference.memory, "{program}");
     }
     cycles
 }

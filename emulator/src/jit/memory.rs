@@ -1,8 +1,8 @@
 //! Executable memory that packs regions side by side.
 //!
-//! Cranelift's own provider gives each region a page, so as never to write to one that may be
-//! running. Then each costs two system calls and a page fault, and all compete for the same few
-//! lines of the instruction cache.
+//! Cranelift's own provider gives each region a page, so that it never writes to a page that may be
+//! running. That costs two system calls and a page fault per region, and the regions all compete
+//! for the same few sets of the instruction cache.
 #![allow(unsafe_code)]
 
 use std::io;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Crossing;
 use super::road::{Bike, LANES, MAX_SPEED, MAX_TURNS, Road, State};
 use crate::Error;
-use crate::text::{self, Excerpt};
+use crate::text::{self, TextSpan};
 
 /// Four times as far as the fastest bikes can go.
 const MAX_LENGTH: usize = 10_000;
@@ -38,7 +38,7 @@ impl FromStr for Crossing {
     fn from_str(text: &str) -> Result<Self, Error> {
         let mut listener = Listener::default();
         let mut lines = text::lines(text);
-        let mut last = Excerpt::NOTHING;
+        let mut last = TextSpan::EMPTY;
         while let Some(line) = lines.next() {
             if let Some(crossing) = listener.read(line)? {
                 return match lines.next() {
@@ -48,16 +48,16 @@ impl FromStr for Crossing {
             }
             last = line;
         }
-        Err(last.error(format!("the text ends before {}", listener.awaited.name())))
+        Err(last.error(format!("the text ends before {}", listener.expected.name())))
     }
 }
 
 /// A player's side of the protocol: it takes the referee's lines one at a time.
 #[derive(Debug, Default)]
 pub struct Listener {
-    awaited: Awaited,
-    lines_heard: usize,
-    bytes_heard: usize,
+    expected: Expected,
+    lines_read: usize,
+    bytes_read: usize,
     bikes: usize,
     needed: usize,
     lanes: Vec<String>,
@@ -65,7 +65,7 @@ pub struct Listener {
 }
 
 #[derive(Clone, Debug, Default)]
-enum Awaited {
+enum Expected {
     #[default]
     Bikes,
     Needed,
@@ -74,7 +74,7 @@ enum Awaited {
     Bike(Arc<Road>, usize),
 }
 
-impl Awaited {
+impl Expected {
     fn name(&self) -> &'static str {
         match self {
             Self::Bikes => "the number of bikes",
@@ -89,35 +89,35 @@ impl Awaited {
 impl Listener {
     /// Takes a line. If that completes a turn's input, gives the crossing that awaits a command.
     pub fn hear(&mut self, line: &str) -> Result<Option<Crossing>, Error> {
-        self.lines_heard += 1;
-        let excerpt = Excerpt::of_line(line, self.lines_heard, self.bytes_heard);
-        self.bytes_heard += line.len();
-        excerpt.map_or(Ok(None), |line| self.read(line))
+        self.lines_read += 1;
+        let span = TextSpan::of_line(line, self.lines_read, self.bytes_read);
+        self.bytes_read += line.len();
+        span.map_or(Ok(None), |line| self.read(line))
     }
 
-    fn read(&mut self, line: Excerpt<'_>) -> Result<Option<Crossing>, Error> {
-        let name = self.awaited.name();
-        self.awaited = match self.awaited.clone() {
-            Awaited::Bikes => {
+    fn read(&mut self, line: TextSpan<'_>) -> Result<Option<Crossing>, Error> {
+        let name = self.expected.name();
+        self.expected = match self.expected.clone() {
+            Expected::Bikes => {
                 self.bikes = number(line, name, 1..=LANES)?;
-                Awaited::Needed
+                Expected::Needed
             }
-            Awaited::Needed => {
+            Expected::Needed => {
                 self.needed = number(line, name, 1..=self.bikes)?;
-                Awaited::Lane
+                Expected::Lane
             }
-            Awaited::Lane => self.read_lane(line)?,
-            Awaited::Speed(road) => {
+            Expected::Lane => self.read_lane(line)?,
+            Expected::Speed(road) => {
                 self.state.speed = number(line, name, 0..=MAX_SPEED.into())? as u8;
                 self.state.bikes = Default::default();
-                Awaited::Bike(road, 0)
+                Expected::Bike(road, 0)
             }
-            Awaited::Bike(road, index) => {
+            Expected::Bike(road, index) => {
                 self.state.bikes[index] = self.read_bike(line, &road)?;
                 if index + 1 == self.bikes {
                     return Ok(Some(self.end_turn(road)));
                 }
-                Awaited::Bike(road, index + 1)
+                Expected::Bike(road, index + 1)
             }
         };
         Ok(None)
@@ -126,13 +126,13 @@ impl Listener {
     fn end_turn(&mut self, road: Arc<Road>) -> Crossing {
         let state = self.state;
         self.state.turn = MAX_TURNS.min(state.turn + 1);
-        self.awaited = Awaited::Speed(road.clone());
+        self.expected = Expected::Speed(road.clone());
         Crossing { road, state }
     }
 
-    fn read_lane(&mut self, line: Excerpt<'_>) -> Result<Awaited, Error> {
-        if let Some((letter, place)) = line.characters().find(|mark| !".0".contains(mark.0)) {
-            return Err(place.error(format!(
+    fn read_lane(&mut self, line: TextSpan<'_>) -> Result<Expected, Error> {
+        if let Some((letter, span)) = line.characters().find(|symbol| !".0".contains(symbol.0)) {
+            return Err(span.error(format!(
                 "{letter:?} is not a cell of a lane: `.` is road and the digit `0` a hole"
             )));
         }
@@ -151,26 +151,26 @@ impl Listener {
         }
         self.lanes.push(lane);
         if self.lanes.len() < LANES {
-            return Ok(Awaited::Lane);
+            return Ok(Expected::Lane);
         }
         let road = Road::new(self.bikes, self.needed, std::mem::take(&mut self.lanes));
-        Ok(Awaited::Speed(Arc::new(road)))
+        Ok(Expected::Speed(Arc::new(road)))
     }
 
-    fn read_bike(&mut self, line: Excerpt<'_>, road: &Road) -> Result<Bike, Error> {
+    fn read_bike(&mut self, line: TextSpan<'_>, road: &Road) -> Result<Bike, Error> {
         let [x, y, alive] = line.words().take(4).collect::<Vec<_>>()[..] else {
             return Err(line.error("a bike is three numbers: its column, its lane, and 1 if alive"));
         };
         let alive = number(alive, "whether a bike is alive", 0..=1)? == 1;
         let column = number(x, "a bike's column", 0..=road.length());
         let lane = number(y, "a bike's lane", 0..=LANES - 1);
-        // Referees differ on where a wreck lies, and it does not matter.
+        // Referees differ on the position of a destroyed bike, and it does not matter.
         let (column, lane) = match alive {
             true => (column? as u16, lane? as u8),
             false => (column.unwrap_or(0) as u16, lane.unwrap_or(0) as u8),
         };
         if alive {
-            self.check_place((column, x), (lane, y))?;
+            self.check_position((column, x), (lane, y))?;
             self.state.x = column;
         }
         Ok(Bike {
@@ -181,10 +181,10 @@ impl Listener {
     }
 
     /// Live bikes ride side by side.
-    fn check_place(
+    fn check_position(
         &self,
-        (column, x): (u16, Excerpt<'_>),
-        (lane, y): (u8, Excerpt<'_>),
+        (column, x): (u16, TextSpan<'_>),
+        (lane, y): (u8, TextSpan<'_>),
     ) -> Result<(), Error> {
         if self.state.lanes() >> lane & 1 == 1 {
             return Err(y.error(format!("lane {lane} already has a bike")));
@@ -199,7 +199,7 @@ impl Listener {
     }
 }
 
-fn number(word: Excerpt<'_>, what: &str, range: RangeInclusive<usize>) -> Result<usize, Error> {
+fn number(word: TextSpan<'_>, what: &str, range: RangeInclusive<usize>) -> Result<usize, Error> {
     let (least, most) = (range.start(), range.end());
     let number = word
         .text

@@ -43,7 +43,9 @@ impl FromStr for Command {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Self, Error> {
-        let command = Self::ALL.into_iter().find(|each| each.to_string() == word);
+        let command = Self::ALL
+            .into_iter()
+            .find(|command| command.to_string() == word);
         command.ok_or_else(|| Error::new("a command is SPEED, SLOW, WAIT, JUMP, UP or DOWN"))
     }
 }

@@ -1,4 +1,4 @@
-//! Depth-first search with pruning.
+//! Depth-first branch and bound, with a table of visited states.
 
 use super::Crossing;
 use super::road::{Command, LANES, MAX_SPEED, MAX_TURNS, Road, State};
@@ -22,7 +22,7 @@ impl Crossing {
     }
 }
 
-/// What the search makes of a state.
+/// Whether the search expands a state, or why it prunes it. `--dot` prints these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     /// Its commands are tried.
@@ -31,7 +31,8 @@ pub(super) enum Verdict {
     Won,
     /// Too few bikes are left.
     Wrecked,
-    /// Even at full throttle it runs out of turns, or cannot beat the best plan.
+    /// Pruned by the bound: even with `SPEED` on every turn, it runs out of turns or cannot beat
+    /// the best plan.
     Outdone,
     /// It has been reached before, in no more turns.
     Repeated,
@@ -74,7 +75,7 @@ struct Search<'a, F> {
 
 impl<F: FnMut(&[Command], State, Verdict)> Search<'_, F> {
     fn visit(&mut self, state: State) {
-        let verdict = self.judge(state);
+        let verdict = self.classify(state);
         (self.observe)(&self.path, state, verdict);
         if verdict != Verdict::Open {
             return;
@@ -89,7 +90,7 @@ impl<F: FnMut(&[Command], State, Verdict)> Search<'_, F> {
         }
     }
 
-    fn judge(&mut self, state: State) -> Verdict {
+    fn classify(&mut self, state: State) -> Verdict {
         let survivors = state.survivors();
         if survivors < self.road.needed {
             return Verdict::Wrecked;

@@ -40,7 +40,7 @@ impl Crossing {
         for (index, node) in nodes.iter().enumerate() {
             dot += &format!("  {index} [{}]\n", node.attributes());
             if let Some((command, before)) = node.path.split_last() {
-                let parent = nodes.iter().position(|each| each.path == before);
+                let parent = nodes.iter().position(|other| other.path == before);
                 let width = if plan.starts_with(&node.path) { 4 } else { 1 };
                 let edge = format!("{} -> {index}", parent.unwrap_or_default());
                 dot += &format!("  {edge} [label={command}, penwidth={width}]\n");

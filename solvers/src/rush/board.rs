@@ -132,7 +132,10 @@ impl Board {
     pub fn after(&self, slide: Slide) -> Result<Self, Error> {
         let letter = slide.letter;
         let mut board = self.clone();
-        let vehicle = board.vehicles.iter_mut().find(|each| each.letter == letter);
+        let vehicle = board
+            .vehicles
+            .iter_mut()
+            .find(|vehicle| vehicle.letter == letter);
         let vehicle =
             vehicle.ok_or_else(|| Error::new(format!("the board has no vehicle {letter}")))?;
         let refuse = |what: &str| Error::new(format!("{letter} {what}"));
@@ -155,7 +158,10 @@ impl Board {
     }
 
     fn occupant(&self, cell: Cells) -> Option<char> {
-        let vehicle = self.vehicles.iter().find(|each| each.cells() & cell != 0);
+        let vehicle = self
+            .vehicles
+            .iter()
+            .find(|vehicle| vehicle.cells() & cell != 0);
         let wall = (self.walls & cell != 0).then_some('x');
         vehicle.map(|vehicle| vehicle.letter).or(wall)
     }

@@ -4,12 +4,12 @@ use std::str::FromStr;
 
 use super::board::{Board, RED_ROW, SIDE, Slide, Vehicle};
 use crate::Error;
-use crate::text::{self, Excerpt};
+use crate::text::{self, TextSpan};
 
 const AREA: usize = SIDE * SIDE;
 
-/// A character of a board, with its place in the text.
-type Mark<'a> = (char, Excerpt<'a>);
+/// A character of a board, with its position in the text.
+type Symbol<'a> = (char, TextSpan<'a>);
 
 /// Reads one or more boards, each either six lines of six cells or one line of 36.
 ///
@@ -49,8 +49,8 @@ impl Board {
     pub fn verify(&self, solution: &str) -> Result<Vec<Slide>, Error> {
         let mut board = self.clone();
         let mut slides = Vec::new();
-        let mut last = Excerpt::NOTHING;
-        for word in text::lines(solution).flat_map(Excerpt::words) {
+        let mut last = TextSpan::EMPTY;
+        for word in text::lines(solution).flat_map(TextSpan::words) {
             let slide = word.text.parse().map_err(|cause| word.error(cause))?;
             board = board.after(slide).map_err(|cause| word.error(cause))?;
             slides.push(slide);
@@ -64,23 +64,24 @@ impl Board {
 }
 
 fn no_board() -> Error {
-    Excerpt::NOTHING.error("there is no board")
+    TextSpan::EMPTY.error("there is no board")
 }
 
 fn read_board<'a>(
-    first: Excerpt<'a>,
-    lines: &mut impl Iterator<Item = Excerpt<'a>>,
+    first: TextSpan<'a>,
+    lines: &mut impl Iterator<Item = TextSpan<'a>>,
 ) -> Result<Board, Error> {
-    let marks = read_marks(without_counts(first))?;
-    let (marks, red) = match marks.len() {
+    let symbols = read_symbols(without_counts(first))?;
+    let (symbols, red) = match symbols.len() {
         SIDE => {
-            let marks = read_other_rows(marks, first, lines)?;
-            let is_fogleman = !marks.iter().any(|mark| mark.0 == 'X') && is_red(&marks, 'A');
-            (marks, if is_fogleman { 'A' } else { 'X' })
+            let symbols = read_other_rows(symbols, first, lines)?;
+            let is_fogleman =
+                !symbols.iter().any(|symbol| symbol.0 == 'X') && is_red(&symbols, 'A');
+            (symbols, if is_fogleman { 'A' } else { 'X' })
         }
         AREA => {
-            let is_course = is_red(&marks, 'X') && !is_red(&marks, 'A');
-            (marks, if is_course { 'X' } else { 'A' })
+            let is_course = is_red(&symbols, 'X') && !is_red(&symbols, 'A');
+            (symbols, if is_course { 'X' } else { 'A' })
         }
         count => {
             return Err(first.error(format!(
@@ -88,11 +89,11 @@ fn read_board<'a>(
             )));
         }
     };
-    arrange(&marks, red, first)
+    build_board(&symbols, red, first)
 }
 
 /// The board in a database line, `MOVES BOARD STATES`; any other line as it is.
-fn without_counts(line: Excerpt<'_>) -> Excerpt<'_> {
+fn without_counts(line: TextSpan<'_>) -> TextSpan<'_> {
     let mut others = line
         .words()
         .filter(|word| word.text.parse::<u64>().is_err());
@@ -102,11 +103,11 @@ fn without_counts(line: Excerpt<'_>) -> Excerpt<'_> {
     }
 }
 
-fn read_marks(line: Excerpt<'_>) -> Result<Vec<Mark<'_>>, Error> {
-    let check = |(count, (letter, place)): (usize, Mark<'_>)| match letter {
-        _ if count > AREA => Err(place.error(format!("a board has only {AREA} cells"))),
+fn read_symbols(line: TextSpan<'_>) -> Result<Vec<Symbol<'_>>, Error> {
+    let check = |(count, (letter, span)): (usize, Symbol<'_>)| match letter {
+        _ if count > AREA => Err(span.error(format!("a board has only {AREA} cells"))),
         '.' | 'o' | 'x' | 'A'..='Z' => Ok(()),
-        _ => Err(place.error(format!(
+        _ => Err(span.error(format!(
             "{letter:?} is not a cell: `.` or `o` is empty, `x` a wall, a capital letter a vehicle"
         ))),
     };
@@ -115,64 +116,64 @@ fn read_marks(line: Excerpt<'_>) -> Result<Vec<Mark<'_>>, Error> {
 }
 
 fn read_other_rows<'a>(
-    mut marks: Vec<Mark<'a>>,
-    mut line: Excerpt<'a>,
-    lines: &mut impl Iterator<Item = Excerpt<'a>>,
-) -> Result<Vec<Mark<'a>>, Error> {
+    mut symbols: Vec<Symbol<'a>>,
+    mut line: TextSpan<'a>,
+    lines: &mut impl Iterator<Item = TextSpan<'a>>,
+) -> Result<Vec<Symbol<'a>>, Error> {
     for rows in 1..SIDE {
         let too_few = || line.error(format!("the board ends after {rows} of its {SIDE} rows"));
         line = lines.next().ok_or_else(too_few)?;
-        let row = read_marks(line)?;
+        let row = read_symbols(line)?;
         if row.len() != SIDE {
             return Err(line.error(format!("a row has {SIDE} cells, not {}", row.len())));
         }
-        marks.extend(row);
+        symbols.extend(row);
     }
-    Ok(marks)
+    Ok(symbols)
 }
 
-fn arrange(marks: &[Mark<'_>], red: char, first: Excerpt<'_>) -> Result<Board, Error> {
-    let Some((_, place)) = marks.iter().find(|mark| mark.0 == red) else {
+fn build_board(symbols: &[Symbol<'_>], red: char, first: TextSpan<'_>) -> Result<Board, Error> {
+    let Some((_, span)) = symbols.iter().find(|symbol| symbol.0 == red) else {
         return Err(first.error(format!("the board has no red car, {red}")));
     };
     let mut vehicles = Vec::new();
     for letter in 'A'..='Z' {
-        vehicles.extend(vehicle(marks, letter)?);
+        vehicles.extend(vehicle(symbols, letter)?);
     }
-    if !is_red(marks, red) {
-        return Err(place.error(format!(
+    if !is_red(symbols, red) {
+        return Err(span.error(format!(
             "the red car, {red}, must be 2 cells long and lie along the third row"
         )));
     }
     vehicles.sort_by_key(|vehicle| vehicle.letter != red);
-    let walls = cells_of(marks, 'x').map(|cell| 1 << cell).sum();
+    let walls = cells_of(symbols, 'x').map(|cell| 1 << cell).sum();
     Ok(Board { vehicles, walls })
 }
 
-fn cells_of(marks: &[Mark<'_>], letter: char) -> impl Iterator<Item = usize> {
-    (0..AREA).filter(move |&cell| marks[cell].0 == letter)
+fn cells_of(symbols: &[Symbol<'_>], letter: char) -> impl Iterator<Item = usize> {
+    (0..AREA).filter(move |&cell| symbols[cell].0 == letter)
 }
 
-fn is_red(marks: &[Mark<'_>], letter: char) -> bool {
-    let vehicle = vehicle(marks, letter).ok().flatten();
+fn is_red(symbols: &[Symbol<'_>], letter: char) -> bool {
+    let vehicle = vehicle(symbols, letter).ok().flatten();
     vehicle.is_some_and(|car| car.horizontal && car.track == RED_ROW && car.length == 2)
 }
 
 /// The vehicle of a letter, if the letter is used.
-fn vehicle(marks: &[Mark<'_>], letter: char) -> Result<Option<Vehicle>, Error> {
-    let cells: Vec<_> = cells_of(marks, letter).collect();
+fn vehicle(symbols: &[Symbol<'_>], letter: char) -> Result<Option<Vehicle>, Error> {
+    let cells: Vec<_> = cells_of(symbols, letter).collect();
     let (Some(&first), Some(&last)) = (cells.first(), cells.last()) else {
         return Ok(None);
     };
     let (row, column, length) = (first / SIDE, first % SIDE, cells.len());
-    let blame = |cause| marks[last].1.error(format!("vehicle {letter} {cause}"));
+    let error = |cause| symbols[last].1.error(format!("vehicle {letter} {cause}"));
     if !(2..=3).contains(&length) {
-        return Err(blame(format!("must cover 2 or 3 cells, not {length}")));
+        return Err(error(format!("must cover 2 or 3 cells, not {length}")));
     }
     let horizontal = last / SIDE == row;
     let stride = if horizontal { 1 } else { SIDE };
     if cells.windows(2).any(|pair| pair[1] - pair[0] != stride) {
-        return Err(blame("is not in one straight piece".into()));
+        return Err(error("is not in one straight piece".into()));
     }
     let (track, offset) = if horizontal {
         (row, column)

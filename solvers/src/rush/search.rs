@@ -40,15 +40,15 @@ pub struct Outcome {
 impl Board {
     /// Finds a shortest solution.
     pub fn solve(&self, search: Search, metric: Metric) -> Outcome {
-        let lot = Lot::new(self, metric);
-        let mut nodes = vec![lot.start];
+        let space = SearchSpace::new(self, metric);
+        let mut nodes = vec![space.start];
         let (goal, states) = match search {
             _ if self.is_solved() => (Some(0), 1),
-            Search::BreadthFirst => lot.breadth_first(&mut nodes),
-            Search::AStar => lot.a_star(&mut nodes),
+            Search::BreadthFirst => space.breadth_first(&mut nodes),
+            Search::AStar => space.a_star(&mut nodes),
         };
         Outcome {
-            solution: goal.map(|goal| lot.slides(&nodes, goal)),
+            solution: goal.map(|goal| space.slides(&nodes, goal)),
             states,
         }
     }
@@ -83,19 +83,19 @@ impl Node {
 }
 
 /// What stays the same during a search.
-struct Lot<'a> {
+struct SearchSpace<'a> {
     vehicles: &'a [Vehicle],
-    /// For each vehicle and offset, the cells that it covers. Beyond the edge that is all cells,
-    /// so it collides there; offset -1 wraps round to the last entry.
-    footprints: Vec<[Cells; 1 << OFFSET_BITS]>,
+    /// For each vehicle and offset, the cells that it covers. An offset beyond the edge covers all
+    /// cells, so that it always collides. Offset -1 wraps round to the last entry.
+    masks: Vec<[Cells; 1 << OFFSET_BITS]>,
     metric: Metric,
     start: Node,
 }
 
-impl<'a> Lot<'a> {
+impl<'a> SearchSpace<'a> {
     fn new(board: &'a Board, metric: Metric) -> Self {
         let vehicles = &board.vehicles;
-        let footprints = |vehicle: &Vehicle| {
+        let masks = |vehicle: &Vehicle| {
             std::array::from_fn(|offset| match offset + vehicle.length <= SIDE {
                 true => vehicle.cells_at(offset),
                 false => Cells::MAX,
@@ -106,7 +106,7 @@ impl<'a> Lot<'a> {
         let covered: Cells = vehicles.iter().map(|vehicle| vehicle.cells()).sum();
         Self {
             vehicles,
-            footprints: vehicles.iter().map(footprints).collect(),
+            masks: vehicles.iter().map(masks).collect(),
             metric,
             start: Node {
                 offsets: vehicles.iter().rev().fold(0, pack),
@@ -120,24 +120,25 @@ impl<'a> Lot<'a> {
 
     /// Visits each position that is one move or step from `node`, which has this index.
     fn expand(&self, node: Node, index: usize, mut visit: impl FnMut(Node)) {
-        for (vehicle, footprints) in self.footprints.iter().enumerate() {
-            // The parent has reached all that a second move of this vehicle would.
+        for (vehicle, masks) in self.masks.iter().enumerate() {
+            // Expanding the parent has already produced every position that a second move of this
+            // vehicle could reach.
             if self.metric == Metric::Moves && vehicle == node.moved.into() {
                 continue;
             }
-            let others = node.occupied ^ footprints[node.offset(vehicle)];
+            let others = node.occupied ^ masks[node.offset(vehicle)];
             for shift in [-1, 1] {
                 let (mut offset, mut offsets) = (node.offset(vehicle), node.offsets);
                 loop {
-                    offset = offset.wrapping_add_signed(shift) % footprints.len();
-                    if footprints[offset] & others != 0 {
+                    offset = offset.wrapping_add_signed(shift) % masks.len();
+                    if masks[offset] & others != 0 {
                         break;
                     }
                     offsets =
                         offsets.wrapping_add_signed((shift as i64) << (vehicle * OFFSET_BITS));
                     visit(Node {
                         offsets,
-                        occupied: others | footprints[offset],
+                        occupied: others | masks[offset],
                         parent: index as u32,
                         moved: vehicle as u8,
                         cost: node.cost + 1,
@@ -169,16 +170,16 @@ impl<'a> Lot<'a> {
         (goal, seen.len())
     }
 
-    /// Like [`breadth_first`](Self::breadth_first). Estimated totals are small and never fall, so
-    /// the priority queue is a stack for each total.
+    /// Like [`breadth_first`](Self::breadth_first). The values of cost plus heuristic are small and
+    /// never fall, so the open list is a bucket queue.
     fn a_star(&self, nodes: &mut Vec<Node>) -> (Option<usize>, usize) {
         let mut costs = FxHashMap::with_capacity_and_hasher(EXPECTED_STATES, Default::default());
         costs.insert(self.start.offsets, 0);
         let mut open = vec![vec![0]];
-        let mut least = 0;
-        while let Some(stack) = open.get_mut(least) {
+        let mut lowest_total = 0;
+        while let Some(stack) = open.get_mut(lowest_total) {
             let Some(index) = stack.pop() else {
-                least += 1;
+                lowest_total += 1;
                 continue;
             };
             let node = nodes[index];
@@ -193,7 +194,7 @@ impl<'a> Lot<'a> {
                     Entry::Occupied(known) if *known.get() <= child.cost => return,
                     entry => entry.insert_entry(child.cost),
                 };
-                let total = usize::from(child.cost) + self.estimate(child);
+                let total = usize::from(child.cost) + self.heuristic(child);
                 if open.len() <= total {
                     open.resize(total + 1, Vec::new());
                 }
@@ -204,15 +205,16 @@ impl<'a> Lot<'a> {
         (None, costs.len())
     }
 
-    /// The blocking heuristic: the red car must drive to the exit, and all in its way must move.
-    fn estimate(&self, node: Node) -> usize {
+    /// The blocking heuristic: the red car must drive to the exit, and each vehicle in its way must
+    /// move.
+    fn heuristic(&self, node: Node) -> usize {
         let (red, offset) = (self.vehicles[0], node.offset(0));
         let ahead = red.track_cell(SIDE) - red.track_cell(offset + red.length);
-        let drive = match self.metric {
+        let red_car_cost = match self.metric {
             Metric::Moves => usize::from(offset < EXIT),
             Metric::Steps => EXIT - offset,
         };
-        drive + (node.occupied & ahead).count_ones() as usize
+        red_car_cost + (node.occupied & ahead).count_ones() as usize
     }
 
     fn slides(&self, nodes: &[Node], goal: usize) -> Vec<Slide> {

@@ -1,26 +1,27 @@
-//! A player that takes the best of its own moves, and the mean over the spawns.
+//! Expectimax search: the maximum over the player's moves, and the mean over the spawns.
 //!
-//! A position's value depends on nothing but the board and the [`Horizon`], and a board is worth
-//! the same as its transpose. So neither the cache nor the order of the search can change a move,
-//! and the sample program needs only the same arithmetic to play the same game.
+//! A position's value depends only on the board and the [`Horizon`], and a board has the same value
+//! as its transpose. So neither the transposition table nor the order of the search can change a
+//! move, and the sample program plays the same game if it uses the same arithmetic.
 
 use std::fmt::{self, Debug};
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::bitboard::{self, Bitboard, Line, LineTable};
 use super::board::{Board, Direction};
-use super::evaluation::{LOST, line_worth};
-use super::packed::{self, Line, LineTable, Packed};
+use super::evaluation::{LOST, line_score};
 
-/// A line of play is dropped when its odds have been halved more often than this: 1 in 8,192.
+/// The probability cutoff: a line of play is dropped below 2^-13, or 1 in 8,192. Probabilities are
+/// kept as whole *halvings*, their negated logarithms to base 2.
 const MAX_HALVINGS: i8 = 13;
-/// How often a 2 in one of so many gaps halves the odds, to the nearest whole number.
-const HALVINGS_BY_GAPS: [i8; 17] = [0, 0, 1, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4];
+/// The halvings of a 2 spawning in one given cell, by the number of empty cells.
+const HALVINGS_BY_EMPTY_CELLS: [i8; 17] = [0, 0, 1, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4];
 /// A 4 is nine times as rare as a 2.
 const HALVINGS_FOR_A_FOUR: i8 = 3;
 
-/// The cache grows fourfold with each level of depth, up to 32 MiB.
+/// The transposition table grows fourfold with each level of depth, up to 32 MiB.
 const MAX_CACHE_BITS: u32 = 21;
 
 /// How much further the search may go.
@@ -39,7 +40,8 @@ impl Horizon {
         let (depth, halvings) = (self.depth - 1, self.halvings - halvings);
         Self {
             depth,
-            // The odds of a last spawn stop nothing, and more positions are alike without them.
+            // After the last spawn only the sign matters, so clamping makes more table entries
+            // match.
             halvings: if depth == 1 {
                 halvings.min(0)
             } else {
@@ -50,8 +52,8 @@ impl Horizon {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Known {
-    board: Packed,
+struct CacheEntry {
+    board: Bitboard,
     horizon: Horizon,
     value: i32,
 }
@@ -60,8 +62,8 @@ struct Known {
 pub struct Expectimax {
     depth: u8,
     slides: LineTable<[Line; 2]>,
-    worths: LineTable<i32>,
-    cache: Vec<Known>,
+    line_scores: LineTable<i32>,
+    cache: Vec<CacheEntry>,
 }
 
 impl Debug for Expectimax {
@@ -78,9 +80,9 @@ impl Expectimax {
         let cache_bits = MAX_CACHE_BITS.min(7 + 2 * u32::from(depth));
         Self {
             depth,
-            slides: packed::slides(),
-            worths: LineTable::new(line_worth),
-            cache: vec![Known::default(); 1 << cache_bits],
+            slides: bitboard::slides(),
+            line_scores: LineTable::new(line_score),
+            cache: vec![CacheEntry::default(); 1 << cache_bits],
         }
     }
 
@@ -90,26 +92,26 @@ impl Expectimax {
             depth: self.depth,
             halvings: MAX_HALVINGS,
         };
-        let loss = |&(_, after, _): &(_, Board, _)| -self.before_spawn(after.into(), horizon);
+        let loss = |&(_, after, _): &(_, Board, _)| -self.chance_node(after.into(), horizon);
         board.moves().min_by_key(loss).map(|best| best.0)
     }
 
-    fn before_spawn(&mut self, board: Packed, horizon: Horizon) -> i32 {
+    fn chance_node(&mut self, board: Bitboard, horizon: Horizon) -> i32 {
         match horizon.is_reached() {
-            true => self.worth(board),
-            false => self.recall(board, horizon),
+            true => self.evaluate(board),
+            false => self.cached_chance_node(board, horizon),
         }
     }
 
-    fn recall(&mut self, board: Packed, horizon: Horizon) -> i32 {
+    fn cached_chance_node(&mut self, board: Bitboard, horizon: Horizon) -> i32 {
         let board = board.min(board.transposed());
         let slot = FxBuildHasher.hash_one((board, horizon)) as usize & (self.cache.len() - 1);
-        let known = self.cache[slot];
-        if (known.board, known.horizon) == (board, horizon) {
-            return known.value;
+        let entry = self.cache[slot];
+        if (entry.board, entry.horizon) == (board, horizon) {
+            return entry.value;
         }
         let value = self.mean_over_spawns(board, horizon);
-        self.cache[slot] = Known {
+        self.cache[slot] = CacheEntry {
             board,
             horizon,
             value,
@@ -117,49 +119,56 @@ impl Expectimax {
         value
     }
 
-    fn mean_over_spawns(&mut self, board: Packed, horizon: Horizon) -> i32 {
-        let gaps = board.gaps().count();
-        let after_two = horizon.after_spawn(HALVINGS_BY_GAPS[gaps]);
-        let after_four = horizon.after_spawn(HALVINGS_BY_GAPS[gaps] + HALVINGS_FOR_A_FOUR);
+    fn mean_over_spawns(&mut self, board: Bitboard, horizon: Horizon) -> i32 {
+        let empty_cells = board.empty_cells().count();
+        let after_two = horizon.after_spawn(HALVINGS_BY_EMPTY_CELLS[empty_cells]);
+        let after_four =
+            horizon.after_spawn(HALVINGS_BY_EMPTY_CELLS[empty_cells] + HALVINGS_FOR_A_FOUR);
         let mut total = 0;
-        for gap in board.gaps() {
-            total += 9 * self.before_move(board.with(gap, 1), after_two);
-            total += self.before_move(board.with(gap, 2), after_four);
+        for cell in board.empty_cells() {
+            total += 9 * self.max_node(board.with(cell, 1), after_two);
+            total += self.max_node(board.with(cell, 2), after_four);
         }
-        total.div_euclid(10 * gaps as i32)
+        total.div_euclid(10 * empty_cells as i32)
     }
 
     #[inline]
-    fn before_move(&mut self, board: Packed, horizon: Horizon) -> i32 {
+    fn max_node(&mut self, board: Bitboard, horizon: Horizon) -> i32 {
         // Most of the time goes on the last moves, so they get a loop of their own.
         match horizon.is_reached() {
-            true => self.best_over_moves(board, |player, after| player.worth(after)),
-            false => self.best_over_moves(board, |player, after| player.recall(after, horizon)),
+            true => self.best_over_moves(board, |player, after| player.evaluate(after)),
+            false => self.best_over_moves(board, |player, after| {
+                player.cached_chance_node(after, horizon)
+            }),
         }
     }
 
-    fn best_over_moves(&mut self, board: Packed, value: impl Fn(&mut Self, Packed) -> i32) -> i32 {
+    fn best_over_moves(
+        &mut self,
+        board: Bitboard,
+        value: impl Fn(&mut Self, Bitboard) -> i32,
+    ) -> i32 {
         let mut best = i32::MIN;
         // Up and down are left and right on the transpose, which need not be turned back.
         for view in [board, board.transposed()] {
             let rows = self.slides.of_rows(view);
             for side in 0..2 {
-                let after = Packed::from_rows(rows.map(|row| row[side]));
+                let after = Bitboard::from_rows(rows.map(|row| row[side]));
                 if after != view {
                     best = best.max(value(self, after));
                 }
             }
         }
         if best == i32::MIN {
-            self.worth(board) - LOST
+            self.evaluate(board) - LOST
         } else {
             best
         }
     }
 
     #[inline]
-    fn worth(&self, board: Packed) -> i32 {
-        let of_rows = |view| self.worths.of_rows(view).iter().sum::<i32>();
+    fn evaluate(&self, board: Bitboard) -> i32 {
+        let of_rows = |view| self.line_scores.of_rows(view).iter().sum::<i32>();
         of_rows(board) + of_rows(board.transposed())
     }
 }

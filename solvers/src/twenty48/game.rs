@@ -58,7 +58,7 @@ impl Game {
     }
 }
 
-/// The generator of the standard library's `random.lm`, so that the sample meets the same spawns.
+/// The generator of the standard library's `random.lm`, so that the sample gets the same spawns.
 #[derive(Clone, Debug)]
 struct Random(u32);
 

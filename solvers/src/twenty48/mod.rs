@@ -16,12 +16,12 @@
 //! # Ok::<(), lambdaman_solvers::Error>(())
 //! ```
 
+mod bitboard;
 mod board;
 mod evaluation;
 mod expectimax;
 mod game;
 mod network;
-mod packed;
 
 pub use board::{Board, Direction};
 pub use expectimax::Expectimax;

@@ -1,13 +1,14 @@
 //! An n-tuple network that learns by temporal differences.
 //!
-//! It estimates the points that are still to come after a move and before its spawn, as a sum of
-//! weights: one for the tiles in each of a few groups of cells, on each of the board's symmetries.
+//! It estimates the points that are still to come from an afterstate: the board after a move and
+//! before its spawn. The estimate is a sum of weights, one for the tiles in each tuple of cells, on
+//! each of the board's symmetries.
 
 use std::fmt::{self, Debug};
 
+use super::bitboard::Bitboard;
 use super::board::{Board, Direction};
 use super::game::Game;
-use super::packed::Packed;
 use crate::Error;
 
 /// Groups of five learn within minutes, and their weights stay in a processor's cache.
@@ -21,19 +22,19 @@ const WEIGHTS_PER_TUPLE: usize = 16usize.pow(5);
 const WEIGHTS: usize = TUPLES.len() * WEIGHTS_PER_TUPLE;
 const FEATURES: usize = TUPLES.len() * 8;
 
-/// The share of an error that a lesson removes. It has halved after `GAMES_TO_HALVE_RATE` games.
-const FIRST_RATE: f32 = 0.2;
-const LEAST_RATE: f32 = 0.005;
+/// The share of the error that one update removes. It has halved after `GAMES_TO_HALVE_RATE` games.
+const INITIAL_LEARNING_RATE: f32 = 0.2;
+const MIN_LEARNING_RATE: f32 = 0.005;
 const GAMES_TO_HALVE_RATE: f32 = 10_000.0;
-/// The lambda of TD(lambda): how far a target trusts what followed, rather than its estimate.
+/// The lambda of TD(lambda): the weight of the later return in a target, against the next estimate.
 const TRACE_DECAY: f32 = 0.5;
-/// Training keeps clear of the seeds that people try.
+/// Training uses seeds that people are unlikely to evaluate the network on.
 const FIRST_TRAINING_SEED: u32 = 1 << 31;
 
 const MAGIC: &[u8] = b"lman2048";
 const VERSION: u32 = 1;
 
-/// The player that learns. The default knows nothing yet.
+/// The player that learns. The default is untrained.
 ///
 /// ```
 /// use lambdaman_solvers::twenty48::Network;
@@ -83,11 +84,12 @@ impl Network {
         let mut game = Game::new(FIRST_TRAINING_SEED.wrapping_add(self.games));
         let mut history = Vec::new();
         while let Some((direction, after, points)) = self.best_move(game.board()) {
-            history.push((Packed::from(after), points as f32));
+            history.push((Bitboard::from(after), points as f32));
             game.play(direction);
         }
-        let rate = LEAST_RATE.max(FIRST_RATE / (1.0 + self.games as f32 / GAMES_TO_HALVE_RATE));
-        // Going backwards, one pass carries the news of the end through the whole game.
+        let rate = MIN_LEARNING_RATE
+            .max(INITIAL_LEARNING_RATE / (1.0 + self.games as f32 / GAMES_TO_HALVE_RATE));
+        // A backward pass computes each lambda-return from the next one.
         let mut target = 0.0;
         for (board, points) in history.into_iter().rev() {
             let estimate = self.learn(board, target, rate);
@@ -131,13 +133,13 @@ impl Network {
     }
 
     fn best_move(&self, board: Board) -> Option<(Direction, Board, u64)> {
-        let judged = board.moves().map(|choice @ (_, after, points)| {
+        let scored = board.moves().map(|choice @ (_, after, points)| {
             (
                 points as f32 + self.estimate(&features(after.into())),
                 choice,
             )
         });
-        let best = judged.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
         best.map(|(_, choice)| choice)
     }
 
@@ -146,7 +148,7 @@ impl Network {
     }
 
     /// Moves the board's estimate towards the target, and gives the new one.
-    fn learn(&mut self, board: Packed, target: f32, rate: f32) -> f32 {
+    fn learn(&mut self, board: Bitboard, target: f32, rate: f32) -> f32 {
         let features = features(board);
         let estimate = self.estimate(&features);
         let change = rate * (target - estimate);
@@ -158,7 +160,7 @@ impl Network {
 }
 
 /// The indices of the weights that a board selects.
-fn features(board: Packed) -> [usize; FEATURES] {
+fn features(board: Bitboard) -> [usize; FEATURES] {
     let mut features = [0; FEATURES];
     for (indices, view) in features.chunks_mut(TUPLES.len()).zip(board.symmetries()) {
         for (tuple, cells) in TUPLES.iter().enumerate() {

@@ -77,9 +77,15 @@ fn model(start: &Crossing) -> Option<(usize, Reverse<usize>)> {
         best = best.max(wins.map(|end| (end.survivors(), Reverse(end.turn()))).max());
         let next = layer
             .iter()
-            .flat_map(|each| Command::ALL.map(|command| each.after(command)));
-        let key = |each: &Crossing| (each.x(), each.speed(), each.bikes().collect::<Vec<_>>());
-        layer = next.filter(|each| seen.insert(key(each))).collect();
+            .flat_map(|crossing| Command::ALL.map(|command| crossing.after(command)));
+        let key = |crossing: &Crossing| {
+            (
+                crossing.x(),
+                crossing.speed(),
+                crossing.bikes().collect::<Vec<_>>(),
+            )
+        };
+        layer = next.filter(|crossing| seen.insert(key(crossing))).collect();
     }
     best
 }

@@ -68,7 +68,9 @@ impl Map {
             .filter(|&corner| {
                 let beside = corner.towards(Right);
                 let square = [corner, beside, corner.towards(Down), beside.towards(Down)];
-                square.iter().all(|&each| self.cell(each) != Cell::Wall)
+                square
+                    .iter()
+                    .all(|&position| self.cell(position) != Cell::Wall)
             });
         flaws.extend(corners.map(Flaw::OpenSquare));
         flaws

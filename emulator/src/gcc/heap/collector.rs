@@ -1,4 +1,5 @@
-//! A copying collector. It goes depth first, so a list and its items end up side by side.
+//! A generational copying collector. It copies depth first, so a list and its items end up side by
+//! side.
 //!
 //! A minor collection moves the nursery's survivors to the end of the old space. A full one moves
 //! everything to a new old space, and so counts the live cells exactly.
@@ -8,20 +9,21 @@ use std::ops::Range;
 use super::{FIRST_SLOT, Heap, Space, Stack, Word};
 use crate::gcc::cells;
 
-/// The tag of a moved object's first word, which then points to the copy.
-const MOVED: u64 = 7;
+/// The tag of a forwarding pointer, which replaces the first word of an object that has been
+/// copied.
+const FORWARDED: u64 = 7;
 
 /// The old space may grow by this many nurseries, beyond doubling, between full collections.
 const OLD_HEADROOM: usize = 1;
 
-/// How many nurseries of survivors it takes to double the nursery.
-const GROWTH_PRICE: usize = 8;
+/// The nursery doubles once this many times its size has been promoted.
+const PROMOTIONS_BEFORE_GROWTH: usize = 8;
 
 /// A nursery is large enough if no more than one word in this many survives it.
 const SURVIVOR_RATIO: usize = 25;
 
-/// A larger spare space goes back to the system.
-const LARGEST_SPARE_WORDS: usize = 1 << 21;
+/// A larger to-space is unmapped after a collection.
+const MAX_KEPT_TO_SPACE_WORDS: usize = 1 << 21;
 
 /// Everything outside the heap that points into it.
 pub(in crate::gcc) struct Roots<'a> {
@@ -38,7 +40,7 @@ impl Heap {
 
     /// Empties the nursery, and leaves it with room for that many words.
     pub(in crate::gcc) fn collect(&mut self, roots: Roots, full: bool, room: usize) {
-        self.file_journal();
+        self.process_journal();
         let young = self.nursery.len();
         if full || self.old.len() > self.old_limit || self.old.room() < young {
             self.collect_all(roots);
@@ -51,7 +53,7 @@ impl Heap {
         if self.nursery.room() < room + self.nursery_limit {
             self.nursery = Space::with_capacity(2 * room + self.nursery_limit);
         }
-        self.mark = self.nursery.top;
+        self.checkpoint = self.nursery.top;
     }
 
     /// A larger nursery has fewer survivors, but costs page faults and outgrows the cache. So it
@@ -59,8 +61,8 @@ impl Heap {
     fn adapt_nursery(&mut self, young: usize, survivors: usize) {
         if young > self.nursery_limit && survivors > young / SURVIVOR_RATIO {
             self.promoted += survivors;
-            if self.promoted > GROWTH_PRICE * self.nursery_limit {
-                self.nursery_limit = (2 * self.nursery_limit).min(self.largest_nursery);
+            if self.promoted > PROMOTIONS_BEFORE_GROWTH * self.nursery_limit {
+                self.nursery_limit = (2 * self.nursery_limit).min(self.max_nursery_limit);
                 self.promoted = 0;
             }
         }
@@ -69,9 +71,9 @@ impl Heap {
     fn collect_nursery(&mut self, roots: Roots) {
         let from = self.nursery.at(0).addr()..self.nursery.top.addr();
         let mut copier = Copier::new(from, &mut self.old);
-        for place in self.stores.remembered.drain(..) {
-            // SAFETY: the place is a slot of an old frame, and those have not moved.
-            copier.update(unsafe { &mut *place });
+        for slot in self.stores.remembered.drain(..) {
+            // SAFETY: it is a slot of an old frame, and those have not moved.
+            copier.update(unsafe { &mut *slot });
         }
         copier.trace(roots, false);
         self.old_cells += copier.cells;
@@ -80,14 +82,14 @@ impl Heap {
     fn collect_all(&mut self, roots: Roots) {
         let headroom = OLD_HEADROOM * self.nursery_limit;
         let capacity = 2 * (self.old.len() + self.nursery.len() + headroom);
-        if self.spare.room() < capacity {
-            self.spare = Space::with_capacity(capacity + capacity.min(LARGEST_SPARE_WORDS));
+        if self.to_space.room() < capacity {
+            self.to_space = Space::with_capacity(capacity + capacity.min(MAX_KEPT_TO_SPACE_WORDS));
         }
-        let mut copier = Copier::new(0..usize::MAX, &mut self.spare);
+        let mut copier = Copier::new(0..usize::MAX, &mut self.to_space);
         copier.update(&mut self.no_frame);
         copier.cells = 0;
         copier.trace(roots, true);
-        // What only the undo log keeps is not the program's, so it is counted apart.
+        // Objects that only the undo log keeps alive do not count towards the memory limit.
         self.old_cells = copier.cells;
         for store in &mut self.stores.undo_log {
             copier.update(&mut store.frame);
@@ -95,23 +97,23 @@ impl Heap {
         }
         self.uncounted_cells = copier.cells - self.old_cells;
         self.stores.remembered.clear();
-        self.stores.logged.fill(0);
+        self.stores.undo_filter.fill(0);
 
-        std::mem::swap(&mut self.old, &mut self.spare);
+        std::mem::swap(&mut self.old, &mut self.to_space);
         self.old_limit = 2 * self.old.len() + headroom;
-        if self.spare.len() > LARGEST_SPARE_WORDS {
-            self.spare = Space::empty();
+        if self.to_space.len() > MAX_KEPT_TO_SPACE_WORDS {
+            self.to_space = Space::empty();
         }
-        self.spare.clear();
+        self.to_space.clear();
     }
 }
 
 struct Copier<'a> {
-    /// The addresses of the objects that are to move.
+    /// The addresses of the from-space.
     from: Range<usize>,
-    /// It has room for them all.
+    /// The to-space, which has room for everything in the from-space.
     to: &'a mut Space,
-    /// Words of copies that still point to originals.
+    /// The work list: words of copied objects that still point into the from-space.
     pending: Vec<*mut Word>,
     cells: u64,
 }
@@ -133,52 +135,58 @@ impl<'a> Copier<'a> {
             .for_each(|root| self.update(root));
     }
 
-    /// Moves all that a root leads to.
+    /// Copies everything that is reachable from a root, and updates the root.
     fn update(&mut self, root: &mut Word) {
         let (start, length) = (self.from.start, self.from.len());
-        let moves = |word: Word| word.tag() != 0 && (word.0 as usize).wrapping_sub(start) < length;
-        if !moves(*root) {
+        let must_copy =
+            |word: Word| word.tag() != 0 && (word.0 as usize).wrapping_sub(start) < length;
+        if !must_copy(*root) {
             return;
         }
-        let (mut place, mut top, mut live): (*mut Word, _, _) = (root, self.to.top, self.cells);
-        // SAFETY: `place` is always the root or a word of a copy, and points to an original. That
+        let (mut slot, mut top, mut live): (*mut Word, _, _) = (root, self.to.top, self.cells);
+        // SAFETY: `slot` is always the root or a word of a copy, and points to an original. That
         // has two words, and a frame has as many more as its header says.
         unsafe {
             loop {
-                let (object, tag) = ((*place).target(), (*place).tag());
+                let (object, tag) = ((*slot).target(), (*slot).tag());
                 let (first, second) = (*object, *object.add(1));
-                if first.tag() == MOVED {
-                    *place = Word::pointer(first.target(), tag);
+                if first.tag() == FORWARDED {
+                    *slot = Word::pointer(first.target(), tag);
                 } else {
                     let copy = top;
                     (*copy, *copy.add(1)) = (first, second);
-                    *object = Word::pointer(copy, MOVED);
-                    *place = Word::pointer(copy, tag);
+                    *object = Word::pointer(copy, FORWARDED);
+                    *slot = Word::pointer(copy, tag);
                     top = copy.add(2);
                     live += cells::PAIR_OR_CLOSURE;
                     if tag == Word::FRAME {
                         let (size, dummy) = first.as_header();
-                        for slot in FIRST_SLOT..FIRST_SLOT + size as usize {
+                        for index in FIRST_SLOT..FIRST_SLOT + size as usize {
                             // A dummy's slots may hold anything, such as an undone filling.
-                            *top = if dummy { Word::ZERO } else { *object.add(slot) };
-                            self.pending.extend(moves(*top).then_some(top));
+                            *top = if dummy {
+                                Word::ZERO
+                            } else {
+                                *object.add(index)
+                            };
+                            self.pending.extend(must_copy(*top).then_some(top));
                             top = top.add(1);
                         }
                         live += cells::frame(size) - cells::PAIR_OR_CLOSURE;
                     }
-                    if moves(first) {
-                        self.pending.extend(moves(second).then_some(copy.add(1)));
-                        place = copy;
+                    if must_copy(first) {
+                        self.pending
+                            .extend(must_copy(second).then_some(copy.add(1)));
+                        slot = copy;
                         continue;
-                    } else if moves(second) {
-                        place = copy.add(1);
+                    } else if must_copy(second) {
+                        slot = copy.add(1);
                         continue;
                     }
                 }
                 let Some(next) = self.pending.pop() else {
                     break;
                 };
-                place = next;
+                slot = next;
             }
         }
         (self.to.top, self.cells) = (top, live);

@@ -10,16 +10,16 @@
 mod collector;
 mod space;
 mod stack;
-mod stores;
 mod word;
+mod write_barrier;
 
 pub(super) use collector::Roots;
 use space::Space;
 pub(super) use stack::Stack;
-#[cfg(feature = "native")]
-pub(super) use stores::JOURNALLED_WORDS;
-use stores::Stores;
 pub(super) use word::Word;
+#[cfg(feature = "native")]
+pub(super) use write_barrier::JOURNAL_FILTER_WORDS;
+use write_barrier::StoreLog;
 
 use super::Address;
 
@@ -28,33 +28,36 @@ pub(super) const FIRST_SLOT: usize = 2;
 
 pub(super) struct Heap {
     nursery: Space,
-    /// The nursery's top when the slice began. Later objects are *fresh*.
-    mark: *mut Word,
+    /// The nursery's top when the slice began. Objects above it are *fresh*: a rollback discards
+    /// them, so stores into them need no journal.
+    checkpoint: *mut Word,
     old: Space,
     /// The cells in `old`, dead or alive.
     old_cells: u64,
     /// More cells in `old`, which only the undo log kept alive at the last full collection.
     uncounted_cells: u64,
-    /// The length of `old` at which the next collection takes in both generations.
+    /// The length of `old` at which the next collection is a full one.
     old_limit: usize,
-    /// The previous `old`, kept while small because its pages are mapped already.
-    spare: Space,
-    /// How many young words call for a collection.
+    /// The target of the next full collection. It is the previous `old`, which is kept while it is
+    /// small because its pages are mapped already.
+    to_space: Space,
+    /// The nursery's size in words, past which it is collected.
     nursery_limit: usize,
-    largest_nursery: usize,
-    /// The words that have survived crowded nurseries of the present size.
+    max_nursery_limit: usize,
+    /// The words promoted from full nurseries with a high survival rate, since the nursery last
+    /// grew.
     promoted: usize,
-    stores: Stores,
-    /// The parent of parentless frames and of itself. It has no slots, so native code walks up
-    /// without looking.
+    stores: StoreLog,
+    /// A sentinel: the parent of parentless frames, and of itself. It has no slots, so native code
+    /// can follow parents without checking for the end.
     no_frame: Word,
 }
 
 #[cfg(feature = "native")]
 impl Heap {
     pub(super) const TOP: usize = std::mem::offset_of!(Self, nursery.top);
-    pub(super) const MARK: usize = std::mem::offset_of!(Self, mark);
-    pub(super) const JOURNALLED: usize = std::mem::offset_of!(Self, stores.journalled);
+    pub(super) const CHECKPOINT: usize = std::mem::offset_of!(Self, checkpoint);
+    pub(super) const JOURNAL_FILTER: usize = std::mem::offset_of!(Self, stores.journal_filter);
     pub(super) const JOURNAL: usize = std::mem::offset_of!(Self, stores.journal.top);
     pub(super) const JOURNAL_LIMIT: usize = std::mem::offset_of!(Self, stores.journal_limit);
 }
@@ -66,17 +69,17 @@ impl Heap {
         old.extend(&[Word::header(0, false), no_frame]);
         let nursery = Space::empty();
         Self {
-            mark: nursery.top,
+            checkpoint: nursery.top,
             nursery,
             old,
             old_cells: 0,
             uncounted_cells: 0,
             old_limit: 0,
-            spare: Space::empty(),
+            to_space: Space::empty(),
             nursery_limit,
-            largest_nursery: 4 * nursery_limit,
+            max_nursery_limit: 4 * nursery_limit,
             promoted: 0,
-            stores: Stores::new(),
+            stores: StoreLog::new(),
             no_frame,
         }
     }
@@ -171,8 +174,8 @@ impl Heap {
         }
     }
 
-    /// No fewer than the cells that are alive, and exactly those after a full collection.
-    pub(super) fn cells_at_most(&self) -> u64 {
+    /// An upper bound on the live cells, which is exact after a full collection.
+    pub(super) fn cells_upper_bound(&self) -> u64 {
         self.old_cells + self.nursery.len() as u64 / 2
     }
 

@@ -1,4 +1,4 @@
-//! A block of words that fills from the bottom.
+//! A block of words for bump allocation.
 
 use std::alloc::{Layout, handle_alloc_error};
 
@@ -81,7 +81,7 @@ impl Space {
         unsafe { std::slice::from_raw_parts_mut(self.base, self.len()) }
     }
 
-    /// Appends the words, for which there must be room, and returns the place of the first.
+    /// Appends the words, for which there must be room, and returns the address of the first.
     #[inline(always)]
     pub(super) fn extend(&mut self, words: &[Word]) -> *mut Word {
         let (start, top) = (self.top, self.top.wrapping_add(words.len()));

@@ -2,25 +2,26 @@
 
 use super::{Space, Word};
 
-/// A stack that can return to its last mark, and knows which part has not changed since the last
-/// collection. Both follow from noticing each pop below the lowest point so far.
+/// A stack that can roll back to its last checkpoint, and that a minor collection need not scan
+/// whole. Both rest on a low-water mark: a pop below it first saves the words that it removes.
 pub(in crate::gcc) struct Stack {
     space: Space,
-    /// The words below this one are as they were at the mark. It never passes the top.
-    floor: *mut Word,
-    /// The words that lay above the floor at the mark, topmost first.
+    /// The words below this one are as they were at the checkpoint. It is never above the top.
+    watermark: *mut Word,
+    /// The words that lay above the watermark at the checkpoint, topmost first.
     saved: Vec<Word>,
-    /// This many words held no young pointer at the mark.
-    old: usize,
+    /// At the checkpoint, this many words from the bottom were unchanged since the last collection,
+    /// and so held no young pointer.
+    scanned: usize,
 }
 
 #[cfg(feature = "native")]
 impl Stack {
     pub(in crate::gcc) const TOP: usize = std::mem::offset_of!(Self, space.top);
-    pub(in crate::gcc) const FLOOR: usize = std::mem::offset_of!(Self, floor);
+    pub(in crate::gcc) const WATERMARK: usize = std::mem::offset_of!(Self, watermark);
 
-    pub(in crate::gcc) fn return_to_mark(&mut self) {
-        self.space.top = self.floor;
+    pub(in crate::gcc) fn roll_back(&mut self) {
+        self.space.top = self.watermark;
         for &word in self.saved.iter().rev() {
             self.space.extend(&[word]);
         }
@@ -31,10 +32,10 @@ impl Stack {
     pub(in crate::gcc) fn new() -> Self {
         let space = Space::empty();
         Self {
-            floor: space.top,
+            watermark: space.top,
             space,
             saved: Vec::new(),
-            old: 0,
+            scanned: 0,
         }
     }
 
@@ -55,49 +56,52 @@ impl Stack {
     /// Pops that many words, and returns them in the order of their pushing.
     #[inline(always)]
     pub(in crate::gcc) fn pop_many(&mut self, count: usize) -> Option<&[Word]> {
-        if (self.space.top.addr() - self.floor.addr()) / Word::BYTES < count {
+        if (self.space.top.addr() - self.watermark.addr()) / Word::BYTES < count {
             if self.space.len() < count {
                 return None;
             }
-            self.expose(count);
+            self.lower_watermark(count);
         }
         self.space.top = self.space.top.wrapping_sub(count);
         // SAFETY: the words were below the top, and the borrow keeps them from being overwritten.
         Some(unsafe { std::slice::from_raw_parts(self.space.top, count) })
     }
 
-    /// Lowers the floor until that many words, or all, lie above it.
+    /// Lowers the watermark until that many words, or all, lie above it.
     #[cold]
-    pub(in crate::gcc) fn expose(&mut self, count: usize) {
-        let (from, to) = (self.space.len().saturating_sub(count), self.floor_index());
+    pub(in crate::gcc) fn lower_watermark(&mut self, count: usize) {
+        let (from, to) = (
+            self.space.len().saturating_sub(count),
+            self.watermark_index(),
+        );
         if from < to {
             self.saved.extend(self.space.words()[from..to].iter().rev());
-            self.floor = self.space.at(from);
+            self.watermark = self.space.at(from);
         }
     }
 
-    /// Sets the mark, with room for that many more words.
-    pub(in crate::gcc) fn mark(&mut self, room: usize) {
-        self.old = self.old.min(self.floor_index());
+    /// Sets the checkpoint, and reserves room for that many more words.
+    pub(in crate::gcc) fn checkpoint(&mut self, room: usize) {
+        self.scanned = self.scanned.min(self.watermark_index());
         self.space.reserve(room);
-        self.floor = self.space.top;
+        self.watermark = self.space.top;
         self.saved.clear();
     }
 
     pub(in crate::gcc) fn clear(&mut self) {
         self.space.clear();
-        self.floor = self.space.top;
-        self.mark(0);
+        self.watermark = self.space.top;
+        self.checkpoint(0);
     }
 
     /// The words that a collection must update: all, or those that may be young.
     pub(super) fn roots(&mut self, all: bool) -> &mut [Word] {
-        self.mark(0);
-        let old = std::mem::replace(&mut self.old, self.space.len());
-        &mut self.space.words_mut()[if all { 0 } else { old }..]
+        self.checkpoint(0);
+        let scanned = std::mem::replace(&mut self.scanned, self.space.len());
+        &mut self.space.words_mut()[if all { 0 } else { scanned }..]
     }
 
-    fn floor_index(&self) -> usize {
-        (self.floor.addr() - self.space.at(0).addr()) / Word::BYTES
+    fn watermark_index(&self) -> usize {
+        (self.watermark.addr() - self.space.at(0).addr()) / Word::BYTES
     }
 }

@@ -3,22 +3,22 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value};
 
-use super::emitter::{Emitted, Emitter, Faults};
+use super::emitter::{AlwaysFaults, Emitted, Emitter};
 use super::state::{Condition, Operand};
 use crate::gcc::Instruction;
 use crate::gcc::interpreter::calculate;
 
 impl Emitter<'_> {
     pub(super) fn binary(&mut self, instruction: Instruction) -> Emitted<Operand> {
-        self.fetch(2);
+        self.reload(2);
         let (y, x) = (self.pop(), self.pop());
-        self.require_tag(x, 0)?;
-        self.require_tag(y, 0)?;
+        self.guard_tag(x, 0)?;
+        self.guard_tag(y, 0)?;
         let value = match (instruction, x.as_integer(), y.as_integer()) {
             (_, Some(x), Some(y)) => {
                 return calculate(instruction, x, y)
                     .map(Operand::integer)
-                    .ok_or(Faults);
+                    .ok_or(AlwaysFaults);
             }
             (Instruction::Ceq, _, Some(constant)) => return Ok(self.equals_constant(x, constant)),
             (Instruction::Ceq, Some(constant), _) => return Ok(self.equals_constant(y, constant)),
@@ -85,7 +85,7 @@ impl Emitter<'_> {
     /// Works in 64 bits, where no quotient of 32-bit integers overflows.
     fn divide(&mut self, x: Operand, y: Operand) -> Value {
         let (x, y) = (self.unpack(x), self.unpack(y));
-        self.require(y, true);
+        self.guard(y, true);
         let quotient = self.cursor.ins().sdiv(x, y);
         let product = self.cursor.ins().imul(quotient, y);
         let remainder = self.cursor.ins().isub(x, product);

@@ -1,4 +1,4 @@
-//! A program's machine code: compiling it, keeping it and entering it.
+//! The code cache: compiles a program's regions, keeps them and enters them.
 #![allow(unsafe_code)]
 
 use std::sync::Mutex;
@@ -7,36 +7,20 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use cranelift_codegen::Context;
 use rustc_hash::FxHashMap;
 
-use super::plan::Daring;
+use super::linkage::ExitReason;
+use super::plan::{CompilerInput, Speculation};
 use super::planner::{self, Tables};
-use super::{Runner, linkage, quick, translate};
+use super::{baseline, linkage, translate};
 use crate::gcc::Address;
 use crate::gcc::processor::{Processor, stop_address};
 use crate::jit::Jit;
-
-/// Why native code came back. Its status is a code address plus the variant's number.
-pub(super) enum Departure {
-    /// It jumped to an address that has no code.
-    Uncompiled,
-    /// The next instruction is one that only the interpreter knows.
-    Unsupported,
-    OutOfFuel,
-    /// The region with this root gave up, and left the processor in no usable state.
-    Bail(Address),
-}
-
-impl Departure {
-    pub(super) const UNSUPPORTED: i64 = 1;
-    pub(super) const OUT_OF_FUEL: i64 = 2;
-    pub(super) const BAIL: i64 = 3;
-}
 
 type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8) -> i64;
 
 pub(super) struct Code {
     /// For each address that a jump may reach, the region rooted there, or else the `stub`.
     entries: Box<[AtomicPtr<u8>]>,
-    /// The address of the code that reports [`Departure::Uncompiled`].
+    /// The address of the code that reports [`ExitReason::Uncompiled`].
     stub: usize,
     trampoline: Trampoline,
     compiler: Mutex<Compiler>,
@@ -58,7 +42,7 @@ struct Region {
     versions: u32,
     /// The most instructions in any version.
     size: u32,
-    bails: u32,
+    bailouts: u32,
 }
 
 impl Code {
@@ -84,69 +68,72 @@ impl Code {
     }
 
     /// Runs from the processor's counter, in a slice that has been begun on this code's program.
-    pub(super) fn enter(&self, processor: &mut Processor) -> Departure {
-        let entry = self.entries[processor.counter as usize].load(Ordering::Acquire);
-        // No run of this many cycles pops further, except by a call with many arguments. Native
-        // code checks for that against the data stack's floor.
+    pub(super) fn enter(&self, processor: &mut Processor) -> ExitReason {
+        let entry = self.entries[processor.program_counter as usize].load(Ordering::Acquire);
+        // Native code does not save what it pops, so save the most that this fuel can pop. Only a
+        // call with many arguments pops more, and it is guarded against the data stack's watermark.
         let fuel = processor.fuel as usize;
-        processor.control.expose(2 * fuel);
-        processor.data.expose(fuel);
+        processor.control.lower_watermark(2 * fuel);
+        processor.data.lower_watermark(fuel);
 
         // SAFETY: the entry is a region, which stays within its fuel, and so within the room that
         // `begin_slice` reserved. It checks each value's kind and each frame's size before use.
         let status = unsafe { (self.trampoline)(processor, entry) };
         #[cfg(test)]
         crate::jit::Usage::count_cycles(fuel as u64 - processor.fuel);
-        processor.counter = (status >> 3) as Address;
+        processor.program_counter = (status >> 3) as Address;
         match status & 7 {
-            Departure::UNSUPPORTED => Departure::Unsupported,
-            Departure::OUT_OF_FUEL => Departure::OutOfFuel,
-            Departure::BAIL => Departure::Bail(processor.counter),
-            _ => Departure::Uncompiled,
+            ExitReason::UNSUPPORTED => ExitReason::Unsupported,
+            ExitReason::OUT_OF_FUEL => ExitReason::OutOfFuel,
+            ExitReason::BAIL => ExitReason::Bail(processor.program_counter),
+            _ => ExitReason::Uncompiled,
         }
     }
 
     /// Compiles a region for an address, unless that has been tried. Says whether there is one.
-    pub(super) fn compile(&self, root: Address, runner: &Runner) -> bool {
+    pub(super) fn compile(&self, root: Address, input: CompilerInput) -> bool {
         if let Ok(mut compiler) = self.compiler.lock()
             && !compiler.regions.contains_key(&root)
         {
-            self.install(&mut compiler, root, runner);
+            self.install(&mut compiler, root, input);
         }
         self.has_entry(root)
     }
 
-    /// Compiles a region afresh once its bails have cost about as much as that will.
-    /// Returns the region's size.
-    pub(super) fn note_bail(&self, root: Address, runner: &Runner) -> u64 {
+    /// Counts a bailout, and recompiles the region once its bailouts have cost about as much as
+    /// compiling does. Returns the region's size.
+    pub(super) fn record_bailout(&self, root: Address, input: CompilerInput) -> u64 {
         let Ok(mut compiler) = self.compiler.lock() else {
             return u64::from(u32::MAX);
         };
         let region = compiler.regions.entry(root).or_default();
         let size = region.size;
-        region.bails = region.bails.saturating_add(1);
-        let patience = (size / 2).min(runner.tuning.threshold);
-        if region.bails > patience && Daring::after(region.versions - 1) != Daring::None {
-            self.install(&mut compiler, root, runner);
+        region.bailouts = region.bailouts.saturating_add(1);
+        let tolerated_bailouts = (size / 2).min(input.tuning.threshold);
+        if region.bailouts > tolerated_bailouts
+            && Speculation::after(region.versions - 1) != Speculation::None
+        {
+            self.install(&mut compiler, root, input);
         }
         size.into()
     }
 
-    fn install(&self, compiler: &mut Compiler, root: Address, runner: &Runner) {
+    fn install(&self, compiler: &mut Compiler, root: Address, input: CompilerInput) {
         let region = compiler.regions.entry(root).or_default();
-        let daring = Daring::after(region.versions);
-        let plan = planner::plan(root, daring, runner, self, &mut compiler.tables);
+        let speculation = Speculation::after(region.versions);
+        let has_region = |address| self.has_entry(address);
+        let plan = planner::plan(root, speculation, input, &has_region, &mut compiler.tables);
         let links = linkage::Links {
             entries: self.entries.as_ptr().expose_provenance() as i64,
             stub: self.stub as i64,
         };
-        translate::region(&mut compiler.context.func, &plan, runner, links);
+        translate::region(&mut compiler.context.func, &plan, input, links);
         region.versions += 1;
         region.size = region.size.max(plan.size);
-        region.bails = 0;
-        if let Some(entry) = compiler.define(runner.tuning.is_portable) {
+        region.bailouts = 0;
+        if let Some(entry) = compiler.define(input.tuning.is_portable) {
             self.entries[root as usize].store(entry, Ordering::Release);
-            runner.shared.profile.mark_compiled(root);
+            input.profile.mark_compiled(root);
         }
     }
 }
@@ -155,7 +142,8 @@ impl Compiler {
     fn with_trampoline(is_portable: bool) -> Option<(Self, *mut u8)> {
         let (mut jit, mut context) = (Jit::new(is_portable)?, Context::new());
         linkage::trampoline(&mut context.func, jit.host_convention());
-        let code = (quick::SUITS_HOST && !is_portable).then(|| quick::compile(&context.func));
+        let code =
+            (baseline::SUPPORTS_HOST && !is_portable).then(|| baseline::compile(&context.func));
         let code = code.flatten();
         let allows_baseline = code.is_some();
         let trampoline = jit.define(&mut context, code)?;
@@ -172,7 +160,7 @@ impl Compiler {
     /// Compiles the context's function, which is a region or the stub.
     fn define(&mut self, is_portable: bool) -> Option<*mut u8> {
         let code =
-            (self.allows_baseline && !is_portable).then(|| quick::compile(&self.context.func));
+            (self.allows_baseline && !is_portable).then(|| baseline::compile(&self.context.func));
         self.jit.define(&mut self.context, code.flatten())
     }
 }

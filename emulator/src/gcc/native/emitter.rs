@@ -1,4 +1,5 @@
-//! Writing Cranelift's IR: checks, the stacks in memory, and putting objects in the heap.
+//! Emits Cranelift's IR for guards, for the stacks in memory, and for materialising virtual
+//! objects.
 
 use std::mem::offset_of;
 
@@ -9,24 +10,24 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, SigRef, Value};
 
 use super::frames::SizeCheck;
 use super::linkage::Links;
-use super::plan::Daring;
-use super::state::{Condition, Fact, Knowledge, Operand, Register, State, Sum};
+use super::plan::Speculation;
+use super::state::{BasePlusOffset, Condition, Fact, FactValue, Operand, Register, State};
 use crate::gcc::heap::{FIRST_SLOT, Stack, Word};
 use crate::gcc::processor::Processor;
 
 pub(super) const WORD: i32 = Word::BYTES as i32;
 pub(super) const FUEL: i32 = offset_of!(Processor, fuel) as i32;
-const DATA_FLOOR: i32 = (offset_of!(Processor, data) + Stack::FLOOR) as i32;
+const DATA_WATERMARK: i32 = (offset_of!(Processor, data) + Stack::WATERMARK) as i32;
 
 /// The offset in the processor of a field of its heap.
 pub(super) const fn in_heap(field: usize) -> i32 {
     (offset_of!(Processor, heap) + field) as i32
 }
 
-/// The instruction at hand is sure to fault.
-pub(super) struct Faults;
+/// The instruction being translated faults whenever it is reached.
+pub(super) struct AlwaysFaults;
 
-pub(super) type Emitted<T> = Result<T, Faults>;
+pub(super) type Emitted<T> = Result<T, AlwaysFaults>;
 
 pub(super) struct Emitter<'a> {
     pub(super) cursor: FuncCursor<'a>,
@@ -34,12 +35,12 @@ pub(super) struct Emitter<'a> {
     pub(super) processor: Value,
     pub(super) bail: Block,
     pub(super) links: Links,
-    /// That of every region.
+    /// The signature that all regions have.
     pub(super) signature: SigRef,
-    pub(super) daring: Daring,
+    pub(super) speculation: Speculation,
     pub(super) size_checks: Vec<SizeCheck>,
-    /// The union of the bits of words that were taken for integers and are not yet checked.
-    pub(super) unchecked: Option<Value>,
+    /// The bitwise OR of the words that were used as integers and have not been guarded yet.
+    pub(super) unguarded_integers: Option<Value>,
 }
 
 impl Emitter<'_> {
@@ -54,13 +55,13 @@ impl Emitter<'_> {
         self.cursor.goto_bottom(block);
     }
 
-    /// Goes on from another state, and returns the present one.
+    /// Continues emitting from another state, and returns the present one.
     pub(super) fn resume(&mut self, state: State) -> State {
         self.cursor.goto_bottom(state.block);
         std::mem::replace(&mut self.state, state)
     }
 
-    /// Acts on another state for a while.
+    /// Emits code for another state, at the end of that state's block.
     pub(super) fn within<T>(
         &mut self,
         state: &mut State,
@@ -109,8 +110,8 @@ impl Emitter<'_> {
         self.cursor.ins().band_imm_s(value, bits as i64)
     }
 
-    /// Bails unless the condition's truth is as given.
-    pub(super) fn require(&mut self, condition: Value, truth: bool) {
+    /// Bails out unless the condition equals `truth`.
+    pub(super) fn guard(&mut self, condition: Value, truth: bool) {
         let next = self.new_block();
         let (yes, no) = if truth {
             (next, self.bail)
@@ -121,36 +122,36 @@ impl Emitter<'_> {
         self.switch_to(next);
     }
 
-    /// Makes sure of an operand's kind. Integers are checked in batches, by [`Self::settle`].
-    pub(super) fn require_tag(&mut self, operand: Operand, tag: u64) -> Emitted<()> {
+    /// Guards an operand's tag. Integers are guarded in batches, by [`Self::flush_integer_guards`].
+    pub(super) fn guard_tag(&mut self, operand: Operand, tag: u64) -> Emitted<()> {
         match (operand, self.state.tag(operand)) {
             (Operand::Dynamic(value), None) => {
                 if tag == 0 {
                     let union = self
-                        .unchecked
+                        .unguarded_integers
                         .map(|others| self.cursor.ins().bor(others, value));
-                    self.unchecked = union.or(Some(value));
+                    self.unguarded_integers = union.or(Some(value));
                 } else {
                     let bit = self.mask(value, tag);
-                    self.require(bit, true);
+                    self.guard(bit, true);
                 }
                 self.state.learn_tag(value, tag);
                 Ok(())
             }
-            (_, known) => (known == Some(tag)).then_some(()).ok_or(Faults),
+            (_, known) => (known == Some(tag)).then_some(()).ok_or(AlwaysFaults),
         }
     }
 
-    /// Checks the words taken for integers. Arithmetic on others gives nonsense that could pass
-    /// for a pointer, so this must come before any store or branch.
-    pub(super) fn settle(&mut self) {
-        if let Some(union) = self.unchecked.take() {
+    /// Emits one guard for all the words that were used as integers. Arithmetic on a pointer could
+    /// give a word that looks like a pointer, so this must come before any store or branch.
+    pub(super) fn flush_integer_guards(&mut self) {
+        if let Some(union) = self.unguarded_integers.take() {
             let tags = self.mask(union, Word::TAG_MASK);
-            self.require(tags, false);
+            self.guard(tags, false);
         }
     }
 
-    /// The operand in a register. An object goes into the heap, with all that it points to.
+    /// The operand as an IR value. A virtual object is materialised, with all that it points to.
     pub(super) fn word(&mut self, operand: Operand) -> Value {
         match self.state.resolve(operand) {
             Operand::Constant(word) => self.constant(word.bits()),
@@ -172,22 +173,24 @@ impl Emitter<'_> {
                 let wide = self.cursor.ins().uextend(I64, bit);
                 self.cursor.ins().ishl_imm_s(wide, 32)
             }
-            Operand::Object(index) => self.place(index),
+            Operand::Virtual(index) => self.materialise(index),
         }
     }
 
-    fn place(&mut self, index: usize) -> Value {
-        self.settle();
+    fn materialise(&mut self, index: usize) -> Value {
+        self.flush_integer_guards();
         let mut unwritten = Vec::new();
         let pointer = self.allocate(index, &mut unwritten);
         while let Some((index, object, base, offset)) = unwritten.pop() {
             let mut fields = std::mem::take(&mut self.state.objects[index].fields);
-            if self.state.objects[index].tag == Word::FRAME && !self.note_frame(object, fields[0]) {
+            if self.state.objects[index].tag == Word::FRAME
+                && !self.record_frame_size(object, fields[0])
+            {
                 fields.truncate(FIRST_SLOT);
             }
             for (number, field) in (0..).zip(fields) {
                 let value = match self.state.resolve(field) {
-                    Operand::Object(child) => self.allocate(child, &mut unwritten),
+                    Operand::Virtual(child) => self.allocate(child, &mut unwritten),
                     field => self.word(field),
                 };
                 self.store(value, base, offset + WORD * number as i32);
@@ -204,12 +207,12 @@ impl Emitter<'_> {
         );
         let (base, offset) = self.advance(Register::HeapTop, words as i32);
         let pointer = self.add(base, i64::from(offset) + tag as i64);
-        self.state.objects[index].placed = Some(pointer);
+        self.state.objects[index].materialised = Some(pointer);
         self.state.learn_tag(pointer, tag);
         if tag == Word::FRAME {
             self.state
                 .facts
-                .insert((pointer, Fact::Fresh), Knowledge::Holds);
+                .insert((pointer, Fact::Fresh), FactValue::Holds);
         }
         unwritten.push((index, pointer, base, offset));
         pointer
@@ -217,7 +220,7 @@ impl Emitter<'_> {
 
     /// A word of an object whose tag is known, and which is known to have that word.
     pub(super) fn field(&mut self, object: Operand, tag: u64, index: u32) -> Operand {
-        if let Operand::Object(object) = self.state.resolve(object) {
+        if let Operand::Virtual(object) = self.state.resolve(object) {
             return self
                 .state
                 .resolve(self.state.objects[object].fields[index as usize]);
@@ -232,46 +235,46 @@ impl Emitter<'_> {
 
     /// Moves a top by some words, and returns where it was as a base and an offset.
     pub(super) fn advance(&mut self, top: Register, words: i32) -> (Value, i32) {
-        let Sum { base, offset } = self.state.registers[top as usize];
+        let BasePlusOffset { base, offset } = self.state.registers[top as usize];
         self.state.registers[top as usize].offset += WORD * words;
         (base, offset)
     }
 
-    /// The content of the register with that index.
+    /// The value of the register with that index, with its pending offset added.
     pub(super) fn register(&mut self, index: usize) -> Value {
-        let Sum { base, offset } = self.state.registers[index];
+        let BasePlusOffset { base, offset } = self.state.registers[index];
         let value = self.add(base, offset.into());
         self.state.registers[index] = value.into();
         value
     }
 
     pub(super) fn pop(&mut self) -> Operand {
-        self.fetch(1);
+        self.reload(1);
         let top = self.state.data.remove(self.state.data.len() - 1);
         self.state.resolve(top)
     }
 
     /// Pops that many values, and returns them in the order of their pushing.
     pub(super) fn pop_many(&mut self, count: usize) -> Vec<Operand> {
-        self.fetch(count);
+        self.reload(count);
         self.state.data.split_off(self.state.data.len() - count)
     }
 
     /// Takes values from the data stack in memory until the state holds that many.
-    pub(super) fn fetch(&mut self, count: usize) {
+    pub(super) fn reload(&mut self, count: usize) {
         let missing = count.saturating_sub(self.state.data.len()) as i32;
         if missing > 0 {
             let (base, offset) = self.advance(Register::DataTop, -missing);
             let lowest = offset - WORD * missing;
-            let (top, floor) = (
+            let (top, watermark) = (
                 self.add(base, lowest.into()),
-                self.load(self.processor, DATA_FLOOR),
+                self.load(self.processor, DATA_WATERMARK),
             );
             let enough = self
                 .cursor
                 .ins()
-                .icmp(IntCC::SignedGreaterThanOrEqual, top, floor);
-            self.require(enough, true);
+                .icmp(IntCC::SignedGreaterThanOrEqual, top, watermark);
+            self.guard(enough, true);
             let load = |index| Operand::Dynamic(self.load(base, lowest + WORD * index));
             let values: Vec<_> = (0..missing).map(load).collect();
             self.state.data.splice(..0, values);
@@ -300,8 +303,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Writes out the state, and returns the arguments for another region.
-    pub(super) fn write_out(&mut self) -> [Value; 6] {
+    /// Writes the symbolic state to memory, and returns the arguments for another region.
+    pub(super) fn flush_state(&mut self) -> [Value; 6] {
         self.spill(0);
         self.spill_control();
         let frame = self.word(self.state.frame);

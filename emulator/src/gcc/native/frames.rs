@@ -4,11 +4,11 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
-use super::emitter::{Emitted, Emitter, Faults, WORD, in_heap};
-use super::plan::Daring;
-use super::state::{Fact, Knowledge, Operand, State};
-use crate::gcc::heap::{FIRST_SLOT, Heap, JOURNALLED_WORDS, Word};
-use crate::gcc::limits::SLICE_WORDS;
+use super::emitter::{AlwaysFaults, Emitted, Emitter, WORD, in_heap};
+use super::plan::Speculation;
+use super::state::{Fact, FactValue, Operand, State};
+use crate::gcc::heap::{FIRST_SLOT, Heap, JOURNAL_FILTER_WORDS, Word};
+use crate::gcc::slice::SLICE_WORDS;
 
 const SLOTS: u32 = FIRST_SLOT as u32;
 
@@ -17,11 +17,12 @@ const SLOTS: u32 = FIRST_SLOT as u32;
 pub(super) struct SizeCheck {
     /// It has at least this many slots.
     slots: u32,
-    /// The constant that its header was compared with, which can still be raised.
+    /// The constant in the guard on its header. A later access to a higher slot raises this
+    /// constant instead of adding a guard.
     bound: Option<Value>,
 }
 
-/// A check that a frame has a slot, and perhaps its journalling too.
+/// A loop-invariant guard that a frame has a slot, perhaps with the journalling of that slot.
 #[derive(Clone, Copy)]
 pub(super) struct FrameCheck {
     depth: u32,
@@ -29,12 +30,12 @@ pub(super) struct FrameCheck {
     journalled: bool,
 }
 
-/// A word whose index is known, so that it need be journalled only once a slice.
+/// A store to a constant index. The journal filter lets it be journalled once per slice.
 #[derive(Clone, Copy)]
-pub(super) struct Memo {
+pub(super) struct ConstantIndex {
     index: u32,
     /// Whether its frame is likely to be older than the slice, like a frame of globals.
-    lasting: bool,
+    is_long_lived: bool,
 }
 
 /// The offset of a frame's word from its tagged pointer.
@@ -56,20 +57,20 @@ impl Emitter<'_> {
         )
     }
 
-    /// Notes the size of a frame whose header has just been written, unless it is a dummy.
-    pub(super) fn note_frame(&mut self, frame: Value, header: Operand) -> bool {
+    /// Records the size of a frame whose header has just been written. Returns false for a dummy.
+    pub(super) fn record_frame_size(&mut self, frame: Value, header: Operand) -> bool {
         let Operand::Constant(header) = header else {
             return false;
         };
         let (slots, dummy) = header.as_header();
         if !dummy {
-            self.note_size(frame, SizeCheck { slots, bound: None });
+            self.record_size_check(frame, SizeCheck { slots, bound: None });
         }
         !dummy
     }
 
-    fn note_size(&mut self, frame: Value, check: SizeCheck) {
-        let number = Knowledge::Number(self.size_checks.len() as u64);
+    fn record_size_check(&mut self, frame: Value, check: SizeCheck) {
+        let number = FactValue::Number(self.size_checks.len() as u64);
         self.state.facts.insert((frame, Fact::SizeCheck), number);
         self.size_checks.push(check);
     }
@@ -81,22 +82,22 @@ impl Emitter<'_> {
 
     pub(super) fn load_slot(&mut self, depth: u32, slot: u32) -> Emitted<Operand> {
         let frame = self.ancestor(depth);
-        self.require_slot(frame, slot)?;
+        self.guard_slot(frame, slot)?;
         Ok(self.field(frame, Word::FRAME, SLOTS + slot))
     }
 
     pub(super) fn store_slot(&mut self, depth: u32, slot: u32) -> Emitted<()> {
         let (operand, frame, index) = (self.pop(), self.ancestor(depth), SLOTS + slot);
-        self.require_slot(frame, slot)?;
-        if let Operand::Object(object) = frame {
+        self.guard_slot(frame, slot)?;
+        if let Operand::Virtual(object) = frame {
             self.state.objects[object].fields[index as usize] = operand;
             return Ok(());
         }
-        self.settle();
+        self.flush_integer_guards();
         let (frame, value) = (self.word(frame), self.word(operand));
         self.journal_once(frame, index, depth > 0);
         self.store(value, frame, offset(index));
-        // Any other frame in the heap could be this one.
+        // Any other frame in the heap may alias this one.
         self.state
             .facts
             .retain(|&(_, fact), _| fact != Fact::Field(index));
@@ -110,50 +111,50 @@ impl Emitter<'_> {
         let [dummy, filled] =
             [true, false].map(|dummy| Operand::Constant(Word::header(size, dummy)));
         match (self.ancestor(0), closure_frame) {
-            (Operand::Object(index), Operand::Object(other)) if index == other => {
+            (Operand::Virtual(index), Operand::Virtual(other)) if index == other => {
                 let fields = &mut self.state.objects[index].fields;
                 if fields[0] != dummy {
-                    return Err(Faults);
+                    return Err(AlwaysFaults);
                 }
                 *fields = [filled, fields[1]].into_iter().chain(values).collect();
             }
             (Operand::Dynamic(frame), Operand::Dynamic(other)) => {
                 if frame != other {
                     let same = self.cursor.ins().icmp(IntCC::Equal, frame, other);
-                    self.require(same, true);
+                    self.guard(same, true);
                 }
-                self.settle();
+                self.flush_integer_guards();
                 let (header, expected) = (self.load(frame, offset(0)), self.word(dummy));
                 let fits = self.cursor.ins().icmp(IntCC::Equal, header, expected);
-                self.require(fits, true);
+                self.guard(fits, true);
                 self.journal_once(frame, 0, false);
-                self.note_frame(frame, filled);
+                self.record_frame_size(frame, filled);
                 for (index, operand) in [(0, filled)].into_iter().chain((SLOTS..).zip(values)) {
                     let value = self.word(operand);
                     self.store(value, frame, offset(index));
                     self.state.learn_field(frame, index, operand);
                 }
             }
-            _ => return Err(Faults),
+            _ => return Err(AlwaysFaults),
         }
         Ok(())
     }
 
-    pub(super) fn require_slot(&mut self, frame: Operand, slot: u32) -> Emitted<()> {
+    pub(super) fn guard_slot(&mut self, frame: Operand, slot: u32) -> Emitted<()> {
         let bound = Word::header(slot, false).bits();
-        if let Operand::Object(index) = frame {
+        if let Operand::Virtual(index) = frame {
             let header = self.state.objects[index].fields[0];
             let exists = matches!(header, Operand::Constant(header) if header.bits() > bound);
-            return exists.then_some(()).ok_or(Faults);
+            return exists.then_some(()).ok_or(AlwaysFaults);
         }
         let frame = self.word(frame);
-        let passed = self.state.number(frame, Fact::SizeCheck);
-        match passed.map(|number| &mut self.size_checks[number as usize]) {
+        let earlier_check = self.state.number(frame, Fact::SizeCheck);
+        match earlier_check.map(|number| &mut self.size_checks[number as usize]) {
             Some(check) if check.slots > slot => {}
             Some(SizeCheck {
                 slots,
                 bound: Some(constant),
-            }) if self.daring >= Daring::Shapes => {
+            }) if self.speculation >= Speculation::Shapes => {
                 *slots = slot + 1;
                 let instruction = self.cursor.func.dfg.value_def(*constant).unwrap_inst();
                 self.cursor.func.replace(instruction).iconst(I64, bound);
@@ -164,8 +165,8 @@ impl Emitter<'_> {
                     .cursor
                     .ins()
                     .icmp(IntCC::SignedGreaterThan, header, bound);
-                self.require(exists, true);
-                self.note_size(
+                self.guard(exists, true);
+                self.record_size_check(
                     frame,
                     SizeCheck {
                         slots: slot + 1,
@@ -177,11 +178,11 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    /// The checks that the present state has passed and the head of its loop has not, of the frames
-    /// that the two are bound to share.
-    pub(super) fn checks_since(&self, head: &State) -> Vec<FrameCheck> {
+    /// The guards that the loop's body has added since its header, on frames that stay the same
+    /// from one iteration to the next. They can be hoisted out of the loop.
+    pub(super) fn checks_since(&self, header: &State) -> Vec<FrameCheck> {
         let parent = |state: &State, frame| match frame {
-            Operand::Object(index) => Some(state.objects[index].fields[1]),
+            Operand::Virtual(index) => Some(state.objects[index].fields[1]),
             Operand::Dynamic(frame) => state.field(frame, 1),
             _ => None,
         };
@@ -190,9 +191,9 @@ impl Emitter<'_> {
                 parent(state, frame)
             })
         };
-        let (mut checks, mut shared, mut theirs) = (Vec::new(), false, chain(head));
+        let (mut checks, mut shared, mut header_frames) = (Vec::new(), false, chain(header));
         for (depth, frame) in (0..).zip(chain(&self.state)) {
-            let same = theirs.next() == Some(frame);
+            let same = header_frames.next() == Some(frame);
             let Operand::Dynamic(frame) = frame else {
                 continue;
             };
@@ -201,7 +202,7 @@ impl Emitter<'_> {
                 .state
                 .facts
                 .iter()
-                .filter(|(key, _)| shared && key.0 == frame && !head.facts.contains_key(key))
+                .filter(|(key, _)| shared && key.0 == frame && !header.facts.contains_key(key))
             {
                 let slot = match key.1 {
                     Fact::Journalled(index) => index.checked_sub(SLOTS),
@@ -230,18 +231,18 @@ impl Emitter<'_> {
         }: FrameCheck,
     ) {
         if let frame @ Operand::Dynamic(pointer) = self.ancestor(depth)
-            && self.require_slot(frame, slot).is_ok()
+            && self.guard_slot(frame, slot).is_ok()
             && journalled
         {
             self.journal_once(pointer, SLOTS + slot, depth > 0);
         }
     }
 
-    fn journal_once(&mut self, frame: Value, index: u32, lasting: bool) {
+    fn journal_once(&mut self, frame: Value, index: u32, is_long_lived: bool) {
         if self
             .state
             .facts
-            .insert((frame, Fact::Journalled(index)), Knowledge::Holds)
+            .insert((frame, Fact::Journalled(index)), FactValue::Holds)
             .is_some()
         {
             return;
@@ -252,7 +253,14 @@ impl Emitter<'_> {
                 emitter.load(frame, offset(index)),
             )
         };
-        self.journal(frame, Some(Memo { index, lasting }), entry);
+        self.journal(
+            frame,
+            Some(ConstantIndex {
+                index,
+                is_long_lived,
+            }),
+            entry,
+        );
     }
 
     fn skip_if(&mut self, condition: Value, target: Block) {
@@ -262,61 +270,65 @@ impl Emitter<'_> {
     }
 
     fn skip_if_fresh(&mut self, frame: Value, target: Block) {
-        // The nursery has this much room after the mark, so no old frame lies within it.
+        // The nursery has this much room after the checkpoint, so no older frame lies within it.
         let room = (SLICE_WORDS * Word::BYTES) as i64;
-        let mark = self.load(self.processor, in_heap(Heap::MARK));
-        let distance = self.cursor.ins().isub(frame, mark);
+        let checkpoint = self.load(self.processor, in_heap(Heap::CHECKPOINT));
+        let distance = self.cursor.ins().isub(frame, checkpoint);
         let fresh = self.compare(IntCC::UnsignedLessThan, distance, room);
         self.skip_if(fresh, target);
     }
 
-    /// Returns the key that would note the frame's word as journalled, and the place for it.
-    fn skip_if_noted(&mut self, frame: Value, index: u32, target: Block) -> (Value, i32) {
+    /// Skips to `target` if the journal filter has this word. Returns the word's key, and the
+    /// offset of its entry in the filter.
+    fn skip_if_in_filter(&mut self, frame: Value, index: u32, target: Block) -> (Value, i32) {
         let index = index as usize;
-        let (round, position) = (index / JOURNALLED_WORDS, index % JOURNALLED_WORDS);
-        // Each frame and round has its own key, as a frame that has this word is long enough.
+        let (round, position) = (index / JOURNAL_FILTER_WORDS, index % JOURNAL_FILTER_WORDS);
+        // Keys cannot collide: a frame that has this word is long enough for the key to lie inside
+        // it.
         let key = self.add(frame, (round * Word::BYTES) as i64);
-        let place = in_heap(Heap::JOURNALLED + position * Word::BYTES);
-        let noted = self.load(self.processor, place);
-        let same = self.cursor.ins().icmp(IntCC::Equal, noted, key);
+        let address = in_heap(Heap::JOURNAL_FILTER + position * Word::BYTES);
+        let stored = self.load(self.processor, address);
+        let same = self.cursor.ins().icmp(IntCC::Equal, stored, key);
         self.skip_if(same, target);
-        (key, place)
+        (key, address)
     }
 
-    /// Unless the frame is fresh, adds to the journal an index in it and the word there.
+    /// The write barrier. Unless the frame was allocated in this slice, journals the index and the
+    /// old value that `entry` gives.
     pub(super) fn journal(
         &mut self,
         frame: Value,
-        memo: Option<Memo>,
+        constant_index: Option<ConstantIndex>,
         entry: impl FnOnce(&mut Self) -> (Value, Value),
     ) {
         if self.state.facts.contains_key(&(frame, Fact::Fresh)) {
             return;
         }
         let next = self.new_block();
-        // The test that is likelier to end the matter comes first.
-        let note = match memo {
-            Some(Memo {
+        // The test that is likelier to skip the journal comes first.
+        let filter_entry = match constant_index {
+            Some(ConstantIndex {
                 index,
-                lasting: true,
+                is_long_lived: true,
             }) => {
-                let note = self.skip_if_noted(frame, index, next);
+                let filter_entry = self.skip_if_in_filter(frame, index, next);
                 self.skip_if_fresh(frame, next);
-                Some(note)
+                Some(filter_entry)
             }
             _ => {
                 self.skip_if_fresh(frame, next);
-                memo.map(|memo| self.skip_if_noted(frame, memo.index, next))
+                constant_index
+                    .map(|constant_index| self.skip_if_in_filter(frame, constant_index.index, next))
             }
         };
-        if let Some((key, place)) = note {
-            self.store(key, self.processor, place);
+        if let Some((key, address)) = filter_entry {
+            self.store(key, self.processor, address);
         }
         let (index, previous) = entry(self);
         let top = self.load(self.processor, in_heap(Heap::JOURNAL));
         let limit = self.load(self.processor, in_heap(Heap::JOURNAL_LIMIT));
         let has_room = self.cursor.ins().icmp(IntCC::UnsignedLessThan, top, limit);
-        self.require(has_room, true);
+        self.guard(has_room, true);
         for (number, word) in (0..).zip([frame, index, previous]) {
             self.store(word, top, WORD * number);
         }

@@ -27,7 +27,7 @@ impl Emitter<'_> {
             }
             Car | Cdr => {
                 let pair = self.pop();
-                self.require_tag(pair, Word::PAIR)?;
+                self.guard_tag(pair, Word::PAIR)?;
                 self.field(pair, Word::PAIR, (instruction == Cdr).into())
             }
             Ldf(address) => {

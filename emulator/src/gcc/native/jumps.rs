@@ -3,10 +3,10 @@
 use cranelift_codegen::ir::Value;
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use super::emitter::{Emitted, Faults, WORD};
-use super::plan::{Daring, Edge, Node};
+use super::emitter::{AlwaysFaults, Emitted, WORD};
+use super::plan::{Edge, Node, Speculation};
 use super::state::{Condition, Operand, Register};
-use super::translate::{Odds, Translator};
+use super::translate::{Likelihood, Translator};
 use crate::gcc::heap::Word;
 use crate::gcc::processor::JOIN_FLAG;
 use crate::gcc::{Address, Instruction};
@@ -20,10 +20,10 @@ impl Translator<'_> {
         joins: bool,
     ) -> Emitted<()> {
         let operand = self.emitter.pop();
-        self.emitter.require_tag(operand, 0)?;
-        self.emitter.settle();
+        self.emitter.guard_tag(operand, 0)?;
+        self.emitter.flush_integer_guards();
         if joins {
-            let entry = (Operand::integer(0), node.run.end + JOIN_FLAG);
+            let entry = (Operand::integer(0), node.instructions.end + JOIN_FLAG);
             self.emitter.state.control.push(entry);
         }
         let (condition, sense) = match operand {
@@ -50,7 +50,7 @@ impl Translator<'_> {
         let (test, inverted) = match condition {
             Condition::NonZero(value) => (value, false),
             Condition::IsInteger(value) => {
-                let bits = if self.plan.daring >= Daring::Shapes {
+                let bits = if self.plan.speculation >= Speculation::Shapes {
                     Word::PAIR
                 } else {
                     Word::TAG_MASK
@@ -65,25 +65,25 @@ impl Translator<'_> {
             this.jump(node, target(holds));
         };
         if node.edge_to(target(!likely)) == Edge::Bail {
-            self.emitter.require(test, likely != inverted);
+            self.emitter.guard(test, likely != inverted);
         } else {
-            self.fork(test, likely == inverted, Odds::Unlikely, |this| {
+            self.fork(test, likely == inverted, Likelihood::Unlikely, |this| {
                 side(this, !likely)
             });
         }
         side(self, likely);
     }
 
-    /// Learns from having branched on a condition.
+    /// Records what a branch on a condition proves.
     fn assume(&mut self, condition: Condition, holds: bool) -> Emitted<()> {
         let Condition::IsInteger(value) = condition else {
             return Ok(());
         };
-        match (self.plan.daring >= Daring::Shapes, holds) {
+        match (self.plan.speculation >= Speculation::Shapes, holds) {
             // Only the bit of pairs was tested, so this could still be a closure.
             (true, true) => {
-                self.emitter.require_tag(Operand::Dynamic(value), 0)?;
-                self.emitter.settle();
+                self.emitter.guard_tag(Operand::Dynamic(value), 0)?;
+                self.emitter.flush_integer_guards();
             }
             (true, false) => self.emitter.state.learn_tag(value, Word::PAIR),
             (false, true) => self.emitter.state.learn_tag(value, 0),
@@ -99,9 +99,9 @@ impl Translator<'_> {
         count: u32,
     ) -> Emitted<()> {
         let emitter = &mut self.emitter;
-        emitter.fetch(count as usize + 1);
+        emitter.reload(count as usize + 1);
         let closure = emitter.pop();
-        emitter.require_tag(closure, Word::CLOSURE)?;
+        emitter.guard_tag(closure, Word::CLOSURE)?;
         let [code, parent] = [0, 1].map(|index| emitter.field(closure, Word::CLOSURE, index));
         let arguments = emitter.pop_many(count as usize);
         let mut caller = emitter.state.frame;
@@ -112,12 +112,12 @@ impl Translator<'_> {
             caller = emitter.ancestor(1);
         }
         if let Instruction::Ap(_) | Instruction::Rap(_) = instruction {
-            emitter.state.control.push((caller, node.run.end));
+            emitter.state.control.push((caller, node.instructions.end));
         }
-        emitter.settle();
+        emitter.flush_integer_guards();
         match code {
             Operand::Constant(code) => {
-                // A target that is known here costs nothing to leave for, so it need not bail.
+                // An exit to a constant target is cheap, so it needs no bailout.
                 let address = code.as_code();
                 let inlined = node.inlined().find(|edge| edge.0 == address);
                 self.follow(address, inlined.map_or(Edge::Exit, |edge| edge.1));
@@ -130,7 +130,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Goes to a closure's address, trying those that have been inlined first.
+    /// A polymorphic inline cache: compares a closure's address with each inlined target, and
+    /// otherwise makes an indirect exit.
     fn dispatch(&mut self, node: &Node, closure: Value, code: Value) {
         let complete = node.exits().is_empty() && node.otherwise == Edge::Bail;
         let mut inlined = node.inlined().peekable();
@@ -142,24 +143,24 @@ impl Translator<'_> {
                 this.follow(address, edge);
             };
             if complete && inlined.peek().is_none() {
-                self.emitter.require(matches, true);
+                self.emitter.guard(matches, true);
                 return enter(self);
             }
-            self.fork(matches, true, Odds::Likely, enter);
+            self.fork(matches, true, Likelihood::Likely, enter);
         }
-        let end = Word::code(self.runner.program.len() as Address).bits();
+        let end = Word::code(self.input.program.len() as Address).bits();
         let inside = self.emitter.compare(IntCC::UnsignedLessThan, code, end);
-        self.emitter.require(inside, true);
+        self.emitter.guard(inside, true);
         self.emitter.exit_to(code, node.exits());
     }
 
     /// `RTN` or `JOIN`.
-    pub(super) fn go_back(&mut self, node: &Node, joins: bool) -> Emitted<()> {
+    pub(super) fn return_or_join(&mut self, node: &Node, joins: bool) -> Emitted<()> {
         let emitter = &mut self.emitter;
-        emitter.settle();
+        emitter.flush_integer_guards();
         if let Some((frame, address)) = emitter.state.control.pop() {
             if (address >= JOIN_FLAG) != joins {
-                return Err(Faults);
+                return Err(AlwaysFaults);
             }
             if !joins {
                 emitter.state.frame = frame;
@@ -176,12 +177,12 @@ impl Translator<'_> {
         for (address, edge) in node.inlined() {
             let expected = Word::code(if joins { address + JOIN_FLAG } else { address });
             let matches = self.emitter.equals(code, expected);
-            self.fork(matches, true, Odds::Likely, |this| {
+            self.fork(matches, true, Likelihood::Likely, |this| {
                 this.follow(address, edge)
             });
         }
         let is_join = self.emitter.mask(code, flag as u64);
-        self.emitter.require(is_join, joins);
+        self.emitter.guard(is_join, joins);
         let code = self.emitter.add(code, if joins { -flag } else { 0 });
         self.emitter.exit_to(code, node.exits());
         Ok(())

@@ -1,7 +1,8 @@
-//! How regions are entered and left.
+//! The calling convention of regions: the trampoline that enters them, and their exits.
 //!
-//! A region takes the processor, the current frame and the four [`Register`](super::state::Register)s,
-//! and hands them to the next by a tail call. The last is always the [`stub`], unless one bails.
+//! A region's arguments are the processor, the current frame and the four
+//! [`Register`](super::state::Register)s. It passes them to the next region by a tail call. The
+//! chain ends in the [`stub`], which returns to the host. A bailout returns directly.
 
 use std::mem::offset_of;
 
@@ -10,7 +11,6 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 
-use super::code::Departure;
 use super::emitter::{Emitter, FUEL, in_heap};
 use super::plan::Plan;
 use super::state::State;
@@ -18,11 +18,28 @@ use crate::gcc::Address;
 use crate::gcc::heap::{Heap, Stack, Word};
 use crate::gcc::processor::Processor;
 
-/// Where a region writes the address that it leaves for, and why. See `Departure`.
+/// Why native code returned. Its status word is a code address plus the variant's number.
+pub(super) enum ExitReason {
+    /// It jumped to an address that has no code.
+    Uncompiled,
+    /// The next instruction is one that only the interpreter knows.
+    Unsupported,
+    OutOfFuel,
+    /// The region with this root bailed out. The processor is unusable until it is rolled back.
+    Bail(Address),
+}
+
+impl ExitReason {
+    pub(super) const UNSUPPORTED: i64 = 1;
+    pub(super) const OUT_OF_FUEL: i64 = 2;
+    pub(super) const BAIL: i64 = 3;
+}
+
+/// The offset of the status word, which says where a region exits to and why. See [`ExitReason`].
 const STATUS: i32 = offset_of!(Processor, status) as i32;
 
 /// Where the processor keeps a region's arguments after the first.
-const HOMES: [i32; 5] = [
+const STATE_OFFSETS: [i32; 5] = [
     offset_of!(Processor, frame) as i32,
     (offset_of!(Processor, data) + Stack::TOP) as i32,
     (offset_of!(Processor, control) + Stack::TOP) as i32,
@@ -38,7 +55,7 @@ pub(super) struct Links {
 }
 
 fn region_signature() -> Signature {
-    signature(CallConv::Tail, 1 + HOMES.len())
+    signature(CallConv::Tail, 1 + STATE_OFFSETS.len())
 }
 
 fn signature(convention: CallConv, parameters: usize) -> Signature {
@@ -65,10 +82,10 @@ fn begin<const N: usize>(
 /// Returns the status to the host. It also stands in for each region that has not been compiled.
 pub(super) fn stub(function: &mut Function) {
     let (mut cursor, [processor, arguments @ ..]) = begin::<6>(function, CallConv::Tail);
-    for (argument, home) in arguments.into_iter().zip(HOMES) {
+    for (argument, offset) in arguments.into_iter().zip(STATE_OFFSETS) {
         cursor
             .ins()
-            .store(MemFlagsData::trusted(), argument, processor, home);
+            .store(MemFlagsData::trusted(), argument, processor, offset);
     }
     let status = cursor
         .ins()
@@ -81,10 +98,10 @@ pub(super) fn trampoline(function: &mut Function, convention: CallConv) {
     let (mut cursor, [processor, region]) = begin(function, convention);
     let signature = cursor.func.import_signature(region_signature());
     let mut arguments = vec![processor];
-    arguments.extend(HOMES.map(|home| {
+    arguments.extend(STATE_OFFSETS.map(|offset| {
         cursor
             .ins()
-            .load(I64, MemFlagsData::trusted(), processor, home)
+            .load(I64, MemFlagsData::trusted(), processor, offset)
     }));
     let call = cursor.ins().call_indirect(signature, region, &arguments);
     let status = cursor.func.dfg.first_result(call);
@@ -99,7 +116,7 @@ impl<'a> Emitter<'a> {
         cursor.ins().jump(start, &[]);
         cursor.insert_block(bail);
         cursor.func.layout.set_cold(bail);
-        let status = Word::code(plan.nodes[0].address).bits() + Departure::BAIL;
+        let status = Word::code(plan.nodes[0].address).bits() + ExitReason::BAIL;
         let status = cursor.ins().iconst(I64, status);
         cursor.ins().return_(&[status]);
         cursor.insert_block(start);
@@ -110,24 +127,24 @@ impl<'a> Emitter<'a> {
             processor,
             bail,
             links,
-            daring: plan.daring,
+            speculation: plan.speculation,
             size_checks: Vec::new(),
-            unchecked: None,
+            unguarded_integers: None,
         }
     }
 
-    /// Leaves for the region of an address.
+    /// Tail-calls the region at an address.
     pub(super) fn exit(&mut self, address: Address) {
-        let (arguments, code) = (self.write_out(), Word::code(address).bits());
+        let (arguments, code) = (self.flush_state(), Word::code(address).bits());
         let entry = self.constant(self.links.entries + code);
         let region = self.load(entry, 0);
         self.tail_call(region, code, arguments);
     }
 
-    /// Leaves for the region of a computed address. Hosts predict comparisons far better than a
-    /// jump with several targets, so each expected target has a jump of its own.
+    /// Tail-calls the region at a computed address. Each expected target gets an indirect jump of
+    /// its own, since hosts predict comparisons far better than one jump with several targets.
     pub(super) fn exit_to(&mut self, code: Value, mut expected: Vec<Address>) {
-        let (arguments, signature) = (self.write_out(), self.signature);
+        let (arguments, signature) = (self.flush_state(), self.signature);
         let entry = self.add(code, self.links.entries);
         let region = self.load(entry, 0);
         self.store(code, self.processor, STATUS);
@@ -148,8 +165,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Returns to the host.
-    pub(super) fn depart(&mut self, address: Address, reason: i64) {
-        let (arguments, stub) = (self.write_out(), self.constant(self.links.stub));
+    pub(super) fn exit_to_host(&mut self, address: Address, reason: i64) {
+        let (arguments, stub) = (self.flush_state(), self.constant(self.links.stub));
         self.tail_call(stub, Word::code(address).bits() + reason, arguments);
     }
 

@@ -1,9 +1,12 @@
-//! Bringing states together where paths meet.
+//! Merges symbolic states where control flow joins, as in partial escape analysis.
 //!
-//! Paths must agree on which objects are still outside the heap. Where they do not, the objects
-//! are placed; words that differ become block parameters. The head of a loop is compiled before
-//! the jumps back to it, on a [`Guess`]. A jump that does not fit corrects the guess, and the
-//! region is translated again.
+//! The paths must agree on which objects are virtual. Where they do not, those objects are
+//! materialised. Operands that differ become block parameters.
+//!
+//! A loop's header is translated before its back edges, under optimistic [`LoopAssumptions`]. A
+//! back edge that breaks them weakens them, and the region is translated again.
+//!
+//! A *position* is an index into the list that [`State::operands`] gives.
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder};
@@ -11,50 +14,50 @@ use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
 use super::frames::FrameCheck;
-use super::plan::Daring;
+use super::plan::Speculation;
 use super::state::{Fact, Operand, State};
 use crate::gcc::heap::Word;
 
 /// A loop takes them all as parameters. Cranelift removes those that turn out not to change.
 const ALL_REGISTERS: [usize; 4] = [0, 1, 2, 3];
 
-/// What is known to change round a loop. All else is taken to stay as it was on entry.
+/// What has been found to change in a loop. Everything else is assumed to be loop-invariant.
 #[derive(Clone, Default)]
-pub(super) struct Guess {
+pub(super) struct LoopAssumptions {
     /// The most values of the data stack to keep outside memory.
     depth: Option<usize>,
-    /// The cells whose objects are to be placed, in turn.
-    placed: Vec<usize>,
+    /// The positions whose virtual objects are materialised before the loop, in order.
+    materialised: Vec<usize>,
     varying: FxHashSet<usize>,
-    /// Varying cells whose kind changes too.
+    /// The varying positions whose tag changes too.
     untyped: FxHashSet<usize>,
-    /// Facts that do not last.
-    doubtful: FxHashSet<Fact>,
-    /// Checks of frames that the loop makes each time round, and that are made before it instead.
+    /// Facts that the loop's body invalidates.
+    killed_facts: FxHashSet<Fact>,
+    /// Loop-invariant guards on frames, which are emitted once before the loop.
     hoisted: Option<Vec<FrameCheck>>,
-    /// Takes nothing for granted, and so is never wrong.
-    safe: bool,
+    /// Assumes nothing, and so is never wrong.
+    conservative: bool,
 }
 
-impl Guess {
-    pub(super) fn safe() -> Self {
+impl LoopAssumptions {
+    pub(super) fn conservative() -> Self {
         Self {
             depth: Some(0),
-            safe: true,
+            conservative: true,
             ..Self::default()
         }
     }
 }
 
-/// The head of a loop.
-pub(super) struct Head {
+/// The state at a loop's header.
+pub(super) struct LoopHeader {
     state: State,
-    /// The cells that are parameters of its block, after the registers.
+    /// The positions that are parameters of its block, after the registers.
     parameters: Vec<usize>,
 }
 
 impl Emitter<'_> {
-    /// Ends each state's block in a jump to a new one, and goes on from there.
+    /// Ends each state's block with a jump to a new block, and continues there.
     pub(super) fn merge(&mut self, mut states: Vec<State>) {
         let depth = states
             .iter()
@@ -64,16 +67,21 @@ impl Emitter<'_> {
         states
             .iter_mut()
             .for_each(|state| self.within(state, |emitter| emitter.spill(depth)));
-        let cells = loop {
-            let cells: Vec<_> = states.iter_mut().map(compact_cells).collect();
+        let operands = loop {
+            let operands: Vec<_> = states.iter_mut().map(compact_operands).collect();
             let differences = (1..states.len()).filter_map(|other| {
-                first_difference((&states[0], &cells[0]), (&states[other], &cells[other]))
+                first_difference(
+                    (&states[0], &operands[0]),
+                    (&states[other], &operands[other]),
+                )
             });
-            let Some(cell) = differences.min() else {
-                break cells;
+            let Some(index) = differences.min() else {
+                break operands;
             };
-            for (state, cells) in states.iter_mut().zip(&cells) {
-                self.within(state, |emitter| emitter.place_if_object(cells[cell]));
+            for (state, operands) in states.iter_mut().zip(&operands) {
+                self.within(state, |emitter| {
+                    emitter.materialise_if_virtual(operands[index])
+                });
             }
         };
         let mut merged = states[0].clone();
@@ -90,24 +98,24 @@ impl Emitter<'_> {
                 .any(|state| state.registers[index] != merged.registers[index])
         };
         let registers: Vec<_> = ALL_REGISTERS.into_iter().filter(differs).collect();
-        self.vary_registers(&mut merged, &registers);
-        for (cell, &first) in cells[0].iter().enumerate() {
-            if cells.iter().any(|cells| cells[cell] != first) {
+        self.make_register_parameters(&mut merged, &registers);
+        for (index, &first) in operands[0].iter().enumerate() {
+            if operands.iter().any(|operands| operands[index] != first) {
                 let mut tags = states
                     .iter()
-                    .zip(&cells)
-                    .map(|(state, cells)| state.tag(cells[cell]));
+                    .zip(&operands)
+                    .map(|(state, operands)| state.tag(operands[index]));
                 let tag = tags
                     .next()
                     .flatten()
                     .filter(|&tag| tags.all(|other| other == Some(tag)));
-                self.vary(&mut merged, cell, tag);
-                parameters.push(cell);
+                self.make_parameter(&mut merged, index, tag);
+                parameters.push(index);
             }
         }
-        for (mut state, cells) in states.into_iter().zip(cells) {
+        for (mut state, operands) in states.into_iter().zip(operands) {
             self.within(&mut state, |emitter| {
-                let arguments = parameters.iter().map(|&cell| cells[cell]);
+                let arguments = parameters.iter().map(|&index| operands[index]);
                 emitter.jump_to(merged.block, &registers, arguments);
             });
         }
@@ -115,17 +123,21 @@ impl Emitter<'_> {
     }
 
     /// Starts a loop with the present state.
-    pub(super) fn open_loop(&mut self, guess: &Guess) -> Head {
-        self.spill(guess.depth.unwrap_or(usize::MAX));
-        let mut cells = compact_cells(&mut self.state);
-        let all: Vec<_> = (0..cells.len()).collect();
-        for &cell in if guess.safe { &all } else { &guess.placed } {
-            if let Some(&operand) = cells.get(cell) {
-                self.place_if_object(operand);
-                cells = compact_cells(&mut self.state);
+    pub(super) fn open_loop(&mut self, assumed: &LoopAssumptions) -> LoopHeader {
+        self.spill(assumed.depth.unwrap_or(usize::MAX));
+        let mut operands = compact_operands(&mut self.state);
+        let all: Vec<_> = (0..operands.len()).collect();
+        for &index in if assumed.conservative {
+            &all
+        } else {
+            &assumed.materialised
+        } {
+            if let Some(&operand) = operands.get(index) {
+                self.materialise_if_virtual(operand);
+                operands = compact_operands(&mut self.state);
             }
         }
-        guess
+        assumed
             .hoisted
             .iter()
             .flatten()
@@ -135,90 +147,99 @@ impl Emitter<'_> {
 
         state
             .facts
-            .retain(|(_, fact), _| !guess.safe && !guess.doubtful.contains(fact));
-        self.vary_registers(&mut state, &ALL_REGISTERS);
-        let varies = |cell: &usize| guess.safe || guess.varying.contains(cell);
-        let mut parameters: Vec<_> = (0..cells.len()).filter(varies).collect();
-        let fixed = fixed_cells(&self.state, &cells);
-        parameters.retain(|cell| !fixed.contains(cell));
-        for &cell in &parameters {
-            let typed = !guess.safe && !guess.untyped.contains(&cell);
-            self.vary(
+            .retain(|(_, fact), _| !assumed.conservative && !assumed.killed_facts.contains(fact));
+        self.make_register_parameters(&mut state, &ALL_REGISTERS);
+        let varies = |index: &usize| assumed.conservative || assumed.varying.contains(index);
+        let mut parameters: Vec<_> = (0..operands.len()).filter(varies).collect();
+        let fixed = fixed_positions(&self.state, &operands);
+        parameters.retain(|index| !fixed.contains(index));
+        for &index in &parameters {
+            let typed = !assumed.conservative && !assumed.untyped.contains(&index);
+            self.make_parameter(
                 &mut state,
-                cell,
-                self.state.tag(cells[cell]).filter(|_| typed),
+                index,
+                self.state.tag(operands[index]).filter(|_| typed),
             );
         }
         self.jump_to(
             state.block,
             &ALL_REGISTERS,
-            parameters.iter().map(|&cell| cells[cell]),
+            parameters.iter().map(|&index| operands[index]),
         );
         self.resume(state.clone());
-        Head { state, parameters }
+        LoopHeader { state, parameters }
     }
 
-    /// Jumps back to the head of a loop, or corrects the guess and returns false.
-    pub(super) fn close_loop(&mut self, head: &mut Head, guess: &mut Guess) -> bool {
-        if self.state.data.len() < head.state.data.len() {
-            *guess = Guess {
+    /// Emits a back edge. If it breaks the assumptions, weakens them and returns false.
+    pub(super) fn close_loop(
+        &mut self,
+        header: &mut LoopHeader,
+        assumed: &mut LoopAssumptions,
+    ) -> bool {
+        if self.state.data.len() < header.state.data.len() {
+            *assumed = LoopAssumptions {
                 depth: Some(self.state.data.len()),
-                ..Guess::default()
+                ..LoopAssumptions::default()
             };
             return false;
         }
-        self.spill(head.state.data.len());
-        let expected: Vec<_> = head.state.cells().map(|cell| *cell).collect();
-        let mut cells = compact_cells(&mut self.state);
-        while let Some(cell) = first_difference((&head.state, &expected), (&self.state, &cells)) {
-            if let Operand::Object(_) = expected[cell] {
-                guess.placed.push(cell);
-                guess.varying.retain(|&earlier| earlier < cell);
-                guess.varying.insert(cell);
+        self.spill(header.state.data.len());
+        let expected: Vec<_> = header.state.operands().map(|operand| *operand).collect();
+        let mut operands = compact_operands(&mut self.state);
+        while let Some(index) =
+            first_difference((&header.state, &expected), (&self.state, &operands))
+        {
+            if let Operand::Virtual(_) = expected[index] {
+                assumed.materialised.push(index);
+                assumed.varying.retain(|&earlier| earlier < index);
+                assumed.varying.insert(index);
                 return false;
             }
-            self.place_if_object(cells[cell]);
-            cells = compact_cells(&mut self.state);
+            self.materialise_if_virtual(operands[index]);
+            operands = compact_operands(&mut self.state);
         }
         let mut fits = true;
-        if guess.hoisted.is_none() && !guess.safe && self.daring >= Daring::Shapes {
-            fits = guess
+        if assumed.hoisted.is_none()
+            && !assumed.conservative
+            && self.speculation >= Speculation::Shapes
+        {
+            fits = assumed
                 .hoisted
-                .insert(self.checks_since(&head.state))
+                .insert(self.checks_since(&header.state))
                 .is_empty();
         }
-        for (cell, (&expected, &found)) in expected.iter().zip(&cells).enumerate() {
-            if expected != found && !head.parameters.contains(&cell) {
-                guess.varying.insert(cell);
+        for (index, (&expected, &found)) in expected.iter().zip(&operands).enumerate() {
+            if expected != found && !header.parameters.contains(&index) {
+                assumed.varying.insert(index);
                 fits = false;
             }
-            if head
+            if header
                 .state
                 .tag(expected)
                 .is_some_and(|tag| self.state.tag(found) != Some(tag))
             {
-                guess.untyped.insert(cell);
+                assumed.untyped.insert(index);
                 fits = false;
             }
         }
-        for (key, known) in &head.state.facts {
+        for (key, known) in &header.state.facts {
             if self.state.facts.get(key) != Some(known) {
-                guess.doubtful.insert(key.1);
+                assumed.killed_facts.insert(key.1);
                 fits = false;
             }
         }
-        let arguments = head.parameters.iter().map(|&cell| cells[cell]);
-        self.jump_to(head.state.block, &ALL_REGISTERS, arguments);
+        let arguments = header.parameters.iter().map(|&index| operands[index]);
+        self.jump_to(header.state.block, &ALL_REGISTERS, arguments);
         fits
     }
 
-    fn place_if_object(&mut self, operand: Operand) {
-        if let Operand::Object(_) = operand {
+    fn materialise_if_virtual(&mut self, operand: Operand) {
+        if let Operand::Virtual(_) = operand {
             self.word(operand);
         }
     }
 
-    fn vary_registers(&mut self, state: &mut State, registers: &[usize]) {
+    fn make_register_parameters(&mut self, state: &mut State, registers: &[usize]) {
         for &index in registers {
             state.registers[index] = self
                 .cursor
@@ -229,14 +250,14 @@ impl Emitter<'_> {
         }
     }
 
-    /// Makes a cell a parameter of the state's block.
-    fn vary(&mut self, state: &mut State, cell: usize, tag: Option<u64>) {
+    /// Makes the operand at a position a parameter of the state's block.
+    fn make_parameter(&mut self, state: &mut State, index: usize, tag: Option<u64>) {
         let parameter = self.cursor.func.dfg.append_block_param(state.block, I64);
         state
-            .cells()
-            .skip(cell)
+            .operands()
+            .skip(index)
             .take(1)
-            .for_each(|cell| *cell = Operand::Dynamic(parameter));
+            .for_each(|operand| *operand = Operand::Dynamic(parameter));
         if let Some(tag) = tag {
             state.learn_tag(parameter, tag);
         }
@@ -257,31 +278,33 @@ impl Emitter<'_> {
     }
 }
 
-fn compact_cells(state: &mut State) -> Vec<Operand> {
+fn compact_operands(state: &mut State) -> Vec<Operand> {
     state.compact();
-    state.cells().map(|cell| *cell).collect()
+    state.operands().map(|operand| *operand).collect()
 }
 
-/// The cells that belong to a state's shape: objects, frames' headers and closures' addresses.
-fn fixed_cells(state: &State, cells: &[Operand]) -> FxHashSet<usize> {
-    let objects = (0..cells.len()).filter(|&cell| matches!(cells[cell], Operand::Object(_)));
+/// The positions that define a state's shape, and so never become parameters: virtual objects,
+/// frames' headers and closures' addresses.
+fn fixed_positions(state: &State, operands: &[Operand]) -> FxHashSet<usize> {
+    let objects =
+        (0..operands.len()).filter(|&index| matches!(operands[index], Operand::Virtual(_)));
     let mut fixed: FxHashSet<_> = objects.collect();
-    let mut cell = cells.len();
+    let mut index = operands.len();
     for object in state.objects.iter().rev() {
-        cell -= object.fields.len();
-        fixed.extend((object.tag != Word::PAIR).then_some(cell));
+        index -= object.fields.len();
+        fixed.extend((object.tag != Word::PAIR).then_some(index));
     }
     fixed
 }
 
-/// The first cell in which two compact states differ in shape.
+/// The first position at which two compacted states differ in shape.
 fn first_difference(one: (&State, &[Operand]), other: (&State, &[Operand])) -> Option<usize> {
-    one.1.iter().zip(other.1).position(|cells| match cells {
-        (&Operand::Object(index), &Operand::Object(other_index)) if index == other_index => {
+    one.1.iter().zip(other.1).position(|pair| match pair {
+        (&Operand::Virtual(index), &Operand::Virtual(other_index)) if index == other_index => {
             let (one, other) = (&one.0.objects[index], &other.0.objects[index]);
             one.tag != other.tag || (one.tag != Word::PAIR && one.fields[0] != other.fields[0])
         }
-        (Operand::Object(_), _) | (_, Operand::Object(_)) => true,
+        (Operand::Virtual(_), _) | (_, Operand::Virtual(_)) => true,
         _ => false,
     })
 }

@@ -1,39 +1,42 @@
-//! What a region is to hold.
+//! The control-flow graph of a region, before translation.
 //!
-//! A region is a graph of straight runs of instructions. A run appears once for each *context*,
-//! the control entries that are being kept out of memory, so following a call inlines it and its
-//! return is a plain jump. A recursive call writes its context out, and goes on with an empty one.
+//! Each node is a basic block. A block appears once for each [`InlineContext`]: the control entries
+//! that are kept out of memory. So following a call inlines it, and its return becomes a plain
+//! jump. A recursive call writes its context to memory, and continues with an empty one.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::profile::Profile;
 use super::table::Table;
-use crate::gcc::limits::LARGE_DUMMY;
+use super::tuning::Tuning;
 use crate::gcc::{Address, Instruction};
 
-/// An instruction that walks more frames or takes more arguments is left to the interpreter.
-const LARGEST_OPERAND: u32 = 1024;
+/// What a region is compiled from.
+#[derive(Clone, Copy)]
+pub(super) struct CompilerInput<'a> {
+    pub(super) program: &'a [Instruction],
+    pub(super) profile: &'a Profile,
+    pub(super) tuning: Tuning,
+}
 
-/// Slots past this one have offsets that do not fit in an instruction, and no frame has them.
-const LARGEST_SLOT: u32 = 1 << 26;
-
-/// What a region may take for granted, and bail if it is wrong.
+/// What a region may assume. It bails out if an assumption is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Daring {
+pub(super) enum Speculation {
     /// Only that the program does not fault.
     None,
     /// Also that jumps go only where they have gone before.
-    Jumps,
+    Branches,
     /// Also that `ATOM` meets no closure, and that a frame has the slots that any branch uses.
     Shapes,
 }
 
-impl Daring {
-    /// The daring for a region that has been compiled that often already.
+impl Speculation {
+    /// The level for a region that has been compiled that often already.
     pub(super) fn after(versions: u32) -> Self {
         match versions {
             0..3 => Self::Shapes,
-            3..8 => Self::Jumps,
+            3..8 => Self::Branches,
             _ => Self::None,
         }
     }
@@ -42,22 +45,22 @@ impl Daring {
 pub(super) struct Plan {
     /// The root is the first.
     pub(super) nodes: Vec<Node>,
-    /// The cycles in all nodes. No path is longer without passing the head of a loop.
+    /// The cycles in all nodes. A path that passes no loop header cannot be longer.
     pub(super) size: u32,
-    pub(super) daring: Daring,
+    pub(super) speculation: Speculation,
 }
 
 pub(super) struct Node {
     pub(super) address: Address,
-    /// The tree at its address, if any, in which case the run is the leaf.
+    /// The decision tree at its address, if there is one. `instructions` is then the tree's leaf.
     pub(super) table: Option<Arc<Table>>,
     /// Only the last instruction may jump. It is empty at an unsupported instruction.
-    pub(super) run: Range<Address>,
+    pub(super) instructions: Range<Address>,
     /// The addresses that it is expected to go to, likeliest first.
     pub(super) edges: Vec<(Address, Edge)>,
     /// What to do at any other address.
     pub(super) otherwise: Edge,
-    pub(super) context: Context,
+    pub(super) context: InlineContext,
     /// How likely a run of the region is to get here.
     pub(super) weight: f32,
 }
@@ -65,25 +68,15 @@ pub(super) struct Node {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Edge {
     Node(usize),
-    /// Writes out the state, and jumps to the address's own region.
+    /// Flushes the state, and jumps to the address's own region.
     Exit,
-    /// Writes out the state for the interpreter.
+    /// Flushes the state, and returns to the interpreter.
     Unsupported,
     Bail,
 }
 
-/// The addresses in control entries, innermost last.
-pub(super) type Context = Vec<Address>;
-
-pub(super) fn is_supported(instruction: Instruction) -> bool {
-    use Instruction::*;
-    match instruction {
-        Stop | Dbug | Dum(LARGE_DUMMY..) => false,
-        Ld(depth, slot) | St(depth, slot) => depth <= LARGEST_OPERAND && slot <= LARGEST_SLOT,
-        Ap(count) | Tap(count) | Rap(count) | Trap(count) => count <= LARGEST_OPERAND,
-        _ => true,
-    }
-}
+/// The return and join addresses of the inlined calls and `SEL`s, innermost last.
+pub(super) type InlineContext = Vec<Address>;
 
 impl Node {
     pub(super) fn edge_to(&self, address: Address) -> Edge {
@@ -121,17 +114,17 @@ impl Plan {
         seen[start]
     }
 
-    /// The nodes in reverse postorder, each with whether a later one jumps back to it.
-    pub(super) fn order(&self) -> Vec<(usize, bool)> {
+    /// The nodes in reverse postorder, each with whether it is a loop header.
+    pub(super) fn reverse_postorder(&self) -> Vec<(usize, bool)> {
         let mut order = Vec::new();
         let mut open: Vec<Option<bool>> = vec![None; self.nodes.len()];
-        let mut heads_loop = vec![false; self.nodes.len()];
+        let mut is_loop_header = vec![false; self.nodes.len()];
         let mut path = vec![(0, self.nodes[0].edges.iter().rev())];
         open[0] = Some(true);
         while let Some((node, edges)) = path.last_mut() {
             match edges.next() {
                 Some(&(_, Edge::Node(next))) => match open[next] {
-                    Some(is_open) => heads_loop[next] |= is_open,
+                    Some(is_open) => is_loop_header[next] |= is_open,
                     None => {
                         open[next] = Some(true);
                         path.push((next, self.nodes[next].edges.iter().rev()));
@@ -140,7 +133,7 @@ impl Plan {
                 Some(_) => {}
                 None => {
                     open[*node] = Some(false);
-                    order.push((*node, heads_loop[*node]));
+                    order.push((*node, is_loop_header[*node]));
                     path.pop();
                 }
             }

@@ -1,4 +1,4 @@
-//! Growing a [`Plan`] from its root along the jumps that the profile has seen, likeliest first.
+//! Region selection: grows a [`Plan`] from its root along the profiled jumps, likeliest first.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -6,21 +6,20 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Runner;
-use super::code::Code;
-use super::plan::{Context, Daring, Edge, Node, Plan, is_supported};
+use super::plan::{CompilerInput, Edge, InlineContext, Node, Plan, Speculation};
+use super::supported::is_supported;
 use super::table::Table;
 use crate::gcc::processor::JOIN_FLAG;
 use crate::gcc::{Address, Instruction};
 
 /// A region stops growing at this many instructions.
-const REGION_SIZE: u32 = 600;
+const MAX_REGION_SIZE: u32 = 600;
 
-/// Code that is wanted in several places is copied into each if it is no longer than this.
-const SMALL_SIZE: u32 = 40;
+/// Code that has several callers is copied into each if it has at most this many instructions.
+const MAX_DUPLICATED_SIZE: u32 = 40;
 
 /// A path that is less likely than this is left out.
-const LEAST_WEIGHT: f32 = 0.03;
+const MIN_WEIGHT: f32 = 0.03;
 
 /// A caller that makes this share of a function's calls may inline it, whatever its size.
 const MAIN_CALLER_SHARE: f32 = 0.6;
@@ -28,37 +27,38 @@ const MAIN_CALLER_SHARE: f32 = 0.6;
 /// A region that begins after a call follows the returns that are at least this likely.
 const LIKELY_RETURN: f32 = 0.5;
 
-/// Long straight code is cut into runs of this many instructions.
-const LONGEST_RUN: usize = 200;
+/// Longer straight-line code is split into blocks of this many instructions.
+const MAX_BLOCK_LENGTH: usize = 200;
 
-/// The trees that have been looked at, by address. Compiled code points into their rows.
+/// The result of each search for a decision tree, by address. Compiled code points into the tables'
+/// rows, so they are never dropped.
 pub(super) type Tables = FxHashMap<Address, Option<Arc<Table>>>;
 
 pub(super) fn plan(
     root: Address,
-    daring: Daring,
-    runner: &Runner,
-    code: &Code,
+    speculation: Speculation,
+    input: CompilerInput,
+    has_region: &dyn Fn(Address) -> bool,
     tables: &mut Tables,
 ) -> Plan {
     let mut planner = Planner {
         plan: Plan {
             nodes: Vec::new(),
             size: 0,
-            daring,
+            speculation,
         },
         root,
-        runner,
-        code,
+        input,
+        has_region,
         tables,
         known: FxHashMap::default(),
         candidates: Vec::new(),
         queue: BinaryHeap::new(),
         returns: Vec::new(),
         unlikely: Vec::new(),
-        written: FxHashSet::default(),
+        spilled_returns: FxHashSet::default(),
     };
-    planner.add_node(root, Context::new(), 1.0);
+    planner.add_node(root, InlineContext::new(), 1.0);
     loop {
         while let Some((_, index)) = planner.queue.pop() {
             planner.consider(index);
@@ -74,10 +74,10 @@ pub(super) fn plan(
 struct Planner<'a> {
     plan: Plan,
     root: Address,
-    runner: &'a Runner<'a>,
-    code: &'a Code,
+    input: CompilerInput<'a>,
+    has_region: &'a dyn Fn(Address) -> bool,
     tables: &'a mut Tables,
-    known: FxHashMap<(Address, Context), usize>,
+    known: FxHashMap<(Address, InlineContext), usize>,
     candidates: Vec<Candidate>,
     /// Indices of candidates, by the bits of their weight.
     queue: BinaryHeap<(u32, usize)>,
@@ -86,14 +86,14 @@ struct Planner<'a> {
     /// Candidates that seemed too unlikely, which wait for `reconsider_loops`.
     unlikely: Vec<usize>,
     /// The addresses in the control entries that recursive calls write to memory.
-    written: FxHashSet<Address>,
+    spilled_returns: FxHashSet<Address>,
 }
 
 /// An edge that is an exit for now, and could lead to a node.
 struct Candidate {
     node: usize,
     edge: usize,
-    context: Context,
+    context: InlineContext,
     /// How likely a run of the region is to get here.
     weight: f32,
     /// Whether other code goes there too, so that only a small target is worth a copy.
@@ -113,9 +113,9 @@ impl Planner<'_> {
         let key = (target, self.candidates[index].context.clone());
         let next = match self.known.get(&key).copied() {
             Some(next) => next,
-            None if self.plan.size >= REGION_SIZE => return,
-            None if weight < LEAST_WEIGHT => return self.unlikely.push(index),
-            None if (shared || self.code.has_entry(target)) && !self.is_small(target) => return,
+            None if self.plan.size >= MAX_REGION_SIZE => return,
+            None if weight < MIN_WEIGHT => return self.unlikely.push(index),
+            None if (shared || (self.has_region)(target)) && !self.is_small(target) => return,
             None => self.add_node(target, key.1, weight),
         };
         self.plan.nodes[node].edges[edge].1 = Edge::Node(next);
@@ -123,11 +123,11 @@ impl Planner<'_> {
 
     /// Queues the returns that unwind the region's own recursion.
     fn predict_returns(&mut self) {
-        let unwinding = pushed_address(self.runner.program, self.root.wrapping_sub(1)).is_some();
+        let unwinding = pushed_address(self.input.program, self.root.wrapping_sub(1)).is_some();
         self.returns.retain(|&index| {
             let candidate = &mut self.candidates[index];
             let target = self.plan.nodes[candidate.node].edges[candidate.edge].0;
-            let own = self.written.contains(&target) || target == self.root;
+            let own = self.spilled_returns.contains(&target) || target == self.root;
             let wanted = own || (unwinding && candidate.weight >= LIKELY_RETURN);
             if wanted {
                 candidate.shared = !own;
@@ -138,7 +138,8 @@ impl Planner<'_> {
         });
     }
 
-    /// A loop is left as often as it is entered, however unlikely that is each time round.
+    /// Queues the exits of loops. An exit is unlikely in any one iteration, but is taken as often
+    /// as the loop is entered.
     fn reconsider_loops(&mut self) {
         self.unlikely.retain(|&index| {
             let candidate = &mut self.candidates[index];
@@ -146,30 +147,29 @@ impl Planner<'_> {
             if leaves_loop {
                 candidate.weight = self.plan.nodes[candidate.node].weight / 2.0;
                 self.queue.extend(
-                    (candidate.weight >= LEAST_WEIGHT)
-                        .then_some((candidate.weight.to_bits(), index)),
+                    (candidate.weight >= MIN_WEIGHT).then_some((candidate.weight.to_bits(), index)),
                 );
             }
             !leaves_loop
         });
     }
 
-    fn add_node(&mut self, address: Address, context: Context, weight: f32) -> usize {
+    fn add_node(&mut self, address: Address, context: InlineContext, weight: f32) -> usize {
         let index = self.plan.nodes.len();
-        let (table, run) = self.run_at(address);
+        let (table, instructions) = self.block_at(address);
         self.known.insert((address, context.clone()), index);
-        self.plan.size +=
-            run.len().max(1) as u32 + table.as_ref().map_or(0, |table| *table.cycles.end() as u32);
+        self.plan.size += instructions.len().max(1) as u32
+            + table.as_ref().map_or(0, |table| *table.cycles.end() as u32);
         let mut node = Node {
             address,
             table,
-            run,
+            instructions,
             edges: Vec::new(),
             otherwise: Edge::Exit,
             context,
             weight,
         };
-        if node.run.is_empty() {
+        if node.instructions.is_empty() {
             node.otherwise = Edge::Unsupported;
         } else {
             self.add_edges(&mut node);
@@ -179,30 +179,33 @@ impl Planner<'_> {
     }
 
     fn add_edges(&mut self, node: &mut Node) {
-        let (program, profile) = (self.runner.program, &self.runner.shared.profile);
-        let last = node.run.end - 1;
+        let (program, profile) = (self.input.program, self.input.profile);
+        let last = node.instructions.end - 1;
         if let Instruction::Rtn | Instruction::Join = program[last as usize] {
             return self.add_returns(node);
         }
         let targets = self.targets(last);
-        let trusted = node.table.is_none() && !targets.is_empty() && !profile.is_crowded(last);
-        if trusted && self.plan.daring >= Daring::Jumps {
+        let is_profile_complete =
+            node.table.is_none() && !targets.is_empty() && !profile.is_megamorphic(last);
+        if is_profile_complete && self.plan.speculation >= Speculation::Branches {
             node.otherwise = Edge::Bail;
         }
         let pushed = pushed_address(program, last);
         let calls = pushed.is_some() || matches!(program[last as usize], Instruction::Tap(_));
         let total: f32 = targets.iter().map(|&(_, count)| count as f32).sum();
         for (target, count) in targets {
-            let mut context: Context = node.context.iter().copied().chain(pushed).collect();
-            if pushed.is_some_and(|pushed| node.context.contains(&pushed) || self.is_body(target)) {
-                self.written
+            let mut context: InlineContext = node.context.iter().copied().chain(pushed).collect();
+            if pushed.is_some_and(|pushed| {
+                node.context.contains(&pushed) || self.reuses_existing_copy(target)
+            }) {
+                self.spilled_returns
                     .extend(context.drain(..).map(|address| address % JOIN_FLAG));
             }
-            // A jump that is hot in its own right is worth as much as the way to it.
-            let frequency = count as f32 / self.runner.tuning.threshold as f32;
+            // A rare jump that is still hot in absolute terms keeps the weight of its node.
+            let frequency = count as f32 / self.input.tuning.threshold as f32;
             let weight = (node.weight * count as f32 / total).max(frequency.min(node.weight));
             let shared =
-                calls && (count as f32) < MAIN_CALLER_SHARE * profile.arrivals(target) as f32;
+                calls && (count as f32) < MAIN_CALLER_SHARE * profile.entry_count(target) as f32;
             let index = self.add_candidate(node, target, context, weight, shared);
             self.queue.push((weight.to_bits(), index));
         }
@@ -211,19 +214,25 @@ impl Planner<'_> {
     fn add_returns(&mut self, node: &mut Node) {
         if let Some((&address, context)) = node.context.split_last() {
             let (target, context) = (address % JOIN_FLAG, context.to_vec());
-            if (target as usize) < self.runner.program.len() {
+            if (target as usize) < self.input.program.len() {
                 let index = self.add_candidate(node, target, context, node.weight, false);
                 self.queue.push((node.weight.to_bits(), index));
             }
             return;
         }
-        let targets = self.targets(node.run.end - 1);
+        let targets = self.targets(node.instructions.end - 1);
         let total: f32 = targets.iter().map(|&(_, count)| count as f32).sum();
         let shares = targets
             .iter()
             .map(|&(target, count)| (target, count as f32 / total));
-        for (target, share) in shares.filter(|&(_, share)| share >= LEAST_WEIGHT) {
-            let index = self.add_candidate(node, target, Context::new(), node.weight * share, true);
+        for (target, share) in shares.filter(|&(_, share)| share >= MIN_WEIGHT) {
+            let index = self.add_candidate(
+                node,
+                target,
+                InlineContext::new(),
+                node.weight * share,
+                true,
+            );
             self.returns.push(index);
         }
     }
@@ -233,7 +242,7 @@ impl Planner<'_> {
         &mut self,
         from: &mut Node,
         target: Address,
-        context: Context,
+        context: InlineContext,
         weight: f32,
         shared: bool,
     ) -> usize {
@@ -250,19 +259,19 @@ impl Planner<'_> {
     }
 
     /// Whether a call to the address should go to the copy that the region has already.
-    fn is_body(&mut self, address: Address) -> bool {
-        self.known.contains_key(&(address, Context::new()))
+    fn reuses_existing_copy(&mut self, address: Address) -> bool {
+        self.known.contains_key(&(address, InlineContext::new()))
             && (address == self.root || !self.is_small(address))
     }
 
     /// Where an instruction is expected to go and how often, likeliest first.
     fn targets(&self, address: Address) -> Vec<(Address, u32)> {
         use Instruction::*;
-        let program = self.runner.program;
-        let mut targets: Vec<_> = self.runner.shared.profile.targets(address).collect();
+        let program = self.input.program;
+        let mut targets: Vec<_> = self.input.profile.targets(address).collect();
         match program[..=address as usize] {
             [.., Sel(yes, no) | Tsel(yes, no)]
-                if self.runner.tuning.threshold == 0 || targets.is_empty() =>
+                if self.input.tuning.threshold == 0 || targets.is_empty() =>
             {
                 targets = vec![(yes, 1), (no, 1)];
                 targets.dedup();
@@ -279,28 +288,29 @@ impl Planner<'_> {
     }
 
     fn table_at(&mut self, address: Address) -> Option<Arc<Table>> {
-        let program = self.runner.program;
-        let recognise =
-            || Table::recognise(program, address, &self.runner.shared.profile).map(Arc::new);
+        let program = self.input.program;
+        let recognise = || Table::recognise(program, address, self.input.profile).map(Arc::new);
         if !Table::may_start_at(program, address) {
             return None;
         }
         let table = self.tables.entry(address).or_insert_with(recognise).clone();
-        table.filter(|table| self.plan.daring >= Daring::Jumps || table.open_ended == [true; 2])
+        table.filter(|table| {
+            self.plan.speculation >= Speculation::Branches || table.open_ended == [true; 2]
+        })
     }
 
-    /// A run ends after a jump, or before a table, a jump's target or an unsupported instruction.
-    fn run_at(&mut self, start: Address) -> (Option<Arc<Table>>, Range<Address>) {
+    /// A block ends after a jump, or before a table, a jump's target or an unsupported instruction.
+    fn block_at(&mut self, start: Address) -> (Option<Arc<Table>>, Range<Address>) {
         if let Some(table) = self.table_at(start) {
             return (Some(Arc::clone(&table)), table.leaf.clone());
         }
         let mut end = start;
-        for &instruction in self.runner.program[start as usize..]
+        for &instruction in self.input.program[start as usize..]
             .iter()
-            .take(LONGEST_RUN)
+            .take(MAX_BLOCK_LENGTH)
         {
-            let landed_on = end > start && self.runner.shared.profile.arrivals(end) > 0;
-            if landed_on || !is_supported(instruction) || self.table_at(end).is_some() {
+            let is_jump_target = end > start && self.input.profile.entry_count(end) > 0;
+            if is_jump_target || !is_supported(instruction) || self.table_at(end).is_some() {
                 break;
             }
             end += 1;
@@ -311,18 +321,19 @@ impl Planner<'_> {
         (None, start..end)
     }
 
-    /// Whether the code from an address to its return, with all that it calls, is worth a copy.
+    /// Whether the code from an address to its return, with all that it calls, is small enough to
+    /// copy.
     fn is_small(&mut self, entry: Address) -> bool {
-        let program = self.runner.program;
+        let program = self.input.program;
         let mut seen = FxHashSet::from_iter([entry]);
         let (mut pending, mut size) = (vec![entry], 0);
         while let Some(start) = pending.pop() {
-            let (_, run) = self.run_at(start);
-            size += run.len() as u32;
-            if run.is_empty() || size > SMALL_SIZE {
+            let (_, instructions) = self.block_at(start);
+            size += instructions.len() as u32;
+            if instructions.is_empty() || size > MAX_DUPLICATED_SIZE {
                 return false;
             }
-            let last = run.end - 1;
+            let last = instructions.end - 1;
             if let Instruction::Rtn | Instruction::Join = program[last as usize] {
                 continue;
             }
@@ -335,7 +346,9 @@ impl Planner<'_> {
                 if next.contains(&entry) {
                     return false;
                 }
-                next.extend(((run.end as usize) < program.len()).then_some(run.end));
+                next.extend(
+                    ((instructions.end as usize) < program.len()).then_some(instructions.end),
+                );
             }
             pending.extend(next.into_iter().filter(|&address| seen.insert(address)));
         }

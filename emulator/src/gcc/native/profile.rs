@@ -1,21 +1,21 @@
-//! Where the interpreter has seen jumps go.
+//! The edge profile: where the interpreter has seen each jump go, and how often.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::gcc::Address;
 
 /// How many targets of one instruction are told apart.
-const WAYS: usize = 8;
+const MAX_TARGETS: usize = 8;
 
-/// Added to the arrivals at an address that has a region.
+/// Added to the entry count of an address that has a region.
 const COMPILED: u32 = 1 << 31;
 
 /// Counts that threads update without locking. A lost update costs only a little speed.
 pub(super) struct Profile {
     /// For each address, how often a jump has landed there.
-    arrivals: Box<[AtomicU32]>,
+    entry_counts: Box<[AtomicU32]>,
     /// For each address, its first few targets and how often each was taken.
-    edges: Box<[[Edge; WAYS]]>,
+    edges: Box<[[Edge; MAX_TARGETS]]>,
 }
 
 struct Edge {
@@ -29,13 +29,13 @@ impl Profile {
         // SAFETY: zero is a valid atomic integer. Zeroed memory costs nothing until it is used.
         unsafe {
             Self {
-                arrivals: Box::new_zeroed_slice(instructions).assume_init(),
+                entry_counts: Box::new_zeroed_slice(instructions).assume_init(),
                 edges: Box::new_zeroed_slice(instructions).assume_init(),
             }
         }
     }
 
-    /// Counts a jump, and returns the arrivals at its target.
+    /// Counts a jump, and returns its target's entry count.
     #[inline(always)]
     pub(super) fn record(&self, from: Address, to: Address) -> u32 {
         let edges = &self.edges[from as usize];
@@ -46,24 +46,24 @@ impl Profile {
         } else {
             record_other(edges, to);
         }
-        self.arrive(to)
+        self.count_entry(to)
     }
 
-    /// Counts an arrival, and returns how many there have been.
+    /// Adds 1 to an address's entry count, and returns the count.
     #[inline(always)]
-    pub(super) fn arrive(&self, address: Address) -> u32 {
-        self.arrivals.get(address as usize).map_or(0, increment)
+    pub(super) fn count_entry(&self, address: Address) -> u32 {
+        self.entry_counts.get(address as usize).map_or(0, increment)
     }
 
-    pub(super) fn arrivals(&self, address: Address) -> u32 {
-        self.arrivals
+    pub(super) fn entry_count(&self, address: Address) -> u32 {
+        self.entry_counts
             .get(address as usize)
             .map_or(0, |count| count.load(Relaxed) % COMPILED)
     }
 
-    /// Makes later arrivals at the address pass any threshold.
+    /// Makes the address's entry count pass any threshold from now on.
     pub(super) fn mark_compiled(&self, address: Address) {
-        self.arrivals[address as usize].fetch_or(COMPILED, Relaxed);
+        self.entry_counts[address as usize].fetch_or(COMPILED, Relaxed);
     }
 
     /// The known targets of the instruction at an address, and their counts.
@@ -74,8 +74,8 @@ impl Profile {
     }
 
     /// Whether the instruction may have had more targets than are known.
-    pub(super) fn is_crowded(&self, from: Address) -> bool {
-        self.targets(from).count() == WAYS
+    pub(super) fn is_megamorphic(&self, from: Address) -> bool {
+        self.targets(from).count() == MAX_TARGETS
     }
 }
 
@@ -89,8 +89,8 @@ fn record_other(edges: &[Edge], to: Address) {
 }
 
 #[inline(always)]
-fn increment(counter: &AtomicU32) -> u32 {
-    let count = counter.load(Relaxed).saturating_add(1);
-    counter.store(count, Relaxed);
+fn increment(program_counter: &AtomicU32) -> u32 {
+    let count = program_counter.load(Relaxed).saturating_add(1);
+    program_counter.store(count, Relaxed);
     count
 }

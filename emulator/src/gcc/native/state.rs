@@ -1,7 +1,7 @@
-//! The machine's state at one point of a region, as far as it is known while compiling.
+//! The symbolic state: what is known at compile time about the machine at one point of a region.
 //!
-//! Pushes and allocations only change this state. They reach memory when something else could see
-//! them, and most never do.
+//! Pushes and allocations change only this state. A value reaches memory when it escapes, and most
+//! never do.
 
 use cranelift_codegen::ir::{Block, Value};
 use rustc_hash::FxHashMap;
@@ -14,10 +14,10 @@ use crate::gcc::heap::Word;
 pub(super) enum Operand {
     Constant(Word),
     Dynamic(Value),
-    /// The integer 1 if the condition's truth is as given, else 0.
+    /// The integer 1 if the condition equals the Boolean, else 0.
     Flag(Condition, bool),
     /// An index into [`State::objects`].
-    Object(usize),
+    Virtual(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +39,13 @@ impl Operand {
     }
 }
 
-/// A pair, closure or frame that the region has made.
+/// A pair, closure or frame whose allocation has been put off (scalar replacement).
 #[derive(Clone, Debug)]
-pub(super) struct Object {
+pub(super) struct VirtualObject {
     pub(super) tag: u64,
     pub(super) fields: Vec<Operand>,
-    /// Its pointer once it is in the heap, after which the fields here mean nothing.
-    pub(super) placed: Option<Value>,
+    /// Its pointer once it is in the heap. After that, `fields` is no longer used.
+    pub(super) materialised: Option<Value>,
 }
 
 /// Something that can be known about a dynamic word.
@@ -63,7 +63,7 @@ pub(super) enum Fact {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Knowledge {
+pub(super) enum FactValue {
     Holds,
     Number(u64),
     Word(Operand),
@@ -78,14 +78,14 @@ pub(super) enum Register {
     Fuel,
 }
 
-/// A register's content, with an addition put off in the hope of more.
+/// A register's value. Constant additions are summed in `offset`, and emitted only when needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Sum {
+pub(super) struct BasePlusOffset {
     pub(super) base: Value,
     pub(super) offset: i32,
 }
 
-impl From<Value> for Sum {
+impl From<Value> for BasePlusOffset {
     fn from(base: Value) -> Self {
         Self { base, offset: 0 }
     }
@@ -100,10 +100,10 @@ pub(super) struct State {
     pub(super) data: Vec<Operand>,
     /// The entries above the control stack in memory.
     pub(super) control: Vec<(Operand, Address)>,
-    pub(super) objects: Vec<Object>,
-    pub(super) facts: FxHashMap<(Value, Fact), Knowledge>,
+    pub(super) objects: Vec<VirtualObject>,
+    pub(super) facts: FxHashMap<(Value, Fact), FactValue>,
     /// Indexed by [`Register`].
-    pub(super) registers: [Sum; 4],
+    pub(super) registers: [BasePlusOffset; 4],
 }
 
 impl State {
@@ -115,23 +115,25 @@ impl State {
             control: Vec::new(),
             objects: Vec::new(),
             facts: FxHashMap::default(),
-            registers: registers.map(Sum::from),
+            registers: registers.map(BasePlusOffset::from),
         }
     }
 
     pub(super) fn new_object(&mut self, tag: u64, fields: Vec<Operand>) -> Operand {
-        self.objects.push(Object {
+        self.objects.push(VirtualObject {
             tag,
             fields,
-            placed: None,
+            materialised: None,
         });
-        Operand::Object(self.objects.len() - 1)
+        Operand::Virtual(self.objects.len() - 1)
     }
 
-    /// The operand, or its pointer if it is an object that is in the heap by now.
+    /// The operand, or its pointer if it is a virtual object that has been materialised.
     pub(super) fn resolve(&self, operand: Operand) -> Operand {
         match operand {
-            Operand::Object(index) => self.objects[index].placed.map_or(operand, Operand::Dynamic),
+            Operand::Virtual(index) => self.objects[index]
+                .materialised
+                .map_or(operand, Operand::Dynamic),
             _ => operand,
         }
     }
@@ -139,26 +141,26 @@ impl State {
     pub(super) fn tag(&self, operand: Operand) -> Option<u64> {
         match operand {
             Operand::Constant(_) | Operand::Flag(..) => Some(0),
-            Operand::Object(index) => Some(self.objects[index].tag),
+            Operand::Virtual(index) => Some(self.objects[index].tag),
             Operand::Dynamic(value) => self.number(value, Fact::Tag),
         }
     }
 
     pub(super) fn learn_tag(&mut self, value: Value, tag: u64) {
         self.facts
-            .insert((value, Fact::Tag), Knowledge::Number(tag));
+            .insert((value, Fact::Tag), FactValue::Number(tag));
     }
 
     pub(super) fn number(&self, value: Value, fact: Fact) -> Option<u64> {
         match self.facts.get(&(value, fact)) {
-            Some(&Knowledge::Number(number)) => Some(number),
+            Some(&FactValue::Number(number)) => Some(number),
             _ => None,
         }
     }
 
     pub(super) fn field(&self, object: Value, index: u32) -> Option<Operand> {
         match self.facts.get(&(object, Fact::Field(index))) {
-            Some(&Knowledge::Word(operand)) => Some(self.resolve(operand)),
+            Some(&FactValue::Word(operand)) => Some(self.resolve(operand)),
             _ => None,
         }
     }
@@ -166,27 +168,29 @@ impl State {
     pub(super) fn learn_field(&mut self, object: Value, index: u32, operand: Operand) {
         let operand = self.resolve(operand);
         self.facts
-            .insert((object, Fact::Field(index)), Knowledge::Word(operand));
+            .insert((object, Fact::Field(index)), FactValue::Word(operand));
     }
 
-    /// Drops dead and placed objects, and numbers the rest in the order of [`cells`](Self::cells).
-    /// Two states then have the same shape if their objects are in the same cells.
+    /// Drops dead and materialised objects, and renumbers the rest in the order of
+    /// [`operands`](Self::operands). Two states then have the same shape if their virtual objects
+    /// are at the same positions.
     pub(super) fn compact(&mut self) {
         let old = std::mem::take(&mut self.objects);
         let mut numbers = vec![None; old.len()];
-        let mut live: Vec<Object> = Vec::new();
-        let mut renumber = |operand: Operand, live: &mut Vec<Object>| match operand {
-            Operand::Object(index) => {
-                old[index].placed.map(Operand::Dynamic).unwrap_or_else(|| {
-                    Operand::Object(*numbers[index].get_or_insert_with(|| {
+        let mut live: Vec<VirtualObject> = Vec::new();
+        let mut renumber = |operand: Operand, live: &mut Vec<VirtualObject>| match operand {
+            Operand::Virtual(index) => old[index]
+                .materialised
+                .map(Operand::Dynamic)
+                .unwrap_or_else(|| {
+                    Operand::Virtual(*numbers[index].get_or_insert_with(|| {
                         live.push(old[index].clone());
                         live.len() - 1
                     }))
-                })
-            }
+                }),
             _ => operand,
         };
-        self.cells()
+        self.operands()
             .for_each(|root| *root = renumber(*root, &mut live));
         let mut scanned = 0;
         while scanned < live.len() {
@@ -198,8 +202,8 @@ impl State {
         self.objects = live;
     }
 
-    /// Every place that holds an operand.
-    pub(super) fn cells(&mut self) -> impl Iterator<Item = &mut Operand> {
+    /// Every operand in the state, in a fixed order.
+    pub(super) fn operands(&mut self) -> impl Iterator<Item = &mut Operand> {
         let frames = self.control.iter_mut().map(|(frame, _)| frame);
         let fields = self
             .objects

@@ -1,4 +1,4 @@
-//! Recognising arrays.
+//! Turns a decision tree into a lookup table, as a compiler does with a `switch`.
 //!
 //! The machine has no indexed access, so an array is a tree of comparisons with a leaf for each
 //! slot. Compiled as it stands, that is much code and a misprediction at every other level:
@@ -17,15 +17,15 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::plan::is_supported;
 use super::profile::Profile;
+use super::supported::is_supported;
 use crate::gcc::interpreter::calculate;
 use crate::gcc::{Address, Instruction};
 
-const FEWEST_LEAVES: usize = 6;
-const LONGEST_LEAF: usize = 16;
-const MOST_CYCLES: i32 = 128;
-const MOST_ROWS: i64 = 1 << 17;
+const MIN_LEAVES: usize = 6;
+const MAX_LEAF_LENGTH: usize = 16;
+const MAX_CYCLES: i32 = 128;
+const MAX_ROWS: i64 = 1 << 17;
 
 pub(super) struct Table {
     /// The depth and slot of the index.
@@ -34,12 +34,13 @@ pub(super) struct Table {
     pub(super) origin: i64,
     /// How many indices each row serves.
     pub(super) stride: i64,
-    /// Whether the first row also serves all lower indices, and the last all higher ones.
-    /// Where not, the tree has a leaf of another kind, such as a fault, and the code must bail.
+    /// Whether the first row also serves all lower indices, and whether the last serves all higher
+    /// ones. If not, the tree has a leaf of another kind there, such as a fault, and the code bails
+    /// out.
     pub(super) open_ended: [bool; 2],
     /// Each row is the cycles, then an operand for each of `varying`.
     pub(super) rows: Box<[i32]>,
-    /// The leaf that stands for all.
+    /// The leaf that is compiled in place of all of them.
     pub(super) leaf: Range<Address>,
     /// Its `LD`, `ST` and `LDC` instructions whose last operand comes from the table.
     pub(super) varying: Vec<Address>,
@@ -48,7 +49,7 @@ pub(super) struct Table {
 }
 
 /// A comparison of a slot with a constant, and the branch on it.
-struct Test {
+struct Comparison {
     index: (u32, u32),
     constant: i32,
     cycles: i32,
@@ -56,7 +57,7 @@ struct Test {
     targets: [Address; 3],
 }
 
-impl Test {
+impl Comparison {
     fn at(program: &[Instruction], address: Address) -> Option<Self> {
         use Instruction::*;
         let (index, constant, cycles, targets) = match *program.get(address as usize..)? {
@@ -92,7 +93,7 @@ impl Test {
         })
     }
 
-    /// The parts into which it cuts some indices, in order, and where each goes.
+    /// Splits a range of indices into ascending parts, each with the address that it goes to.
     fn split(&self, indices: &Range<i64>) -> Vec<(Range<i64>, Address)> {
         let constant = i64::from(self.constant);
         let cuts = [i64::MIN, constant, constant + 1, i64::MAX];
@@ -132,10 +133,13 @@ fn leaves(program: &[Instruction], address: Address, index: (u32, u32)) -> Optio
         Vec::new(),
     );
     while let Some(node) = pending.pop() {
-        match Test::at(program, node.address).filter(|test| test.index == index) {
-            _ if node.cycles > MOST_CYCLES => return None,
-            Some(test) => {
-                let (parts, cycles) = (test.split(&node.indices), node.cycles + test.cycles);
+        match Comparison::at(program, node.address).filter(|comparison| comparison.index == index) {
+            _ if node.cycles > MAX_CYCLES => return None,
+            Some(comparison) => {
+                let (parts, cycles) = (
+                    comparison.split(&node.indices),
+                    node.cycles + comparison.cycles,
+                );
                 pending.extend(parts.into_iter().rev().map(|(indices, address)| Leaf {
                     indices,
                     address,
@@ -148,17 +152,17 @@ fn leaves(program: &[Instruction], address: Address, index: (u32, u32)) -> Optio
     Some(leaves)
 }
 
-/// The code from an address to the first jump, if it is short and could stand anywhere.
-fn movable_run(program: &[Instruction], start: Address) -> Option<&[Instruction]> {
+/// The code from an address to the first jump, if it is short and does not depend on its address.
+fn relocatable_block(program: &[Instruction], start: Address) -> Option<&[Instruction]> {
     use Instruction::*;
     let rest = program.get(start as usize..)?;
     let last = rest
         .iter()
-        .take(LONGEST_LEAF)
+        .take(MAX_LEAF_LENGTH)
         .position(|instruction| instruction.transfers_control())?;
     // The other jumps push their own address.
-    let movable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
-    Some(&rest[..=last]).filter(|run| movable && run.iter().copied().all(is_supported))
+    let is_relocatable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
+    Some(&rest[..=last]).filter(|run| is_relocatable && run.iter().copied().all(is_supported))
 }
 
 /// An instruction with 0 for the operand that may vary, and that operand.
@@ -174,11 +178,11 @@ fn without_operand(instruction: Instruction) -> (Instruction, i32) {
 impl Table {
     /// Whether a tree could start here. This is much quicker than finding out.
     pub(super) fn may_start_at(program: &[Instruction], address: Address) -> bool {
-        Test::at(program, address).is_some_and(|root| {
+        Comparison::at(program, address).is_some_and(|root| {
             let mut children = root
                 .targets
                 .iter()
-                .filter_map(|&target| Test::at(program, target));
+                .filter_map(|&target| Comparison::at(program, target));
             children.any(|child| child.index == root.index)
         })
     }
@@ -188,19 +192,19 @@ impl Table {
         root: Address,
         profile: &Profile,
     ) -> Option<Self> {
-        let index = Test::at(program, root)?.index;
-        let all = leaves(program, root, index).filter(|leaves| leaves.len() >= FEWEST_LEAVES)?;
+        let index = Comparison::at(program, root)?.index;
+        let all = leaves(program, root, index).filter(|leaves| leaves.len() >= MIN_LEAVES)?;
         let last = all.len() - 1;
-        // The busiest leaf has the best profile of where its jump goes.
+        // The most used leaf has the best profile of where its jump goes.
         let model = all[1..last]
             .iter()
-            .max_by_key(|leaf| profile.arrivals(leaf.address))?
+            .max_by_key(|leaf| profile.entry_count(leaf.address))?
             .address;
-        let code = movable_run(program, model)
+        let code = relocatable_block(program, model)
             .filter(|_| is_supported(Instruction::Ld(index.0, index.1)))?;
         let form = |instruction: &Instruction| without_operand(*instruction).0;
         let alike = |leaf: &Leaf| {
-            movable_run(program, leaf.address)
+            relocatable_block(program, leaf.address)
                 .is_some_and(|run| run.iter().map(form).eq(code.iter().map(form)))
         };
         let open_ended = [alike(&all[0]), alike(&all[last])];
@@ -222,7 +226,7 @@ impl Table {
         });
         let covered =
             lowest - stride * i64::from(open_ended[0])..highest + stride * i64::from(open_ended[1]);
-        if (covered.end - covered.start) / stride > MOST_ROWS
+        if (covered.end - covered.start) / stride > MAX_ROWS
             || covered.end - covered.start > i32::MAX.into()
         {
             return None;

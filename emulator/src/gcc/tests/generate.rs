@@ -180,7 +180,7 @@ impl Generator<'_> {
     }
 
     /// Jumps over what `body` writes, and returns where that begins.
-    fn aside(&mut self, body: impl FnOnce(&mut Self)) -> Address {
+    fn out_of_line(&mut self, body: impl FnOnce(&mut Self)) -> Address {
         self.code.extend([Ldc(0), Brk]);
         let start = self.here();
         body(self);
@@ -195,7 +195,7 @@ impl Generator<'_> {
         mut arm: impl FnMut(&mut Self, bool),
     ) {
         let mut no = 0;
-        let yes = self.aside(|generator| {
+        let yes = self.out_of_line(|generator| {
             arm(generator, true);
             no = generator.here();
             arm(generator, false);
@@ -205,7 +205,7 @@ impl Generator<'_> {
 
     fn closure(&mut self, parameters: Vec<Type>, body: impl FnOnce(&mut Self)) {
         self.frames.push(parameters);
-        let start = self.aside(|generator| {
+        let start = self.out_of_line(|generator| {
             body(generator);
             generator.code.push(Rtn);
         });
@@ -266,7 +266,7 @@ impl Generator<'_> {
             |generator| {
                 let recursive = generator.random.bool();
                 generator.leaf(wanted);
-                let head = generator.aside(|generator| {
+                let head = generator.out_of_line(|generator| {
                     let head = generator.here();
                     generator.expression(wanted, size);
                     generator.code.extend([Ld(0, 0), Ldc(1), Sub, St(0, 0)]);

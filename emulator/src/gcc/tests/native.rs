@@ -15,10 +15,10 @@ const PORTABLE: Tuning = Tuning {
 };
 
 /// Compiles after a few runs, on a profile that is often wrong.
-fn hasty(random: &mut Rng, is_portable: bool) -> Tuning {
+fn low_threshold(random: &mut Rng, is_portable: bool) -> Tuning {
     Tuning {
         threshold: random.u32(1..8),
-        reserve: random.u32(..50),
+        fuel_margin: random.u32(..50),
         is_portable,
     }
 }
@@ -46,20 +46,20 @@ fn check_generated_programs(expected: [bool; 2], tuning: fn(&mut Rng) -> Tuning)
 #[test]
 fn the_hosts_back_end_agrees_with_the_interpreter() {
     check_generated_programs(HOST_ONLY, |_| Tuning::EAGER);
-    check_generated_programs(HOST_ONLY, |random| hasty(random, false));
+    check_generated_programs(HOST_ONLY, |random| low_threshold(random, false));
 }
 
 #[test]
 fn cranelift_alone_agrees_with_the_interpreter() {
     check_generated_programs(CRANELIFT_ONLY, |_| PORTABLE);
-    check_generated_programs(CRANELIFT_ONLY, |random| hasty(random, true));
+    check_generated_programs(CRANELIFT_ONLY, |random| low_threshold(random, true));
 }
 
 #[test]
 fn regions_from_both_back_ends_work_together() {
     check_generated_programs(BOTH, |random| {
         let is_portable = random.bool();
-        hasty(random, is_portable)
+        low_threshold(random, is_portable)
     });
 }
 

@@ -1,7 +1,7 @@
 //! The native engine for ghosts, which compiles a whole program once it has run for long enough.
 //!
-//! Native code knows nothing of endings. It stops just before one, or before a block that the
-//! cycles left do not cover, and the interpreter finishes the run.
+//! Native code never ends a run. It stops just before a `HLT`, a division by zero, or a block for
+//! which too few cycles are left, and the interpreter finishes the run.
 #![allow(unsafe_code)]
 
 mod translate;
@@ -22,21 +22,22 @@ const BREAK_EVEN: u32 = 8000;
 /// Serves one interrupt, given the game's closure, the interrupt's address and the registers.
 type Service = unsafe extern "C" fn(*mut (), u32, *mut [u8; 8]);
 
-/// Takes the cells, a [`Service`] for each interrupt and their closure. Gives the cycles that it
-/// has left, above the address at which it stopped in the lowest byte.
+/// Takes the cells, a [`Service`] for each interrupt and their closure. Returns the cycles that are
+/// left times 256, plus the address at which it stopped.
 type Entry = unsafe extern "C" fn(*mut [u8; CELLS], *const [Service; 9], *mut ()) -> u32;
 
-/// What all the processors that run one program know about it.
+/// The compiled code, which all processors that run one program share.
 #[derive(Default)]
 pub(super) struct Shared {
-    /// The cycles that have been interpreted for want of code.
+    /// The cycles that have been interpreted so far.
     interpreted: AtomicU32,
     /// `None` if Cranelift cannot serve this host.
     code: OnceLock<Option<Code>>,
 }
 
 impl Shared {
-    /// The program's code, if it has or now deserves any. `cycles` are those of the latest run.
+    /// The program's code, which is compiled now if the engine calls for it. `cycles` are those of
+    /// the latest run.
     #[inline]
     pub(super) fn code(
         &self,
@@ -46,7 +47,7 @@ impl Shared {
     ) -> Option<&Code> {
         let is_wanted = match engine {
             Engine::Interpreter => false,
-            Engine::Auto => self.code.get().is_some() || self.warm(cycles, program.len()),
+            Engine::Auto => self.code.get().is_some() || self.is_hot_after(cycles, program.len()),
             Engine::Native => true,
         };
         is_wanted
@@ -60,8 +61,8 @@ impl Shared {
         self.code.get_or_init(|| Code::new(program, true));
     }
 
-    /// Counts cycles, and says whether they have cost as much as compiling would.
-    fn warm(&self, cycles: u32, instructions: usize) -> bool {
+    /// Counts interpreted cycles, and says whether they have cost as much as compiling would.
+    fn is_hot_after(&self, cycles: u32, instructions: usize) -> bool {
         /// Setting Cranelift up costs as much as compiling so many instructions.
         const OVERHEAD: u32 = 32;
         // Threads may lose each other's counts, which only delays the code.

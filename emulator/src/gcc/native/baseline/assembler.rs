@@ -1,27 +1,28 @@
-//! Machine code, with labels. Cranelift's assembler encodes all but the conditions.
+//! An x86-64 assembler with labels. Cranelift's encoder writes everything but `jcc` and `setcc`.
 
 use cranelift_assembler_x64::{Amode, AmodeOffsetPlusKnownOffset, Registers, gpr::enc::*, inst};
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use super::listing::Test;
+use super::lir::Test;
 
 pub(super) type Register = u8;
 
-/// It never holds a value from one step to the next.
+/// It never holds a value from one instruction to the next.
 pub(super) const SCRATCH: Register = RAX;
 
-/// Those of both System V and Cranelift's tail calls.
+/// The argument registers, which are the same in System V and in Cranelift's tail convention.
 pub(super) const ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 
-/// The words of the stack that the trampoline sets aside: within a page, and odd to align it.
-pub(super) const SLOTS: u32 = 501;
+/// The stack words that the trampoline reserves. They fit in a page, so the stack needs no probe,
+/// and their number is odd, which keeps it aligned.
+pub(super) const SPILL_SLOTS: u32 = 501;
 
 const CALLEE_SAVED: [Register; 6] = [RBX, RBP, R12, R13, R14, R15];
 
 /// Tells the encoder that registers are plain numbers.
-pub(super) struct Numbers;
+pub(super) struct PhysicalRegisters;
 
-impl Registers for Numbers {
+impl Registers for PhysicalRegisters {
     type ReadGpr = Register;
     type ReadWriteGpr = Register;
     type WriteGpr = Register;
@@ -33,7 +34,7 @@ impl Registers for Numbers {
 /// Appends an instruction, given its name in the encoder and its operands in Intel's order.
 macro_rules! emit {
     ($assembler:expr, $name:ident($($operand:expr),*)) => {
-        cranelift_assembler_x64::inst::$name::<super::assembler::Numbers>::new($($operand),*)
+        cranelift_assembler_x64::inst::$name::<super::assembler::PhysicalRegisters>::new($($operand),*)
             .encode(&mut $assembler.bytes)
     };
 }
@@ -78,7 +79,7 @@ impl Assembler {
         self.bytes
     }
 
-    pub(super) fn place(&mut self, label: usize) {
+    pub(super) fn bind(&mut self, label: usize) {
         self.labels[label] = self.bytes.len();
     }
 
@@ -113,12 +114,12 @@ impl Assembler {
         }
     }
 
-    pub(super) fn store_constant(&mut self, place: Amode<Register>, bits: i64) {
+    pub(super) fn store_constant(&mut self, address: Amode<Register>, bits: i64) {
         if let Ok(small) = i32::try_from(bits) {
-            emit!(self, movq_mi_sxl(place, small));
+            emit!(self, movq_mi_sxl(address, small));
         } else {
             self.constant(SCRATCH, bits);
-            emit!(self, movq_mr(place, SCRATCH));
+            emit!(self, movq_mr(address, SCRATCH));
         }
     }
 
@@ -126,11 +127,11 @@ impl Assembler {
         for register in CALLEE_SAVED {
             emit!(self, pushq_o(register));
         }
-        emit!(self, leaq_rm(RSP, memory(RSP, -8 * SLOTS as i32)));
+        emit!(self, leaq_rm(RSP, memory(RSP, -8 * SPILL_SLOTS as i32)));
     }
 
     pub(super) fn epilogue(&mut self) {
-        emit!(self, leaq_rm(RSP, memory(RSP, 8 * SLOTS as i32)));
+        emit!(self, leaq_rm(RSP, memory(RSP, 8 * SPILL_SLOTS as i32)));
         for register in CALLEE_SAVED.into_iter().rev() {
             emit!(self, popq_o(register));
         }
@@ -142,8 +143,8 @@ fn condition(test: Test) -> u8 {
     match test {
         Test::Compare(IntCC::UnsignedLessThan) => 0x2,
         Test::Compare(IntCC::UnsignedGreaterThanOrEqual) => 0x3,
-        Test::Compare(IntCC::Equal) | Test::Overlap(false) => 0x4,
-        Test::Compare(IntCC::NotEqual) | Test::Overlap(true) => 0x5,
+        Test::Compare(IntCC::Equal) | Test::BitTest(false) => 0x4,
+        Test::Compare(IntCC::NotEqual) | Test::BitTest(true) => 0x5,
         Test::Compare(IntCC::UnsignedLessThanOrEqual) => 0x6,
         Test::Compare(IntCC::UnsignedGreaterThan) => 0x7,
         Test::Compare(IntCC::SignedLessThan) => 0xc,

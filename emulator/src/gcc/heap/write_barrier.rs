@@ -1,4 +1,7 @@
-//! The record of stores into frames, which serves the collector and both kinds of undoing.
+//! The write barrier. It journals stores into frames that are older than the slice.
+//!
+//! The journal serves three purposes: it rolls a slice back, it feeds the collector's remembered
+//! set, and it feeds the undo log of a failed move.
 
 use super::{FIRST_SLOT, Heap, Space, Word};
 
@@ -6,9 +9,9 @@ use super::{FIRST_SLOT, Heap, Space, Word};
 const ENTRY_WORDS: usize = 3;
 
 #[cfg(feature = "native")]
-pub(in crate::gcc) const JOURNALLED_WORDS: usize = 256;
+pub(in crate::gcc) const JOURNAL_FILTER_WORDS: usize = 256;
 
-pub(super) struct Stores {
+pub(super) struct StoreLog {
     /// This slice's stores into frames that are not fresh.
     pub(super) journal: Space,
     /// Native code bails rather than add an entry at or past this address. It may journal a slot
@@ -16,16 +19,16 @@ pub(super) struct Stores {
     /// Past the limit there is room for all the stores that the interpreter can make.
     #[cfg(feature = "native")]
     pub(super) journal_limit: usize,
-    /// Native code notes here some words that it has put in the journal, and skips them from then on.
+    /// A direct-mapped cache of words that are in the journal, so that native code adds each once.
     #[cfg(feature = "native")]
-    pub(super) journalled: [u64; JOURNALLED_WORDS],
-    /// Words of old frames that may hold young pointers.
+    pub(super) journal_filter: [u64; JOURNAL_FILTER_WORDS],
+    /// The remembered set: words of old frames that may hold young pointers.
     pub(super) remembered: Vec<*mut Word>,
     /// The stores that [`Heap::undo`] takes back, oldest first.
     pub(super) undo_log: Vec<Store>,
     undoable: bool,
-    /// Some words that are in the undo log already, so that a busy slot is logged once.
-    pub(super) logged: Box<[usize; 1024]>,
+    /// A direct-mapped cache of words that are in the undo log, so that a busy slot is logged once.
+    pub(super) undo_filter: Box<[usize; 1024]>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,35 +47,35 @@ impl Store {
         }
     }
 
-    fn place(self) -> *mut Word {
+    fn address(self) -> *mut Word {
         self.frame.target().wrapping_add(self.index)
     }
 
-    fn take_back(self) {
+    fn revert(self) {
         // SAFETY: the store was made there, and collections keep `frame` up to date.
-        unsafe { *self.place() = self.previous };
+        unsafe { *self.address() = self.previous };
     }
 }
 
-impl Stores {
+impl StoreLog {
     pub(super) fn new() -> Self {
         Self {
             journal: Space::empty(),
             #[cfg(feature = "native")]
             journal_limit: 0,
             #[cfg(feature = "native")]
-            journalled: [0; _],
+            journal_filter: [0; _],
             remembered: Vec::new(),
             undo_log: Vec::new(),
             undoable: false,
-            logged: Box::new([0; _]),
+            undo_filter: Box::new([0; _]),
         }
     }
 
     fn clear_journal(&mut self) {
         self.journal.clear();
         #[cfg(feature = "native")]
-        self.journalled.fill(0);
+        self.journal_filter.fill(0);
     }
 }
 
@@ -83,7 +86,7 @@ impl Heap {
     pub(super) unsafe fn store(&mut self, frame: Word, index: usize, value: Word) {
         // SAFETY: the caller's promise.
         let previous = unsafe { frame.target().add(index).replace(value) };
-        if !(self.mark..self.nursery.top).contains(&frame.target()) {
+        if !(self.checkpoint..self.nursery.top).contains(&frame.target()) {
             self.stores
                 .journal
                 .extend(&[frame, Word(index as u64), previous]);
@@ -91,8 +94,8 @@ impl Heap {
     }
 
     /// Begins a slice that makes at most that many stores.
-    pub(in crate::gcc) fn mark(&mut self, stores: usize) {
-        self.file_journal();
+    pub(in crate::gcc) fn checkpoint(&mut self, stores: usize) {
+        self.process_journal();
         let (journal, words) = (&mut self.stores.journal, stores * ENTRY_WORDS);
         journal.reserve(2 * words);
         #[cfg(feature = "native")]
@@ -100,45 +103,45 @@ impl Heap {
             let entries = (journal.room() - words) / ENTRY_WORDS;
             self.stores.journal_limit = journal.at(entries * ENTRY_WORDS).addr();
         }
-        self.mark = self.nursery.top;
+        self.checkpoint = self.nursery.top;
     }
 
-    /// Takes back the slice's stores and allocations.
+    /// Undoes the slice's stores and allocations.
     #[cfg(feature = "native")]
-    pub(in crate::gcc) fn return_to_mark(&mut self) {
+    pub(in crate::gcc) fn roll_back(&mut self) {
         for entry in self.stores.journal.words().as_chunks().0.iter().rev() {
-            Store::from_entry(entry).take_back();
+            Store::from_entry(entry).revert();
         }
         self.stores.clear_journal();
-        self.nursery.top = self.mark;
+        self.nursery.top = self.checkpoint;
     }
 
     /// Makes all stores so far final, and says whether later ones can be undone.
     /// Only stores into old frames are logged, so the nursery must be empty if they can.
     pub(in crate::gcc) fn commit(&mut self, undoable: bool) {
         assert!(!undoable || self.nursery.len() == 0);
-        self.file_journal();
+        self.process_journal();
         if !self.stores.undo_log.is_empty() {
             self.stores.undo_log.clear();
-            self.stores.logged.fill(0);
+            self.stores.undo_filter.fill(0);
         }
         self.stores.undoable = undoable;
     }
 
-    /// Takes back the stores since the last commit.
+    /// Undoes the stores since the last commit.
     pub(in crate::gcc) fn undo(&mut self) {
-        self.file_journal();
+        self.process_journal();
         self.stores
             .undo_log
             .iter()
             .rev()
-            .for_each(|store| store.take_back());
+            .for_each(|store| store.revert());
         self.old_cells += std::mem::take(&mut self.uncounted_cells);
         self.commit(false);
     }
 
     /// Empties the journal into the remembered set and the undo log.
-    pub(super) fn file_journal(&mut self) {
+    pub(super) fn process_journal(&mut self) {
         let stores = &mut self.stores;
         let young = |word: Word| word.tag() != 0 && self.nursery.holds(word);
         for store in stores
@@ -149,23 +152,25 @@ impl Heap {
             .iter()
             .map(Store::from_entry)
         {
-            // A young pointer in an old frame was put there by a store that is filed already.
+            // A young frame needs no record. A young pointer in an old frame came from an earlier
+            // store, which has been recorded.
             if young(store.frame) || young(store.previous) {
                 continue;
             }
-            let place = store.place();
+            let address = store.address();
             if store.index == 0 {
                 let slots = FIRST_SLOT..FIRST_SLOT + store.previous.as_header().0 as usize;
                 stores
                     .remembered
-                    .extend(slots.map(|index| place.wrapping_add(index)));
+                    .extend(slots.map(|index| address.wrapping_add(index)));
             // SAFETY: the store was made there, and nothing has moved since.
-            } else if young(unsafe { *place }) {
-                stores.remembered.push(place);
+            } else if young(unsafe { *address }) {
+                stores.remembered.push(address);
             }
-            let logged = &mut stores.logged[place.addr() / Word::BYTES % stores.logged.len()];
-            if stores.undoable && *logged != place.addr() {
-                *logged = place.addr();
+            let undo_filter =
+                &mut stores.undo_filter[address.addr() / Word::BYTES % stores.undo_filter.len()];
+            if stores.undoable && *undo_filter != address.addr() {
+                *undo_filter = address.addr();
                 stores.undo_log.push(store);
             }
         }

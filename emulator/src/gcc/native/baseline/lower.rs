@@ -1,7 +1,8 @@
-//! Choosing steps for Cranelift's instructions, and their order.
+//! Instruction selection and block layout: lowers Cranelift's IR to the low-level IR.
 //!
-//! Of a branch's two blocks, the one that was made first is taken for the likelier. Each path
-//! is followed until it leaves or meets an earlier one, and the other sides come afterwards.
+//! Of a branch's two blocks, the one that was created first is taken to be the likelier. Each path
+//! is laid out until it exits or joins an earlier path. The unlikely sides follow, then the
+//! bailouts.
 
 use std::collections::VecDeque;
 
@@ -13,10 +14,10 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 
 use super::assembler::ARGUMENTS;
-use super::listing::{Action, Input, Label, Listing, Mention, Step, Test};
+use super::lir::{Input, Label, LirFunction, LirInstruction, Operation, Test, ValueRef};
 
-/// `None` if the function has anything that the later steps would get wrong.
-pub(super) fn lower(function: &Function) -> Option<Listing<'_>> {
+/// `None` if the function uses anything that this back end does not support.
+pub(super) fn lower(function: &Function) -> Option<LirFunction<'_>> {
     let graph = &function.dfg;
     let mut signatures = graph.signatures.values().chain([&function.signature]);
     if !signatures.all(is_supported) {
@@ -28,26 +29,26 @@ pub(super) fn lower(function: &Function) -> Option<Listing<'_>> {
     };
     let mut lowering = Lowering {
         function,
-        listing: Listing {
-            steps: Vec::with_capacity(graph.num_insts()),
+        lir: LirFunction {
+            instructions: Vec::with_capacity(graph.num_insts()),
             inputs: Vec::with_capacity(2 * graph.num_insts()),
             labels: graph.blocks.iter().map(label).collect(),
             values: graph.num_values(),
         },
-        sides: VecDeque::new(),
-        last: Vec::new(),
+        unlikely_edges: VecDeque::new(),
+        bailout_blocks: Vec::new(),
         is_lowered: vec![false; graph.num_blocks()],
     };
-    lowering.path(function.layout.entry_block()?)?;
-    while let Some((label, block)) = lowering.sides.pop_front() {
-        lowering.place(label)?;
-        lowering.push(Action::Jump(label_of(block)), &[], None)?;
-        lowering.path(block)?;
+    lowering.lower_path(function.layout.entry_block()?)?;
+    while let Some((label, block)) = lowering.unlikely_edges.pop_front() {
+        lowering.bind(label)?;
+        lowering.push(Operation::Jump(label_of(block)), &[], None)?;
+        lowering.lower_path(block)?;
     }
-    while let Some(block) = lowering.last.pop() {
-        lowering.path(block)?;
+    while let Some(block) = lowering.bailout_blocks.pop() {
+        lowering.lower_path(block)?;
     }
-    Some(lowering.listing)
+    Some(lowering.lir)
 }
 
 /// Whether it takes words in the argument registers, and returns one word.
@@ -65,28 +66,28 @@ fn label_of(block: Block) -> usize {
 
 struct Lowering<'a> {
     function: &'a Function,
-    listing: Listing<'a>,
-    /// Labels that branches go to, and the blocks that they lead on to.
-    sides: VecDeque<(usize, Block)>,
-    /// The blocks that failed checks go to.
-    last: Vec<Block>,
+    lir: LirFunction<'a>,
+    /// Split edges that are still to be laid out: a branch's label, and the block that it leads to.
+    unlikely_edges: VecDeque<(usize, Block)>,
+    /// The blocks that failed guards go to. They are laid out last.
+    bailout_blocks: Vec<Block>,
     /// Indexed by block.
     is_lowered: Vec<bool>,
 }
 
 impl Lowering<'_> {
-    fn path(&mut self, start: Block) -> Option<()> {
+    fn lower_path(&mut self, start: Block) -> Option<()> {
         let layout = &self.function.layout;
         let mut next = Some(start);
         while let Some(block) = next.take() {
-            if self.listing.labels[label_of(block)].step.is_none() {
-                self.place(label_of(block))?;
+            if self.lir.labels[label_of(block)].position.is_none() {
+                self.bind(label_of(block))?;
                 let mut instruction = self.begin_block(block)?;
                 loop {
                     instruction = match self.instruction(instruction)? {
-                        Flow::On => layout.next_inst(instruction)?,
-                        Flow::Checked(block) => self.begin_block(block)?,
-                        Flow::Away(block) => break next = block,
+                        Flow::Next => layout.next_inst(instruction)?,
+                        Flow::PastGuard(block) => self.begin_block(block)?,
+                        Flow::EndOfBlock(block) => break next = block,
                     };
                 }
             }
@@ -94,8 +95,8 @@ impl Lowering<'_> {
         Some(())
     }
 
-    /// The block's first instruction. `None` the second time, which means that something other
-    /// than a check leads to the block after that check.
+    /// The block's first instruction. `None` the second time, which happens if the block after a
+    /// guard has another predecessor.
     fn begin_block(&mut self, block: Block) -> Option<Inst> {
         let is_new = !std::mem::replace(&mut self.is_lowered[label_of(block)], true);
         self.function.layout.first_inst(block).filter(|_| is_new)
@@ -107,32 +108,36 @@ impl Lowering<'_> {
         let output = graph.inst_results(instruction).first().copied();
         let offset = || data.load_store_offset();
         use Opcode::*;
-        let action = match data.opcode() {
-            // These become part of the steps that use them.
-            Iconst | Icmp => return Some(Flow::On),
-            Load => Action::Load(offset()?),
-            Sload32 => Action::LoadNarrow(offset()?),
-            Store => Action::Store(offset()?),
+        let operation = match data.opcode() {
+            // These are folded into the instructions that use them.
+            Iconst | Icmp => return Some(Flow::Next),
+            Load => Operation::Load(offset()?),
+            Sload32 => Operation::LoadSigned32(offset()?),
+            Store => Operation::Store(offset()?),
             opcode @ (Iadd | Isub | Imul | Umulhi | Sdiv | Band | Bor | Smin | Smax) => {
-                Action::Compute(opcode)
+                Operation::Compute(opcode)
             }
             opcode @ (Ishl | Sshr) if matches!(self.constant(arguments[1]), Some(0..64)) => {
-                Action::Compute(opcode)
+                Operation::Compute(opcode)
             }
             Uextend if self.definition(arguments[0])?.opcode() == Icmp => {
                 let (test, inputs) = self.test(arguments[0]);
-                self.push(Action::Flag(test), &inputs, output)?;
-                return Some(Flow::On);
+                self.push(Operation::SetIf(test), &inputs, output)?;
+                return Some(Flow::Next);
             }
             Jump | Brif => return self.branch(data),
-            CallIndirect => Action::Call,
-            ReturnCallIndirect => Action::TailCall,
-            Return => Action::Return,
+            CallIndirect => Operation::Call,
+            ReturnCallIndirect => Operation::TailCall,
+            Return => Operation::Return,
             _ => return None,
         };
-        self.push(action, arguments, output)?;
-        let leaves = matches!(action, Action::TailCall | Action::Return);
-        Some(if leaves { Flow::Away(None) } else { Flow::On })
+        self.push(operation, arguments, output)?;
+        let leaves = matches!(operation, Operation::TailCall | Operation::Return);
+        Some(if leaves {
+            Flow::EndOfBlock(None)
+        } else {
+            Flow::Next
+        })
     }
 
     fn branch(&mut self, data: &InstructionData) -> Option<Flow> {
@@ -151,27 +156,27 @@ impl Lowering<'_> {
                 let (main, side) = if is_likely { (yes, no) } else { (no, yes) };
                 let (test, inputs) = self.test(arg);
                 let test = test.negated_if(is_likely);
-                if self.gives_up(side) {
-                    self.push(Action::Branch(test, label_of(side)), &inputs, None)?;
-                    if !self.last.contains(&side) {
-                        self.last.push(side);
+                if self.is_bailout_block(side) {
+                    self.push(Operation::Branch(test, label_of(side)), &inputs, None)?;
+                    if !self.bailout_blocks.contains(&side) {
+                        self.bailout_blocks.push(side);
                     }
-                    return Some(Flow::Checked(main));
+                    return Some(Flow::PastGuard(main));
                 }
-                let label = self.listing.labels.len();
-                self.listing.labels.push(Label::default());
-                self.sides.push_back((label, side));
-                self.push(Action::Branch(test, label), &inputs, None)?;
+                let label = self.lir.labels.len();
+                self.lir.labels.push(Label::default());
+                self.unlikely_edges.push_back((label, side));
+                self.push(Operation::Branch(test, label), &inputs, None)?;
                 (main, Vec::new())
             }
             _ => return None,
         };
-        self.push(Action::Jump(label_of(block)), &arguments, None)?;
-        Some(Flow::Away(Some(block)))
+        self.push(Operation::Jump(label_of(block)), &arguments, None)?;
+        Some(Flow::EndOfBlock(Some(block)))
     }
 
-    /// Whether the block only returns a constant, so that checks can share it as it is.
-    fn gives_up(&self, block: Block) -> bool {
+    /// Whether the block only returns a constant, so that guards can share it without edge moves.
+    fn is_bailout_block(&self, block: Block) -> bool {
         let graph = &self.function.dfg;
         self.function.layout.block_insts(block).all(|instruction| {
             let is_constant = |&value| self.constant(value).is_some();
@@ -196,8 +201,8 @@ impl Lowering<'_> {
             Some(&InstructionData::Binary {
                 opcode: Opcode::Band,
                 args,
-            }) => (Test::Overlap(true), args),
-            _ => (Test::Overlap(true), [value, value]),
+            }) => (Test::BitTest(true), args),
+            _ => (Test::BitTest(true), [value, value]),
         }
     }
 
@@ -213,27 +218,32 @@ impl Lowering<'_> {
         }
     }
 
-    fn place(&mut self, label: usize) -> Option<()> {
-        self.listing.labels[label].step = Some(self.listing.steps.len());
-        self.push(Action::Label(label), &[], None)
+    fn bind(&mut self, label: usize) -> Option<()> {
+        self.lir.labels[label].position = Some(self.lir.instructions.len());
+        self.push(Operation::Label(label), &[], None)
     }
 
-    /// Adds a step, unless one of its values is not a 64-bit word.
-    fn push(&mut self, action: Action, inputs: &[Value], output: Option<Value>) -> Option<()> {
+    /// Adds an instruction, unless one of its values is not a 64-bit word.
+    fn push(
+        &mut self,
+        operation: Operation,
+        inputs: &[Value],
+        output: Option<Value>,
+    ) -> Option<()> {
         let is_word = |&value: &Value| self.function.dfg.value_type(value) == I64;
         if !inputs.iter().chain(&output).all(is_word) {
             return None;
         }
-        let start = self.listing.inputs.len();
+        let start = self.lir.inputs.len();
         for &value in inputs {
-            let variable = Input::Value(Mention::new(value));
+            let variable = Input::Value(ValueRef::new(value));
             let input = self.constant(value).map_or(variable, Input::Constant);
-            self.listing.inputs.push(input);
+            self.lir.inputs.push(input);
         }
-        self.listing.steps.push(Step {
-            action,
-            inputs: start..self.listing.inputs.len(),
-            output: output.map(Mention::new),
+        self.lir.instructions.push(LirInstruction {
+            operation,
+            inputs: start..self.lir.inputs.len(),
+            output: output.map(ValueRef::new),
         });
         Some(())
     }
@@ -241,8 +251,8 @@ impl Lowering<'_> {
 
 /// Where a path goes after an instruction.
 enum Flow {
-    On,
-    /// Into a block that needs no label, since only this check leads to it.
-    Checked(Block),
-    Away(Option<Block>),
+    Next,
+    /// Into the block after a guard, which needs no label since it has no other predecessor.
+    PastGuard(Block),
+    EndOfBlock(Option<Block>),
 }

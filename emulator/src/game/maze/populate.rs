@@ -3,25 +3,25 @@
 
 use std::cmp::Reverse;
 
-use super::{Recipe, RecipeError};
+use super::recipe::{Recipe, RecipeError};
 use crate::game::{Cell, Map, Position};
 
-const GHOSTS_IN_A_DEN: usize = 4;
+const GHOSTS_PER_CLUSTER: usize = 4;
 
-struct Floor {
-    /// The cells that hold a pill so far, each with the square of its distance from the nearest
-    /// thing that [`keep_away_from`](Self::keep_away_from) has been told of.
+struct Placement {
+    /// The cells that are still free, each with its squared distance from the nearest position that
+    /// was given to [`keep_away_from`](Self::keep_away_from).
     free: Vec<(Position, u32)>,
     rows: Vec<Vec<Cell>>,
 }
 
-pub(super) fn furnish(recipe: &Recipe, open: Vec<Position>) -> Result<Map, RecipeError> {
+pub(super) fn populate(recipe: &Recipe, open: Vec<Position>) -> Result<Map, RecipeError> {
     // Lambda-Man, the fruit and one pill must fit too.
     let room = open.len() - 3;
     if recipe.ghosts.saturating_add(recipe.power_pills) > room {
         return Err(RecipeError::Crowded { room });
     }
-    let mut floor = Floor {
+    let mut placement = Placement {
         free: open.into_iter().map(|cell| (cell, u32::MAX)).collect(),
         rows: vec![vec![Cell::Wall; recipe.width]; recipe.height],
     };
@@ -29,33 +29,33 @@ pub(super) fn furnish(recipe: &Recipe, open: Vec<Position>) -> Result<Map, Recip
         x: (recipe.width / 2) as u8,
         y: (recipe.height * percent_down / 100) as u8,
     };
-    floor.put_near(middle(78), Cell::LambdaManStart);
-    floor.put_near(middle(55), Cell::Fruit);
+    placement.put_near(middle(78), Cell::LambdaManStart);
+    placement.put_near(middle(55), Cell::Fruit);
 
-    floor.keep_away_from(middle(78));
-    let mut den = middle(35);
+    placement.keep_away_from(middle(78));
+    let mut cluster = middle(35);
     for ghost in 0..recipe.ghosts {
-        if ghost > 0 && ghost % GHOSTS_IN_A_DEN == 0 {
-            floor.keep_away_from(den);
-            den = floor.remotest();
+        if ghost > 0 && ghost % GHOSTS_PER_CLUSTER == 0 {
+            placement.keep_away_from(cluster);
+            cluster = placement.farthest();
         }
-        floor.put_near(den, Cell::GhostStart);
+        placement.put_near(cluster, Cell::GhostStart);
     }
 
-    floor
+    placement
         .free
         .iter_mut()
         .for_each(|(_, distance)| *distance = u32::MAX);
-    floor.keep_away_from(middle(50));
+    placement.keep_away_from(middle(50));
     for _ in 0..recipe.power_pills {
-        let place = floor.remotest();
-        floor.put_near(place, Cell::PowerPill);
-        floor.keep_away_from(place);
+        let anchor = placement.farthest();
+        placement.put_near(anchor, Cell::PowerPill);
+        placement.keep_away_from(anchor);
     }
-    Ok(floor.into_map())
+    Ok(placement.into_map())
 }
 
-impl Floor {
+impl Placement {
     fn put_near(&mut self, target: Position, cell: Cell) {
         let indices = 0..self.free.len();
         let nearest = indices.min_by_key(|&index| squared_distance(self.free[index].0, target));
@@ -67,18 +67,18 @@ impl Floor {
         self.rows[usize::from(position.y)][usize::from(position.x)] = cell;
     }
 
-    fn keep_away_from(&mut self, place: Position) {
+    fn keep_away_from(&mut self, anchor: Position) {
         for (position, distance) in &mut self.free {
-            *distance = squared_distance(*position, place).min(*distance);
+            *distance = squared_distance(*position, anchor).min(*distance);
         }
     }
 
-    fn remotest(&self) -> Position {
-        let remotest = self
+    fn farthest(&self) -> Position {
+        let farthest = self
             .free
             .iter()
             .min_by_key(|(_, distance)| Reverse(distance));
-        remotest.expect("there is room").0
+        farthest.expect("there is room").0
     }
 
     fn into_map(mut self) -> Map {

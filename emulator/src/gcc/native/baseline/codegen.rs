@@ -1,4 +1,4 @@
-//! The machine code for each step.
+//! Emits the machine code for each instruction of the low-level IR.
 
 use std::num::NonZeroU8;
 
@@ -6,64 +6,69 @@ use cranelift_assembler_x64::gpr::enc::{R11, RAX, RDX};
 use cranelift_assembler_x64::{TrapCode, inst};
 use cranelift_codegen::ir::Opcode;
 
-use super::allocator::{Allocator, Contents};
-use super::assembler::{ARGUMENTS, Assembler, Register, SCRATCH, SLOTS, emit, memory};
-use super::listing::{Action, Input, Listing, Mention, Test};
-use super::moves::Place;
+use super::allocator::{Allocator, RegisterState};
+use super::assembler::{ARGUMENTS, Assembler, Register, SCRATCH, SPILL_SLOTS, emit, memory};
+use super::lir::{Input, LirFunction, Operation, Test, ValueRef};
+use super::parallel_move::Location;
 
 /// The encoder asks what to call a division's trap, though regions check before they divide.
 const NO_TRAP: TrapCode = TrapCode(NonZeroU8::MAX);
 
-pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
-    let Listing { steps, labels, .. } = listing;
+pub(super) fn generate(lir: &LirFunction, is_region: bool) -> Option<Vec<u8>> {
+    let LirFunction {
+        instructions,
+        labels,
+        ..
+    } = lir;
     let mut code = Allocator::new(Assembler::new(labels.len()));
-    // The first step that leads to a label decides where values are there.
+    // The first jump or branch to a label decides the register state there.
     let mut expected = vec![None; labels.len()];
-    if let Action::Label(entry) = steps[0].action {
-        // A value that is live before the entry is made by an instruction that has no step.
-        if labels[entry].passing().next().is_some() {
+    if let Operation::Label(entry) = instructions[0].operation {
+        // A value that is live into the entry has no definition: its instruction was folded away.
+        if labels[entry].live_through().next().is_some() {
             return None;
         }
-        expected[entry] = Some(Contents::of_arguments(labels[entry].parameters));
+        expected[entry] = Some(RegisterState::of_arguments(labels[entry].parameters));
     }
     if !is_region {
         code.assembler.prologue();
     }
-    for (index, step) in steps.iter().enumerate() {
-        let inputs = &listing.inputs[step.inputs.clone()];
-        code.begin_step();
-        match (step.action, step.output) {
-            (Action::Call, Some(output)) if !is_region && !output.is_last() => {
+    for (index, instruction) in instructions.iter().enumerate() {
+        let inputs = &lir.inputs[instruction.inputs.clone()];
+        code.begin_instruction();
+        match (instruction.operation, instruction.output) {
+            (Operation::Call, Some(output)) if !is_region && !output.is_dead() => {
                 code.call(inputs, output);
             }
-            (Action::Call, _) => return None,
-            (_, Some(output)) if output.is_last() => {}
-            (action, Some(output)) => code.produce(action, inputs, output),
-            (Action::Store(offset), _) => code.store(inputs, offset),
-            (Action::Branch(test, label), _) => {
+            (Operation::Call, _) => return None,
+            (_, Some(output)) if output.is_dead() => {}
+            (operation, Some(output)) => code.emit_with_output(operation, inputs, output),
+            (Operation::Store(offset), _) => code.store(inputs, offset),
+            (Operation::Branch(test, label), _) => {
                 code.test(test, inputs);
                 code.assembler.jump_if(test, label);
-                expected[label].get_or_insert(code.contents);
+                expected[label].get_or_insert(code.state);
             }
-            (Action::Label(label), _) => {
-                code.assembler.place(label);
-                code.resume(&labels[label], expected[label]?);
+            (Operation::Label(label), _) => {
+                code.assembler.bind(label);
+                code.enter_label(&labels[label], expected[label]?);
             }
-            (Action::Jump(number), _) => {
+            (Operation::Jump(number), _) => {
                 let label = &labels[number];
-                let contents = expected[number].get_or_insert_with(|| code.propose(label, inputs));
-                code.arrange(label, contents, inputs);
-                if label.step? != index + 1 {
+                let state =
+                    expected[number].get_or_insert_with(|| code.choose_entry_state(label, inputs));
+                code.resolve_edge(label, state, inputs);
+                if label.position? != index + 1 {
                     code.assembler.jump(number);
                 }
             }
-            (Action::TailCall, _) if is_region => {
-                let callee = code.pass(inputs);
+            (Operation::TailCall, _) if is_region => {
+                let callee = code.move_arguments(inputs);
                 emit!(code.assembler, jmpq_m(callee));
             }
-            (Action::Return, _) => {
+            (Operation::Return, _) => {
                 let result = code.source(inputs[0]);
-                code.assembler.move_one(Place::Register(RAX), result);
+                code.assembler.move_one(Location::Register(RAX), result);
                 if !is_region {
                     code.assembler.epilogue();
                 }
@@ -73,7 +78,7 @@ pub(super) fn generate(listing: &Listing, is_region: bool) -> Option<Vec<u8>> {
         }
     }
     // Slots are addressed from a region's stack pointer, so a trampoline cannot use them.
-    code.finish(if is_region { SLOTS - 1 } else { 0 })
+    code.finish(if is_region { SPILL_SLOTS - 1 } else { 0 })
 }
 
 /// The input, if it fits into an instruction.
@@ -85,48 +90,49 @@ fn immediate(input: Input) -> Option<i32> {
 }
 
 impl Allocator {
-    fn produce(&mut self, action: Action, inputs: &[Input], output: Mention) {
-        match action {
-            Action::Load(offset) => {
+    fn emit_with_output(&mut self, operation: Operation, inputs: &[Input], output: ValueRef) {
+        match operation {
+            Operation::Load(offset) => {
                 let [base, target] = self.unary(inputs, output);
                 emit!(self.assembler, movq_rm(target, memory(base, offset)));
             }
-            Action::LoadNarrow(offset) => {
+            Operation::LoadSigned32(offset) => {
                 let [base, target] = self.unary(inputs, output);
                 emit!(self.assembler, movslq_rm(target, memory(base, offset)));
             }
-            Action::Flag(test) => {
+            Operation::SetIf(test) => {
                 let first = self.test(test, inputs);
                 let target = self.write(output, first);
                 self.assembler.set_if(test, target);
             }
-            Action::Compute(opcode @ (Opcode::Umulhi | Opcode::Sdiv)) => {
-                self.wide(opcode, inputs, output);
+            Operation::Compute(opcode @ (Opcode::Umulhi | Opcode::Sdiv)) => {
+                self.multiply_or_divide(opcode, inputs, output);
             }
-            Action::Compute(opcode) => self.compute(opcode, inputs, output),
-            _ => unreachable!("{action:?} has no output"),
+            Operation::Compute(opcode) => self.compute(opcode, inputs, output),
+            _ => unreachable!("{operation:?} has no output"),
         }
     }
 
     /// The callee may overwrite any register. A value that is live across the call is looked for
     /// in a slot afterwards, so the trampoline is refused.
-    fn call(&mut self, inputs: &[Input], output: Mention) {
-        let callee = self.pass(inputs);
+    fn call(&mut self, inputs: &[Input], output: ValueRef) {
+        let callee = self.move_arguments(inputs);
         emit!(self.assembler, callq_m(callee));
-        self.contents = Contents::default();
+        self.state = RegisterState::default();
         let target = self.write(output, callee);
         self.assembler.copy(target, RAX);
     }
 
     /// The registers of the first input and of the output, which may be the same.
-    fn unary(&mut self, inputs: &[Input], output: Mention) -> [Register; 2] {
+    fn unary(&mut self, inputs: &[Input], output: ValueRef) -> [Register; 2] {
         let source = self.read(inputs[0]);
         self.release(inputs);
         [source, self.write(output, source)]
     }
 
-    /// A register with an input that the step only looks at.
-    fn peek(&mut self, input: Input) -> Register {
+    /// A register with an input that the instruction only reads. A constant goes into the scratch
+    /// register.
+    fn read_or_scratch(&mut self, input: Input) -> Register {
         let Input::Constant(bits) = input else {
             return self.read(input);
         };
@@ -134,7 +140,7 @@ impl Allocator {
         SCRATCH
     }
 
-    fn compute(&mut self, opcode: Opcode, inputs: &[Input], output: Mention) {
+    fn compute(&mut self, opcode: Opcode, inputs: &[Input], output: ValueRef) {
         if let Some(amount) = immediate(inputs[1])
             && let Opcode::Iadd | Opcode::Ishl | Opcode::Sshr = opcode
         {
@@ -148,9 +154,9 @@ impl Allocator {
                 _ => emit!(self.assembler, sarq_mi(target, amount as u8)),
             };
         }
-        let (mut x, mut y) = (self.read(inputs[0]), self.peek(inputs[1]));
+        let (mut x, mut y) = (self.read(inputs[0]), self.read_or_scratch(inputs[1]));
         self.release(inputs);
-        if opcode != Opcode::Isub && y != SCRATCH && !self.contents.is_free(x) {
+        if opcode != Opcode::Isub && y != SCRATCH && !self.state.is_free(x) {
             (x, y) = (y, x);
         }
         let target = self.write(output, x);
@@ -175,8 +181,8 @@ impl Allocator {
     }
 
     /// The operations that work on `rdx` and `rax` together.
-    fn wide(&mut self, opcode: Opcode, inputs: &[Input], output: Mention) {
-        self.claim(RDX);
+    fn multiply_or_divide(&mut self, opcode: Opcode, inputs: &[Input], output: ValueRef) {
+        self.evict(RDX);
         let (x, y) = (self.read(inputs[0]), self.read(inputs[1]));
         self.release(inputs);
         self.assembler.copy(RAX, x);
@@ -193,12 +199,12 @@ impl Allocator {
     }
 
     fn store(&mut self, inputs: &[Input], offset: i32) {
-        let place = memory(self.read(inputs[1]), offset);
+        let address = memory(self.read(inputs[1]), offset);
         if let Input::Constant(bits) = inputs[0] {
-            self.assembler.store_constant(place, bits);
+            self.assembler.store_constant(address, bits);
         } else {
             let value = self.read(inputs[0]);
-            emit!(self.assembler, movq_mr(place, value));
+            emit!(self.assembler, movq_mr(address, value));
         }
         self.release(inputs);
     }
@@ -212,15 +218,15 @@ impl Allocator {
             }
             (Test::Compare(_), Some(bits)) => emit!(self.assembler, cmpq_mi(x, bits)),
             (Test::Compare(_), None) => {
-                let y = self.peek(inputs[1]);
+                let y = self.read_or_scratch(inputs[1]);
                 emit!(self.assembler, cmpq_rm(x, y));
             }
-            (Test::Overlap(_), Some(mask @ 0..256)) => {
+            (Test::BitTest(_), Some(mask @ 0..256)) => {
                 emit!(self.assembler, testb_mi(x, mask as u8));
             }
-            (Test::Overlap(_), Some(mask)) => emit!(self.assembler, testq_mi(x, mask)),
-            (Test::Overlap(_), None) => {
-                let y = self.peek(inputs[1]);
+            (Test::BitTest(_), Some(mask)) => emit!(self.assembler, testq_mi(x, mask)),
+            (Test::BitTest(_), None) => {
+                let y = self.read_or_scratch(inputs[1]);
                 emit!(self.assembler, testq_mr(x, y));
             }
         }
@@ -229,11 +235,11 @@ impl Allocator {
     }
 
     /// Puts a call's arguments in place, and returns the register that has the callee.
-    fn pass(&mut self, inputs: &[Input]) -> Register {
-        let registers = [R11].into_iter().chain(ARGUMENTS).map(Place::Register);
+    fn move_arguments(&mut self, inputs: &[Input]) -> Register {
+        let registers = [R11].into_iter().chain(ARGUMENTS).map(Location::Register);
         let sources = inputs.iter().map(|&input| self.source(input));
         let moves = registers.zip(sources).collect();
-        self.assembler.move_all(moves);
+        self.assembler.parallel_move(moves);
         R11
     }
 }

@@ -1,7 +1,7 @@
-//! Boards of four bits a cell, as the players look ahead with them.
+//! Bitboards of four bits a cell, which the players use for their search.
 //!
-//! Tiles above 32768 look like 32768 here. That can only cost a player a good move: the moves that
-//! it chooses from, and the game itself, are those of the exact [`Board`].
+//! Tiles above 32768 are stored as 32768. At worst a player then picks a weaker move: the legal
+//! moves and the game itself come from the exact [`Board`].
 
 use super::board::{Board, Rank, slide_line};
 
@@ -20,7 +20,7 @@ impl<T: Copy> LineTable<T> {
         Self(values.try_into().ok().expect("each line has a value"))
     }
 
-    pub(super) fn of_rows(&self, board: Packed) -> [T; 4] {
+    pub(super) fn of_rows(&self, board: Bitboard) -> [T; 4] {
         board.rows().map(|row| self.0[usize::from(row)])
     }
 }
@@ -41,15 +41,15 @@ fn pack(ranks: &[Rank]) -> u64 {
 
 /// The cells row by row, from the lowest bits up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Packed(u64);
+pub(super) struct Bitboard(u64);
 
-impl From<Board> for Packed {
+impl From<Board> for Bitboard {
     fn from(board: Board) -> Self {
         Self(pack(&board.ranks))
     }
 }
 
-impl Packed {
+impl Bitboard {
     pub(super) fn from_rows([a, b, c, d]: [Line; 4]) -> Self {
         Self(u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48)
     }
@@ -63,19 +63,19 @@ impl Packed {
     }
 
     /// The empty cells, each as a board with only a 2 there.
-    pub(super) fn gaps(self) -> impl Iterator<Item = Self> {
+    pub(super) fn empty_cells(self) -> impl Iterator<Item = Self> {
         let halves = self.0 | self.0 >> 2;
-        let mut gaps = !(halves | halves >> 1) & 0x1111_1111_1111_1111;
+        let mut empty_cells = !(halves | halves >> 1) & 0x1111_1111_1111_1111;
         std::iter::from_fn(move || {
-            let lowest = gaps & gaps.wrapping_neg();
-            gaps ^= lowest;
+            let lowest = empty_cells & empty_cells.wrapping_neg();
+            empty_cells ^= lowest;
             (lowest != 0).then_some(Self(lowest))
         })
     }
 
-    /// The board with a tile in one of its [`gaps`](Self::gaps).
-    pub(super) fn with(self, gap: Self, rank: Rank) -> Self {
-        Self(self.0 | (gap.0 * u64::from(rank)))
+    /// The board with a tile in one of its [`empty_cells`](Self::empty_cells).
+    pub(super) fn with(self, cell: Self, rank: Rank) -> Self {
+        Self(self.0 | (cell.0 * u64::from(rank)))
     }
 
     /// Rows become columns: first within each 2 x 2 block, then among the blocks.

@@ -1,4 +1,4 @@
-//! The code for a [`Table`].
+//! Emits the lookup in a [`Table`], and the indexed instructions of its leaf.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
@@ -14,7 +14,7 @@ impl Emitter<'_> {
     /// Does the work of the comparisons, and returns the leaf's varying operands.
     pub(super) fn look_up(&mut self, table: &Table) -> Emitted<Vec<Value>> {
         let index = self.load_slot(table.index.0, table.index.1)?;
-        self.require_tag(index, 0)?;
+        self.guard_tag(index, 0)?;
         let (number, columns) = (
             self.row_number(table, index),
             1 + table.varying.len() as i32,
@@ -55,7 +55,7 @@ impl Emitter<'_> {
         }
         if table.open_ended != [true; 2] {
             let inside = self.compare(IntCC::UnsignedLessThan, distance, covered);
-            self.require(inside, true);
+            self.guard(inside, true);
         }
         if table.stride > 1 {
             self.divide_positive(distance, table.stride as u64)
@@ -69,20 +69,20 @@ impl Emitter<'_> {
         let slots = offset(FIRST_SLOT as u32);
         let result = match instruction {
             Instruction::Ld(depth, _) => {
-                let (_, place) = self.locate(depth, operand);
-                self.load(place, slots)
+                let (_, address) = self.locate(depth, operand);
+                self.load(address, slots)
             }
             Instruction::St(depth, _) => {
                 let stored = self.pop();
-                self.settle();
-                let (value, (frame, place)) = (self.word(stored), self.locate(depth, operand));
+                self.flush_integer_guards();
+                let (value, (frame, address)) = (self.word(stored), self.locate(depth, operand));
                 self.journal(frame, None, |emitter| {
                     (
                         emitter.add(operand, FIRST_SLOT as i64),
-                        emitter.load(place, slots),
+                        emitter.load(address, slots),
                     )
                 });
-                self.store(value, place, slots);
+                self.store(value, address, slots);
                 let is_slot =
                     |fact| matches!(fact, Fact::Field(index) if index as usize >= FIRST_SLOT);
                 return self.state.facts.retain(|&(_, fact), _| !is_slot(fact));
@@ -96,7 +96,8 @@ impl Emitter<'_> {
         self.state.data.push(Operand::Dynamic(result));
     }
 
-    /// A frame that has the slot, and its pointer moved on by that many words.
+    /// Guards that a frame has the slot. Returns the frame, and the frame's pointer plus that many
+    /// words.
     fn locate(&mut self, depth: u32, slot: Value) -> (Value, Value) {
         let frame = self.ancestor(depth);
         let frame = self.word(frame);
@@ -108,7 +109,7 @@ impl Emitter<'_> {
             .cursor
             .ins()
             .icmp(IntCC::SignedGreaterThan, header, bytes);
-        self.require(exists, true);
+        self.guard(exists, true);
         (frame, self.cursor.ins().iadd(frame, bytes))
     }
 }

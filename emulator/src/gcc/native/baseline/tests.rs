@@ -85,11 +85,11 @@ fn a_shift_needs_a_constant_below_64() {
 
 #[test]
 fn a_conditional_branch_takes_no_arguments() {
-    let branch = |passing: Option<usize>| {
+    let branch = |live_through: Option<usize>| {
         accepts(signature(Tail, 1), |cursor, value| {
             let blocks = [(); 2].map(|()| new_block(cursor));
             let (mut arguments, mut results) = ([vec![], vec![]], [value; 2]);
-            if let Some(side) = passing {
+            if let Some(side) = live_through {
                 arguments[side].push(value.into());
                 results[side] = cursor.func.dfg.append_block_param(blocks[side], I64);
             }
