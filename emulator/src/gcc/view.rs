@@ -28,28 +28,15 @@ impl<'a> ValueView<'a> {
     /// The halves, if it is a pair.
     pub fn as_pair(self) -> Option<(Self, Self)> {
         let (first, second) = self.heap.pair(self.word)?;
-        Some((
-            Self {
-                word: first,
-                ..self
-            },
-            Self {
-                word: second,
-                ..self
-            },
-        ))
+        let view = |word| Self { word, ..self };
+        Some((view(first), view(second)))
     }
 
     /// The address and frame, if it is a closure.
     pub fn as_closure(self) -> Option<(Address, FrameView<'a>)> {
-        let (address, word) = self.heap.closure(self.word)?;
-        Some((
-            address,
-            FrameView {
-                heap: self.heap,
-                word,
-            },
-        ))
+        let heap = self.heap;
+        let (address, word) = heap.closure(self.word)?;
+        Some((address, FrameView { heap, word }))
     }
 }
 

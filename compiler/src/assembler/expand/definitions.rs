@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use lambdaman_emulator::ghc::DATA_BYTES;
+
 use super::{Context, Expander, Failure};
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::Problem;
@@ -52,9 +54,9 @@ impl Expander<'_, '_> {
         self.require_ghost("variables", name.span)?;
         let size = match size.map(|size| self.constant(size, context)).transpose()? {
             None => 1,
-            Some(size @ 1..=256) => size as usize,
+            Some(size) if (1..=DATA_BYTES as i64).contains(&size) => size as usize,
             Some(size) => {
-                let message = format!("an array has 1 to 256 bytes, not {size}");
+                let message = format!("an array has 1 to {DATA_BYTES} bytes, not {size}");
                 return Err(Problem::new(name.span, message));
             }
         };

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lambdaman_emulator::ghc::Program;
+use lambdaman_emulator::ghc::{DATA_BYTES, Program};
 
 use super::jump_threading;
 use super::lower::{Body, Linkage};
 use super::output::{Routine, Variable};
-use super::size::{self, DATA_BYTES};
+use super::size;
 use super::symbolic::{Entry, SymbolicInstruction};
 use crate::assembler::origin::Origin;
 use crate::assembler::problem::{Errors, Problem, Stopped};

@@ -4,13 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use lambdaman_emulator::ghc::Program;
+use lambdaman_emulator::ghc::{DATA_BYTES, Program};
 use rustc_hash::FxHashSet;
 
 use super::output::{GhostAssembly, Routine, Variable};
 use crate::assembler::origin::{Expansion, Origin};
-
-pub(super) const DATA_BYTES: usize = 256;
 
 /// An error names this many of the largest parts.
 const PARTS_NAMED: usize = 5;

@@ -1,6 +1,6 @@
 //! Warnings about valid code that is almost certainly a mistake.
 
-use lambdaman_emulator::ghc::{Argument, Instruction};
+use lambdaman_emulator::ghc::Instruction;
 use rustc_hash::FxHashSet;
 
 use super::symbolic::{Operand, SymbolicInstruction};
@@ -38,12 +38,9 @@ pub(super) fn jumps_to_themselves(
     instructions: &[Instruction],
     origins: &[Origin],
 ) -> Vec<Diagnostic> {
-    let is_own_target = |address: usize| match instructions[address] {
-        Instruction::Jump(_, target, ..)
-        | Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) => {
-            usize::from(target) == address
-        }
-        other => other == Instruction::Mov(Argument::ProgramCounter, Argument::ProgramCounter),
+    let is_own_target = |address: usize| {
+        let target = instructions[address].jump_target(address as u8);
+        target.map(usize::from) == Some(address)
     };
     let warning = |address: usize| {
         origins[address]
