@@ -38,7 +38,7 @@ impl Emitter<'_> {
             (Instruction::Div, ..) => self.divide(x, y),
             _ => {
                 let (x, y) = (self.word(x), self.word(y));
-                let builder = self.cursor.ins();
+                let builder = self.ins();
                 if instruction == Instruction::Add {
                     builder.iadd(x, y)
                 } else {
@@ -62,10 +62,7 @@ impl Emitter<'_> {
 
     fn comparison(&mut self, condition: IntCC, x: Operand, y: Operand) -> Operand {
         let (x, y) = (self.word(x), self.word(y));
-        Operand::Flag(
-            Condition::NonZero(self.cursor.ins().icmp(condition, x, y)),
-            true,
-        )
+        Operand::Flag(Condition::NonZero(self.ins().icmp(condition, x, y)), true)
     }
 
     /// The integer itself, sign-extended.
@@ -74,26 +71,26 @@ impl Emitter<'_> {
             return self.constant(constant.into());
         }
         let word = self.word(operand);
-        self.cursor.ins().sshr_imm_s(word, 32)
+        self.ins().sshr_imm_s(word, 32)
     }
 
     fn multiply(&mut self, x: Operand, y: Operand) -> Value {
         let (x, y) = (self.word(x), self.unpack(y));
-        self.cursor.ins().imul(x, y)
+        self.ins().imul(x, y)
     }
 
     /// Works in 64 bits, where no quotient of 32-bit integers overflows.
     fn divide(&mut self, x: Operand, y: Operand) -> Value {
         let (x, y) = (self.unpack(x), self.unpack(y));
         self.guard(y, true);
-        let quotient = self.cursor.ins().sdiv(x, y);
-        let product = self.cursor.ins().imul(quotient, y);
-        let remainder = self.cursor.ins().isub(x, product);
+        let quotient = self.ins().sdiv(x, y);
+        let product = self.ins().imul(quotient, y);
+        let remainder = self.ins().isub(x, product);
         // The quotient was rounded up if the remainder and the divisor have opposite signs.
-        let signs = self.cursor.ins().imul(remainder, y);
-        let correction = self.cursor.ins().sshr_imm_s(signs, 63);
-        let floor = self.cursor.ins().iadd(quotient, correction);
-        self.cursor.ins().ishl_imm_s(floor, 32)
+        let signs = self.ins().imul(remainder, y);
+        let correction = self.ins().sshr_imm_s(signs, 63);
+        let floor = self.ins().iadd(quotient, correction);
+        self.ins().ishl_imm_s(floor, 32)
     }
 
     /// Multiplies by the reciprocal, after adding a multiple of the divisor that makes `x` positive
@@ -101,9 +98,7 @@ impl Emitter<'_> {
     fn divide_by_constant(&mut self, x: Operand, divisor: u64) -> Value {
         let floor = if divisor.is_power_of_two() {
             let x = self.word(x);
-            self.cursor
-                .ins()
-                .sshr_imm_s(x, i64::from(32 + divisor.ilog2()))
+            self.ins().sshr_imm_s(x, i64::from(32 + divisor.ilog2()))
         } else {
             let bias = (1_u64 << 31).div_ceil(divisor);
             let x = self.unpack(x);
@@ -111,12 +106,12 @@ impl Emitter<'_> {
             let quotient = self.divide_positive(positive, divisor);
             self.add(quotient, -(bias as i64))
         };
-        self.cursor.ins().ishl_imm_s(floor, 32)
+        self.ins().ishl_imm_s(floor, 32)
     }
 
     /// Exact if the divisor is at least 2, and its product with `x` fits in 64 bits.
     pub(super) fn divide_positive(&mut self, x: Value, divisor: u64) -> Value {
         let reciprocal = self.constant((u64::MAX / divisor + 1) as i64);
-        self.cursor.ins().umulhi(x, reciprocal)
+        self.ins().umulhi(x, reciprocal)
     }
 }

@@ -74,19 +74,20 @@ impl Emitter<'_> {
         result
     }
 
+    pub(super) fn ins(&mut self) -> impl InstBuilder<'_> {
+        self.cursor.ins()
+    }
+
     pub(super) fn constant(&mut self, bits: i64) -> Value {
-        self.cursor.ins().iconst(I64, bits)
+        self.ins().iconst(I64, bits)
     }
 
     pub(super) fn load(&mut self, base: Value, offset: i32) -> Value {
-        self.cursor
-            .ins()
-            .load(I64, MemFlagsData::trusted(), base, offset)
+        self.ins().load(I64, MemFlagsData::trusted(), base, offset)
     }
 
     pub(super) fn store(&mut self, value: Value, base: Value, offset: i32) {
-        self.cursor
-            .ins()
+        self.ins()
             .store(MemFlagsData::trusted(), value, base, offset);
     }
 
@@ -94,12 +95,12 @@ impl Emitter<'_> {
         if amount == 0 {
             value
         } else {
-            self.cursor.ins().iadd_imm_s(value, amount)
+            self.ins().iadd_imm_s(value, amount)
         }
     }
 
     pub(super) fn compare(&mut self, condition: IntCC, value: Value, bits: i64) -> Value {
-        self.cursor.ins().icmp_imm_s(condition, value, bits)
+        self.ins().icmp_imm_s(condition, value, bits)
     }
 
     pub(super) fn equals(&mut self, value: Value, word: Word) -> Value {
@@ -107,7 +108,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn mask(&mut self, value: Value, bits: u64) -> Value {
-        self.cursor.ins().band_imm_s(value, bits as i64)
+        self.ins().band_imm_s(value, bits as i64)
     }
 
     /// Bails out unless the condition equals `truth`.
@@ -118,8 +119,14 @@ impl Emitter<'_> {
         } else {
             (self.bail, next)
         };
-        self.cursor.ins().brif(condition, yes, &[], no, &[]);
+        self.ins().brif(condition, yes, &[], no, &[]);
         self.switch_to(next);
+    }
+
+    /// Bails out unless the comparison holds.
+    pub(super) fn guard_comparison(&mut self, condition: IntCC, x: Value, y: Value) {
+        let holds = self.ins().icmp(condition, x, y);
+        self.guard(holds, true);
     }
 
     /// Guards an operand's tag. Integers are guarded in batches, by [`Self::flush_integer_guards`].
@@ -129,7 +136,7 @@ impl Emitter<'_> {
                 if tag == 0 {
                     let union = self
                         .unguarded_integers
-                        .map(|others| self.cursor.ins().bor(others, value));
+                        .map(|others| self.ins().bor(others, value));
                     self.unguarded_integers = union.or(Some(value));
                 } else {
                     let bit = self.mask(value, tag);
@@ -170,8 +177,8 @@ impl Emitter<'_> {
                         self.compare(code.complement(), tag, 0)
                     }
                 };
-                let wide = self.cursor.ins().uextend(I64, bit);
-                self.cursor.ins().ishl_imm_s(wide, 32)
+                let wide = self.ins().uextend(I64, bit);
+                self.ins().ishl_imm_s(wide, 32)
             }
             Operand::Virtual(index) => self.materialise(index),
         }
@@ -270,11 +277,7 @@ impl Emitter<'_> {
                 self.add(base, lowest.into()),
                 self.load(self.processor, DATA_WATERMARK),
             );
-            let enough = self
-                .cursor
-                .ins()
-                .icmp(IntCC::SignedGreaterThanOrEqual, top, watermark);
-            self.guard(enough, true);
+            self.guard_comparison(IntCC::SignedGreaterThanOrEqual, top, watermark);
             let load = |index| Operand::Dynamic(self.load(base, lowest + WORD * index));
             let values: Vec<_> = (0..missing).map(load).collect();
             self.state.data.splice(..0, values);

@@ -120,13 +120,11 @@ impl Emitter<'_> {
             }
             (Operand::Dynamic(frame), Operand::Dynamic(other)) => {
                 if frame != other {
-                    let same = self.cursor.ins().icmp(IntCC::Equal, frame, other);
-                    self.guard(same, true);
+                    self.guard_comparison(IntCC::Equal, frame, other);
                 }
                 self.flush_integer_guards();
                 let (header, expected) = (self.load(frame, offset(0)), self.word(dummy));
-                let fits = self.cursor.ins().icmp(IntCC::Equal, header, expected);
-                self.guard(fits, true);
+                self.guard_comparison(IntCC::Equal, header, expected);
                 self.journal_once(frame, 0, false);
                 self.record_frame_size(frame, filled);
                 for (index, operand) in [(0, filled)].into_iter().chain((SLOTS..).zip(values)) {
@@ -161,18 +159,9 @@ impl Emitter<'_> {
             }
             _ => {
                 let (header, bound) = (self.load(frame, offset(0)), self.constant(bound));
-                let exists = self
-                    .cursor
-                    .ins()
-                    .icmp(IntCC::SignedGreaterThan, header, bound);
-                self.guard(exists, true);
-                self.record_size_check(
-                    frame,
-                    SizeCheck {
-                        slots: slot + 1,
-                        bound: Some(bound),
-                    },
-                );
+                self.guard_comparison(IntCC::SignedGreaterThan, header, bound);
+                let (slots, bound) = (slot + 1, Some(bound));
+                self.record_size_check(frame, SizeCheck { slots, bound });
             }
         }
         Ok(())
@@ -198,12 +187,9 @@ impl Emitter<'_> {
                 continue;
             };
             shared |= same;
-            for (key, _) in self
-                .state
-                .facts
-                .iter()
-                .filter(|(key, _)| shared && key.0 == frame && !header.facts.contains_key(key))
-            {
+            let is_new = |key: &&_| shared && !header.facts.contains_key(*key);
+            let keys = self.state.facts.keys().filter(|key| key.0 == frame);
+            for key in keys.filter(is_new) {
                 let slot = match key.1 {
                     Fact::Journalled(index) => index.checked_sub(SLOTS),
                     Fact::SizeCheck => self
@@ -222,50 +208,33 @@ impl Emitter<'_> {
         checks
     }
 
-    pub(super) fn hoist(
-        &mut self,
-        FrameCheck {
-            depth,
-            slot,
-            journalled,
-        }: FrameCheck,
-    ) {
-        if let frame @ Operand::Dynamic(pointer) = self.ancestor(depth)
-            && self.guard_slot(frame, slot).is_ok()
-            && journalled
+    pub(super) fn hoist(&mut self, check: FrameCheck) {
+        if let frame @ Operand::Dynamic(pointer) = self.ancestor(check.depth)
+            && self.guard_slot(frame, check.slot).is_ok()
+            && check.journalled
         {
-            self.journal_once(pointer, SLOTS + slot, depth > 0);
+            self.journal_once(pointer, SLOTS + check.slot, check.depth > 0);
         }
     }
 
     fn journal_once(&mut self, frame: Value, index: u32, is_long_lived: bool) {
-        if self
-            .state
-            .facts
-            .insert((frame, Fact::Journalled(index)), FactValue::Holds)
-            .is_some()
-        {
+        let fact = (frame, Fact::Journalled(index));
+        if self.state.facts.insert(fact, FactValue::Holds).is_some() {
             return;
         }
-        let entry = |emitter: &mut Self| {
-            (
-                emitter.constant(index.into()),
-                emitter.load(frame, offset(index)),
-            )
+        let constant_index = ConstantIndex {
+            index,
+            is_long_lived,
         };
-        self.journal(
-            frame,
-            Some(ConstantIndex {
-                index,
-                is_long_lived,
-            }),
-            entry,
-        );
+        self.journal(frame, Some(constant_index), |emitter| {
+            let constant = emitter.constant(index.into());
+            (constant, emitter.load(frame, offset(index)))
+        });
     }
 
     fn skip_if(&mut self, condition: Value, target: Block) {
         let next = self.new_block();
-        self.cursor.ins().brif(condition, target, &[], next, &[]);
+        self.ins().brif(condition, target, &[], next, &[]);
         self.switch_to(next);
     }
 
@@ -273,7 +242,7 @@ impl Emitter<'_> {
         // The nursery has this much room after the checkpoint, so no older frame lies within it.
         let room = (SLICE_WORDS * Word::BYTES) as i64;
         let checkpoint = self.load(self.processor, in_heap(Heap::CHECKPOINT));
-        let distance = self.cursor.ins().isub(frame, checkpoint);
+        let distance = self.ins().isub(frame, checkpoint);
         let fresh = self.compare(IntCC::UnsignedLessThan, distance, room);
         self.skip_if(fresh, target);
     }
@@ -288,7 +257,7 @@ impl Emitter<'_> {
         let key = self.add(frame, (round * Word::BYTES) as i64);
         let address = in_heap(Heap::JOURNAL_FILTER + position * Word::BYTES);
         let stored = self.load(self.processor, address);
-        let same = self.cursor.ins().icmp(IntCC::Equal, stored, key);
+        let same = self.ins().icmp(IntCC::Equal, stored, key);
         self.skip_if(same, target);
         (key, address)
     }
@@ -327,14 +296,13 @@ impl Emitter<'_> {
         let (index, previous) = entry(self);
         let top = self.load(self.processor, in_heap(Heap::JOURNAL));
         let limit = self.load(self.processor, in_heap(Heap::JOURNAL_LIMIT));
-        let has_room = self.cursor.ins().icmp(IntCC::UnsignedLessThan, top, limit);
-        self.guard(has_room, true);
+        self.guard_comparison(IntCC::UnsignedLessThan, top, limit);
         for (number, word) in (0..).zip([frame, index, previous]) {
             self.store(word, top, WORD * number);
         }
         let top = self.add(top, (3 * WORD).into());
         self.store(top, self.processor, in_heap(Heap::JOURNAL));
-        self.cursor.ins().jump(next, &[]);
+        self.ins().jump(next, &[]);
         self.switch_to(next);
     }
 }

@@ -152,15 +152,13 @@ impl<'a> Emitter<'a> {
         for address in expected {
             let matches = self.equals(code, Word::code(address));
             let (known, other) = (self.new_block(), self.new_block());
-            self.cursor.ins().brif(matches, known, &[], other, &[]);
+            self.ins().brif(matches, known, &[], other, &[]);
             self.switch_to(known);
-            self.cursor
-                .ins()
+            self.ins()
                 .return_call_indirect(signature, region, &arguments);
             self.switch_to(other);
         }
-        self.cursor
-            .ins()
+        self.ins()
             .return_call_indirect(signature, region, &arguments);
     }
 
@@ -173,8 +171,7 @@ impl<'a> Emitter<'a> {
     fn tail_call(&mut self, region: Value, status: i64, arguments: [Value; 6]) {
         let (status, signature) = (self.constant(status), self.signature);
         self.store(status, self.processor, STATUS);
-        self.cursor
-            .ins()
+        self.ins()
             .return_call_indirect(signature, region, &arguments);
     }
 }

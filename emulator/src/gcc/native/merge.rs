@@ -59,22 +59,16 @@ pub(super) struct LoopHeader {
 impl Emitter<'_> {
     /// Ends each state's block with a jump to a new block, and continues there.
     pub(super) fn merge(&mut self, mut states: Vec<State>) {
-        let depth = states
-            .iter()
-            .map(|state| state.data.len())
-            .min()
-            .unwrap_or(0);
-        states
-            .iter_mut()
-            .for_each(|state| self.within(state, |emitter| emitter.spill(depth)));
+        let depths = states.iter().map(|state| state.data.len());
+        let depth = depths.min().unwrap_or(0);
+        for state in &mut states {
+            self.within(state, |emitter| emitter.spill(depth));
+        }
         let operands = loop {
             let operands: Vec<_> = states.iter_mut().map(compact_operands).collect();
-            let differences = (1..states.len()).filter_map(|other| {
-                first_difference(
-                    (&states[0], &operands[0]),
-                    (&states[other], &operands[other]),
-                )
-            });
+            let shape = |index: usize| (&states[index], &operands[index][..]);
+            let others = 1..states.len();
+            let differences = others.filter_map(|other| first_difference(shape(0), shape(other)));
             let Some(index) = differences.min() else {
                 break operands;
             };
@@ -86,11 +80,10 @@ impl Emitter<'_> {
         };
         let mut merged = states[0].clone();
         merged.block = self.new_block();
-        merged.facts.retain(|key, known| {
-            states[1..]
-                .iter()
-                .all(|state| state.facts.get(key) == Some(known))
-        });
+        for other in &states[1..] {
+            let agrees = |key: &_, known: &mut _| other.facts.get(key) == Some(known);
+            merged.facts.retain(agrees);
+        }
         let mut parameters = Vec::new();
         let differs = |&index: &usize| {
             states
@@ -101,14 +94,10 @@ impl Emitter<'_> {
         self.make_register_parameters(&mut merged, &registers);
         for (index, &first) in operands[0].iter().enumerate() {
             if operands.iter().any(|operands| operands[index] != first) {
-                let mut tags = states
-                    .iter()
-                    .zip(&operands)
-                    .map(|(state, operands)| state.tag(operands[index]));
-                let tag = tags
-                    .next()
-                    .flatten()
-                    .filter(|&tag| tags.all(|other| other == Some(tag)));
+                let pairs = states.iter().zip(&operands);
+                let mut tags = pairs.map(|(state, operands)| state.tag(operands[index]));
+                let tag = tags.next().flatten();
+                let tag = tag.filter(|&tag| tags.all(|other| other == Some(tag)));
                 self.make_parameter(&mut merged, index, tag);
                 parameters.push(index);
             }
@@ -127,21 +116,20 @@ impl Emitter<'_> {
         self.spill(assumed.depth.unwrap_or(usize::MAX));
         let mut operands = compact_operands(&mut self.state);
         let all: Vec<_> = (0..operands.len()).collect();
-        for &index in if assumed.conservative {
+        let chosen = if assumed.conservative {
             &all
         } else {
             &assumed.materialised
-        } {
+        };
+        for &index in chosen {
             if let Some(&operand) = operands.get(index) {
                 self.materialise_if_virtual(operand);
                 operands = compact_operands(&mut self.state);
             }
         }
-        assumed
-            .hoisted
-            .iter()
-            .flatten()
-            .for_each(|&check| self.hoist(check));
+        for &check in assumed.hoisted.iter().flatten() {
+            self.hoist(check);
+        }
         let mut state = self.state.clone();
         state.block = self.new_block();
 
@@ -155,17 +143,11 @@ impl Emitter<'_> {
         parameters.retain(|index| !fixed.contains(index));
         for &index in &parameters {
             let typed = !assumed.conservative && !assumed.untyped.contains(&index);
-            self.make_parameter(
-                &mut state,
-                index,
-                self.state.tag(operands[index]).filter(|_| typed),
-            );
+            let tag = self.state.tag(operands[index]).filter(|_| typed);
+            self.make_parameter(&mut state, index, tag);
         }
-        self.jump_to(
-            state.block,
-            &ALL_REGISTERS,
-            parameters.iter().map(|&index| operands[index]),
-        );
+        let arguments = parameters.iter().map(|&index| operands[index]);
+        self.jump_to(state.block, &ALL_REGISTERS, arguments);
         self.resume(state.clone());
         LoopHeader { state, parameters }
     }
@@ -203,21 +185,16 @@ impl Emitter<'_> {
             && !assumed.conservative
             && self.speculation >= Speculation::Shapes
         {
-            fits = assumed
-                .hoisted
-                .insert(self.checks_since(&header.state))
-                .is_empty();
+            let checks = self.checks_since(&header.state);
+            fits = assumed.hoisted.insert(checks).is_empty();
         }
         for (index, (&expected, &found)) in expected.iter().zip(&operands).enumerate() {
             if expected != found && !header.parameters.contains(&index) {
                 assumed.varying.insert(index);
                 fits = false;
             }
-            if header
-                .state
-                .tag(expected)
-                .is_some_and(|tag| self.state.tag(found) != Some(tag))
-            {
+            let tag = header.state.tag(expected);
+            if tag.is_some() && self.state.tag(found) != tag {
                 assumed.untyped.insert(index);
                 fits = false;
             }
@@ -241,23 +218,17 @@ impl Emitter<'_> {
 
     fn make_register_parameters(&mut self, state: &mut State, registers: &[usize]) {
         for &index in registers {
-            state.registers[index] = self
-                .cursor
-                .func
-                .dfg
-                .append_block_param(state.block, I64)
-                .into();
+            let parameter = self.cursor.func.dfg.append_block_param(state.block, I64);
+            state.registers[index] = parameter.into();
         }
     }
 
     /// Makes the operand at a position a parameter of the state's block.
     fn make_parameter(&mut self, state: &mut State, index: usize, tag: Option<u64>) {
         let parameter = self.cursor.func.dfg.append_block_param(state.block, I64);
-        state
-            .operands()
-            .skip(index)
-            .take(1)
-            .for_each(|operand| *operand = Operand::Dynamic(parameter));
+        if let Some(operand) = state.operands().nth(index) {
+            *operand = Operand::Dynamic(parameter);
+        }
         if let Some(tag) = tag {
             state.learn_tag(parameter, tag);
         }
@@ -274,7 +245,7 @@ impl Emitter<'_> {
             .map(|&index| BlockArg::Value(self.register(index)))
             .collect();
         arguments.extend(operands.map(|operand| BlockArg::Value(self.word(operand))));
-        self.cursor.ins().jump(block, &arguments);
+        self.ins().jump(block, &arguments);
     }
 }
 

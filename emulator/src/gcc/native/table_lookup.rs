@@ -21,7 +21,6 @@ impl Emitter<'_> {
         );
         let column_bytes = size_of::<i32>() as i32;
         let bytes = self
-            .cursor
             .ins()
             .imul_imm_s(number, i64::from(columns * column_bytes));
         let row = self.add(bytes, table.rows.as_ptr().expose_provenance() as i64);
@@ -47,11 +46,11 @@ impl Emitter<'_> {
         let mut distance = self.add(index, -table.origin);
         if table.open_ended[0] {
             let lowest = self.constant(0);
-            distance = self.cursor.ins().smax(distance, lowest);
+            distance = self.ins().smax(distance, lowest);
         }
         if table.open_ended[1] {
             let highest = self.constant(covered - 1);
-            distance = self.cursor.ins().smin(distance, highest);
+            distance = self.ins().smin(distance, highest);
         }
         if table.open_ended != [true; 2] {
             let inside = self.compare(IntCC::UnsignedLessThan, distance, covered);
@@ -88,7 +87,7 @@ impl Emitter<'_> {
                 return self.state.facts.retain(|&(_, fact), _| !is_slot(fact));
             }
             _ => {
-                let constant = self.cursor.ins().ishl_imm_s(operand, 32);
+                let constant = self.ins().ishl_imm_s(operand, 32);
                 self.state.learn_tag(constant, 0);
                 constant
             }
@@ -101,15 +100,8 @@ impl Emitter<'_> {
     fn locate(&mut self, depth: u32, slot: Value) -> (Value, Value) {
         let frame = self.ancestor(depth);
         let frame = self.word(frame);
-        let (header, bytes) = (
-            self.load(frame, offset(0)),
-            self.cursor.ins().ishl_imm_s(slot, 3),
-        );
-        let exists = self
-            .cursor
-            .ins()
-            .icmp(IntCC::SignedGreaterThan, header, bytes);
-        self.guard(exists, true);
-        (frame, self.cursor.ins().iadd(frame, bytes))
+        let (header, bytes) = (self.load(frame, offset(0)), self.ins().ishl_imm_s(slot, 3));
+        self.guard_comparison(IntCC::SignedGreaterThan, header, bytes);
+        (frame, self.ins().iadd(frame, bytes))
     }
 }

@@ -158,7 +158,7 @@ impl<'a> Translator<'a> {
             Likelihood::Rare => emitter.cursor.func.layout.set_cold(side),
         }
         let (yes, no) = if truth { (side, main) } else { (main, side) };
-        emitter.cursor.ins().brif(test, yes, &[], no, &[]);
+        emitter.ins().brif(test, yes, &[], no, &[]);
         let state = State {
             block: main,
             ..emitter.state.clone()
