@@ -4,6 +4,7 @@
 //! N = 3      N equ 3      .equ N, 3      =>   .alias N = 3
 //! .const N 3              .const N, 3    =>   .const N = 3
 //! mov a, 1,                              =>   mov a, 1
+//! jmp done:                              =>   jmp done
 //! LD 0 N + 1                             =>   LD 0, N + 1      (GCC)
 //! LDC 2 LDC 3                            =>   two statements   (GCC)
 //! ```
@@ -18,21 +19,27 @@ pub(super) fn first_statement<'source>(
     tokens: &[Spanned<'source>],
     processor: Processor,
 ) -> (Vec<Spanned<'source>>, usize) {
-    match (definition(tokens), tokens, processor) {
-        (Some(definition), ..) => (definition, tokens.len()),
-        (_, [(_, Token::Name(_), _), ..], Processor::Gcc) => gcc_instruction(tokens),
-        (
-            _,
-            [
-                (_, Token::Name(_), _),
-                _,
-                ..,
-                (_, Token::Punctuation(","), _),
-            ],
-            Processor::Ghc,
-        ) => (tokens[..tokens.len() - 1].to_vec(), tokens.len()),
-        _ => (tokens.to_vec(), tokens.len()),
+    if let Some(definition) = definition(tokens) {
+        return (definition, tokens.len());
     }
+    let [(_, Token::Name(_), name_end), (next_start, ..), ..] = tokens else {
+        return (tokens.to_vec(), tokens.len());
+    };
+    let (mut statement, count) = match processor {
+        Processor::Gcc => gcc_instruction(tokens),
+        Processor::Ghc => (tokens.to_vec(), tokens.len()),
+    };
+    if processor == Processor::Ghc && statement.len() > 2 {
+        statement.pop_if(|last| last.1 == Token::Punctuation(","));
+    }
+    // Without a blank after the first name, this is a bad label such as `all-done:`.
+    if name_end < next_start {
+        statement.dedup_by(|next, token| {
+            matches!((token.1, next.1), (Token::Name(_), Token::Punctuation(":")))
+                && token.2 == next.0
+        });
+    }
+    (statement, count)
 }
 
 /// The line as `.const name = value` or `.alias name = value`, if it defines a name in any spelling.
@@ -110,7 +117,7 @@ fn gcc_instruction<'source>(tokens: &[Spanned<'source>]) -> (Vec<Spanned<'source
     for (index, &(start, token, end)) in tokens.iter().enumerate().skip(1) {
         let follows_an_operand = matches!(
             tokens[1..index].last(),
-            Some((_, Token::Name(_) | Token::Number(_) | Token::Punctuation(")"), end)) if *end < start
+            Some((_, Token::Name(_) | Token::Number(_) | Token::Punctuation(")" | ":"), end)) if *end < start
         );
         let needs_comma = follows_an_operand && begins_an_operand(&tokens[index..]);
         commas += usize::from(needs_comma || token == Token::Punctuation(","));
