@@ -91,8 +91,9 @@ pub(crate) struct Optimisation {
     /// 0 runs no pass, and 1 runs them all
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=1))]
     level: u8,
-    /// Switch passes off
+    /// Switch passes off; `lman build --help` lists them
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(&[]))]
+    #[arg(hide_possible_values = true)]
     without: Vec<String>,
 }
 

@@ -14,6 +14,7 @@ const GCC: &str = "gcc";
 
 /// Compile a program for Lambda-Man to GCC text
 #[derive(clap::Args)]
+#[command(mut_arg("without", |without| without.help("Switch passes off").hide_possible_values(false)))]
 #[command(after_help = "\
 Examples:
   lman build bot.lm -o lambdaman.gcc

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Language, Options};
-use lambdaman_tooling::contest::{Board, Bot, Comparison, Fixture, Side, Team};
+use lambdaman_tooling::contest::{Comparison, Matchup, NamedBot, NamedMap, NamedTeam, Side};
 use lambdaman_tooling::text::counted;
 
 use super::runner::RunnerOptions;
@@ -90,29 +90,29 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         Side::Lambdaman => (&rivals[..], opponents),
         Side::Ghosts => (opponents, &rivals[..]),
     };
-    let bots: Vec<Bot> = bots
+    let bots: Vec<NamedBot> = bots
         .iter()
         .map(|path| load_bot(path))
         .collect::<Result<_>>()?;
-    let teams: Vec<Team> = teams
+    let teams: Vec<NamedTeam> = teams
         .iter()
         .map(|path| load_team(path))
         .collect::<Result<_>>()?;
-    let boards = distinct(boards(&arguments)?);
+    let maps = distinct(maps(&arguments)?);
 
-    let mut fixtures = Vec::new();
+    let mut matchups = Vec::new();
     for rival in 0..2 {
-        for board in &boards {
-            fixtures.extend((0..opponents.len()).map(|opponent| {
+        for map in &maps {
+            matchups.extend((0..opponents.len()).map(|opponent| {
                 let (bot, team) = match side {
                     Side::Lambdaman => (&bots[rival], &teams[opponent]),
                     Side::Ghosts => (&bots[opponent], &teams[rival]),
                 };
-                Fixture { board, bot, team }
+                Matchup { map, bot, team }
             }));
         }
     }
-    let records = arguments.runner.start()?.play(&fixtures)?;
+    let records = arguments.runner.start()?.play(&matchups)?;
     let comparison = Comparison::new(side, &records, opponents.len());
     if arguments.json {
         terminal::print_json(&comparison.json())?;
@@ -122,28 +122,33 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn boards(arguments: &Arguments) -> Result<Vec<Board>> {
+fn maps(arguments: &Arguments) -> Result<Vec<NamedMap>> {
     if !arguments.map_files.is_empty() {
         return load::named_maps(&arguments.map_files);
     }
     let recipe = arguments.recipe;
     let seeds = (0..arguments.maps).map(|offset| recipe.seed.wrapping_add(offset));
     seeds
-        .map(|seed| Ok(Board::new(&format!("seed {seed}"), recipe.generate(seed)?)))
+        .map(|seed| {
+            Ok(NamedMap::new(
+                &format!("seed {seed}"),
+                recipe.generate(seed)?,
+            ))
+        })
         .collect()
 }
 
 /// A map that came twice would give the same games twice, and so narrow the interval for nothing.
-fn distinct(mut boards: Vec<Board>) -> Vec<Board> {
-    let (given, mut seen) = (boards.len(), HashSet::new());
-    boards.retain(|board| seen.insert(board.fingerprint));
-    if boards.len() < given {
-        let distinct = counted(boards.len() as u64, "different map");
+fn distinct(mut maps: Vec<NamedMap>) -> Vec<NamedMap> {
+    let (given, mut seen) = (maps.len(), HashSet::new());
+    maps.retain(|map| seen.insert(map.fingerprint));
+    if maps.len() < given {
+        let distinct = counted(maps.len() as u64, "different map");
         terminal::warn(format_args!(
             "identical maps count once, which leaves {distinct} of {given}"
         ));
     }
-    boards
+    maps
 }
 
 /// Which side a program plays on. An entry has both.
@@ -166,7 +171,7 @@ fn programs_in(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn load_bot(path: &Path) -> Result<Bot> {
+fn load_bot(path: &Path) -> Result<NamedBot> {
     let name = path.display().to_string();
     let program = if Submission::is_at(path) {
         let submission = Submission::open(path)?;
@@ -174,10 +179,10 @@ fn load_bot(path: &Path) -> Result<Bot> {
     } else {
         load::lambda_man(path, &Options::default())?.program
     };
-    Ok(Bot::new(&name, program))
+    Ok(NamedBot::new(&name, program))
 }
 
-fn load_team(path: &Path) -> Result<Team> {
+fn load_team(path: &Path) -> Result<NamedTeam> {
     let name = path.display().to_string();
     let programs = if Submission::is_at(path) {
         Submission::open(path)?
@@ -186,5 +191,5 @@ fn load_team(path: &Path) -> Result<Team> {
     } else {
         load::ghost_programs(&programs_in(path))?
     };
-    Ok(Team::new(&name, programs))
+    Ok(NamedTeam::new(&name, programs))
 }

@@ -13,7 +13,7 @@ use crate::files::{self, load};
 use crate::options::{Destination, RecipeOptions};
 use crate::terminal;
 
-/// An open field has thousands of flaws, and the first few tell the story.
+/// A map without walls has thousands of flaws, so only the first are shown.
 const MAX_SHOWN_FLAWS: usize = 10;
 
 /// Generate a map, or check maps against the contest's rules

@@ -162,7 +162,7 @@ fn profile_run(run: &RunSetup, symbols: &Symbols) -> (Profile, ExitCode) {
     let mut machine = run.start();
     machine.discard_traces();
     let mut recorder = Recorder::new(&run.lambda_man.program, symbols);
-    let (tally, outcome) = recorder.record(&mut machine);
+    let (counts, outcome) = recorder.record(&mut machine);
     match &outcome.result {
         Ok(Some(value)) => terminal::note(format_args!("result: {:.20}", machine.view(value))),
         Ok(None) => {}
@@ -177,7 +177,7 @@ fn profile_run(run: &RunSetup, symbols: &Symbols) -> (Profile, ExitCode) {
         sections: vec![Section {
             part: Part::Whole,
             title: "The whole run".into(),
-            breakdown: recorder.breakdown(&tally),
+            breakdown: recorder.breakdown(&counts),
         }],
     };
     (profile, ExitCode::from(u8::from(outcome.result.is_err())))

@@ -97,12 +97,12 @@ impl Repl {
     fn run(&self, entry: &Entry) -> Result<bool> {
         let program = Program::new(entry.build.instructions().to_vec())?;
         let mut machine = Machine::new(&program, Engine::Auto);
-        // Each entry that is repeated here has already been held to the limit.
+        // This replays the earlier entries, each of which already ran within the limit.
         let mut outcome = machine.run(&[], Some(self.max_cycles.saturating_mul(100)));
         machine.take_traces();
         if let Ok(Some(closure)) = &outcome.result {
             machine.start_call(closure, &[], Some(self.max_cycles));
-            match super::run::finish_aloud(&mut machine)? {
+            match super::run::finish_printing_traces(&mut machine)? {
                 Some(finished) => outcome = finished,
                 None => return Ok(true),
             }

@@ -61,7 +61,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<Outcome>> {
-    let Some(outcome) = finish_aloud(machine)? else {
+    let Some(outcome) = finish_printing_traces(machine)? else {
         return Ok(None);
     };
     match &outcome.result {
@@ -103,21 +103,21 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
 }
 
 /// Runs to the end, printing each trace on a line.
-pub(super) fn finish_aloud(machine: &mut Machine) -> Result<Option<Outcome>> {
+pub(super) fn finish_printing_traces(machine: &mut Machine) -> Result<Option<Outcome>> {
     finish(machine, |out, trace| writeln!(out, "trace: {trace}"))
 }
 
-/// Runs to the end, printing each trace as `spell` writes it. Gives `None` if standard output was
+/// Runs to the end, printing each trace as `write_trace` writes it. Gives `None` if standard output was
 /// closed, and the run did not end soon after.
 fn finish(
     machine: &mut Machine,
-    mut spell: impl FnMut(&mut String, &str) -> std::fmt::Result,
+    mut write_trace: impl FnMut(&mut String, &str) -> std::fmt::Result,
 ) -> Result<Option<Outcome>> {
     while !terminal::is_stdout_closed() {
         let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
         let mut text = String::new();
         for trace in machine.take_traces() {
-            spell(&mut text, &trace)?;
+            write_trace(&mut text, &trace)?;
         }
         terminal::print(text)?;
         if outcome.is_some() {

@@ -9,8 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lambdaman_emulator::game::Settings;
-use lambdaman_tooling::contest::Fixture;
-use lambdaman_tooling::contest::results::Record;
+use lambdaman_tooling::contest::Matchup;
+use lambdaman_tooling::contest::results::GameResult;
 use lambdaman_tooling::text::counted;
 use rayon::prelude::*;
 
@@ -41,7 +41,7 @@ pub(crate) struct Runner {
 impl RunnerOptions {
     /// Starts the threads and reads the results files.
     pub(crate) fn start(&self) -> Result<Runner> {
-        // Idle workers spin for a while, so thousands of them would bring the machine to a halt.
+        // Idle workers spin for a while, so the threads are limited to the number of cores.
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let threads = self.threads.map_or(0, |wanted| wanted.min(cores).get());
         rayon::ThreadPoolBuilder::new()
@@ -58,29 +58,29 @@ impl RunnerOptions {
     }
 }
 
-/// Entries are compiled on the workers, which should cope with all that `lman build` does.
+/// Workers compile entries, so they get as much stack as the main thread has for `lman build`.
 const MAIN_THREAD_STACK: usize = 8 << 20;
 
 impl Runner {
     /// A record for each fixture, in their order.
-    pub(crate) fn play(self, fixtures: &[Fixture]) -> Result<Vec<Record>> {
+    pub(crate) fn play(self, matchups: &[Matchup]) -> Result<Vec<GameResult>> {
         let results = || self.results.lock().unwrap_or_else(PoisonError::into_inner);
-        let keys: Vec<String> = fixtures
+        let keys: Vec<String> = matchups
             .iter()
-            .map(|fixture| fixture.key(self.settings.rules))
+            .map(|matchup| matchup.key(self.settings.rules))
             .collect();
-        let mut unplayed: Vec<_> = fixtures.iter().zip(&keys).collect();
+        let mut unplayed: Vec<_> = matchups.iter().zip(&keys).collect();
         unplayed.retain(|(_, key)| results().get(key).is_none());
-        if unplayed.len() < fixtures.len() {
-            let known = fixtures.len() - unplayed.len();
-            let all = counted(fixtures.len() as u64, "game");
+        if unplayed.len() < matchups.len() {
+            let known = matchups.len() - unplayed.len();
+            let all = counted(matchups.len() as u64, "game");
             terminal::note(format_args!("{known} of {all} found in the results"));
         }
         let mut distinct = HashSet::new();
         unplayed.retain(|(_, key)| distinct.insert(*key));
         // Large maps go first, so that no thread is left alone with a long game at the end.
-        unplayed.sort_by_key(|(fixture, _)| {
-            let map = &fixture.board.contents;
+        unplayed.sort_by_key(|(matchup, _)| {
+            let map = &matchup.map.contents;
             Reverse(map.width() * map.height())
         });
 
@@ -88,16 +88,16 @@ impl Runner {
         unplayed
             .into_iter()
             .par_bridge()
-            .try_for_each(|(fixture, key)| {
-                let record = fixture.play(self.settings, key);
+            .try_for_each(|(matchup, key)| {
+                let record = matchup.play(self.settings, key);
                 progress.inc(1);
                 results().add(record)
             })?;
 
-        let records = fixtures.iter().zip(&keys).map(|(fixture, key)| Record {
-            map: fixture.board.name.clone(),
-            lambdaman: fixture.bot.name.clone(),
-            ghosts: fixture.team.name.clone(),
+        let records = matchups.iter().zip(&keys).map(|(matchup, key)| GameResult {
+            map: matchup.map.name.clone(),
+            lambdaman: matchup.bot.name.clone(),
+            ghosts: matchup.team.name.clone(),
             ..results().get(key).expect("it was known or played").clone()
         });
         Ok(records.collect())

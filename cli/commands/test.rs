@@ -9,7 +9,7 @@ use lambdaman_compiler::{
     self as compiler, Diagnostic, Language, Options, SourceFile, Sources, Test,
 };
 use lambdaman_emulator::game::Event;
-use lambdaman_emulator::gcc::{Cause, Engine, Machine, Program};
+use lambdaman_emulator::gcc::{Engine, Machine, Program};
 use lambdaman_tooling::program::{self, Ghost};
 use lambdaman_tooling::report::trace;
 use lambdaman_tooling::symbols::Symbols;
@@ -64,7 +64,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     };
     let mut broken = 0;
     for path in &arguments.files {
-        // A file that cannot be built is no reason to leave the others untested.
+        // After a file that cannot be built, the other files are still tested.
         if let Err(error) = runner.file(path) {
             terminal::report(&error);
             broken += 1;
@@ -142,9 +142,8 @@ impl Runner<'_> {
     fn run(&self, test: &Test, sources: &Sources, traces: &mut Vec<String>) -> Result<u64, String> {
         let render = |error| terminal::render(sources, &error);
         let build = test.build(sources, &self.options).map_err(render)?;
-        let refuse = |message: String| render(Diagnostic::error(test.span(), message));
         let program = Program::new(build.instructions().to_vec())
-            .map_err(|error| refuse(error.to_string()))?;
+            .map_err(|error| render(Diagnostic::error(test.span(), error.to_string())))?;
         let mut machine = Machine::new(&program, Engine::Auto);
         machine.start_run(&[], Some(self.arguments.max_cycles));
         let outcome = loop {
@@ -155,17 +154,14 @@ impl Runner<'_> {
                 break outcome;
             }
         };
-        match outcome.result {
-            Ok(Some(result)) => test.judge(machine.view(&result)).map_err(render)?,
-            Ok(None) => return Err(refuse("the test gave no value".to_owned())),
-            Err(fault)
-                if test.expects_fault() && !matches!(fault.cause, Cause::CycleLimit { .. }) => {}
-            Err(fault) => {
+        match (test.verdict(&machine, &outcome), &outcome.result) {
+            (Ok(()), _) => Ok(outcome.cycles),
+            (Err(error), Ok(_)) => Err(render(error)),
+            (Err(_), Err(fault)) => {
                 let symbols = Symbols::Compiled(build.source_map());
-                return Err(terminal::render_fault(&fault, &machine, &symbols));
+                Err(terminal::render_fault(fault, &machine, &symbols))
             }
         }
-        Ok(outcome.cycles)
     }
 
     fn record(&mut self, file: &str, name: &str, verdict: Result<u64, String>) -> Result<()> {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin};
-use lambdaman_tooling::contest::{self, Board, Entry, Fixture, League};
+use lambdaman_tooling::contest::{self, Entry, League, Matchup, NamedMap};
 
 use super::runner::RunnerOptions;
 use crate::files::{self, Output, load};
@@ -62,7 +62,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if arguments.entries.len() < 2 {
         return Err(usage_error("a tournament needs at least two entries"));
     }
-    let boards = load::named_maps(&arguments.maps)?;
+    let maps = load::named_maps(&arguments.maps)?;
     if arguments.shard.is_some() && arguments.runner.results.is_none() {
         terminal::warn("without --results, this shard cannot be merged with the others");
     }
@@ -71,21 +71,21 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let html = Output::create_if(arguments.html.as_deref())?;
 
     let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();
-    let round_robin = RoundRobin::new(boards.len(), &can_play);
+    let round_robin = RoundRobin::new(maps.len(), &can_play);
     let Shard { number, count } = arguments.shard.unwrap_or(Shard {
         number: 1,
         count: 1,
     });
-    let (games, fixtures): (Vec<_>, Vec<_>) = round_robin
+    let (games, matchups): (Vec<_>, Vec<_>) = round_robin
         .games()
         .skip(number - 1)
         .step_by(count)
-        .filter_map(|game| Some((game, fixture(game, &entries, &boards)?)))
+        .filter_map(|game| Some((game, matchup(game, &entries, &maps)?)))
         .unzip();
-    let records = games.into_iter().zip(runner.play(&fixtures)?).collect();
-    let league = League::new(&entries, &boards, &round_robin, records);
+    let records = games.into_iter().zip(runner.play(&matchups)?).collect();
+    let league = League::new(&entries, &maps, &round_robin, records);
 
-    // The games may have taken hours, so neither output waits on the other's success.
+    // The games may have taken hours, so each output is written even if the other fails.
     let written = html.map_or(Ok(()), |html| html.finish(contest::page(&league)));
     let printed = if arguments.json {
         terminal::print_json(&league.json())
@@ -95,10 +95,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     written.and(printed).map(|()| ExitCode::SUCCESS)
 }
 
-fn fixture<'a>(game: Pairing, entries: &'a [Entry], boards: &'a [Board]) -> Option<Fixture<'a>> {
+fn matchup<'a>(game: Pairing, entries: &'a [Entry], maps: &'a [NamedMap]) -> Option<Matchup<'a>> {
     let sides = |entry: usize| entries[entry].sides.as_ref().ok();
-    Some(Fixture {
-        board: &boards[game.map],
+    Some(Matchup {
+        map: &maps[game.map],
         bot: &sides(game.lambda_man)?.0,
         team: &sides(game.ghosts)?.1,
     })

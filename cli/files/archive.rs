@@ -18,7 +18,7 @@ use super::loader::{FileSystem, normalise};
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 
 /// What each member counts for besides its contents, so that empty ones have a limit too.
-const BYTES_FOR_A_MEMBER: u64 = 512;
+const MEMBER_OVERHEAD_BYTES: u64 = 512;
 
 /// The most path components that are visited to resolve one path, since links may form a cycle.
 const MAX_RESOLUTION_STEPS: usize = 256;
@@ -231,7 +231,7 @@ impl Unpacker {
     fn read(&mut self, member: impl Read) -> Result<Result<Vec<u8>, String>> {
         let mut contents = Vec::new();
         let read = member.take(self.bytes_left).read_to_end(&mut contents);
-        let size = contents.len() as u64 + BYTES_FOR_A_MEMBER;
+        let size = contents.len() as u64 + MEMBER_OVERHEAD_BYTES;
         self.bytes_left = self.bytes_left.checked_sub(size).with_context(too_large)?;
         Ok(read.map(|_| contents).map_err(|error| error.to_string()))
     }

@@ -8,7 +8,7 @@ use std::{fs, thread};
 use anyhow::{Result, bail};
 use lambdaman_tooling::text::counted;
 
-use super::input::{FILES_MISSED, files_read, withhold_stdin};
+use super::input::{MISSING_FILES, files_read, reserve_stdin};
 use crate::terminal;
 
 /// Polling a handful of files is cheap, and works on network and container mounts too, where the
@@ -16,22 +16,22 @@ use crate::terminal;
 const INTERVAL: Duration = Duration::from_millis(100);
 
 /// When a file was last changed, and its length.
-type Stamp = Option<(SystemTime, u64)>;
+type FileVersion = Option<(SystemTime, u64)>;
 
 /// Goes on until the process is interrupted or nobody reads its output.
-/// The job's errors are shown and outlived, unless they
-/// leave nothing to watch or lie in the arguments.
+/// An error of the job is shown and the watch goes on, unless it is a usage error or no file was
+/// read.
 pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()> {
-    withhold_stdin("it cannot be watched");
+    reserve_stdin("it cannot be watched");
     loop {
         let started = SystemTime::now();
-        let mut stamps = stamps_now();
+        let mut versions = current_versions();
         let result = job();
-        for (path, stamp) in stamps_now() {
-            // A file that the job came to for the first time may have been saved since.
-            stamps
+        for (path, version) in current_versions() {
+            // A file that the job read for the first time may have been saved while it ran.
+            versions
                 .entry(path)
-                .or_insert(stamp.filter(|(modified, _)| *modified < started));
+                .or_insert(version.filter(|(modified, _)| *modified < started));
         }
         let count = files_read().len() as u64;
         if count == 0 || result.as_ref().is_err_and(terminal::is_usage_error) {
@@ -49,31 +49,32 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
         }
         let files = counted(count, "file");
         terminal::note(format_args!("Watching {files}; Ctrl-C stops."));
-        wait_for_change(stamps);
+        wait_for_change(versions);
     }
 }
 
-/// Returns once the files have changed and come to rest, as an editor may save in several steps.
-fn wait_for_change(mut stamps: HashMap<PathBuf, Stamp>) {
+/// Returns once the files have changed and then stayed the same for one interval, since an editor
+/// may save in several steps.
+fn wait_for_change(mut versions: HashMap<PathBuf, FileVersion>) {
     let mut has_changed = false;
     loop {
         thread::sleep(INTERVAL);
-        let latest = stamps_now();
-        if latest == stamps && has_changed {
+        let latest = current_versions();
+        if latest == versions && has_changed {
             return;
         }
-        has_changed |= latest != stamps;
-        stamps = latest;
+        has_changed |= latest != versions;
+        versions = latest;
     }
 }
 
-fn stamps_now() -> HashMap<PathBuf, Stamp> {
-    let stamped = |path: PathBuf| (path.clone(), stamp(&path));
-    let paths = files_read().into_iter().chain(FILES_MISSED.to_vec());
-    paths.map(stamped).collect()
+fn current_versions() -> HashMap<PathBuf, FileVersion> {
+    let with_version = |path: PathBuf| (path.clone(), version(&path));
+    let paths = files_read().into_iter().chain(MISSING_FILES.to_vec());
+    paths.map(with_version).collect()
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn version(path: &Path) -> FileVersion {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

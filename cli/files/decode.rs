@@ -19,7 +19,7 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 /// Whether decoded bytes were no text at all. A stray zero in a comment is not enough.
 pub(super) fn is_binary(text: &str) -> bool {
     let start = text.chars().take(1024);
-    start.filter(|&each| each == '\0').count() >= 4
+    start.filter(|&character| character == '\0').count() >= 4
 }
 
 /// Goes by the byte order mark, or else by the zero byte that an ASCII character has in UTF-16.

@@ -24,15 +24,15 @@ pub(super) fn at(path: &str) -> Option<SourceFile> {
 
 /// The example that a user means by `bots/wave.lm`, `wave.lm` or `wave`.
 pub(super) fn named(name: &str) -> Result<SourceFile> {
-    let is_meant = |path: &&str| {
+    let matches = |path: &&str| {
         let path = Path::new(path);
         path.ends_with(name) || path.with_extension("").ends_with(name)
     };
     // A bot that exists in both languages goes by its bare name in Lisp.
-    let meant = programs_and_maps()
-        .filter(is_meant)
+    let best = programs_and_maps()
+        .filter(matches)
         .min_by_key(|path| path.ends_with(".js"));
-    at(meant.unwrap_or(name)).ok_or_else(|| {
+    at(best.unwrap_or(name)).ok_or_else(|| {
         let names = programs_and_maps().collect::<Vec<_>>().join(", ");
         anyhow!("there is no example `{name}`; these are built in: {names}")
     })

@@ -21,10 +21,10 @@ pub(super) const MAX_BYTES: u64 = 64 << 20;
 pub(super) static FILES_READ: PathSet = PathSet::new();
 
 /// The files that were wanted and could not be opened.
-pub(super) static FILES_MISSED: PathSet = PathSet::new();
+pub(super) static MISSING_FILES: PathSet = PathSet::new();
 
 /// Why standard input is not to be read as a file, or not again.
-static STDIN_TAKEN: OnceLock<&str> = OnceLock::new();
+static STDIN_RESERVED: OnceLock<&str> = OnceLock::new();
 
 /// Reads a text file, standard input for `-`, or a built-in example for `example:NAME`.
 pub(crate) fn read(path: &Path) -> Result<SourceFile> {
@@ -52,8 +52,8 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if !is_dash(path) {
         return read_file(path, limit).with_context(|| format!("cannot read {}", path.display()));
     }
-    if STDIN_TAKEN.set("it can be read only once").is_err() {
-        let reason = STDIN_TAKEN.wait();
+    if STDIN_RESERVED.set("it can be read only once").is_err() {
+        let reason = STDIN_RESERVED.wait();
         return Err(usage_error(format!(
             "`-` cannot stand for standard input here: {reason}"
         )));
@@ -62,12 +62,13 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// Refuses `-` as a file to read from now on.
-pub(crate) fn withhold_stdin(reason: &'static str) {
-    STDIN_TAKEN.get_or_init(|| reason);
+pub(crate) fn reserve_stdin(reason: &'static str) {
+    STDIN_RESERVED.get_or_init(|| reason);
 }
 
-/// Refuses what the user has not named, if reading it could wait for ever, as with a named pipe.
-pub(crate) fn require_plain(path: &Path) -> io::Result<()> {
+/// Refuses named pipes and devices, whose reading could block for ever. This is for files that the
+/// user did not name on the command line.
+pub(crate) fn require_regular_file(path: &Path) -> io::Result<()> {
     match path.exists() && !path.is_file() {
         true => Err(io::Error::other("it is not a plain file")),
         false => Ok(()),
@@ -108,7 +109,7 @@ pub(crate) fn loader() -> FileLoader<'static> {
 
 impl FileSystem for Disk {
     fn read_text(&self, path: &Path) -> Result<Option<String>, String> {
-        match require_plain(path).and_then(|()| read_file(path, MAX_BYTES)) {
+        match require_regular_file(path).and_then(|()| read_file(path, MAX_BYTES)) {
             Ok(bytes) => Ok(Some(decode(&bytes))),
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(None),
@@ -131,7 +132,7 @@ impl FileSystem for Disk {
 }
 
 fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path).inspect_err(|_| _ = FILES_MISSED.insert(path.into()))?;
+    let file = File::open(path).inspect_err(|_| _ = MISSING_FILES.insert(path.into()))?;
     if let Ok(path) = path.canonicalize() {
         FILES_READ.insert(path);
     }

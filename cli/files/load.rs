@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use lambdaman_compiler::{Language, Options, SourceFile, Sources, Translation};
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::ghc;
-use lambdaman_tooling::contest::Board;
+use lambdaman_tooling::contest::NamedMap;
 use lambdaman_tooling::program::{self, Ghost, LambdaMan, MAX_GHOST_PROGRAMS};
 
 use super::input::{file_name, list, loader, read};
@@ -84,7 +84,7 @@ pub(crate) fn map_paths(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-pub(crate) fn named_maps(given: &[PathBuf]) -> Result<Vec<Board>> {
+pub(crate) fn named_maps(given: &[PathBuf]) -> Result<Vec<NamedMap>> {
     let paths = map_paths(given)?;
     let stem = |path: &Path| {
         let stem = file_name(&path.with_extension(""));
@@ -92,11 +92,12 @@ pub(crate) fn named_maps(given: &[PathBuf]) -> Result<Vec<Board>> {
     };
     let named = distinct_names(&paths, stem).into_iter().zip(&paths);
     named
-        .map(|(name, path)| Ok(Board::new(&name, map(path)?)))
+        .map(|(name, path)| Ok(NamedMap::new(&name, map(path)?)))
         .collect()
 }
 
-/// The short name of each path where that is its alone, or else the path, numbered if need be.
+/// A unique name for each path: its short name, or the whole path if two share a short name, with a
+/// number added if a path is given twice.
 pub(super) fn distinct_names(paths: &[PathBuf], short: impl Fn(&Path) -> String) -> Vec<String> {
     let shorts: Vec<String> = paths.iter().map(|path| short(path)).collect();
     let mut names = Vec::new();

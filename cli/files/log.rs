@@ -1,4 +1,4 @@
-//! A text file that grows by whole lines, and survives the death of its writer.
+//! An append-only text file, which stays readable if its writer is killed.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_16LE};
 use lambdaman_compiler::SourceFile;
 
 use super::decode::{decode, utf16_of};
-use super::input::{read_bytes, require_plain};
+use super::input::{read_bytes, require_regular_file};
 use super::paths::is_dash;
 use crate::terminal::usage_error;
 
@@ -44,8 +44,8 @@ impl Log {
                 "`-` will not do for a file that is both read and added to",
             ));
         }
-        let opened =
-            require_plain(path).and_then(|()| File::options().create(true).append(true).open(path));
+        let opened = require_regular_file(path)
+            .and_then(|()| File::options().create(true).append(true).open(path));
         let file = opened.with_context(|| format!("cannot write {}", path.display()))?;
         let (old, utf16) = read(path)?;
         let log = Self {

@@ -10,8 +10,8 @@ use super::input::FILES_READ;
 use super::paths::{PathSet, is_dash};
 use crate::terminal;
 
-/// The files that drafts are waiting to replace.
-static TARGETS: PathSet = PathSet::new();
+/// The files that open outputs will replace.
+static RESERVED: PathSet = PathSet::new();
 
 /// A file that is being written. Until [`commit`](Self::commit), any old one stays as it was.
 ///
@@ -23,15 +23,15 @@ pub(crate) struct Output {
 
 enum Sink {
     Stream(Box<dyn Write>),
-    /// The draft has no name, so that even a killed process leaves nothing behind.
-    Draft {
-        draft: File,
-        target: Target,
+    /// The temporary file has no name, so that even a killed process leaves nothing behind.
+    Temporary {
+        temporary: File,
+        target: Reservation,
     },
 }
 
-/// A canonical path, which no other draft can have while this lasts.
-struct Target(PathBuf);
+/// A canonical path that no other output may write to until this is dropped.
+struct Reservation(PathBuf);
 
 impl Output {
     /// Fails at once if the file could not be written, or is another input or output of this run.
@@ -92,9 +92,15 @@ pub(crate) fn write_new(folder: &Path, files: &[(&str, String)]) -> Result<()> {
     if let Some(taken) = paths.find(|path| path.symlink_metadata().is_ok()) {
         bail!("{} already exists, so nothing was written", taken.display());
     }
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let mut each = files.iter();
-    each.try_for_each(|(name, contents)| write(&folder.join(name), contents))
+    create_folder(folder)?;
+    files
+        .iter()
+        .try_for_each(|(name, contents)| write(&folder.join(name), contents))
+}
+
+/// Creates a folder and its parents, unless it exists.
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -104,8 +110,8 @@ fn cannot_write(path: &Path) -> String {
     }
 }
 
-impl Target {
-    fn claim(path: &Path) -> io::Result<Self> {
+impl Reservation {
+    fn new(path: &Path) -> io::Result<Self> {
         let path = match fs::metadata(path) {
             Ok(old) if old.permissions().readonly() => {
                 return Err(io::Error::other("it is read-only"));
@@ -122,16 +128,16 @@ impl Target {
         if FILES_READ.contains(&path) {
             return Err(io::Error::other("it is also an input"));
         }
-        match TARGETS.insert(path.clone()) {
+        match RESERVED.insert(path.clone()) {
             true => Ok(Self(path)),
             false => Err(io::Error::other("another output goes to the same file")),
         }
     }
 }
 
-impl Drop for Target {
+impl Drop for Reservation {
     fn drop(&mut self) {
-        TARGETS.remove(&self.0);
+        RESERVED.remove(&self.0);
     }
 }
 
@@ -143,22 +149,23 @@ impl Sink {
         if is_stream(path) {
             return Ok(Self::Stream(Box::new(File::create(path)?)));
         }
-        let target = Target::claim(path)?;
+        let target = Reservation::new(path)?;
         // The error would name a temporary file, which means nothing to the user.
-        let draft = tempfile::tempfile_in(folder_of(&target.0)).map_err(|error| error.kind())?;
-        Ok(Self::Draft { draft, target })
+        let temporary =
+            tempfile::tempfile_in(folder_of(&target.0)).map_err(|error| error.kind())?;
+        Ok(Self::Temporary { temporary, target })
     }
 
     fn commit(self) -> io::Result<()> {
-        let (mut draft, target) = match self {
+        let (mut temporary, target) = match self {
             Self::Stream(mut stream) => return stream.flush(),
-            Self::Draft { draft, target } => (draft, target),
+            Self::Temporary { temporary, target } => (temporary, target),
         };
         let mut named = tempfile::Builder::new()
             .prefix(".lman")
             .make_in(folder_of(&target.0), |path| File::create_new(path))?;
-        draft.rewind()?;
-        io::copy(&mut draft, named.as_file_mut())?;
+        temporary.rewind()?;
+        io::copy(&mut temporary, named.as_file_mut())?;
         if let Ok(old) = fs::metadata(&target.0) {
             named.as_file().set_permissions(old.permissions())?;
         }
@@ -169,7 +176,7 @@ impl Sink {
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Stream(stream) => stream,
-            Self::Draft { draft, .. } => draft,
+            Self::Temporary { temporary, .. } => temporary,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use lambdaman_compiler::SourceFile;
-use lambdaman_tooling::contest::results::{self, Line, Record};
+use lambdaman_tooling::contest::results::{self, GameResult, Line};
 
 use super::log::{Log, read_log};
 use crate::terminal;
@@ -13,12 +13,12 @@ use crate::terminal;
 /// The games whose results are known, and the file that keeps them, if there is one.
 #[derive(Default)]
 pub(crate) struct Results {
-    records: HashMap<String, Record>,
+    records: HashMap<String, GameResult>,
     log: Option<Log>,
 }
 
 impl Results {
-    /// Takes up a file where an earlier run left it, or starts it.
+    /// Opens a results file to add to it, or creates it.
     pub(crate) fn resume(path: &Path) -> Result<Self> {
         let (mut log, old) = Log::open(path)?;
         let mut results = Self::default();
@@ -33,11 +33,11 @@ impl Results {
         self.read(&read_log(path)?).map(drop)
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&Record> {
+    pub(crate) fn get(&self, key: &str) -> Option<&GameResult> {
         self.records.get(key)
     }
 
-    pub(crate) fn add(&mut self, record: Record) -> Result<()> {
+    pub(crate) fn add(&mut self, record: GameResult) -> Result<()> {
         if let Some(known) = self.get(&record.key) {
             let (old, new) = (known.score, record.score);
             ensure!(
@@ -57,13 +57,13 @@ impl Results {
     fn read(&mut self, file: &SourceFile) -> Result<bool> {
         let mut has_header = false;
         let lines = (1..).zip(file.text.lines());
-        for (number, part) in
-            lines.flat_map(|(number, line)| results::parts(line).map(move |part| (number, part)))
-        {
+        for (number, part) in lines.flat_map(|(number, line)| {
+            results::split_at_headers(line).map(move |part| (number, part))
+        }) {
             let place = || format!("{}:{number}", file.name);
-            match results::parse(part, has_header).with_context(place)? {
+            match results::parse_line(part, has_header).with_context(place)? {
                 Line::Blank => {}
-                Line::Torn => terminal::warn(format_args!(
+                Line::Truncated => terminal::warn(format_args!(
                     "{}: this line was cut short, and is ignored",
                     place()
                 )),

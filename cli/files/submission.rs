@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use lambdaman_compiler::{Options, SourceFile};
 use lambdaman_emulator::{gcc, ghc};
-use lambdaman_tooling::contest::{Bot, Entry, Team, layout};
+use lambdaman_tooling::contest::{Entry, NamedBot, NamedTeam, layout};
 use lambdaman_tooling::program::{Ghost, LambdaMan};
 use rayon::prelude::*;
 
 use super::archive::{Archive, ArchiveFormat};
-use super::input::{MAX_BYTES, file_name, list, loader, read, read_bytes, require_plain};
+use super::input::{MAX_BYTES, file_name, list, loader, read, read_bytes, require_regular_file};
 use super::load::distinct_names;
 use super::loader::FileLoader;
 use crate::terminal;
 
-/// A link may lead back to its own folder, or out into the whole disk.
+/// Bounds the search, since a link may lead back to its own folder or to the root of the disk.
 const MAX_FOLDERS_SEARCHED: usize = 10_000;
 
 /// Loads the entries of a tournament. One that cannot be loaded keeps the reason why.
@@ -26,8 +26,8 @@ pub(crate) fn load_entries(paths: &[PathBuf]) -> Vec<Entry> {
 
 fn load_entry(name: String, path: &Path) -> Entry {
     let sides = Submission::open(path).and_then(|submission| {
-        let bot = Bot::new(&name, submission.lambda_man()?);
-        Ok((bot, Team::new(&name, submission.ghosts()?)))
+        let bot = NamedBot::new(&name, submission.lambda_man()?);
+        Ok((bot, NamedTeam::new(&name, submission.ghosts()?)))
     });
     Entry {
         sides: sides.map_err(|error| format!("{error:#}").trim_end().into()),
@@ -102,7 +102,8 @@ impl Submission {
             Store::Archive(archive) => Ok((archive.text(path)?, FileLoader::new(archive))),
             Store::Folder(folder) => {
                 let path = folder.join(path);
-                require_plain(&path).with_context(|| format!("cannot read {}", path.display()))?;
+                require_regular_file(&path)
+                    .with_context(|| format!("cannot read {}", path.display()))?;
                 Ok((read(&path)?, loader()))
             }
         }
@@ -112,14 +113,14 @@ impl Submission {
 /// The files in a folder and below it, as deep as the best solution can be.
 fn files_below(top: &Path) -> Result<Vec<PathBuf>> {
     let (mut found, mut level) = (Vec::new(), list(top)?);
-    let mut room = MAX_FOLDERS_SEARCHED;
+    let mut folders_left = MAX_FOLDERS_SEARCHED;
     while !level.is_empty() {
         let is_last = found.iter().any(|path: &PathBuf| layout::is_bot(path));
         let (mut folders, files): (Vec<_>, _) = level.into_iter().partition(|path| path.is_dir());
         found.extend(files);
-        folders.truncate(if is_last { 0 } else { room });
-        room -= folders.len();
-        // A folder that cannot be read is no solution, and no reason to miss another.
+        folders.truncate(if is_last { 0 } else { folders_left });
+        folders_left -= folders.len();
+        // A folder that cannot be read is skipped, since the solution may be in another.
         level = folders
             .iter()
             .flat_map(|folder| list(folder).unwrap_or_default())

@@ -1,4 +1,4 @@
-//! The whole terminal, taken over for an animation and given back on every way out.
+//! Full-screen mode for animations. The terminal is restored on every exit, signals included.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
@@ -11,8 +11,8 @@ use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 use signal_hook::consts::{SIGINT, TERM_SIGNALS};
 
-/// How long a wait for a key may go without looking for a signal.
-const SIGNAL_CHECK: Duration = Duration::from_millis(50);
+/// How often a wait for a key checks for a signal.
+const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The terminal in raw mode, on its alternate screen, until this is dropped.
 pub(crate) struct Screen {
@@ -32,13 +32,11 @@ impl Screen {
             signal: Arc::default(),
             closed: Arc::default(),
         };
-        screen
-            .take_over()
-            .context("cannot take over the terminal")?;
+        screen.enter().context("cannot take over the terminal")?;
         Ok(Some(screen))
     }
 
-    fn take_over(&self) -> io::Result<()> {
+    fn enter(&self) -> io::Result<()> {
         #[cfg(unix)]
         let signals = TERM_SIGNALS.iter().chain(&[signal_hook::consts::SIGHUP]);
         #[cfg(not(unix))]
@@ -82,20 +80,20 @@ impl Screen {
             .context("cannot write to the terminal")
     }
 
-    /// Waits for a key, for at most `patience` if there is any. A change of size ends the wait too.
+    /// Waits for a key, for at most `timeout` if one is given. A change of size ends the wait too.
     ///
     /// Ctrl-C or a signal restores the terminal and then ends the process, as it would have.
-    pub(crate) fn key(&self, patience: Option<Duration>) -> Result<Option<KeyCode>> {
-        let deadline = patience.map(|patience| Instant::now() + patience);
+    pub(crate) fn key(&self, timeout: Option<Duration>) -> Result<Option<KeyCode>> {
+        let deadline = timeout.map(|timeout| Instant::now() + timeout);
         loop {
             if let signal @ 1.. = self.signal.load(Ordering::Relaxed) {
-                self.die_of(signal as i32)?;
+                self.exit_by_signal(signal as i32)?;
             }
             let left = deadline.map_or(Duration::MAX, |at| {
                 at.saturating_duration_since(Instant::now())
             });
-            if !event::poll(left.min(SIGNAL_CHECK)).context("cannot read the keyboard")? {
-                if left <= SIGNAL_CHECK {
+            if !event::poll(left.min(SIGNAL_POLL_INTERVAL)).context("cannot read the keyboard")? {
+                if left <= SIGNAL_POLL_INTERVAL {
                     return Ok(None);
                 }
                 continue;
@@ -105,7 +103,7 @@ impl Screen {
                 Event::Key(key)
                     if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL =>
                 {
-                    self.die_of(SIGINT)?;
+                    self.exit_by_signal(SIGINT)?;
                 }
                 Event::Key(key) => return Ok(Some(key.code)),
                 Event::Resize(..) => return Ok(None),
@@ -114,12 +112,12 @@ impl Screen {
         }
     }
 
-    fn die_of(&self, signal: i32) -> io::Result<()> {
+    fn exit_by_signal(&self, signal: i32) -> io::Result<()> {
         self.restore();
         signal_hook::low_level::emulate_default_handler(signal)
     }
 
-    /// If this fails, the terminal is gone and there is nobody to tell.
+    /// Errors are ignored, since they mean that the terminal is gone.
     fn restore(&self) {
         let _ = execute!(
             io::stdout(),

@@ -16,16 +16,16 @@ use super::streams::{has_colour, is_stdout_closed, print};
 
 /// The speeds on offer, in moves a second.
 const SPEEDS: [u32; 9] = [1, 2, 4, 8, 16, 32, 100, 400, 2000];
-const FIRST_SPEED: usize = 3;
+const INITIAL_SPEED: usize = 3;
 
-/// At high speeds, moves go unshown rather than wait for the terminal.
-const MAX_FRAMES_A_SECOND: u32 = 50;
+/// At high speeds, frames are skipped so that the game need not wait for the terminal.
+const MAX_FRAMES_PER_SECOND: u32 = 50;
 
-/// The lines that are not the board's.
+/// The lines of a frame besides the maze.
 const TEXT_LINES: usize = 3;
 
 pub(crate) struct Watcher {
-    /// In a pipe there is none, and the frames follow each other without a wait.
+    /// `None` in a pipe, where the frames are printed one after another without delay.
     screen: Option<Screen>,
     speed: usize,
     paused: bool,
@@ -38,7 +38,7 @@ impl Watcher {
     pub(crate) fn new() -> Result<Self> {
         Ok(Self {
             screen: Screen::open()?,
-            speed: FIRST_SPEED,
+            speed: INITIAL_SPEED,
             paused: false,
             last_frame: Instant::now(),
             latest_move: String::new(),
@@ -46,7 +46,7 @@ impl Watcher {
     }
 
     /// Shows the latest tick if Lambda-Man moved on it or the game ended, and waits until the next
-    /// move is due. Breaks if the viewer has seen enough.
+    /// move is due. Breaks if the viewer quits.
     pub(crate) fn show(&mut self, game: &Game, failures: &Failures) -> Result<ControlFlow<()>> {
         if is_stdout_closed() {
             return Ok(ControlFlow::Continue(()));
@@ -59,21 +59,27 @@ impl Watcher {
         }
         let Some(screen) = &self.screen else {
             let status = maze::status(game.world(), game.world().tick());
-            let board = maze::draw(game.world(), false, None);
-            print(format_args!("{status}\n{board}{}\n\n", self.latest_move))?;
+            let picture = maze::draw(game.world(), false, None);
+            print(format_args!("{status}\n{picture}{}\n\n", self.latest_move))?;
             return Ok(ControlFlow::Continue(()));
         };
-        let moves_a_frame = SPEEDS[self.speed].div_ceil(MAX_FRAMES_A_SECOND);
-        if !self.paused && !is_over && !game.statistics().moves.is_multiple_of(moves_a_frame.into())
+        let moves_per_frame = SPEEDS[self.speed].div_ceil(MAX_FRAMES_PER_SECOND);
+        if !self.paused
+            && !is_over
+            && !game
+                .statistics()
+                .moves
+                .is_multiple_of(moves_per_frame.into())
         {
             return Ok(ControlFlow::Continue(()));
         }
         loop {
             screen.draw(&self.frame(game, screen))?;
-            let due = self.last_frame + Duration::from_secs(1) * moves_a_frame / SPEEDS[self.speed];
-            let patience =
+            let due =
+                self.last_frame + Duration::from_secs(1) * moves_per_frame / SPEEDS[self.speed];
+            let timeout =
                 (!self.paused && !is_over).then(|| due.saturating_duration_since(Instant::now()));
-            match screen.key(patience)? {
+            match screen.key(timeout)? {
                 Some(KeyCode::Char('q') | KeyCode::Esc) => return Ok(ControlFlow::Break(())),
                 Some(_) if is_over => break,
                 Some(KeyCode::Char(' ' | 'p')) => self.paused = !self.paused,
@@ -87,7 +93,7 @@ impl Watcher {
                     self.paused = true;
                     break;
                 }
-                None if patience.is_some() => break,
+                None if timeout.is_some() => break,
                 _ => {}
             }
         }
@@ -98,8 +104,8 @@ impl Watcher {
     fn frame(&self, game: &Game, screen: &Screen) -> String {
         let world = game.world();
         let (columns, rows) = screen.size();
-        let room = (columns, rows.saturating_sub(TEXT_LINES));
-        let board = maze::draw(world, has_colour(&io::stdout()), Some(room));
+        let maze_size = (columns, rows.saturating_sub(TEXT_LINES));
+        let picture = maze::draw(world, has_colour(&io::stdout()), Some(maze_size));
         let speed = SPEEDS[self.speed];
         let keys = match world.outcome() {
             Some(outcome) => format!("The game is {outcome}. Press any key."),
@@ -109,7 +115,7 @@ impl Watcher {
             None => format!("space pause  . step  +/- speed ({speed})  q quit"),
         };
         format!(
-            "{}\n{board}{}\n{keys}",
+            "{}\n{picture}{}\n{keys}",
             maze::status(world, world.tick()),
             self.latest_move
         )

@@ -31,6 +31,7 @@
 mod assembler;
 mod backend;
 mod build;
+mod columns;
 mod diagnostic;
 mod frontend;
 mod ir;
@@ -47,6 +48,7 @@ pub use assembler::{
     assemble_ghost,
 };
 pub use build::{Build, Options, UnknownPass};
+pub use columns::align_columns;
 pub use diagnostic::Diagnostic;
 pub use language::Language;
 pub use lisp::{Entry, Session, Test, TestSuite, find_tests};

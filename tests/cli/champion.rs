@@ -12,7 +12,7 @@ static CHAMPION: LazyLock<gcc::Program> =
     LazyLock::new(|| bot(&Scratch::new().lman("build example:champion").success()));
 
 /// Loops to the limit of 1,024 instructions through those that cost most to foresee.
-const BURNER: &str = "inc c\nxor [c],255\nor [c],[d]\nmov a,c\nint 5\nint 7\nadd d,a\n\
+const COSTLIEST_GHOST: &str = "inc c\nxor [c],255\nor [c],[d]\nmov a,c\nint 5\nint 7\nadd d,a\n\
                       mov a,d\nand a,3\nint 0\nmov pc,0";
 
 fn bot(code: &str) -> gcc::Program {
@@ -44,7 +44,7 @@ fn settings(rules: Rules) -> Settings {
 }
 
 /// A bot that fails a move whenever the champion's simulation is wrong.
-fn prophet(rules: &str) -> gcc::Program {
+fn prediction_checker(rules: &str) -> gcc::Program {
     let scratch = Scratch::new();
     let mut build = scratch.command("build");
     build.arg(repository(&format!("tests/champion/{rules}.lm")));
@@ -52,39 +52,39 @@ fn prophet(rules: &str) -> gcc::Program {
 }
 
 /// The maps and ghosts of the conformance games, and larger maps with more cunning ghosts.
-fn arenas() -> Vec<(String, Map, Vec<ghc::Program>)> {
+fn test_games() -> Vec<(String, Map, Vec<ghc::Program>)> {
     let read = |path: &_| fs::read_to_string(path).unwrap();
-    let mut arenas = Vec::new();
+    let mut test_games = Vec::new();
     for folder in entries(&repository("tests/conformance/games")) {
         let mut files = entries(&folder);
         files.retain(|path| path.extension().is_some_and(|ending| ending == "ghc"));
         let ghosts = files.iter().map(|path| ghost(&read(path))).collect();
         let map: Map = read(&folder.join("map.txt")).parse().unwrap();
         if !map.ghost_starts().is_empty() {
-            arenas.push((folder.display().to_string(), map, ghosts));
+            test_games.push((folder.display().to_string(), map, ghosts));
         }
     }
     let team = ["champion0", "patrol", "right-hand"].map(example_ghost);
-    let team = [&team[..], &[ghost(BURNER)]].concat();
+    let team = [&team[..], &[ghost(COSTLIEST_GHOST)]].concat();
     for seed in 1..=8 {
         let options = format!("--size 19 --ghosts {seed} --power-pills 40 --seed {seed}");
         let mut team = team.clone();
         team.rotate_left(seed % 4);
-        arenas.push((options.clone(), generated(&options), team));
+        test_games.push((options.clone(), generated(&options), team));
     }
-    arenas
+    test_games
 }
 
 #[test]
 fn his_predictions_agree_with_the_emulator_and_declare_their_cycles() {
-    /// What the prophet's own wandering costs.
-    const UNDECLARED: u64 = 700;
-    let arenas = arenas();
+    /// The cycles that the checking bot spends on choosing its own moves.
+    const CHECKER_CYCLES: u64 = 700;
+    let test_games = test_games();
     for (rules, rules_name) in [(Rules::Spec, "spec"), (Rules::Reference, "reference")] {
-        let prophet = prophet(rules_name);
+        let prediction_checker = prediction_checker(rules_name);
         let (mut moves, mut ghosts_eaten) = (0, 0);
-        for (name, map, ghosts) in &arenas {
-            let mut game = Game::new(map, &prophet, ghosts, settings(rules));
+        for (name, map, ghosts) in &test_games {
+            let mut game = Game::new(map, &prediction_checker, ghosts, settings(rules));
             while game.world().outcome().is_none() && game.statistics().moves < 500 {
                 game.step();
                 if let [
@@ -95,7 +95,7 @@ fn his_predictions_agree_with_the_emulator_and_declare_their_cycles() {
                 {
                     let declared: u64 = declared.parse().unwrap();
                     assert!(
-                        *cycles < declared + UNDECLARED,
+                        *cycles < declared + CHECKER_CYCLES,
                         "{name}: {cycles} > {declared}"
                     );
                     moves += 1;
@@ -136,7 +136,7 @@ fn he_eats_every_ghost_and_both_fruits_and_wins_with_all_his_lives() {
 
 #[test]
 fn he_fails_no_move_in_crowds_or_against_ghosts_that_burn_every_instruction() {
-    let (burner, hunter) = (ghost(BURNER), example_ghost("champion0"));
+    let (burner, hunter) = (ghost(COSTLIEST_GHOST), example_ghost("champion0"));
     for (options, ghost) in [
         ("--size 21 --ghosts 4", &burner),
         ("--size 64 --ghosts 64 --power-pills 64", &burner),

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use crate::tournament::field;
+use crate::tournament::three_entries;
 
 #[test]
 fn two_maps_give_a_wide_interval() {
     // The ratios are 120 (the score of 0 counts as 1) and 2.
-    let run = field().lman("compare right left --against down --map maps --json");
+    let run = three_entries().lman("compare right left --against down --map maps --json");
     let report = run.json();
     let (mean, margin) = (240f64.ln() / 2.0, 12.706 * 60f64.ln() / 2.0);
     let logarithm = |value: &serde_json::Value| value.as_f64().unwrap().ln();
@@ -23,7 +23,7 @@ fn identical_maps_count_once() {
         "--map maps/fork.txt maps/fork.txt",
         "--maps 5 --size 5x5 --ghosts 0 --power-pills 0 --loopiness 1",
     ] {
-        let run = field().lman(&format!("compare right left --against down {maps} --json"));
+        let run = three_entries().lman(&format!("compare right left --against down {maps} --json"));
         assert!(run.stderr.contains("leaves 1 different map of"), "{run:#?}");
         let report = run.json();
         assert_eq!(
@@ -35,7 +35,7 @@ fn identical_maps_count_once() {
 
 #[test]
 fn a_clear_lead_gets_a_verdict_whoever_is_named_first() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch.write("crash.gcc", "CAR");
     let options = "--against down --maps 8 --size 9x7 --ghosts 0 --loopiness 1";
     for (rivals, verdict) in [
@@ -52,7 +52,7 @@ fn a_clear_lead_gets_a_verdict_whoever_is_named_first() {
 
 #[test]
 fn ghosts_that_concede_less_are_better() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch
         .write("west.ghc", "mov a,3\nint 0")
         .write("east.ghc", "mov a,1\nint 0");

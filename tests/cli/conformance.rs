@@ -54,7 +54,7 @@ fn play(case: &Path, rules: &str, engine: &str) -> String {
     scratch.read("trace.txt")
 }
 
-/// The words that explain a fault are our own.
+/// Drops the explanation of a fault, since our wording differs from the simulator's.
 fn without_explanation(line: &str) -> &str {
     line.find(" fault ")
         .map_or(line, |start| &line[..start + " fault".len()])

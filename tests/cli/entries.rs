@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::play::ALWAYS_RIGHT;
 use crate::support::Scratch;
-use crate::tournament::{field, points};
+use crate::tournament::{points, three_entries};
 
 fn zip(members: &[(&str, &str)]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -35,7 +35,7 @@ fn assert_goes_right(scratch: &Scratch, entry: &str) {
 
 #[test]
 fn packed_sources_play_as_an_entry() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch.write(
         "ghosts/main.gasm",
         ".include \"../shared/way.gasm\"\nmov a, WAY",
@@ -57,7 +57,7 @@ fn packed_sources_play_as_an_entry() {
 
 #[test]
 fn an_archive_may_hold_source_in_any_folder() {
-    let scratch = field();
+    let scratch = three_entries();
     for folder in ["", "./solution/", "Team/Solution/", "team\\solution\\"] {
         let [bot, ghost, part] = ["LambdaMan.gcc", "ghost0.gasm", "parts/way.gasm"]
             .map(|name| format!("{folder}{name}"));
@@ -83,7 +83,7 @@ fn a_folder_is_searched_as_an_archive_is() {
         ("", "solution/notes.txt"),
         ("", "old/solution/lambdaman.gcc"),
     ] {
-        let scratch = field();
+        let scratch = three_entries();
         let [bot, ghost] = ["lambdaman.gcc", "ghost0.ghc"].map(|name| format!("{folder}{name}"));
         let members = [
             (&*bot, ALWAYS_RIGHT),
@@ -102,7 +102,7 @@ fn a_folder_is_searched_as_an_archive_is() {
 #[test]
 #[cfg(unix)]
 fn a_named_pipe_forfeits() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch
         .write("direct/lambdaman.gcc", ALWAYS_RIGHT)
         .make_pipe("direct/ghost0.ghc");
@@ -121,7 +121,7 @@ fn a_named_pipe_forfeits() {
 
 #[test]
 fn links_lead_to_other_files_of_the_archive() {
-    let scratch = field();
+    let scratch = three_entries();
     let files = [("code/bot", ALWAYS_RIGHT), ("code/ghost", "mov a, 1")];
     let links = [
         ("solution/lambdaman.gcc", "../code/latest"),
@@ -162,7 +162,7 @@ fn links_lead_to_other_files_of_the_archive() {
 
 #[test]
 fn a_broken_entry_forfeits_and_stops_nothing() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch.write("typo/solution/lambdaman.gcc", "RTN\nJUMP");
     scratch.write("lonely/solution/lambdaman.gcc", ALWAYS_RIGHT);
     scratch
@@ -211,7 +211,7 @@ fn bomb() -> Vec<u8> {
 
 #[test]
 fn entries_of_one_name_go_by_their_paths() {
-    let run = field().lman("tournament right/solution down/solution --map maps --json");
+    let run = three_entries().lman("tournament right/solution down/solution --map maps --json");
     assert_eq!(
         points(&run.json()),
         json!([["right/solution", 4], ["down/solution", 0]])
@@ -220,7 +220,7 @@ fn entries_of_one_name_go_by_their_paths() {
 
 #[test]
 fn an_archive_may_be_padded_with_zeros() {
-    let scratch = field();
+    let scratch = three_entries();
     for archive in ["team.zip", "team.tar.gz"] {
         let programs = "right/solution/lambdaman.gcc right/solution/ghost0.ghc";
         scratch
@@ -236,7 +236,7 @@ fn an_archive_may_be_padded_with_zeros() {
 fn a_member_that_cannot_be_unpacked_matters_only_if_it_is_needed() {
     const DEFLATE64: u8 = 9;
     const PPMD: u8 = 98;
-    let scratch = field();
+    let scratch = three_entries();
     let with_method = |first: &str, method: u8| {
         let members = [
             (first, "mov a, 1"),

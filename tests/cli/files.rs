@@ -36,7 +36,7 @@ fn a_file_that_cannot_be_read_is_named() {
 }
 
 #[test]
-fn an_output_replaces_the_old_file_and_leaves_no_draft() {
+fn an_output_replaces_the_old_file_and_leaves_no_temporary_file() {
     let scratch = corridor();
     scratch.write("logs/game.log", "old");
     scratch

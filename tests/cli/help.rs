@@ -35,3 +35,13 @@ fn completions_know_every_command() {
         }
     }
 }
+
+#[test]
+fn only_build_lists_the_passes() {
+    let scratch = Scratch::new();
+    for command in ["build", "play", "run", "test", "profile", "debug", "repl"] {
+        let help = scratch.lman(&format!("{command} --help")).success();
+        assert!(help.contains("--without"), "{help}");
+        assert_eq!(help.contains("unroll-loops"), command == "build", "{help}");
+    }
+}

@@ -1,4 +1,4 @@
-//! Input that is past every limit is refused in words, within 4 GB of address space.
+//! Input that is past every limit is refused with a message, within 4 GB of address space.
 #![cfg(target_os = "linux")]
 
 use std::process::Command;

@@ -29,13 +29,13 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     fenced.filter_map(|block| block.split_once('\n'))
 }
 
-/// A reader at a shell, whose `cd` lasts from one command to the next.
-struct Reader {
+/// A shell session, in which `cd` lasts from one command to the next.
+struct Shell {
     scratch: Scratch,
     folder: PathBuf,
 }
 
-impl Reader {
+impl Shell {
     fn new() -> Self {
         let scratch = Scratch::new();
         let folder = scratch.path("");
@@ -62,7 +62,7 @@ impl Reader {
         finished
     }
 
-    /// Does what a block says, and gives whatever turned out otherwise.
+    /// Runs or saves a block, and gives the differences from what it states.
     fn follow(&mut self, language: &str, text: &str) -> Vec<String> {
         let first = text.lines().next().unwrap_or_default();
         let mut markers = ["; file ", "// file "].iter();
@@ -86,11 +86,11 @@ impl Reader {
 
     fn compare(&mut self, exchange: &str) -> Option<String> {
         let exchange = exchange.replace("\\\n", "");
-        let (command, promised) = exchange.split_once('\n').unwrap_or((&exchange, ""));
+        let (command, expected) = exchange.split_once('\n').unwrap_or((&exchange, ""));
         let printed = self.run(command).stdout;
-        let agrees = fits(&lines(promised), &lines(&printed));
+        let agrees = matches_output(&lines(expected), &lines(&printed));
         (!agrees)
-            .then(|| format!("$ {command}\nshould print:\n{promised}\nbut printed:\n{printed}"))
+            .then(|| format!("$ {command}\nshould print:\n{expected}\nbut printed:\n{printed}"))
     }
 }
 
@@ -98,26 +98,28 @@ fn lines(text: &str) -> Vec<&str> {
     text.trim_end().lines().map(str::trim_end).collect()
 }
 
-fn fits(promised: &[&str], printed: &[&str]) -> bool {
-    match promised {
+fn matches_output(expected: &[&str], printed: &[&str]) -> bool {
+    match expected {
         [] => printed.is_empty(),
-        ["...", rest @ ..] => (0..=printed.len()).any(|skip| fits(rest, &printed[skip..])),
-        [line, rest @ ..] => printed.first() == Some(line) && fits(rest, &printed[1..]),
+        ["...", rest @ ..] => {
+            (0..=printed.len()).any(|skip| matches_output(rest, &printed[skip..]))
+        }
+        [line, rest @ ..] => printed.first() == Some(line) && matches_output(rest, &printed[1..]),
     }
 }
 
 #[test]
 fn commands_do_what_the_pages_say() {
     let mistakes = pages().into_par_iter().flat_map_iter(|page| {
-        let (text, mut reader) = (fs::read_to_string(&page).unwrap(), Reader::new());
-        let mistakes = blocks(&text).flat_map(|(language, text)| reader.follow(language, text));
+        let (text, mut shell) = (fs::read_to_string(&page).unwrap(), Shell::new());
+        let mistakes = blocks(&text).flat_map(|(language, text)| shell.follow(language, text));
         Vec::from_iter(mistakes.map(|mistake| format!("{}:\n{mistake}", page.display())))
     });
     let mistakes: Vec<_> = mistakes.collect();
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
 }
 
-/// What GitHub calls the place of each heading.
+/// The anchor that GitHub gives each heading.
 fn anchors(page: &str) -> impl Iterator<Item = String> {
     let headings = page.lines().filter(|line| line.starts_with('#'));
     headings.map(|heading| {

@@ -66,7 +66,7 @@ fn a_broken_map_does_not_hide_the_next() {
 
 #[test]
 fn a_folder_stands_for_its_maps() {
-    let scratch = crate::tournament::field();
+    let scratch = crate::tournament::three_entries();
     let report = scratch.lman("map check maps").success();
     assert_eq!(report.lines().count(), 2, "{report}");
     assert!(report.contains("fork.txt: 7 x 3"), "{report}");
@@ -74,7 +74,7 @@ fn a_folder_stands_for_its_maps() {
 
 #[test]
 fn a_map_without_a_fruit_cell_plays_but_fails_the_check() {
-    let scratch = crate::tournament::field();
+    let scratch = crate::tournament::three_entries();
     // Stands still, and traces how long the fruit will stay.
     let watcher = "LDC 0 LDF 4 CONS RTN LD 0 1 CDR CDR CDR DBUG LDC 0 LDC 0 CONS RTN";
     scratch.write("watcher.gcc", watcher);

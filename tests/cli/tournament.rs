@@ -9,7 +9,7 @@ const TOURNAMENT: &str = "tournament right left down --map maps --json";
 
 /// Entries that always go one way, on two maps. `right` scores 120 and 20, `left` 0 and 10, and
 /// `down` nothing.
-pub(crate) fn field() -> Scratch {
+pub(crate) fn three_entries() -> Scratch {
     let scratch = Scratch::new();
     for (name, direction) in [("right", 1), ("down", 2), ("left", 3)] {
         let bot = ALWAYS_RIGHT.replace("LDC 1", &format!("LDC {direction}"));
@@ -27,7 +27,7 @@ pub(crate) fn field() -> Scratch {
 pub(crate) fn points(report: &Value) -> Value {
     let standings = report["standings"].as_array().unwrap().iter();
     standings
-        .map(|each| json!([each["name"], each["points"]]))
+        .map(|entry| json!([entry["name"], entry["points"]]))
         .collect()
 }
 
@@ -37,7 +37,7 @@ fn games_in(results: &str) -> usize {
 
 #[test]
 fn a_win_takes_two_points_and_a_draw_one() {
-    let scratch = field();
+    let scratch = three_entries();
     let report = scratch.lman(&format!("{TOURNAMENT} -j 1")).json();
     assert_eq!(
         points(&report),
@@ -63,7 +63,7 @@ fn a_win_takes_two_points_and_a_draw_one() {
 
 #[test]
 fn options_may_come_between_the_entries_of_which_there_are_two_at_least() {
-    let scratch = field();
+    let scratch = three_entries();
     let report = scratch
         .lman("tournament right left --json down --map maps")
         .json();
@@ -78,7 +78,7 @@ fn options_may_come_between_the_entries_of_which_there_are_two_at_least() {
 
 #[test]
 fn a_killed_run_resumes() {
-    let scratch = field();
+    let scratch = three_entries();
     let resume = format!("{TOURNAMENT} --results r.jsonl");
     let report = scratch.lman(&resume).json();
     let whole = scratch.read("r.jsonl");
@@ -95,7 +95,7 @@ fn a_killed_run_resumes() {
 
 #[test]
 fn only_what_changed_is_played_again() {
-    let scratch = field();
+    let scratch = three_entries();
     let games_after = |options: &str| {
         scratch
             .lman(&format!("{TOURNAMENT} --results r.jsonl {options}"))
@@ -114,7 +114,7 @@ fn only_what_changed_is_played_again() {
 
 #[test]
 fn shards_merge_into_the_whole() {
-    let scratch = field();
+    let scratch = three_entries();
     let whole = scratch.lman(TOURNAMENT).json();
     for shard in 1..=3 {
         let run = scratch.lman(&format!(
@@ -144,7 +144,7 @@ fn shards_merge_into_the_whole() {
 
 #[test]
 fn results_saved_as_utf16_stay_readable() {
-    let scratch = field();
+    let scratch = three_entries();
     let resume = format!("{TOURNAMENT} --results r.jsonl");
     scratch.lman(&format!("{resume} --shard 1/2")).success();
     let text = format!("\u{feff}{}", scratch.read("r.jsonl").replace('\n', "\r\n"));
@@ -171,7 +171,7 @@ fn a_file_of_another_kind_is_left_alone() {
             "r.jsonl:2: this is not the result",
         ),
     ] {
-        let scratch = field();
+        let scratch = three_entries();
         scratch.write("r.jsonl", &text);
         let message = scratch
             .lman(&format!("{TOURNAMENT} --results r.jsonl"))
@@ -184,7 +184,7 @@ fn a_file_of_another_kind_is_left_alone() {
 #[test]
 #[cfg(unix)]
 fn names_and_reasons_stay_text_in_the_report() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch
         .write("<b>&/lambdaman.gcc", "<script>")
         .write("<i>.txt", CORRIDOR);
@@ -209,7 +209,7 @@ fn names_and_reasons_stay_text_in_the_report() {
 
 #[test]
 fn entries_level_on_points_share_a_place() {
-    let scratch = field();
+    let scratch = three_entries();
     scratch
         .write("twin/lambdaman.gcc", ALWAYS_RIGHT)
         .write("twin/ghost0.ghc", "mov a,1");

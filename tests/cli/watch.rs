@@ -35,7 +35,7 @@ fn a_pipe_gets_a_plain_frame_for_each_move() {
 }
 
 #[test]
-fn saving_or_creating_any_source_plays_again_and_an_error_is_outlived() {
+fn saving_or_creating_any_source_plays_again_even_after_an_error() {
     let scratch = corridor();
     let mut command = scratch.command("play --map map.txt --lambdaman bot.lm --watch-files --json");
     let mut child = command

@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    files::withhold_stdin("the commands come from there");
+    files::reserve_stdin("the commands come from there");
     let mut target = arguments.target.load()?;
     if let Target::Game(setup) = &mut target {
         setup.settings.traces = true;

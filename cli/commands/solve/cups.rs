@@ -6,11 +6,12 @@ use anyhow::{Context, Result, ensure};
 use lambdaman_solvers::cups::Ring;
 use serde_json::json;
 
+use super::common::{CommonOptions, join_words};
 use super::sample::{self, Sample};
-use super::{Common, spaced};
+use crate::files;
 
-/// The library's longest array, less the element that no label has.
-const MOST_CUPS_FOR_SAMPLE: u32 = (1 << 24) - 1;
+/// The library's longest array, less element 0, since labels start at 1.
+const MAX_SAMPLE_CUPS: u32 = (1 << 24) - 1;
 
 /// Play Crab Cups, and print the labels after cup 1 and the product of the first two
 #[derive(clap::Args)]
@@ -35,37 +36,39 @@ pub(super) struct Arguments {
     labels: u32,
 }
 
-struct Ending {
+struct FinalRing {
     labels: Vec<u32>,
     product: u64,
     cycles: Option<u64>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
     let start = read_labels(&arguments.start)?;
     let cups = arguments.cups.unwrap_or(start.len() as u32);
     let shown = arguments.labels.min(cups);
     let mut ring = Ring::new(&start, cups)?;
-    let ending = match Sample::wanted_by(common.on, "cups")? {
+    let ending = match Sample::for_solver(common.on, "cups")? {
         Some(sample) => play_sample(&sample, &start, [cups, arguments.moves, shown])?,
         None => {
             ring.play(arguments.moves.into());
-            Ending {
+            FinalRing {
                 labels: ring.after_one().take(shown as usize).collect(),
                 product: ring.product(),
                 cycles: None,
             }
         }
     };
-    let labels = spaced(ending.labels).replace(' ', if cups < 10 { "" } else { "," });
+    let labels = join_words(ending.labels).replace(' ', if cups < 10 { "" } else { "," });
     let text = format!("labels: {labels}\nproduct: {}\n", ending.product);
     let json = json!({"labels": labels, "product": ending.product});
-    common.answer(&text, json, ending.cycles)?;
+    common.print_answer(&text, json, ending.cycles)?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn read_labels(text: &str) -> Result<Vec<u32>> {
-    let text = text.trim_start_matches('\u{feff}').trim();
+    // The labels may be a file's contents, pasted in by the shell.
+    let text = files::decode(text.as_bytes());
+    let text = text.trim();
     let is_separator = |letter: char| letter == ',' || letter.is_whitespace();
     let words: Vec<_> = match text.contains(is_separator) {
         true => text.split(is_separator).collect(),
@@ -83,19 +86,19 @@ fn read_labels(text: &str) -> Result<Vec<u32>> {
         .collect()
 }
 
-fn play_sample(sample: &Sample, start: &[u32], counts: [u32; 3]) -> Result<Ending> {
+fn play_sample(sample: &Sample, start: &[u32], counts: [u32; 3]) -> Result<FinalRing> {
     ensure!(
-        counts[0] <= MOST_CUPS_FOR_SAMPLE,
-        "the sample's array holds at most {MOST_CUPS_FOR_SAMPLE} cups"
+        counts[0] <= MAX_SAMPLE_CUPS,
+        "the sample's array holds at most {MAX_SAMPLE_CUPS} cups"
     );
     let mut run = sample.start();
     let start = run.list(start.iter().map(|label| label.cast_signed()));
     let [cups, moves, shown] = counts.map(|count| count.cast_signed().into());
     let answer = run.main(&[start, cups, moves, shown])?;
-    let (labels, product) = run.halves(&answer)?;
-    let (high, low) = run.halves(&product)?;
+    let (labels, product) = run.split_pair(&answer)?;
+    let (high, low) = run.split_pair(&product)?;
     let (high, low): (u64, i32) = (sample::integer(&high)?, sample::integer(&low)?);
-    Ok(Ending {
+    Ok(FinalRing {
         labels: run.integers(labels)?,
         product: high << 32 | u64::from(low.cast_unsigned()),
         cycles: Some(run.cycles),

@@ -1,4 +1,4 @@
-//! Ctrl-C and its kin, for work that must be wound up rather than cut off.
+//! Catches Ctrl-C and termination signals, for work that must clean up before it ends.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,7 +25,7 @@ impl Interruption {
         Ok(Self(flag))
     }
 
-    pub(super) fn has_come(&self) -> bool {
+    pub(super) fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use lambdaman_compiler::Options;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
 
-use super::Solver;
+use super::common::Solver;
 use crate::files::load;
 
 /// A compiled sample program.
@@ -14,7 +14,7 @@ pub(super) struct Sample(Program);
 
 impl Sample {
     /// The sample of this name, unless the native solver is wanted.
-    pub(super) fn wanted_by(solver: Solver, name: &str) -> Result<Option<Self>> {
+    pub(super) fn for_solver(solver: Solver, name: &str) -> Result<Option<Self>> {
         if solver == Solver::Native {
             return Ok(None);
         }
@@ -25,22 +25,22 @@ impl Sample {
     }
 
     /// A fresh machine for it.
-    pub(super) fn start(&self) -> Run {
-        Run {
+    pub(super) fn start(&self) -> SampleRun {
+        SampleRun {
             machine: Machine::new(&self.0, Engine::Auto),
             cycles: 0,
         }
     }
 }
 
-/// A sample at work.
-pub(super) struct Run {
+/// A machine that runs a sample.
+pub(super) struct SampleRun {
     pub(super) machine: Machine,
-    /// Of all calls so far.
+    /// The cycles of all calls so far.
     pub(super) cycles: u64,
 }
 
-impl Run {
+impl SampleRun {
     pub(super) fn main(&mut self, arguments: &[Value]) -> Result<Value> {
         let outcome = self.machine.run(arguments, None);
         self.result_of(outcome)
@@ -56,7 +56,7 @@ impl Run {
         let result = outcome
             .result
             .map_err(|fault| anyhow!("the sample faulted: {fault}"))?;
-        result.context(MISSHAPEN)
+        result.context(WRONG_SHAPE)
     }
 
     pub(super) fn list(&mut self, integers: impl IntoIterator<Item = i32>) -> Value {
@@ -68,8 +68,8 @@ impl Run {
         self.list(text.bytes().map(i32::from))
     }
 
-    pub(super) fn halves(&mut self, pair: &Value) -> Result<(Value, Value)> {
-        self.machine.split(pair).context(MISSHAPEN)
+    pub(super) fn split_pair(&mut self, pair: &Value) -> Result<(Value, Value)> {
+        self.machine.split(pair).context(WRONG_SHAPE)
     }
 
     pub(super) fn items(&mut self, mut list: Value) -> Vec<Value> {
@@ -87,13 +87,13 @@ impl Run {
     }
 }
 
-pub(super) const MISSHAPEN: &str = "the sample's answer has the wrong shape";
+pub(super) const WRONG_SHAPE: &str = "the sample's answer has the wrong shape";
 
 pub(super) fn integer<T: TryFrom<i32>>(value: &Value) -> Result<T> {
     let integer = value
         .as_integer()
         .and_then(|integer| integer.try_into().ok());
-    integer.context(MISSHAPEN)
+    integer.context(WRONG_SHAPE)
 }
 
 /// Where a sample gives a list of moves, -1 says that there is no solution.

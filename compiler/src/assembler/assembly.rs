@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
 use super::origin::{Origin, file_and_line};
+use crate::columns::align_columns;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -44,27 +45,29 @@ impl<Instruction: Display> Assembly<Instruction> {
 
     /// A table of each instruction's address, text and source line.
     pub fn listing(&self, sources: &Sources) -> String {
-        let texts: Vec<String> = self.instructions.iter().map(ToString::to_string).collect();
-        let lines: Vec<String> = self
-            .origins
-            .iter()
-            .map(|origin| file_and_line(origin.span, sources))
-            .collect();
-        let widest = |column: &[String]| column.iter().map(|cell| cell.chars().count()).max();
-        let [text_width, line_width] = [&texts, &lines].map(|column| widest(column).unwrap_or(0));
+        let row = |(address, (instruction, origin)): (usize, (&Instruction, &Origin))| {
+            let line = file_and_line(origin.span, sources);
+            let statement = origin.statement(sources);
+            vec![
+                format!("{address:5}"),
+                instruction.to_string(),
+                line,
+                statement,
+            ]
+        };
+        let code = self.instructions.iter().zip(self.origins.iter());
+        let rows: Vec<_> = code.enumerate().map(row).collect();
 
         let mut listing = String::new();
         let mut labels = self.labels().peekable();
-        for (address, origin) in self.origins.iter().enumerate() {
+        for (address, line) in align_columns(&rows, |column| column == 0)
+            .iter()
+            .enumerate()
+        {
             while let Some((name, _)) = labels.next_if(|(_, at)| *at == address) {
                 _ = writeln!(listing, "{name}:");
             }
-            let (text, line) = (&texts[address], &lines[address]);
-            let statement = origin.statement(sources);
-            _ = writeln!(
-                listing,
-                "{address:5}  {text:text_width$}  {line:line_width$}  {statement}"
-            );
+            _ = writeln!(listing, "{line}");
         }
         listing.extend(labels.map(|(name, _)| format!("{name}:\n")));
         listing

@@ -1,6 +1,6 @@
 //! The `test` forms of a file, each as a program of its own.
 
-use lambdaman_emulator::gcc::ValueView;
+use lambdaman_emulator::gcc::{Cause, Machine, Outcome, ValueView};
 
 use super::lower::Claim;
 use super::tree::{self, Comparison, Tree};
@@ -93,6 +93,21 @@ impl Test {
         let plain = Options::unoptimised();
         let options = if self.expects_fault { &plain } else { options };
         build::generate(self.program.clone(), sources, options)
+    }
+
+    /// Whether a run of that code passes, however it ended, and if not, why. Running out of cycles
+    /// does not count as the fault that a `test-fault` expects.
+    pub fn verdict(&self, machine: &Machine, outcome: &Outcome) -> Result<(), Diagnostic> {
+        match &outcome.result {
+            Ok(Some(result)) => self.judge(machine.view(result)),
+            Ok(None) => Err(Diagnostic::error(self.span, "the test gave no value")),
+            Err(fault)
+                if self.expects_fault && !matches!(fault.cause, Cause::CycleLimit { .. }) =>
+            {
+                Ok(())
+            }
+            Err(fault) => Err(Diagnostic::error(self.span, fault.to_string())),
+        }
     }
 
     /// Whether a run of that code which ended in `result` passes, and if not, why.

@@ -87,12 +87,8 @@ pub(crate) fn test_failures(text: &str, modules: &Modules) -> (usize, String) {
         for test in &suite.tests {
             let build = test.build(&sources, &options).unwrap();
             let mut machine = Machine::new(&program(&build), Engine::Interpreter);
-            let failure = match machine.run(&[], Some(MAX_CYCLES)).result {
-                Ok(result) => test.judge(machine.view(&result.unwrap())).err(),
-                Err(_) if test.expects_fault() => None,
-                Err(fault) => Some(Diagnostic::error(test.span(), fault.to_string())),
-            };
-            failures.extend(failure);
+            let outcome = machine.run(&[], Some(MAX_CYCLES));
+            failures.extend(test.verdict(&machine, &outcome).err());
         }
     }
     (suite.tests.len(), render(&sources, &failures))

@@ -119,7 +119,7 @@ fn each_copy_of_an_opening_test_stops() {
 }
 
 #[test]
-fn break_says_what_the_optimiser_has_taken() {
+fn break_says_what_the_optimiser_has_removed() {
     for (text, place, note) in [
         (FIBONACCI, "3", "the calls of `fib` to itself were merged"),
         (FIBONACCI, "fib", "the calls of `fib` to itself were merged"),

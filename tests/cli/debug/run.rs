@@ -266,8 +266,11 @@ fn a_mistake_is_explained_and_the_script_goes_on_to_fail() {
         ("info memory", "no ghost is stopped"),
         ("c;next", "the program is not running"),
     ];
-    let commands = format!("c;# A comment\r;;{}", mistakes.map(|each| each.0).join(";"));
+    let commands = format!(
+        "c;# A comment\r;;{}",
+        mistakes.map(|mistake| mistake.0).join(";")
+    );
     let errors = debug(&scratch, "a.lm 2 -O0", &commands).failure(1);
-    assert_holds(&errors, &mistakes.map(|each| each.1));
+    assert_holds(&errors, &mistakes.map(|mistake| mistake.1));
     assert_eq!(errors.lines().count(), mistakes.len(), "{errors}");
 }

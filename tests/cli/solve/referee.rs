@@ -1,11 +1,11 @@
-//! The referee of The Bridge, with our own player and with unruly ones.
+//! The referee of The Bridge, with our own player and with faulty ones.
 
 use serde_json::Value;
 
 use crate::support::{Finished, Scratch};
 
 /// So long that only a player that hangs can miss it.
-const PATIENT: &str = "--first-turn-time 60000 --turn-time 60000";
+const LONG_LIMITS: &str = "--first-turn-time 60000 --turn-time 60000";
 
 fn judge(scratch: &Scratch, limits: &str, player: &[&str]) -> Value {
     let mut command = scratch.command(&format!(
@@ -29,14 +29,14 @@ fn our_player_wins_with_the_best_plan() {
             "--on",
             solver,
         ];
-        let verdict = judge(&scratch, PATIENT, &player);
+        let verdict = judge(&scratch, LONG_LIMITS, &player);
         assert_eq!(verdict["outcome"], "won");
         assert_eq!(verdict["commands"], plan["commands"]);
     }
 }
 
 #[test]
-fn an_unruly_player_loses_and_is_told_why() {
+fn a_faulty_player_loses_and_is_told_why() {
     let scratch = Scratch::new();
     let cases = [
         ("yes SPEED", "too few bikes are left"),
@@ -53,7 +53,7 @@ fn an_unruly_player_loses_and_is_told_why() {
         (r"yes | tr -d '\n'", "on turn 1 the player said \"yyy"),
     ];
     for (script, reason) in cases {
-        let verdict = judge(&scratch, PATIENT, &["sh", "-c", script]);
+        let verdict = judge(&scratch, LONG_LIMITS, &["sh", "-c", script]);
         assert_eq!(verdict["outcome"], "lost");
         assert!(
             verdict["reason"].as_str().unwrap().starts_with(reason),
@@ -64,7 +64,7 @@ fn an_unruly_player_loses_and_is_told_why() {
 
 #[test]
 fn a_command_in_one_word_is_split_but_not_expanded() {
-    let verdict = judge(&Scratch::new(), PATIENT, &["echo 'a  b' $HOME; true"]);
+    let verdict = judge(&Scratch::new(), LONG_LIMITS, &["echo 'a  b' $HOME; true"]);
     assert_eq!(
         verdict["reason"],
         r#"on turn 1 the player said "a  b $HOME; true", which is not a command"#

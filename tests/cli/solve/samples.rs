@@ -23,7 +23,7 @@ fn both(scratch: &Scratch, arguments: &str) -> [Vec<Value>; 2] {
 
 /// Requires the same answer from both, and gives it.
 #[track_caller]
-fn agreed(scratch: &Scratch, arguments: &str) -> Value {
+fn agreed_answer(scratch: &Scratch, arguments: &str) -> Value {
     let [mut native, sample] = both(scratch, arguments);
     assert_eq!(sample, native, "{arguments}");
     native.remove(0)
@@ -52,12 +52,12 @@ fn cups() {
         let mut labels = random.choose_multiple(1..=cups, 12);
         random.shuffle(&mut labels);
         let (labels, moves) = (commas(labels), random.u32(1..5000));
-        agreed(
+        agreed_answer(
             &scratch,
             &format!("cups {labels} --cups {cups} --moves {moves} --labels 400"),
         );
     }
-    let wide = agreed(&scratch, "cups 1,100000,99999 --cups 100000 --moves 0");
+    let wide = agreed_answer(&scratch, "cups 1,100000,99999 --cups 100000 --moves 0");
     assert_eq!(wide["product"], 9_999_900_000u64);
 }
 
@@ -81,7 +81,7 @@ fn one_move_of_2048() {
     let (scratch, mut random) = (Scratch::new(), Rng::with_seed(2));
     for direction in ["L", "R", "U", "D"] {
         let tiles = commas((0..16).map(|_| [0, 2, 32768, 65536][random.usize(..4)]));
-        agreed(
+        agreed_answer(
             &scratch,
             &format!("2048 --board {tiles} --move {direction}"),
         );
@@ -91,15 +91,15 @@ fn one_move_of_2048() {
 #[test]
 fn whole_games_of_2048_move_for_move() {
     let scratch = Scratch::new();
-    agreed(&scratch, "2048 --depth 0 --seed 4294967290 --games 10");
-    agreed(&scratch, "2048 --depth 1 --seed 2");
-    agreed(&scratch, "2048 --depth 2 --seed 3 --until 128");
+    agreed_answer(&scratch, "2048 --depth 0 --seed 4294967290 --games 10");
+    agreed_answer(&scratch, "2048 --depth 1 --seed 2");
+    agreed_answer(&scratch, "2048 --depth 2 --seed 3 --until 128");
     // From this depth on, unlikely lines are dropped.
-    agreed(&scratch, "2048 --depth 4 --seed 4 --until 8");
+    agreed_answer(&scratch, "2048 --depth 4 --seed 4 --until 8");
 }
 
 /// A lot in Fogleman's format, with as many vehicles and walls as happen to fit.
-fn random_lot(random: &mut Rng) -> String {
+fn random_board(random: &mut Rng) -> String {
     let mut cells = ['o'; 36];
     let red = 12 + random.usize(..3);
     cells[red..red + 2].fill('A');
@@ -135,7 +135,9 @@ fn rush_hour() {
     let (scratch, mut random) = (Scratch::new(), Rng::with_seed(3));
     scratch.write(
         "lots.txt",
-        (0..30).map(|_| random_lot(&mut random)).collect::<String>(),
+        (0..30)
+            .map(|_| random_board(&mut random))
+            .collect::<String>(),
     );
     for (fewest, search) in [
         ("moves", "bfs"),
@@ -153,22 +155,22 @@ fn rush_hour() {
             .filter(|answer| answer[fewest].is_number())
             .count();
         assert!((5..28).contains(&solvable), "{solvable}");
-        for (lot, (native, sample)) in scratch
+        for (board_text, (native, sample)) in scratch
             .read("lots.txt")
             .lines()
             .zip(native.iter().zip(&sample))
         {
-            assert_eq!(sample[fewest], native[fewest], "{lot}");
+            assert_eq!(sample[fewest], native[fewest], "{board_text}");
             match serde_json::from_value::<Vec<String>>(sample["solution"].clone()) {
-                Ok(moves) => assert!(solves(lot, &moves), "{lot}: {moves:?}"),
-                Err(_) => assert_eq!(sample["states"], native["states"], "{lot}"),
+                Ok(moves) => assert!(solves(board_text, &moves), "{board_text}: {moves:?}"),
+                Err(_) => assert_eq!(sample["states"], native["states"], "{board_text}"),
             }
         }
     }
 }
 
-fn solves(lot: &str, moves: &[String]) -> bool {
-    let board: lambdaman_solvers::rush::Board = lot.parse().unwrap();
+fn solves(board_text: &str, moves: &[String]) -> bool {
+    let board: lambdaman_solvers::rush::Board = board_text.parse().unwrap();
     board.verify(&moves.join("\n")).is_ok()
 }
 
@@ -193,7 +195,7 @@ fn the_bridge() {
         scratch.write("road.txt", road);
         let goal = if round % 3 == 0 { "--first" } else { "" };
         solvable += usize::from(
-            agreed(&scratch, &format!("bridge road.txt {goal}"))["commands"].is_array(),
+            agreed_answer(&scratch, &format!("bridge road.txt {goal}"))["commands"].is_array(),
         );
     }
     assert!(solvable >= 4, "{solvable}");

@@ -9,7 +9,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::interval::Interval;
-use super::results::Record;
+use super::results::GameResult;
 use super::table::Table;
 use crate::text::{counted, with_commas};
 
@@ -26,7 +26,7 @@ pub enum Side {
 
 pub struct Comparison<'a> {
     side: Side,
-    rivals: [&'a [Record]; 2],
+    rivals: [&'a [GameResult]; 2],
     /// For each map, the logarithm of the score in A's games over that in B's.
     log_ratios: Vec<f64>,
 }
@@ -43,7 +43,7 @@ struct Totals<'a> {
 
 impl<'a> Comparison<'a> {
     /// The records are A's and then B's, each by map and then by opponent.
-    pub fn new(side: Side, records: &'a [Record], opponents: usize) -> Self {
+    pub fn new(side: Side, records: &'a [GameResult], opponents: usize) -> Self {
         let (a, b) = records.split_at(records.len() / 2);
         // A score of 0 has no logarithm, so it counts as 1.
         let logarithm = |games| mean_score(games).max(1.0).ln();
@@ -74,13 +74,13 @@ impl<'a> Comparison<'a> {
         (mean.exp(), bounds.map(|bounds| bounds.map(f64::exp)))
     }
 
-    /// The rival whom a logarithm of a ratio favours.
+    /// Which rival is better at this log ratio: 0 for A, 1 for B, or neither.
     fn favoured(&self, log_ratio: f64) -> Option<usize> {
         let favours_b = (log_ratio > 0.0) == (self.side == Side::Ghosts);
         (log_ratio != 0.0).then_some(favours_b.into())
     }
 
-    /// The rival whom the whole interval favours.
+    /// The rival who is better at both ends of the confidence interval.
     fn better(&self) -> Option<usize> {
         let [low, high] = Interval::of(&self.log_ratios).bounds?;
         self.favoured(low)
@@ -96,11 +96,11 @@ impl<'a> Comparison<'a> {
         let favoured = self
             .log_ratios
             .iter()
-            .filter_map(|&each| self.favoured(each));
+            .filter_map(|&log_ratio| self.favoured(log_ratio));
         Totals {
             name,
             mean_score: mean_score(games),
-            better_on_maps: favoured.filter(|&each| each == rival).count(),
+            better_on_maps: favoured.filter(|&better| better == rival).count(),
             games_won: games.iter().filter(|game| game.outcome == victory).count(),
             failed_moves: games.iter().map(|game| game.failed_moves).sum(),
         }
@@ -109,7 +109,7 @@ impl<'a> Comparison<'a> {
     fn verdict(&self) -> String {
         match self.better() {
             Some(rival) => format!("{} is better.", LABELS[rival]),
-            None if self.log_ratios.iter().all(|&each| each == 0.0) => {
+            None if self.log_ratios.iter().all(|&log_ratio| log_ratio == 0.0) => {
                 "They are level on every map.".into()
             }
             None => "Too close to call: more maps would narrow the interval.".into(),
@@ -149,6 +149,6 @@ impl fmt::Display for Comparison<'_> {
     }
 }
 
-fn mean_score(games: &[Record]) -> f64 {
+fn mean_score(games: &[GameResult]) -> f64 {
     games.iter().map(|game| game.score as f64).sum::<f64>() / games.len() as f64
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use lambdaman_emulator::game::{Cell, Map, Position};
 
-use super::league::{League, figure};
+use super::league::{League, score_text};
 use super::table::Table;
 use crate::html::{self, escaped};
 
@@ -19,7 +19,7 @@ fn write_page(out: &mut Formatter<'_>, league: &League) -> fmt::Result {
          <p>{}. A match is two games on one map with the sides swapped. \
          The higher score takes 2 points, and a draw 1 each.</p>\n<h2>Standings</h2>\n",
         html::head("Lambda-Man tournament", include_str!("report.css")),
-        league.extent(),
+        league.games_and_maps(),
     )?;
     write_table(out, &league.standings())?;
     for (name, reason) in league.forfeits() {
@@ -31,9 +31,9 @@ fn write_page(out: &mut Formatter<'_>, league: &League) -> fmt::Result {
         "<h2>Mean scores</h2>\n<p>Each row is a Lambda-Man, and each column a team of ghosts.</p>"
     )?;
     write_matrix(out, league, None)?;
-    for (index, board) in league.boards.iter().enumerate() {
-        writeln!(out, "<h2>{}</h2>\n<section>", escaped(&board.name))?;
-        write_map(out, &board.contents)?;
+    for (index, map) in league.maps.iter().enumerate() {
+        writeln!(out, "<h2>{}</h2>\n<section>", escaped(&map.name))?;
+        write_map(out, &map.contents)?;
         write_matrix(out, league, Some(index))?;
         writeln!(out, "</section>")?;
     }
@@ -73,7 +73,11 @@ fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) ->
         write!(out, "<tr><th>{name}</th>")?;
         for score in row {
             let heat = score.unwrap_or(0) as f64 / highest as f64;
-            write!(out, "<td style=\"--heat:{heat:.2}\">{}</td>", figure(score))?;
+            write!(
+                out,
+                "<td style=\"--heat:{heat:.2}\">{}</td>",
+                score_text(score)
+            )?;
         }
         writeln!(out, "</tr>")?;
     }

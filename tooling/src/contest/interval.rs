@@ -6,7 +6,7 @@ use distrs::StudentsT;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Interval {
     pub(crate) mean: f64,
-    /// A single value says nothing of its spread.
+    /// `None` for a sample of one value, which has no variance.
     pub(crate) bounds: Option<[f64; 2]>,
 }
 

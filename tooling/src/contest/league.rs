@@ -7,15 +7,15 @@ use std::fmt;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
 use serde_json::{Value, json};
 
-use super::contender::{Board, Entry};
-use super::results::Record;
+use super::named::{Entry, NamedMap};
+use super::results::GameResult;
 use super::table::Table;
 use crate::text::{counted, printable, with_commas};
 
 pub struct League<'a> {
     pub(super) entries: &'a [Entry],
-    pub(super) boards: &'a [Board],
-    games: BTreeMap<Pairing, Record>,
+    pub(super) maps: &'a [NamedMap],
+    games: BTreeMap<Pairing, GameResult>,
     /// How many games the whole tournament has; a shard plays fewer.
     scheduled: usize,
     /// The entries' indices, best first. Those with equal points are listed by name.
@@ -25,9 +25,9 @@ pub struct League<'a> {
 impl<'a> League<'a> {
     pub fn new(
         entries: &'a [Entry],
-        boards: &'a [Board],
+        maps: &'a [NamedMap],
         round_robin: &RoundRobin,
-        games: BTreeMap<Pairing, Record>,
+        games: BTreeMap<Pairing, GameResult>,
     ) -> Self {
         let standings = round_robin.standings(|game| Some(games.get(&game)?.score));
         let mut ranking: Vec<_> = standings.into_iter().enumerate().collect();
@@ -37,7 +37,7 @@ impl<'a> League<'a> {
         });
         Self {
             entries,
-            boards,
+            maps,
             games,
             scheduled: round_robin.games().count(),
             ranking,
@@ -65,9 +65,9 @@ impl<'a> League<'a> {
     }
 
     /// "12 games on 2 maps".
-    pub(super) fn extent(&self) -> String {
+    pub(super) fn games_and_maps(&self) -> String {
         let games = counted(self.scheduled as u64, "game");
-        let maps = counted(self.boards.len() as u64, "map");
+        let maps = counted(self.maps.len() as u64, "map");
         match self.games.len() {
             played if played < self.scheduled => format!("{played} of {games} on {maps}"),
             _ => format!("{games} on {maps}"),
@@ -101,7 +101,10 @@ impl<'a> League<'a> {
                 self.mean_score(|game| game.ghosts == index),
             ];
             let failed = with_commas(own.map(|(_, record)| record.failed_moves).sum());
-            let figures = counts.map(with_commas).into_iter().chain(means.map(figure));
+            let figures = counts
+                .map(with_commas)
+                .into_iter()
+                .chain(means.map(score_text));
             table.add(
                 &self.label(self.place(standing), index),
                 figures.chain([failed]),
@@ -125,7 +128,7 @@ impl<'a> League<'a> {
     /// For each of the [`players`](Self::players), its Lambda-Man's mean score against the ghosts
     /// of each, on one map or on all.
     pub(super) fn scores(&self, map: Option<usize>) -> Vec<Vec<Option<u64>>> {
-        let maps = map.map_or(0..self.boards.len(), |map| map..map + 1);
+        let maps = map.map_or(0..self.maps.len(), |map| map..map + 1);
         let cell = |lambda_man, ghosts| {
             mean(maps.clone().filter_map(|map| {
                 self.games.get(&Pairing {
@@ -150,8 +153,8 @@ impl<'a> League<'a> {
         format!("{place:>digits$} {}", self.entries[index].name)
     }
 
-    fn mean_score(&self, counts: impl Fn(&Pairing) -> bool) -> Option<u64> {
-        let games = self.games.iter().filter(|(game, _)| counts(game));
+    fn mean_score(&self, is_included: impl Fn(&Pairing) -> bool) -> Option<u64> {
+        let games = self.games.iter().filter(|(game, _)| is_included(game));
         mean(games.map(|(_, record)| record))
     }
 
@@ -160,11 +163,11 @@ impl<'a> League<'a> {
     fn matrix(&self) -> Table {
         let players: Vec<_> = self.players().collect();
         let mut keys = Vec::new();
-        for level in players.chunk_by(|one, next| one.0 == next.0) {
+        for tied in players.chunk_by(|one, next| one.0 == next.0) {
             keys.extend(
                 (1..)
-                    .zip(level)
-                    .map(|(number, (place, _))| match level.len() {
+                    .zip(tied)
+                    .map(|(number, (place, _))| match tied.len() {
                         1 => place.to_string(),
                         _ => format!("{place}.{number}"),
                     }),
@@ -172,7 +175,7 @@ impl<'a> League<'a> {
         }
         let mut table = Table::new(std::iter::once(String::new()).chain(keys.clone()));
         for ((key, &(_, index)), scores) in keys.iter().zip(&players).zip(self.scores(None)) {
-            table.add(&self.label(key, index), scores.into_iter().map(figure));
+            table.add(&self.label(key, index), scores.into_iter().map(score_text));
         }
         table
     }
@@ -180,7 +183,7 @@ impl<'a> League<'a> {
 
 impl fmt::Display for League<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}\n\n{}", self.extent(), self.standings())?;
+        write!(out, "{}\n\n{}", self.games_and_maps(), self.standings())?;
         if !self.games.is_empty() {
             let title = "Mean score of each row's Lambda-Man against each column's ghosts";
             write!(out, "\n{title}\n{}", self.matrix())?;
@@ -193,12 +196,12 @@ impl fmt::Display for League<'_> {
     }
 }
 
-fn mean<'a>(records: impl Iterator<Item = &'a Record>) -> Option<u64> {
-    let add = |(sum, count), record: &Record| (sum + u128::from(record.score), count + 1);
+fn mean<'a>(records: impl Iterator<Item = &'a GameResult>) -> Option<u64> {
+    let add = |(sum, count), record: &GameResult| (sum + u128::from(record.score), count + 1);
     let (sum, count) = records.fold((0, 0), add);
     Some((sum + count / 2).checked_div(count)? as u64)
 }
 
-pub(super) fn figure(mean: Option<u64>) -> String {
+pub(super) fn score_text(mean: Option<u64>) -> String {
     mean.map_or("-".into(), with_commas)
 }

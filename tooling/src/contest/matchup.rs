@@ -3,22 +3,25 @@
 use lambdaman_emulator::game::{Game, Rules, Settings};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::contender::{Board, Bot, Team};
-use super::results::Record;
+use super::named::{NamedBot, NamedMap, NamedTeam};
+use super::results::GameResult;
 
 /// A game to be played.
 #[derive(Clone, Copy)]
-pub struct Fixture<'a> {
-    pub board: &'a Board,
-    pub bot: &'a Bot,
-    pub team: &'a Team,
+pub struct Matchup<'a> {
+    pub map: &'a NamedMap,
+    pub bot: &'a NamedBot,
+    pub team: &'a NamedTeam,
 }
 
-impl Fixture<'_> {
+impl Matchup<'_> {
     /// A hash of all that decides the game. Results files store it, so it must never change.
     pub fn key(self, rules: Rules) -> String {
-        let Self { board, bot, team } = self;
-        let [map, bot, team] = [board.fingerprint, bot.fingerprint, team.fingerprint];
+        let [map, bot, team] = [
+            self.map.fingerprint,
+            self.bot.fingerprint,
+            self.team.fingerprint,
+        ];
         let rules = match rules {
             Rules::Spec => "0",
             Rules::Reference => "1",
@@ -28,13 +31,13 @@ impl Fixture<'_> {
         format!("{:032x}", xxh3_128(text.as_bytes()))
     }
 
-    pub fn play(self, settings: Settings, key: &str) -> Record {
-        let Self { board, bot, team } = self;
-        let mut game = Game::new(&board.contents, &bot.contents, &team.contents, settings);
+    pub fn play(self, settings: Settings, key: &str) -> GameResult {
+        let Self { map, bot, team } = self;
+        let mut game = Game::new(&map.contents, &bot.contents, &team.contents, settings);
         let outcome = game.finish();
         let (world, statistics) = (game.world(), game.statistics());
-        Record {
-            map: board.name.clone(),
+        GameResult {
+            map: map.name.clone(),
             lambdaman: bot.name.clone(),
             ghosts: team.name.clone(),
             outcome: outcome.to_string(),

@@ -9,7 +9,7 @@ const HEADER_START: &str = r#"{"format":"lman results","#;
 
 /// A finished game. The names are for people; only the key says which game it was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct GameResult {
     pub map: String,
     pub lambdaman: String,
     pub ghosts: String,
@@ -36,22 +36,22 @@ pub fn header() -> String {
 pub enum Line {
     Blank,
     /// Its writer was killed, or found the disk full.
-    Torn,
+    Truncated,
     Header,
-    Game(Record),
+    Game(GameResult),
 }
 
-/// `cat` may have put a file's header straight after another's last line, whether whole or torn.
-pub fn parts(line: &str) -> impl Iterator<Item = &str> {
+/// Splits a line before each header. `cat` puts one mid-line if a file lacks its final newline.
+pub fn split_at_headers(line: &str) -> impl Iterator<Item = &str> {
     let headers = line.match_indices(HEADER_START).map(|(start, _)| start);
     let mut start = 0;
     headers.chain([line.len()]).map(move |end| {
         let part = &line[std::mem::replace(&mut start, end)..end];
-        part.trim_matches(|each: char| each.is_whitespace() || each == '\u{feff}')
+        part.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}')
     })
 }
 
-pub fn parse(line: &str, has_header: bool) -> Result<Line> {
+pub fn parse_line(line: &str, has_header: bool) -> Result<Line> {
     if line.is_empty() {
         return Ok(Line::Blank);
     }
@@ -68,7 +68,7 @@ pub fn parse(line: &str, has_header: bool) -> Result<Line> {
             );
             Ok(Line::Header)
         }
-        (_, Some(error)) if is_ours && error.is_eof() => Ok(Line::Torn),
+        (_, Some(error)) if is_ours && error.is_eof() => Ok(Line::Truncated),
         (_, Some(error)) if has_header => {
             // The parser saw this line alone, and so calls it the first.
             let error = error

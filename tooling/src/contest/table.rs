@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use lambdaman_compiler::align_columns;
+
 use crate::text::printable;
 
 /// The first row holds the headings, and the first column the names.
@@ -25,18 +27,7 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width_of = |column: usize| {
-            let cells = self.rows.iter().map(|row| row[column].chars().count());
-            cells.max().unwrap_or(0)
-        };
-        let widths: Vec<usize> = (0..self.rows[0].len()).map(width_of).collect();
-        for row in &self.rows {
-            write!(out, "{:1$}", row[0], widths[0])?;
-            for (cell, width) in row.iter().zip(&widths).skip(1) {
-                write!(out, "  {cell:>width$}")?;
-            }
-            writeln!(out)?;
-        }
-        Ok(())
+        let lines = align_columns(&self.rows, |column| column > 0);
+        lines.iter().try_for_each(|line| writeln!(out, "{line}"))
     }
 }

@@ -8,13 +8,13 @@ use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::context::{ContextId, Contexts, Site};
+use super::context::{ContextId, Contexts, Location};
 use crate::symbols::{Frame, Function, Symbols};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub(super) struct Cost {
     pub(super) cycles: u64,
-    /// Allocated, however soon they died.
+    /// Cells allocated, whether or not they stay live.
     pub(super) cells: u64,
 }
 
@@ -58,7 +58,7 @@ pub(super) struct Row {
 
 /// A row's sums, and the first instruction that belongs to it.
 #[derive(Default)]
-struct Sums<'a> {
+struct RowTotals<'a> {
     own: Cost,
     total: Cost,
     first: Option<(Address, Frame<'a>)>,
@@ -72,7 +72,7 @@ impl AddAssign for Cost {
 }
 
 impl Measure {
-    /// What a stack weighs.
+    /// The weight of a stack in a flame graph.
     pub(super) fn of(self, cost: Cost) -> u64 {
         match self {
             Self::Own | Self::Total => cost.cycles,
@@ -93,26 +93,29 @@ impl Breakdown {
     pub(super) fn new(contexts: &Contexts, costs: &Costs) -> Self {
         let symbols = contexts.symbols;
         let mut total = Cost::default();
-        let mut functions = BTreeMap::<Function, Sums>::new();
-        let mut sites = BTreeMap::<Site, Sums>::new();
+        let mut functions = BTreeMap::<Function, RowTotals>::new();
+        let mut locations = BTreeMap::<Location, RowTotals>::new();
         let mut stacks = FxHashMap::<Vec<Function>, Cost>::default();
         for (&(outer, address), &cost) in costs {
             let (frames, mut context) = (symbols.frames(address), contexts.at(outer, address));
             total += cost;
             for (depth, frame) in frames.iter().enumerate() {
                 let own = if depth == 0 { cost } else { Cost::default() };
-                let site = contexts.site(frame, address);
+                let location = contexts.location(frame, address);
                 functions
                     .entry(frame.function)
                     .or_default()
                     .add(own, address, frame);
-                sites.entry(site).or_default().add(own, address, frame);
+                locations
+                    .entry(location)
+                    .or_default()
+                    .add(own, address, frame);
             }
             for &function in &context.functions {
                 functions.entry(function).or_default().total += cost;
             }
-            for &site in &context.sites {
-                sites.entry(site).or_default().total += cost;
+            for &location in &context.locations {
+                locations.entry(location).or_default().total += cost;
             }
             if context.functions.last() != Some(&frames[0].function) {
                 context.functions.push(frames[0].function);
@@ -124,11 +127,11 @@ impl Breakdown {
             stacks: named(stacks, &functions, symbols),
             functions: functions
                 .values()
-                .filter_map(|sums| sums.function_row(symbols))
+                .filter_map(|totals| totals.function_row(symbols))
                 .collect(),
-            lines: sites
+            lines: locations
                 .values()
-                .filter_map(|sums| sums.line_row(symbols))
+                .filter_map(|totals| totals.line_row(symbols))
                 .collect(),
         }
     }
@@ -147,18 +150,18 @@ impl Breakdown {
     }
 }
 
-/// Namesakes, such as anonymous functions, are told apart by where they are defined.
+/// Functions of the same name, such as anonymous ones, get the place of their definition added.
 fn named(
     stacks: FxHashMap<Vec<Function>, Cost>,
-    functions: &BTreeMap<Function, Sums>,
+    functions: &BTreeMap<Function, RowTotals>,
     symbols: &Symbols,
 ) -> BTreeMap<Vec<String>, Cost> {
-    let mut bearers = FxHashMap::<&str, usize>::default();
+    let mut name_counts = FxHashMap::<&str, usize>::default();
     for function in functions.keys() {
-        *bearers.entry(function.name).or_default() += 1;
+        *name_counts.entry(function.name).or_default() += 1;
     }
     let name = |function: &Function| match function.definition {
-        Some(span) if bearers.get(function.name) > Some(&1) => {
+        Some(span) if name_counts.get(function.name) > Some(&1) => {
             format!("{function} ({})", symbols.line(span))
         }
         _ => function.to_string(),
@@ -170,7 +173,7 @@ fn named(
     named
 }
 
-impl<'a> Sums<'a> {
+impl<'a> RowTotals<'a> {
     fn add(&mut self, own: Cost, address: Address, frame: &Frame<'a>) {
         self.own += own;
         if self.first.is_none_or(|(first, _)| address < first) {

@@ -1,4 +1,5 @@
-//! Call stacks boiled down to what a profile needs, so that a recursion of any depth is one stack.
+//! Calling contexts: call stacks in which each function and line appears only once, so that a
+//! recursion of any depth is one context.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,7 @@ use crate::symbols::{Frame, Function, Line, Symbols};
 
 /// What a row of the table by line stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Site<'a> {
+pub(super) enum Location<'a> {
     Line(Line<'a>),
     /// One of the compiler's own routines.
     Routine(Function<'a>),
@@ -22,13 +23,13 @@ pub(super) enum Site<'a> {
 pub(super) struct Context<'a> {
     /// In the order of their outermost calls.
     pub(super) functions: Vec<Function<'a>>,
-    pub(super) sites: BTreeSet<Site<'a>>,
+    pub(super) locations: BTreeSet<Location<'a>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct ContextId(u32);
 
-/// Numbers the contexts. The default number is that of no call at all.
+/// Interns the contexts. The default id is that of the empty context.
 pub(super) struct Contexts<'a> {
     pub(super) symbols: &'a Symbols<'a>,
     all: Vec<Context<'a>>,
@@ -64,7 +65,7 @@ impl<'a> Contexts<'a> {
     pub(super) fn at(&self, outer: ContextId, address: Address) -> Context<'a> {
         let mut context = self.all[outer.0 as usize].clone();
         for frame in self.symbols.frames(address).iter().rev() {
-            context.sites.insert(self.site(frame, address));
+            context.locations.insert(self.location(frame, address));
             if !context.functions.contains(&frame.function) {
                 context.functions.push(frame.function);
             }
@@ -72,11 +73,11 @@ impl<'a> Contexts<'a> {
         context
     }
 
-    pub(super) fn site(&self, frame: &Frame<'a>, address: Address) -> Site<'a> {
+    pub(super) fn location(&self, frame: &Frame<'a>, address: Address) -> Location<'a> {
         match (frame.span, self.symbols) {
-            (Some(span), symbols) => Site::Line(symbols.line(span)),
-            (None, Symbols::Compiled(_)) => Site::Routine(frame.function),
-            (None, Symbols::Listed(_)) => Site::Address(address),
+            (Some(span), symbols) => Location::Line(symbols.line(span)),
+            (None, Symbols::Compiled(_)) => Location::Routine(frame.function),
+            (None, Symbols::Listed(_)) => Location::Address(address),
         }
     }
 }

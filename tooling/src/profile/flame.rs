@@ -9,11 +9,11 @@ use super::text::{self, Layout, chart_columns};
 use crate::html::{self, escaped};
 use crate::text::{counted, percent, share_of_limit, with_commas};
 
-/// A frame narrower than this part of the whole is not drawn.
-const NARROWEST: u64 = 10_000;
+/// A frame narrower than the graph's width divided by this is not drawn.
+const MIN_WIDTH_DIVISOR: u64 = 10_000;
 
 /// Browsers flatten elements that nest much deeper.
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 /// The most bars in the chart of moves.
 const CHART_BARS: usize = 600;
@@ -48,9 +48,9 @@ fn write_preformatted(out: &mut Formatter<'_>, text: impl Display) -> fmt::Resul
     writeln!(out, "<pre>{}</pre>", escaped(&text.to_string()))
 }
 
-/// The top of the chart is the limit, unless that would flatten it.
+/// The chart is scaled to the limit, or to the costliest move if that is far below the limit.
 fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
-    let Some(most) = moves.iter().map(|each| each.cycles).max() else {
+    let Some(most) = moves.iter().map(|turn| turn.cycles).max() else {
         return Ok(());
     };
     let limit = moves[0].limit;
@@ -60,14 +60,14 @@ fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
         out,
         "<h2>Cycles of each move</h2>\n<p>The line is at {line}. Failed moves are red.</p>\n<div class=\"chart\">"
     )?;
-    for each in chart_columns(moves, CHART_BARS) {
+    for turn in chart_columns(moves, CHART_BARS) {
         let (tick, cost) = (
-            with_commas(each.tick.into()),
-            share_of_limit(each.cycles, each.limit),
+            with_commas(turn.tick.into()),
+            share_of_limit(turn.cycles, turn.limit),
         );
         let (height, class) = (
-            percent(each.cycles, top),
-            if each.failed { "failed" } else { "done" },
+            percent(turn.cycles, top),
+            if turn.failed { "failed" } else { "done" },
         );
         writeln!(
             out,
@@ -93,7 +93,7 @@ fn write_graph(out: &mut Formatter<'_>, breakdown: &Breakdown, measure: Measure)
     let mut root = Node::default();
     for (stack, &cost) in &breakdown.stacks {
         let mut node = &mut root;
-        for name in stack.iter().take(DEEPEST) {
+        for name in stack.iter().take(MAX_DEPTH) {
             node.weight += measure.of(cost);
             node = node.callees.entry(name).or_default();
         }
@@ -131,7 +131,7 @@ impl Graph {
              {name} <small>{part}</small></span><div class=\"callees\">"
         )?;
         for (name, callee) in &node.callees {
-            if callee.weight > self.whole / NARROWEST {
+            if callee.weight > self.whole / MIN_WIDTH_DIVISOR {
                 self.write_node(out, name, callee, node.weight)?;
             }
         }
@@ -139,7 +139,7 @@ impl Graph {
     }
 }
 
-/// A colour of fire that a name keeps from graph to graph.
+/// A hue from red to yellow. A name has the same one in every graph.
 fn hue(name: &str) -> u32 {
     let hash = |hue, byte| (hue * 31 + u32::from(byte)) % 53;
     name.bytes().fold(0, hash)

@@ -6,7 +6,7 @@ use lambdaman_emulator::gcc::Machine;
 use super::breakdown::{Breakdown, Costs};
 use super::context::{ContextId, Contexts};
 use super::model::{Move, Part, Profile, Section};
-use super::recorder::{Recorder, Tally};
+use super::recorder::{BlockCounts, Recorder};
 use crate::setup::GameSetup;
 use crate::symbols::Symbols;
 use crate::text::{printable, with_commas};
@@ -15,8 +15,8 @@ pub struct GameRecorder<'a> {
     recorder: Recorder<'a>,
     max_cycles: u64,
     moves: Vec<Move>,
-    whole: Tally,
-    costliest: Option<(Move, Tally)>,
+    whole: BlockCounts,
+    costliest: Option<(Move, BlockCounts)>,
     /// One for each ghost program, or none if they are not wanted.
     ghosts: Vec<GhostRecorder<'a>>,
 }
@@ -44,47 +44,47 @@ impl<'a> GameRecorder<'a> {
             recorder: Recorder::new(&setup.lambda_man.program, &symbols[0]),
             max_cycles: setup.max_cycles.unwrap_or(u64::MAX),
             moves: Vec::new(),
-            whole: Tally::default(),
+            whole: BlockCounts::default(),
             costliest: None,
             ghosts: ghosts.collect(),
         }
     }
 
-    /// Plays one step. `afterwards` gets Lambda-Man's machine at the end of his run, if he has one.
-    pub fn step(&mut self, game: &mut Game, mut afterwards: impl FnMut(&mut Machine)) {
+    /// Plays one step. `on_end` gets Lambda-Man's machine at the end of his run, if he has one.
+    pub fn step(&mut self, game: &mut Game, mut on_end: impl FnMut(&mut Machine)) {
         let programs = self.ghosts.len();
         for ghost in (0..game.world().ghosts().len()).filter(|_| programs > 0) {
             if let Some(run) = game.preview_ghost(ghost) {
                 self.ghosts[ghost % programs].record(run);
             }
         }
-        let mut tally = Tally::default();
+        let mut counts = BlockCounts::default();
         game.step_with(|machine| {
-            tally = self.recorder.record(machine).0;
-            afterwards(machine);
+            counts = self.recorder.record(machine).0;
+            on_end(machine);
         });
         let Some(latest) = latest_move(game, self.max_cycles) else {
             return;
         };
         self.moves.push(latest);
-        self.whole.absorb(&tally);
+        self.whole.add_all(&counts);
         let most = self.costliest.as_ref().map_or(0, |(most, _)| most.cycles);
         if latest.tick > 0 && latest.cycles > most {
-            self.costliest = Some((latest, tally));
+            self.costliest = Some((latest, counts));
         }
     }
 
     pub fn finish(self) -> Profile {
-        let section = |part, title, tally| Section {
+        let section = |part, title, counts| Section {
             part,
             title,
-            breakdown: self.recorder.breakdown(tally),
+            breakdown: self.recorder.breakdown(counts),
         };
         let mut sections = vec![section(Part::Whole, "The whole game".into(), &self.whole)];
-        sections.extend(self.costliest.iter().map(|(costliest, tally)| {
+        sections.extend(self.costliest.iter().map(|(costliest, counts)| {
             let tick = with_commas(costliest.tick.into());
             let title = format!("The costliest move, on tick {tick}");
-            section(Part::Costliest, title, tally)
+            section(Part::Costliest, title, counts)
         }));
         let used = self.ghosts.iter().filter(|ghost| !ghost.costs.is_empty());
         sections.extend(used.map(|ghost| Section {
@@ -93,7 +93,7 @@ impl<'a> GameRecorder<'a> {
             breakdown: Breakdown::new(&ghost.contexts, &ghost.costs),
         }));
         Profile {
-            cycles: self.moves.iter().map(|each| each.cycles).sum(),
+            cycles: self.moves.iter().map(|turn| turn.cycles).sum(),
             peak_live_cells: self.recorder.peak_live_cells(),
             moves: self.moves,
             sections,

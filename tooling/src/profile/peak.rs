@@ -5,32 +5,32 @@
 
 use lambdaman_emulator::gcc::Machine;
 
-/// Spares a program with next to no memory a count at every step.
+/// Extra margin, so that a program with very little memory is not measured at every step.
 const SLACK: u64 = 16;
 
 #[derive(Default)]
-pub(super) struct Peak {
-    most: u64,
-    /// No fewer than the live cells, the stacks' own apart.
-    heap: u64,
+pub(super) struct PeakMemory {
+    peak: u64,
+    /// An upper bound on the live cells, not counting the stacks.
+    heap_bound: u64,
 }
 
-impl Peak {
-    pub(super) fn most(&self) -> u64 {
-        self.most
+impl PeakMemory {
+    pub(super) fn cells(&self) -> u64 {
+        self.peak
     }
 
-    pub(super) fn count(&mut self, machine: &mut Machine) {
+    pub(super) fn measure(&mut self, machine: &mut Machine) {
         let live = machine.live_cells();
-        self.most = self.most.max(live);
-        self.heap = live.saturating_sub(machine.stack_cells());
+        self.peak = self.peak.max(live);
+        self.heap_bound = live.saturating_sub(machine.stack_cells());
     }
 
     /// Notes that the machine has moved on, and allocated at most this many cells.
-    pub(super) fn follow(&mut self, machine: &mut Machine, allocated: u64) {
-        self.heap += allocated;
-        if self.heap + machine.stack_cells() > self.most + self.most / 10 + SLACK {
-            self.count(machine);
+    pub(super) fn update(&mut self, machine: &mut Machine, allocated: u64) {
+        self.heap_bound += allocated;
+        if self.heap_bound + machine.stack_cells() > self.peak + self.peak / 10 + SLACK {
+            self.measure(machine);
         }
     }
 }

@@ -1,11 +1,12 @@
-//! Drives Lambda-Man's machine from jump to jump, and counts each straight stretch in its context.
+//! Runs Lambda-Man's machine from jump to jump, and counts how often each block runs in each
+//! context.
 
 use lambdaman_emulator::gcc::{Address, Instruction, Machine, Outcome, Program};
 use rustc_hash::FxHashMap;
 
 use super::breakdown::{Breakdown, Cost, Costs};
 use super::context::{ContextId, Contexts};
-use super::peak::Peak;
+use super::peak::PeakMemory;
 use crate::symbols::{Strides, Symbols};
 
 pub struct Recorder<'a> {
@@ -14,12 +15,12 @@ pub struct Recorder<'a> {
     strides: Strides,
     /// By address, the cells that all earlier instructions would allocate if each ran once.
     cells_before: Vec<u64>,
-    peak: Peak,
+    peak: PeakMemory,
 }
 
-/// Instructions that ran one after another.
+/// Instructions that ran one after another, without a jump.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Stretch {
+struct Block {
     context: ContextId,
     start: Address,
     end: Address,
@@ -27,14 +28,14 @@ struct Stretch {
     faulted: bool,
 }
 
-/// How often each stretch ran.
+/// How often each block ran.
 #[derive(Default)]
-pub struct Tally(FxHashMap<Stretch, u64>);
+pub struct BlockCounts(FxHashMap<Block, u64>);
 
-impl Tally {
-    pub(super) fn absorb(&mut self, other: &Self) {
-        for (&stretch, count) in &other.0 {
-            *self.0.entry(stretch).or_default() += count;
+impl BlockCounts {
+    pub(super) fn add_all(&mut self, other: &Self) {
+        for (&block, count) in &other.0 {
+            *self.0.entry(block).or_default() += count;
         }
     }
 }
@@ -42,7 +43,7 @@ impl Tally {
 impl<'a> Recorder<'a> {
     pub fn new(program: &'a Program, symbols: &'a Symbols<'a>) -> Self {
         let program = program.instructions();
-        let sums = program.iter().scan(0, |sum, &instruction| {
+        let totals = program.iter().scan(0, |sum, &instruction| {
             *sum += instruction.allocated_cells();
             Some(*sum)
         });
@@ -50,18 +51,18 @@ impl<'a> Recorder<'a> {
             contexts: Contexts::new(symbols),
             program,
             strides: Strides::new(program, |_| false),
-            cells_before: std::iter::once(0).chain(sums).collect(),
-            peak: Peak::default(),
+            cells_before: std::iter::once(0).chain(totals).collect(),
+            peak: PeakMemory::default(),
         }
     }
 
     /// Takes a run from its first instruction to its end.
-    pub fn record(&mut self, machine: &mut Machine) -> (Tally, Outcome) {
-        let mut tally = Tally::default();
+    pub fn record(&mut self, machine: &mut Machine) -> (BlockCounts, Outcome) {
+        let mut counts = BlockCounts::default();
         // The context outside each entry of the control stack.
         let mut outer: Vec<ContextId> = Vec::new();
         let mut context = ContextId::default();
-        self.peak.count(machine);
+        self.peak.measure(machine);
         loop {
             let (start, cycles) = (machine.address(), machine.cycles());
             let outcome = machine.advance(self.strides.at(start));
@@ -69,18 +70,18 @@ impl<'a> Recorder<'a> {
             if start < end {
                 let has_failed = outcome.as_ref().is_some_and(|ended| ended.result.is_err());
                 let faulted = has_failed && machine.address() == end - 1;
-                let stretch = Stretch {
+                let block = Block {
                     context,
                     start,
                     end,
                     faulted,
                 };
-                *tally.0.entry(stretch).or_default() += 1;
-                self.peak.follow(machine, self.cells(start..end));
+                *counts.0.entry(block).or_default() += 1;
+                self.peak.update(machine, self.cells(start..end));
             }
             if let Some(outcome) = outcome {
-                self.peak.count(machine);
-                return (tally, outcome);
+                self.peak.measure(machine);
+                return (counts, outcome);
             }
             let entries = machine.control_stack().len();
             if entries > outer.len() {
@@ -99,15 +100,15 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn peak_live_cells(&self) -> u64 {
-        self.peak.most()
+        self.peak.cells()
     }
 
-    pub fn breakdown(&self, tally: &Tally) -> Breakdown {
+    pub fn breakdown(&self, counts: &BlockCounts) -> Breakdown {
         let mut costs = Costs::default();
-        for (stretch, &count) in &tally.0 {
-            for address in stretch.start..stretch.end {
-                let is_done = !stretch.faulted || address + 1 < stretch.end;
-                *costs.entry((stretch.context, address)).or_default() += Cost {
+        for (block, &count) in &counts.0 {
+            for address in block.start..block.end {
+                let is_done = !block.faulted || address + 1 < block.end;
+                *costs.entry((block.context, address)).or_default() += Cost {
                     cycles: count,
                     cells: count * self.cells(address..address + u32::from(is_done)),
                 };

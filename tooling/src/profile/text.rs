@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use lambdaman_compiler::align_columns;
 use lambdaman_emulator::gcc::MAX_LIVE_CELLS;
 
 use super::breakdown::{Cost, Measure, Row};
@@ -26,10 +27,10 @@ pub fn table(profile: &Profile, layout: Layout) -> impl Display {
     fmt::from_fn(move |out| {
         write!(out, "{}", overview(profile))?;
         write_chart(out, profile.moves.get(1..).unwrap_or_default())?;
-        for each in profile.moves.iter().filter(|_| layout.moves) {
-            let failed = if each.failed { ", failed" } else { "" };
-            let cost = share_of_limit(each.cycles, each.limit) + failed;
-            write_field(out, &format!("tick {}", each.tick), cost)?;
+        for turn in profile.moves.iter().filter(|_| layout.moves) {
+            let failed = if turn.failed { ", failed" } else { "" };
+            let cost = share_of_limit(turn.cycles, turn.limit) + failed;
+            write_field(out, &format!("tick {}", turn.tick), cost)?;
         }
         profile.sections.iter().try_for_each(|section| {
             writeln!(out, "\n{}\n", heading(section))?;
@@ -38,7 +39,7 @@ pub fn table(profile: &Profile, layout: Layout) -> impl Display {
     })
 }
 
-/// A line for each stack, as `flamegraph.pl` and its kin read them.
+/// A line for each stack, as `flamegraph.pl` and similar tools read them.
 pub fn folded(sections: &[&Section], measure: Measure) -> String {
     let mut text = String::new();
     for section in sections {
@@ -64,17 +65,17 @@ pub(super) fn overview(profile: &Profile) -> impl Display {
             return Ok(());
         };
         write_field(out, "main", share_of_limit(main.cycles, main.limit))?;
-        let failed = moves.iter().filter(|each| each.failed).count();
+        let failed = moves.iter().filter(|turn| turn.failed).count();
         let [count, failed] = [moves.len(), failed].map(|count| with_commas(count as u64));
         write_field(out, "moves", format!("{count}, of which {failed} failed"))?;
-        let mut costs: Vec<_> = moves.iter().map(|each| each.cycles).collect();
+        let mut costs: Vec<_> = moves.iter().map(|turn| turn.cycles).collect();
         costs.sort_unstable();
-        for (label, hundredths) in [
+        for (label, percentile) in [
             ("median move", 50),
             ("99% within", 99),
             ("costliest move", 100),
         ] {
-            let rank = (costs.len() * hundredths).div_ceil(100);
+            let rank = (costs.len() * percentile).div_ceil(100);
             if let Some(&cycles) = costs[..rank].last() {
                 write_field(out, label, share_of_limit(cycles, moves[0].limit))?;
             }
@@ -86,14 +87,14 @@ pub(super) fn overview(profile: &Profile) -> impl Display {
 /// The costliest move of each of at most `columns` equal runs of moves.
 pub(super) fn chart_columns(moves: &[Move], columns: usize) -> impl Iterator<Item = &Move> {
     let runs = moves.chunks(moves.len().div_ceil(columns).max(1));
-    runs.filter_map(|run| run.iter().max_by_key(|each| (each.cycles, each.failed)))
+    runs.filter_map(|run| run.iter().max_by_key(|turn| (turn.cycles, turn.failed)))
 }
 
 fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
-    let Some(most) = moves.iter().map(|each| each.cycles).max() else {
+    let Some(most) = moves.iter().map(|turn| turn.cycles).max() else {
         return Ok(());
     };
-    let bar = |each: &Move| BARS[(each.cycles * (BARS.len() as u64 - 1) / most.max(1)) as usize];
+    let bar = |turn: &Move| BARS[(turn.cycles * (BARS.len() as u64 - 1) / most.max(1)) as usize];
     let bars: String = chart_columns(moves, CHART_WIDTH).map(bar).collect();
     write_field(out, "move by move", bars)
 }
@@ -179,23 +180,7 @@ fn write_rows(
     if whole.cells == 0 {
         grid.iter_mut().for_each(|cells| drop(cells.drain(4..6)));
     }
-    write_grid(out, &grid)
-}
-
-/// The last two columns are words, and the others figures.
-fn write_grid(out: &mut Formatter<'_>, grid: &[Vec<String>]) -> fmt::Result {
-    let width = |column: usize| grid.iter().map(|cells| cells[column].chars().count()).max();
-    let widths: Vec<usize> = (0..grid[0].len()).filter_map(width).collect();
-    for cells in grid {
-        let mut line = String::new();
-        for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
-            let padding = " ".repeat(width - cell.chars().count());
-            match column + 2 < widths.len() {
-                true => write!(line, "  {padding}{cell}")?,
-                false => write!(line, "  {cell}{padding}")?,
-            }
-        }
-        writeln!(out, "{}", line.trim_end())?;
-    }
-    Ok(())
+    // The last two columns are words, and the others numbers.
+    let lines = align_columns(&grid, |column| column + 2 < grid[0].len());
+    lines.iter().try_for_each(|line| writeln!(out, "  {line}"))
 }

@@ -14,35 +14,39 @@ const GHOST_COLOURS: [AnsiColor; 4] = [
     AnsiColor::Yellow,
 ];
 
-/// What is seen in one cell.
+/// What is drawn in one cell.
 #[derive(Clone, Copy)]
-enum Sight {
+enum Sprite {
     Cell(Cell),
     LambdaMan,
     Ghost(usize),
 }
 
-/// The map, or as many columns and rows of it round Lambda-Man as fit in `room` characters.
+/// The map, or as many columns and rows of it round Lambda-Man as fit in `screen_size` characters.
 ///
 /// Without colour a cell is its character in a map's text, and a frightened ghost is `~`. With
 /// colour it is two characters wide, which makes it square.
-pub fn draw(world: &World, colour: bool, room: Option<(usize, usize)>) -> String {
+pub fn draw(world: &World, colour: bool, screen_size: Option<(usize, usize)>) -> String {
     let (map, centre) = (world.map(), world.lambda_man().position);
-    let (columns, rows) = room.unwrap_or((usize::MAX, usize::MAX));
-    let columns = window(
+    let (columns, rows) = screen_size.unwrap_or((usize::MAX, usize::MAX));
+    let columns = visible_range(
         centre.x,
         if colour { columns / 2 } else { columns },
         map.width(),
     );
-    let rows = window(centre.y, rows, map.height());
-    let sights = sights(world);
+    let rows = visible_range(centre.y, rows, map.height());
+    let sprites = sprites(world);
     let mut text = String::new();
-    for row in sights.chunks(map.width()).skip(rows.start).take(rows.len()) {
-        for &sight in &row[columns.clone()] {
+    for row in sprites
+        .chunks(map.width())
+        .skip(rows.start)
+        .take(rows.len())
+    {
+        for &sprite in &row[columns.clone()] {
             if colour {
-                text += &painted(sight, world);
+                text += &coloured(sprite, world);
             } else {
-                text.push(plain(sight, world));
+                text.push(plain(sprite, world));
             }
         }
         text.push('\n');
@@ -66,7 +70,7 @@ pub fn status(world: &World, tick: Tick) -> String {
 }
 
 /// At most `length` of the numbers below `whole`, with `centre` as near the middle as can be.
-fn window(centre: u8, length: usize, whole: usize) -> Range<usize> {
+fn visible_range(centre: u8, length: usize, whole: usize) -> Range<usize> {
     let length = length.min(whole);
     let start = usize::from(centre)
         .saturating_sub(length / 2)
@@ -75,45 +79,45 @@ fn window(centre: u8, length: usize, whole: usize) -> Range<usize> {
 }
 
 /// Every cell, in reading order.
-fn sights(world: &World) -> Vec<Sight> {
+fn sprites(world: &World) -> Vec<Sprite> {
     let map = world.map();
     let index = |at: Position| usize::from(at.y) * map.width() + usize::from(at.x);
-    let mut sights: Vec<_> = map
+    let mut sprites: Vec<_> = map
         .cells()
-        .map(|(at, _)| Sight::Cell(world.cell(at)))
+        .map(|(at, _)| Sprite::Cell(world.cell(at)))
         .collect();
     for (ghost, actor) in world.ghosts().iter().enumerate() {
         if world.vitalities()[ghost] != Vitality::Invisible {
-            sights[index(actor.position)] = Sight::Ghost(ghost);
+            sprites[index(actor.position)] = Sprite::Ghost(ghost);
         }
     }
-    sights[index(world.lambda_man().position)] = Sight::LambdaMan;
-    sights
+    sprites[index(world.lambda_man().position)] = Sprite::LambdaMan;
+    sprites
 }
 
-fn plain(sight: Sight, world: &World) -> char {
-    match sight {
-        Sight::Cell(Cell::LambdaManStart | Cell::GhostStart) => ' ',
-        Sight::Cell(cell) => cell.symbol(),
-        Sight::LambdaMan => Cell::LambdaManStart.symbol(),
-        Sight::Ghost(ghost) if world.vitalities()[ghost] == Vitality::Frightened => '~',
-        Sight::Ghost(_) => Cell::GhostStart.symbol(),
+fn plain(sprite: Sprite, world: &World) -> char {
+    match sprite {
+        Sprite::Cell(Cell::LambdaManStart | Cell::GhostStart) => ' ',
+        Sprite::Cell(cell) => cell.symbol(),
+        Sprite::LambdaMan => Cell::LambdaManStart.symbol(),
+        Sprite::Ghost(ghost) if world.vitalities()[ghost] == Vitality::Frightened => '~',
+        Sprite::Ghost(_) => Cell::GhostStart.symbol(),
     }
 }
 
-fn painted(sight: Sight, world: &World) -> String {
+fn coloured(sprite: Sprite, world: &World) -> String {
     use AnsiColor::{Black, Blue, BrightGreen, BrightWhite, BrightYellow};
-    let (text, style) = match sight {
-        Sight::Cell(Cell::Wall) => ("  ", Blue.on(Blue)),
-        Sight::Cell(Cell::Pill) => ("· ", Style::new()),
-        Sight::Cell(Cell::PowerPill) => ("● ", Style::new().bold()),
-        Sight::Cell(Cell::Fruit) => ("% ", BrightGreen.on_default().bold()),
-        Sight::Cell(_) => ("  ", Style::new()),
-        Sight::LambdaMan => {
+    let (text, style) = match sprite {
+        Sprite::Cell(Cell::Wall) => ("  ", Blue.on(Blue)),
+        Sprite::Cell(Cell::Pill) => ("· ", Style::new()),
+        Sprite::Cell(Cell::PowerPill) => ("● ", Style::new().bold()),
+        Sprite::Cell(Cell::Fruit) => ("% ", BrightGreen.on_default().bold()),
+        Sprite::Cell(_) => ("  ", Style::new()),
+        Sprite::LambdaMan => {
             let face = ["λ↑", "λ→", "λ↓", "←λ"][world.lambda_man().direction as usize];
             (face, Black.on(BrightYellow))
         }
-        Sight::Ghost(ghost) => {
+        Sprite::Ghost(ghost) => {
             let face = ["^^", ">>", "vv", "<<"][world.ghosts()[ghost].direction as usize];
             match world.vitalities()[ghost] {
                 Vitality::Frightened => (face, Blue.on(BrightWhite)),

@@ -15,7 +15,7 @@ use lambdaman_tooling::text::counted;
 use serde_json::json;
 
 use self::planner::Planner;
-use super::{Common, read_with, refuse_if, spaced};
+use super::common::{CommonOptions, join_words, read_with, refuse_if};
 use crate::files;
 
 /// Plan a crossing of The Bridge, play by its protocol, or referee a player
@@ -50,7 +50,7 @@ pub(super) struct Arguments {
     referee: Vec<OsString>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
     let prints_tree = arguments.dot.as_deref().is_some_and(files::is_dash);
     common.refuse_json_with("--show", arguments.show)?;
     common.refuse_json_with("--player", arguments.player)?;
@@ -78,7 +78,7 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
             .map_or("won\n".into(), |loss| format!("lost: {loss}\n"));
         json["outcome"] = if loss.is_some() { "lost" } else { "won" }.into();
         json["reason"] = loss.into();
-        common.answer(&text, json, None)?;
+        common.print_answer(&text, json, None)?;
         return Ok(ExitCode::SUCCESS);
     }
     if let Some(path) = &arguments.dot {
@@ -93,11 +93,11 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
         Some(plan) => describe(&start, &plan, arguments.show),
         None => describe_failure(&start, arguments.show),
     };
-    common.answer(&text, json, planner.cycles())?;
+    common.print_answer(&text, json, planner.cycles())?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// What some commands come to, as text and as JSON.
+/// The result of these commands, as text and as JSON.
 fn describe(start: &Crossing, commands: &[Command], show: bool) -> (String, serde_json::Value) {
     let mut crossing = start.clone();
     let mut drawings = draw("start", start);
@@ -109,7 +109,7 @@ fn describe(start: &Crossing, commands: &[Command], show: bool) -> (String, serd
         "{} after {}: {}",
         counted(crossing.survivors() as u64, "survivor"),
         counted(commands.len() as u64, "turn"),
-        spaced(commands),
+        join_words(commands),
     );
     let drawings = if show { &drawings } else { "" };
     let words: Vec<_> = commands.iter().map(Command::to_string).collect();

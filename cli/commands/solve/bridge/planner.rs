@@ -3,17 +3,17 @@
 use anyhow::{Context, Result};
 use lambdaman_solvers::bridge::{Command, Crossing, Goal};
 
-use crate::commands::solve::Solver;
-use crate::commands::solve::sample::{self, Run, Sample};
+use crate::commands::solve::common::Solver;
+use crate::commands::solve::sample::{self, Sample, SampleRun};
 
 pub(super) struct Planner {
     goal: Goal,
-    run: Option<Run>,
+    run: Option<SampleRun>,
 }
 
 impl Planner {
     pub(super) fn new(goal: Goal, solver: Solver) -> Result<Self> {
-        let run = Sample::wanted_by(solver, "bridge")?.map(|sample| sample.start());
+        let run = Sample::for_solver(solver, "bridge")?.map(|sample| sample.start());
         Ok(Self { goal, run })
     }
 
@@ -30,7 +30,11 @@ impl Planner {
     }
 }
 
-fn plan_by_sample(run: &mut Run, crossing: &Crossing, goal: Goal) -> Result<Option<Vec<Command>>> {
+fn plan_by_sample(
+    run: &mut SampleRun,
+    crossing: &Crossing,
+    goal: Goal,
+) -> Result<Option<Vec<Command>>> {
     let lanes: Vec<_> = crossing.lanes().map(|lane| run.string(lane)).collect();
     let lanes = run.machine.list(&lanes);
     let bikes = run.list(crossing.bikes().map(|lane| lane as i32));
@@ -51,7 +55,7 @@ fn plan_by_sample(run: &mut Run, crossing: &Crossing, goal: Goal) -> Result<Opti
     let Some(plan) = sample::solution(answer) else {
         return Ok(None);
     };
-    let command = |code: usize| Command::ALL.get(code).copied().context(sample::MISSHAPEN);
+    let command = |code: usize| Command::ALL.get(code).copied().context(sample::WRONG_SHAPE);
     run.integers(plan)?
         .into_iter()
         .map(|code| command(code).map(Some))

@@ -19,7 +19,8 @@ pub(super) fn play(mut planner: Planner) -> Result<()> {
         let Some(crossing) = listener.hear(&line)? else {
             continue;
         };
-        // The first turn has the most time, and its plan stands unless the referee's rules differ.
+        // Plan on the first turn, which has the most time, and again only if the position is not
+        // the predicted one.
         if expected != Some(position(&crossing)) {
             plan = planner.plan(&crossing)?.unwrap_or_default().into_iter();
         }

@@ -1,4 +1,4 @@
-//! Another program, spoken to in lines. Nothing that it does can make us wait past a deadline.
+//! A child process that exchanges lines of text with us. Every wait for it has a deadline.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -15,8 +15,8 @@ use crate::files;
 
 /// Longer lines come in parts, so that endless output cannot fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
-/// How often a wait looks up to see whether it is still needed.
-const GLANCE: Duration = Duration::from_millis(5);
+/// How often a wait checks for an interruption, or for the end of the process.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(super) enum Reply {
     Line(String),
@@ -30,14 +30,15 @@ pub(super) struct Process {
     child: Child,
     input: Sender<String>,
     output: Receiver<String>,
-    /// Ctrl-C does not reach the program, so we must outlive the signal to end it.
+    /// Ctrl-C does not reach the child's process group, so we catch it and kill the child
+    /// ourselves.
     interruption: Interruption,
 }
 
 impl Process {
     /// `words` are the program and its arguments. No shell sees them.
     pub(super) fn start(words: &[OsString]) -> Result<Self> {
-        let words = unquoted(words)?;
+        let words = split_command(words)?;
         let (program, arguments) = words
             .split_first()
             .context("the player's command is empty")?;
@@ -76,7 +77,7 @@ impl Process {
         })
     }
 
-    /// A program need not listen, so this cannot fail.
+    /// Errors are ignored, since the program may have closed its input.
     pub(super) fn send(&self, text: String) {
         let _ = self.input.send(text);
     }
@@ -85,15 +86,15 @@ impl Process {
     pub(super) fn reply(&mut self, limit: Duration) -> Result<Reply> {
         let deadline = Instant::now() + limit;
         loop {
-            ensure!(!self.interruption.has_come(), "interrupted");
+            ensure!(!self.interruption.is_requested(), "interrupted");
             let left = deadline.saturating_duration_since(Instant::now());
-            match self.output.recv_timeout(left.min(GLANCE)) {
+            match self.output.recv_timeout(left.min(POLL_INTERVAL)) {
                 Ok(line) => return Ok(Reply::Line(line)),
                 Err(RecvTimeoutError::Timeout) if left.is_zero() => return Ok(Reply::Late),
                 Err(RecvTimeoutError::Timeout) => {}
                 // The pipe closes a moment before the status is known.
                 Err(RecvTimeoutError::Disconnected) => match self.child.try_wait()? {
-                    None if !left.is_zero() => thread::sleep(GLANCE),
+                    None if !left.is_zero() => thread::sleep(POLL_INTERVAL),
                     status => return Ok(Reply::Ended(status)),
                 },
             }
@@ -115,7 +116,7 @@ impl Drop for Process {
 }
 
 /// A whole command in one word, like `"python3 player.py"`, is split as a shell would split it.
-fn unquoted(words: &[OsString]) -> Result<Vec<OsString>> {
+fn split_command(words: &[OsString]) -> Result<Vec<OsString>> {
     if let [word] = words
         && let Some(line) = word.to_str()
         && !Path::new(word).is_file()

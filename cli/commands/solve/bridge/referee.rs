@@ -9,7 +9,7 @@ use lambdaman_solvers::bridge::{Command, Crossing};
 use super::process::{Process, Reply};
 
 /// How much of a nonsensical reply is quoted.
-const QUOTED: usize = 40;
+const MAX_QUOTED_CHARACTERS: usize = 40;
 
 /// Clap waives `requires = "referee"` beside the options that exclude `--referee`.
 const NOT_WITH_REFEREE: [&str; 3] = ["first", "dot", "player"];
@@ -38,13 +38,13 @@ pub(super) fn judge(
     player.send(crossing.opening_lines());
     while !crossing.is_over() {
         player.send(crossing.turn_lines());
-        match understand(player.reply(Duration::from_millis(limit.into()))?, limit) {
+        match parse_reply(player.reply(Duration::from_millis(limit.into()))?, limit) {
             Ok(command) => {
                 crossing = crossing.after(command);
                 commands.push(command);
             }
-            Err(offence) => {
-                let loss = format!("on turn {} the player {offence}", commands.len() + 1);
+            Err(violation) => {
+                let loss = format!("on turn {} the player {violation}", commands.len() + 1);
                 return Ok((commands, Some(loss)));
             }
         }
@@ -58,10 +58,10 @@ pub(super) fn judge(
 }
 
 /// The command in a reply, or what the player did instead.
-fn understand(reply: Reply, limit: u32) -> Result<Command, String> {
+fn parse_reply(reply: Reply, limit: u32) -> Result<Command, String> {
     match reply {
         Reply::Line(line) => line.trim().parse().map_err(|_| {
-            let quoted: String = line.trim().chars().take(QUOTED).collect();
+            let quoted: String = line.trim().chars().take(MAX_QUOTED_CHARACTERS).collect();
             format!("said {quoted:?}, which is not a command")
         }),
         Reply::Late => Err(format!("did not reply within {limit} ms")),

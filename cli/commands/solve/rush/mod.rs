@@ -3,7 +3,6 @@
 mod puzzles;
 mod solver;
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -15,15 +14,15 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use self::puzzles::Puzzle;
-use self::solver::{Attempt, Fewest, SearchName};
+use self::solver::{MetricName, SearchName, SearchResult};
+use super::common::{CommonOptions, join_words, read_with};
 use super::sample::Sample;
-use super::{Common, read_with, spaced};
 use crate::files;
 use crate::terminal::{self, usage_error};
 
 /// Answers are printed after this many boards, so that a long run shows them as it goes.
 const BATCH: usize = 256;
-/// Threads beyond this would only get in each other's way.
+/// More threads than this would only add contention.
 const MAX_JOBS: usize = 64;
 
 /// Find shortest solutions to Rush Hour boards, or verify solutions
@@ -40,7 +39,7 @@ pub(super) struct Arguments {
     files: Vec<PathBuf>,
     /// What a shortest solution has fewest of
     #[arg(long, value_enum, default_value_t)]
-    fewest: Fewest,
+    fewest: MetricName,
     /// How to search
     #[arg(long, value_enum, default_value_t)]
     search: SearchName,
@@ -62,7 +61,7 @@ pub(super) struct Arguments {
     jobs: Option<NonZeroUsize>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
     common.refuse_json_with("--show", arguments.show)?;
     let puzzles = puzzles::read(&arguments.files)?;
     match &arguments.verify {
@@ -72,17 +71,16 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
     Ok(ExitCode::SUCCESS)
 }
 
-fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: Common) -> Result<()> {
+fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: CommonOptions) -> Result<()> {
     if let Some(folder) = &arguments.output {
         puzzles::check_solution_names(puzzles)?;
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        files::create_folder(folder)?;
     }
     let searches = match arguments.compare {
         true => vec![SearchName::Bfs, SearchName::Astar],
         false => vec![arguments.search],
     };
-    let sample = Sample::wanted_by(common.on, "rush")?;
+    let sample = Sample::for_solver(common.on, "rush")?;
     let attempts = |puzzle: &Puzzle| -> Result<Vec<_>> {
         let attempt =
             |&search| solver::attempt(&puzzle.board, search, arguments.fewest, sample.as_ref());
@@ -110,9 +108,9 @@ fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: Common) -> Result<()
 
 fn report(
     puzzle: &Puzzle,
-    attempts: &[Attempt],
+    attempts: &[SearchResult],
     arguments: &Arguments,
-    common: Common,
+    common: CommonOptions,
 ) -> Result<()> {
     let first = &attempts[0];
     let solution = first.solution.as_deref();
@@ -122,7 +120,7 @@ fn report(
             "{}: {}, {states}: {}",
             printable(&puzzle.name),
             lengths(slides),
-            spaced(slides)
+            join_words(slides)
         ),
         None => format!("{}: no solution among {states}", printable(&puzzle.name)),
     };
@@ -130,20 +128,20 @@ fn report(
     let mut json = to_json(puzzle, solution);
     json["states"] = first.states.into();
     if arguments.compare {
-        text.extend(attempts.iter().map(Attempt::to_line));
-        json["searches"] = attempts.iter().map(Attempt::to_json).collect();
+        text.extend(attempts.iter().map(SearchResult::to_line));
+        json["searches"] = attempts.iter().map(SearchResult::to_json).collect();
     }
     if arguments.show {
         text += &draw(&puzzle.board, solution.unwrap_or_default())?;
     }
-    common.answer(
+    common.print_answer(
         &text,
         json,
         attempts.iter().map(|attempt| attempt.cycles).sum(),
     )
 }
 
-fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result<()> {
+fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: CommonOptions) -> Result<()> {
     common.require_native("--verify")?;
     let is_folder = path.is_dir();
     if is_folder {
@@ -161,7 +159,7 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result
         // `--output` writes no file for such a board.
         if is_folder && !file.exists() && is_unsolvable(&puzzle.board) {
             let text = format!("{}: no solution exists\n", printable(&puzzle.name));
-            common.answer(&text, to_json(puzzle, None), None)?;
+            common.print_answer(&text, to_json(puzzle, None), None)?;
             continue;
         }
         let slides = read_with(files::read(&file)?, |text| puzzle.board.verify(text))?;
@@ -173,7 +171,7 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: Common) -> Result
         if show {
             text += &draw(&puzzle.board, &slides)?;
         }
-        common.answer(&text, to_json(puzzle, Some(&slides)), None)?;
+        common.print_answer(&text, to_json(puzzle, Some(&slides)), None)?;
     }
     Ok(())
 }

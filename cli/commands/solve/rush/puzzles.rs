@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use lambdaman_solvers::rush::{self, Board};
 
-use super::read_with;
+use crate::commands::solve::common::read_with;
 use crate::files;
 
 pub(super) struct Puzzle {
@@ -28,10 +28,10 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Puzzle>> {
             .to_string_lossy();
         let stem = stem.trim_matches(['<', '>']);
         let boards = read_with(file, rush::read_boards)?;
-        let is_alone = boards.len() == 1;
+        let is_only_board = boards.len() == 1;
         puzzles.extend((1..).zip(boards).map(|(number, board)| {
             let suffix = |mark| {
-                if is_alone {
+                if is_only_board {
                     String::new()
                 } else {
                     format!("{mark}{number}")

@@ -7,10 +7,10 @@ use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
 use lambdaman_tooling::text::with_commas;
 use serde_json::json;
 
-use crate::commands::solve::sample::{self, Run, Sample};
+use crate::commands::solve::sample::{self, Sample, SampleRun};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(super) enum Fewest {
+pub(super) enum MetricName {
     /// Slides of any distance
     #[default]
     Moves,
@@ -28,7 +28,7 @@ pub(super) enum SearchName {
     Astar,
 }
 
-pub(super) struct Attempt {
+pub(super) struct SearchResult {
     pub(super) solution: Option<Vec<Slide>>,
     pub(super) states: usize,
     pub(super) cycles: Option<u64>,
@@ -36,7 +36,7 @@ pub(super) struct Attempt {
     time: Duration,
 }
 
-impl Attempt {
+impl SearchResult {
     pub(super) fn to_line(&self) -> String {
         let name = match self.search {
             SearchName::Bfs => "breadth-first",
@@ -57,16 +57,16 @@ impl Attempt {
 pub(super) fn attempt(
     board: &Board,
     search: SearchName,
-    fewest: Fewest,
+    fewest: MetricName,
     sample: Option<&Sample>,
-) -> Result<Attempt> {
+) -> Result<SearchResult> {
     let started = Instant::now();
     let mut run = sample.map(Sample::start);
     let (solution, states) = match &mut run {
         Some(run) => search_by_sample(run, board, search, fewest)?,
         None => search_natively(board, search, fewest),
     };
-    Ok(Attempt {
+    Ok(SearchResult {
         solution,
         states,
         cycles: run.map(|run| run.cycles),
@@ -78,29 +78,29 @@ pub(super) fn attempt(
 /// A solution if there is one, and the number of positions met.
 type Found = (Option<Vec<Slide>>, usize);
 
-fn search_natively(board: &Board, search: SearchName, fewest: Fewest) -> Found {
+fn search_natively(board: &Board, search: SearchName, fewest: MetricName) -> Found {
     let search = match search {
         SearchName::Bfs => Search::BreadthFirst,
         SearchName::Astar => Search::AStar,
     };
     let metric = match fewest {
-        Fewest::Moves => Metric::Moves,
-        Fewest::Steps => Metric::Steps,
+        MetricName::Moves => Metric::Moves,
+        MetricName::Steps => Metric::Steps,
     };
     let outcome = board.solve(search, metric);
     (outcome.solution, outcome.states)
 }
 
 fn search_by_sample(
-    run: &mut Run,
+    run: &mut SampleRun,
     board: &Board,
     search: SearchName,
-    fewest: Fewest,
+    fewest: MetricName,
 ) -> Result<Found> {
     let cells = run.string(&board.to_string().replace('\n', ""));
     let reach = match fewest {
-        Fewest::Moves => 4,
-        Fewest::Steps => 1,
+        MetricName::Moves => 4,
+        MetricName::Steps => 1,
     };
     let is_guided = i32::from(search == SearchName::Astar);
     let answer = run.main(&[
@@ -109,7 +109,7 @@ fn search_by_sample(
         reach.into(),
         is_guided.into(),
     ])?;
-    let (states, moves) = run.halves(&answer)?;
+    let (states, moves) = run.split_pair(&answer)?;
     let words = sample::solution(moves).map(|moves| run.items(moves));
     let mut decode = |word| Ok(String::from_utf8(run.integers(word)?)?.parse()?);
     let slides = words.map(|words| words.into_iter().map(&mut decode).collect::<Result<_>>());

@@ -1,5 +1,6 @@
 //! `lman solve 2048`.
 
+mod history;
 mod one_move;
 mod player;
 mod train;
@@ -12,15 +13,12 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::value_parser;
 use lambdaman_tooling::text::{counted, with_commas};
-use serde_json::json;
 
-use self::player::{Player, Position, Turn};
+use self::history::{History, WINNING_TILE};
+use self::player::Player;
 use self::view::View;
-use super::{Common, refuse_if};
+use super::common::{CommonOptions, refuse_if};
 use crate::terminal;
-
-/// The tile that wins a game.
-const WINNING_TILE: u64 = 2048;
 
 /// Play 2048 by expectimax, by a network that learns, or yourself
 #[derive(clap::Args)]
@@ -75,7 +73,7 @@ pub(super) struct Arguments {
     direction: Option<one_move::DirectionName>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
     // Clap's `requires` would let these pass beside any option that excludes the required one.
     refuse_if(
         arguments.delay.is_some() && !arguments.watch,
@@ -99,15 +97,15 @@ pub(super) fn execute(arguments: Arguments, common: Common) -> Result<ExitCode> 
         train::train(&path, arguments.minutes, arguments.games, common)?;
     } else if arguments.interactive {
         common.require_native("--interactive")?;
-        let record = View::open()?.play(arguments.seed)?;
-        record.report(common, true, None)?;
+        let history = View::open()?.play(arguments.seed)?;
+        history.report(common, true, None)?;
     } else {
         play_games(&arguments, common)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn play_games(arguments: &Arguments, common: Common) -> Result<()> {
+fn play_games(arguments: &Arguments, common: CommonOptions) -> Result<()> {
     let mut player = match &arguments.weights {
         Some(path) => {
             common.require_native("--weights")?;
@@ -118,9 +116,9 @@ fn play_games(arguments: &Arguments, common: Common) -> Result<()> {
     let games = arguments.games.unwrap_or(1);
     let mut wins = 0;
     for seed in (0..games).map(|game| arguments.seed.wrapping_add(game)) {
-        let (record, cycles) = play_game(&mut player, seed, arguments)?;
-        wins += u32::from(record.is_won());
-        record.report(common, games == 1, cycles)?;
+        let (history, cycles) = play_game(&mut player, seed, arguments)?;
+        wins += u32::from(history.is_won());
+        history.report(common, games == 1, cycles)?;
         if terminal::is_stdout_closed() {
             break;
         }
@@ -139,76 +137,20 @@ fn play_game(
     player: &mut Player,
     seed: u32,
     arguments: &Arguments,
-) -> Result<(Record, Option<u64>)> {
-    let (mut table, position) = player.start(seed)?;
-    let mut record = Record::new(seed, position);
+) -> Result<(History, Option<u64>)> {
+    let (mut game, position) = player.start(seed)?;
+    let mut history = History::new(seed, position);
     let view = arguments.watch.then(View::open).transpose()?;
     let delay = Duration::from_millis(arguments.delay.unwrap_or(20).into());
     loop {
-        let is_wanted = view
+        let is_still_watched = view
             .as_ref()
-            .map_or(Ok(true), |view| view.watch(&record, delay))?;
-        let largest = record.position.board.largest_tile();
-        let goes_on = is_wanted && arguments.until.is_none_or(|tile| largest < tile);
-        match if goes_on { table.play()? } else { None } {
-            Some(turn) => record.add(turn),
-            None => return Ok((record, table.cycles())),
+            .map_or(Ok(true), |view| view.watch(&history, delay))?;
+        let largest = history.position.board.largest_tile();
+        let continues = is_still_watched && arguments.until.is_none_or(|tile| largest < tile);
+        match if continues { game.play()? } else { None } {
+            Some(turn) => history.add(turn),
+            None => return Ok((history, game.cycles())),
         }
-    }
-}
-
-/// A game so far.
-struct Record {
-    seed: u32,
-    position: Position,
-    /// A letter for each move.
-    moves: String,
-}
-
-impl Record {
-    fn new(seed: u32, position: Position) -> Self {
-        Self {
-            seed,
-            position,
-            moves: String::new(),
-        }
-    }
-
-    fn add(&mut self, (direction, position): Turn) {
-        self.moves.push(['L', 'R', 'U', 'D'][direction as usize]);
-        self.position = position;
-    }
-
-    fn is_won(&self) -> bool {
-        self.position.board.largest_tile() >= WINNING_TILE
-    }
-
-    fn headline(&self) -> String {
-        format!(
-            "seed {}: score {} after {}, largest tile {}",
-            self.seed,
-            with_commas(self.position.score),
-            counted(self.moves.len() as u64, "move"),
-            self.position.board.largest_tile(),
-        )
-    }
-
-    fn report(&self, common: Common, with_board: bool, cycles: Option<u64>) -> Result<()> {
-        let Position { board, score } = self.position;
-        let drawing = if with_board {
-            board.to_string()
-        } else {
-            String::new()
-        };
-        let json = json!({
-            "seed": self.seed,
-            "won": self.is_won(),
-            "score": score,
-            "largest": board.largest_tile(),
-            "board": board.tiles(),
-            "moves": self.moves.len(),
-            "directions": self.moves,
-        });
-        common.answer(&format!("{drawing}{}\n", self.headline()), json, cycles)
     }
 }

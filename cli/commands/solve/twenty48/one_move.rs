@@ -5,11 +5,11 @@ use lambdaman_emulator::gcc::Value;
 use lambdaman_solvers::twenty48::{Board, Direction};
 use serde_json::json;
 
-use crate::commands::solve::Common;
-use crate::commands::solve::sample::{self, Run, Sample};
+use crate::commands::solve::common::CommonOptions;
+use crate::commands::solve::sample::{self, Sample, SampleRun};
 
 /// With this tile in every cell, a move's points still fit in the machine's integers.
-const LARGEST_FOR_SAMPLE: u64 = 1 << 26;
+const MAX_SAMPLE_TILE: u64 = 1 << 26;
 /// The number of the sample's `one-move` request.
 const ONE_MOVE: i32 = 0;
 
@@ -26,15 +26,15 @@ pub(super) enum DirectionName {
     Down,
 }
 
-pub(super) fn make(board: &str, direction: DirectionName, common: Common) -> Result<()> {
+pub(super) fn make(board: &str, direction: DirectionName, common: CommonOptions) -> Result<()> {
     let board = read_board(board)?;
-    let mut run = Sample::wanted_by(common.on, "2048")?.map(|sample| sample.start());
+    let mut run = Sample::for_solver(common.on, "2048")?.map(|sample| sample.start());
     let (after, points) = match &mut run {
         Some(run) => slide_by_sample(run, board, direction)?,
         None => board.slide(Direction::ALL[direction as usize]),
     };
     let json = json!({"board": after.tiles(), "points": points, "moved": after != board});
-    common.answer(
+    common.print_answer(
         &format!("{after}points: {points}\n"),
         json,
         run.map(|run| run.cycles),
@@ -60,10 +60,14 @@ fn board_of(tiles: Vec<u64>) -> Result<Board> {
     Ok(Board::from_tiles(tiles)?)
 }
 
-fn slide_by_sample(run: &mut Run, board: Board, direction: DirectionName) -> Result<(Board, u64)> {
+fn slide_by_sample(
+    run: &mut SampleRun,
+    board: Board,
+    direction: DirectionName,
+) -> Result<(Board, u64)> {
     ensure!(
-        board.largest_tile() <= LARGEST_FOR_SAMPLE,
-        "the sample counts points in 32 bits, so it takes tiles up to {LARGEST_FOR_SAMPLE}"
+        board.largest_tile() <= MAX_SAMPLE_TILE,
+        "the sample counts points in 32 bits, so it takes tiles up to {MAX_SAMPLE_TILE}"
     );
     let ranks = board
         .tiles()
@@ -77,12 +81,12 @@ fn slide_by_sample(run: &mut Run, board: Board, direction: DirectionName) -> Res
         .machine
         .tuple(&[ONE_MOVE.into(), rows, (direction as i32).into()]);
     let answer = run.main(&[request])?;
-    let (after, points) = run.halves(&answer)?;
+    let (after, points) = run.split_pair(&answer)?;
     Ok((decode_board(run, after)?, sample::integer(&points)?))
 }
 
 /// The board in a list of rows of ranks.
-pub(super) fn decode_board(run: &mut Run, rows: Value) -> Result<Board> {
+pub(super) fn decode_board(run: &mut SampleRun, rows: Value) -> Result<Board> {
     let mut tiles = Vec::new();
     for row in run.items(rows) {
         let ranks = run.integers(row)?.into_iter();

@@ -1,12 +1,12 @@
-//! The three programs that can play a game, behind one face.
+//! One interface to the three players: expectimax, the network and the sample.
 
 use anyhow::{Context, Result};
 use lambdaman_emulator::gcc::Value;
 use lambdaman_solvers::twenty48::{Board, Direction, Expectimax, Game, Network};
 
 use super::one_move::decode_board;
-use crate::commands::solve::Solver;
-use crate::commands::solve::sample::{self, Run, Sample};
+use crate::commands::solve::common::Solver;
+use crate::commands::solve::sample::{self, Sample, SampleRun};
 
 /// The number of the sample's `whole-game` request.
 const WHOLE_GAME: i32 = 1;
@@ -37,14 +37,14 @@ pub(super) enum Player {
 
 impl Player {
     pub(super) fn expectimax(depth: u8, solver: Solver) -> Result<Self> {
-        Ok(match Sample::wanted_by(solver, "2048")? {
+        Ok(match Sample::for_solver(solver, "2048")? {
             Some(sample) => Self::Sample { sample, depth },
             None => Self::Expectimax(Expectimax::new(depth)),
         })
     }
 
     /// A new game, and its first position.
-    pub(super) fn start(&mut self, seed: u32) -> Result<(Table<'_>, Position)> {
+    pub(super) fn start(&mut self, seed: u32) -> Result<(RunningGame<'_>, Position)> {
         let choose: Choose<'_> = match self {
             Self::Expectimax(player) => Box::new(|board| player.choose(board)),
             Self::Network(network) => Box::new(|board| network.choose(board)),
@@ -52,20 +52,20 @@ impl Player {
         };
         let game = Game::new(seed);
         let position = Position::of(&game);
-        Ok((Table::Native(game, choose), position))
+        Ok((RunningGame::Native(game, choose), position))
     }
 }
 
 type Choose<'a> = Box<dyn FnMut(Board) -> Option<Direction> + 'a>;
 
-/// A player at a game.
-pub(super) enum Table<'a> {
+/// A game in progress, with its player.
+pub(super) enum RunningGame<'a> {
     Native(Game, Choose<'a>),
-    /// The sample keeps the game itself, behind a function that plays on.
-    Sample(Box<Run>, Value),
+    /// The sample holds the game's state, and gives a function that plays the next move.
+    Sample(Box<SampleRun>, Value),
 }
 
-impl Table<'_> {
+impl RunningGame<'_> {
     /// Makes the next move, unless the board is stuck.
     pub(super) fn play(&mut self) -> Result<Option<Turn>> {
         match self {
@@ -85,29 +85,29 @@ impl Table<'_> {
     }
 }
 
-fn start_sample(sample: &Sample, seed: u32, depth: u8) -> Result<(Table<'static>, Position)> {
+fn start_sample(sample: &Sample, seed: u32, depth: u8) -> Result<(RunningGame<'static>, Position)> {
     let mut run = sample.start();
     let request = [WHOLE_GAME, seed.cast_signed(), depth.into()].map(Value::from);
     let request = run.machine.tuple(&request);
     let answer = run.main(&[request])?;
-    let (board, function) = run.halves(&answer)?;
+    let (board, function) = run.split_pair(&answer)?;
     let board = decode_board(&mut run, board)?;
     Ok((
-        Table::Sample(Box::new(run), function),
+        RunningGame::Sample(Box::new(run), function),
         Position { board, score: 0 },
     ))
 }
 
-fn play_sample(run: &mut Run, function: &Value) -> Result<Option<Turn>> {
+fn play_sample(run: &mut SampleRun, function: &Value) -> Result<Option<Turn>> {
     let answer = run.call(function)?;
     let Some((direction, position)) = run.machine.split(&answer) else {
         return Ok(None);
     };
     let direction = Direction::ALL.get(sample::integer::<usize>(&direction)?);
-    let (board, score) = run.halves(&position)?;
+    let (board, score) = run.split_pair(&position)?;
     let position = Position {
         board: decode_board(run, board)?,
         score: sample::integer(&score)?,
     };
-    Ok(Some((*direction.context(sample::MISSHAPEN)?, position)))
+    Ok(Some((*direction.context(sample::WRONG_SHAPE)?, position)))
 }

@@ -8,17 +8,17 @@ use lambdaman_solvers::twenty48::Network;
 use lambdaman_tooling::text::{counted, printable, with_commas};
 use serde_json::json;
 
-use super::WINNING_TILE;
-use crate::commands::solve::Common;
+use super::history::WINNING_TILE;
+use crate::commands::solve::common::CommonOptions;
 use crate::commands::solve::interruption::Interruption;
 use crate::files::{self, Output};
 use crate::terminal;
 
-const USUAL_TIME: Duration = Duration::from_secs(5 * 60);
+const DEFAULT_TIME: Duration = Duration::from_secs(5 * 60);
 /// Four times the size of a network.
 const MAX_BYTES: u64 = 64 << 20;
 /// Progress is shown after this many games.
-const ROUND: u32 = 1000;
+const GAMES_PER_REPORT: u32 = 1000;
 
 pub(super) fn read_minutes(text: &str) -> Result<Duration> {
     let minutes: f64 = text.parse()?;
@@ -37,7 +37,7 @@ pub(super) fn train(
     path: &Path,
     time: Option<Duration>,
     games: Option<u32>,
-    common: Common,
+    common: CommonOptions,
 ) -> Result<()> {
     // Opened first, so that no training is spent on a file that cannot be written.
     let mut output = Output::create(path)?;
@@ -46,15 +46,15 @@ pub(super) fn train(
     } else {
         Network::default()
     };
-    let time = time.unwrap_or(games.map_or(USUAL_TIME, |_| Duration::MAX));
+    let time = time.unwrap_or(games.map_or(DEFAULT_TIME, |_| Duration::MAX));
     let started = Instant::now();
     let interruption = Interruption::watch()?;
     terminal::note("Training. Ctrl-C stops early, and keeps what has been learnt.");
     let mut schedule = (0..games.unwrap_or(u32::MAX))
-        .take_while(|_| started.elapsed() < time && !interruption.has_come());
+        .take_while(|_| started.elapsed() < time && !interruption.is_requested());
     loop {
         let (mut played, mut wins, mut points) = (0, 0, 0);
-        for _ in schedule.by_ref().take(ROUND as usize) {
+        for _ in schedule.by_ref().take(GAMES_PER_REPORT as usize) {
             let game = network.train();
             played += 1;
             wins += u64::from(game.board().largest_tile() >= WINNING_TILE);
@@ -80,5 +80,5 @@ pub(super) fn train(
         printable(&name),
         counted(games.into(), "game")
     );
-    common.answer(&text, json!({"weights": name, "games": games}), None)
+    common.print_answer(&text, json!({"weights": name, "games": games}), None)
 }

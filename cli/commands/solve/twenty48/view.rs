@@ -8,7 +8,7 @@ use crossterm::event::KeyCode;
 use crossterm::style::{Color, Stylize};
 use lambdaman_solvers::twenty48::{Direction, Game};
 
-use super::Record;
+use super::history::History;
 use super::player::Position;
 use crate::terminal::{self, Screen};
 
@@ -26,8 +26,8 @@ impl View {
     }
 
     /// Shows a position for a while, and says whether the watcher wants more.
-    pub(super) fn watch(&self, record: &Record, delay: Duration) -> Result<bool> {
-        self.draw(record, "Q stops.")?;
+    pub(super) fn watch(&self, history: &History, delay: Duration) -> Result<bool> {
+        self.draw(history, "Q stops.")?;
         Ok(match &self.0 {
             Some(screen) => !screen.key(Some(delay))?.is_some_and(is_quit),
             None => !terminal::is_stdout_closed(),
@@ -35,15 +35,15 @@ impl View {
     }
 
     /// Lets a person play until the board is stuck or they quit.
-    pub(super) fn play(&self, seed: u32) -> Result<Record> {
+    pub(super) fn play(&self, seed: u32) -> Result<History> {
         let mut game = Game::new(seed);
-        let mut record = Record::new(seed, Position::of(&game));
+        let mut history = History::new(seed, Position::of(&game));
         while !game.board().is_stuck() && !terminal::is_stdout_closed() {
-            let advice = match record.is_won() {
+            let key_help = match history.is_won() {
                 true => "You have won! Play on, or Q to quit.",
                 false => "Arrows or W A S D move, Q quits.",
             };
-            self.draw(&record, advice)?;
+            self.draw(&history, key_help)?;
             let direction = match self.key()? {
                 Some(KeyCode::Left | KeyCode::Char('a' | 'A')) => Direction::Left,
                 Some(KeyCode::Right | KeyCode::Char('d' | 'D')) => Direction::Right,
@@ -53,10 +53,10 @@ impl View {
                 _ => continue,
             };
             if game.play(direction) {
-                record.add((direction, Position::of(&game)));
+                history.add((direction, Position::of(&game)));
             }
         }
-        Ok(record)
+        Ok(history)
     }
 
     fn key(&self) -> Result<Option<KeyCode>> {
@@ -69,15 +69,15 @@ impl View {
         ))
     }
 
-    fn draw(&self, record: &Record, advice: &str) -> Result<()> {
-        let Position { board, score } = record.position;
-        let title = format!("move {}, score {score}", record.moves.len());
+    fn draw(&self, history: &History, key_help: &str) -> Result<()> {
+        let Position { board, score } = history.position;
+        let title = format!("move {}, score {score}", history.moves.len());
         let cells = match terminal::has_colour(&io::stdout()) {
             true => board.tiles().chunks(4).map(paint_row).collect(),
             false => board.to_string(),
         };
         match &self.0 {
-            Some(screen) => screen.draw(&format!("{title}\n\n{cells}\n{advice}")),
+            Some(screen) => screen.draw(&format!("{title}\n\n{cells}\n{key_help}")),
             None => terminal::print(format_args!("{title}\n{cells}\n")),
         }
     }

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use lambdaman_emulator::ghc::{DATA_BYTES, Program};
 use rustc_hash::FxHashSet;
 
 use super::output::{GhostAssembly, Routine, Variable};
 use crate::assembler::origin::{Expansion, Origin};
+use crate::columns::align_columns;
 
 /// An error names this many of the largest parts.
 const PARTS_NAMED: usize = 5;
@@ -102,19 +102,21 @@ impl GhostAssembly {
 
         let (instructions, limit) = (self.code.instructions.len(), Program::MAX_INSTRUCTIONS);
         let bytes: usize = self.routines.iter().map(|routine| routine.bytes).sum();
-        let mut report =
-            format!("{instructions} of {limit} instructions, {bytes} of {DATA_BYTES} bytes\n");
-        let names = tables
-            .iter()
-            .flat_map(|(_, rows)| rows)
-            .map(|(name, ..)| name.len());
-        let width = names.fold("variable".len(), usize::max);
-        for ([title, first, second], rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
-            _ = writeln!(report, "\n{title:width$}  {first:>12}  {second:>5}");
-            for (name, first, second) in rows {
-                _ = writeln!(report, "{name:width$}  {first:>12}  {second:>5}");
-            }
+        // The tables are aligned as one, so that their columns line up. Each follows an empty row.
+        let mut rows = Vec::new();
+        for ([title, first, second], table) in tables.iter().filter(|(_, table)| !table.is_empty())
+        {
+            rows.push(vec![String::new(); 3]);
+            rows.push(vec![
+                format!("{title:8}"),
+                first.to_string(),
+                second.to_string(),
+            ]);
+            rows.extend(table.iter().map(|(name, first, second)| {
+                vec![name.to_string(), first.to_string(), second.to_string()]
+            }));
         }
-        report
+        let tables = align_columns(&rows, |column| column > 0).join("\n");
+        format!("{instructions} of {limit} instructions, {bytes} of {DATA_BYTES} bytes\n{tables}\n")
     }
 }

@@ -1,4 +1,4 @@
-//! The three things that make a game, each with a name and a fingerprint of its contents.
+//! Maps, bots and teams of ghosts, each with a name and a hash of its contents.
 
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::{gcc, ghc};
@@ -6,18 +6,18 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::program::gcc_text;
 
-/// The fingerprint comes from tidy machine code or map text, so a new comment does not change it.
-pub struct Contender<T> {
+/// The fingerprint hashes the canonical text of the code or map, so comments do not change it.
+pub struct Named<T> {
     pub name: String,
     pub contents: T,
     pub fingerprint: u128,
 }
 
-pub type Board = Contender<Map>;
-pub type Bot = Contender<gcc::Program>;
-pub type Team = Contender<Vec<ghc::Program>>;
+pub type NamedMap = Named<Map>;
+pub type NamedBot = Named<gcc::Program>;
+pub type NamedTeam = Named<Vec<ghc::Program>>;
 
-impl<T> Contender<T> {
+impl<T> Named<T> {
     fn with_text(name: &str, text: &str, contents: T) -> Self {
         Self {
             name: name.into(),
@@ -27,21 +27,24 @@ impl<T> Contender<T> {
     }
 }
 
-impl Board {
+impl NamedMap {
     pub fn new(name: &str, map: Map) -> Self {
         Self::with_text(name, &map.to_string(), map)
     }
 }
 
-impl Bot {
+impl NamedBot {
     pub fn new(name: &str, program: gcc::Program) -> Self {
         Self::with_text(name, &gcc_text(program.instructions()), program)
     }
 }
 
-impl Team {
+impl NamedTeam {
     pub fn new(name: &str, programs: Vec<ghc::Program>) -> Self {
-        let text: String = programs.iter().map(|each| format!("{each}\n")).collect();
+        let text: String = programs
+            .iter()
+            .map(|program| format!("{program}\n"))
+            .collect();
         Self::with_text(name, &text, programs)
     }
 }
@@ -50,5 +53,5 @@ impl Team {
 pub struct Entry {
     pub name: String,
     /// Its two sides, or why it forfeits.
-    pub sides: Result<(Bot, Team), String>,
+    pub sides: Result<(NamedBot, NamedTeam), String>,
 }
