@@ -60,11 +60,11 @@ const [x, y] = Array.from(lambdaManPosition(0));
 import { makeBot, up } from "game";
 makeBot(0, () => up);
 //! this is `{ id: number }`, which cannot be a condition
-const found = [{ id: 1 }].find((each) => each.id === 3);
+const found = [{ id: 1 }].find((item) => item.id === 3);
 if (found) console.log(found.id);
 //! `best` cannot be tested for `undefined`
 let best;
-for (const each of [{ v: 1 }]) if (!best || each.v > best.v) best = each;
+for (const item of [{ v: 1 }]) if (!best || item.v > best.v) best = item;
 //! this may be `number`, but the function's result is `boolean`
 function f(n) {
   if (n < 0) return false;
