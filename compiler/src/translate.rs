@@ -14,7 +14,7 @@ use crate::{javascript, lisp};
 #[non_exhaustive]
 pub enum Translation {
     /// Lisp or JavaScript, compiled for Lambda-Man.
-    Compiled(Build),
+    Compiled(Box<Build>),
     /// GCC text, assembled for Lambda-Man.
     Gcc(Assembly<Instruction>),
     /// A ghost.
@@ -48,9 +48,8 @@ pub fn translate(
     definitions: &[String],
 ) -> Result<Translation, Vec<Diagnostic>> {
     match Language::of(sources.name(file), sources.text(file), expected) {
-        Language::Lisp | Language::JavaScript => {
-            compile(sources, file, loader, options).map(Translation::Compiled)
-        }
+        Language::Lisp | Language::JavaScript => compile(sources, file, loader, options)
+            .map(|build| Translation::Compiled(Box::new(build))),
         Language::Gcc => assemble_gcc(sources, file, loader, definitions).map(Translation::Gcc),
         Language::GhostAssembly | Language::Ghc => {
             assemble_ghost(sources, file, loader, definitions)
