@@ -143,3 +143,12 @@ fn what_is_not_text_is_not_quoted() {
         );
     }
 }
+
+#[test]
+fn a_debugger_script_may_have_any_line_endings() {
+    let scratch = corridor();
+    let session = |script: &str| scratch.lman_reading("debug right.gcc", script).success();
+    for script in ["stepi\rbt\r", "\u{feff}stepi\r\nbt"] {
+        assert_eq!(session(script), session("stepi\nbt\n"));
+    }
+}

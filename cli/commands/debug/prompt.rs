@@ -1,5 +1,6 @@
 //! Where commands come from: a terminal with editing, or a pipe.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +24,7 @@ const MAX_UNREAD_LINES: u32 = 1000;
 pub(super) struct Prompt {
     /// A pipe has none.
     editor: Option<DefaultEditor>,
+    pending: VecDeque<String>,
     /// What an empty line stands for at a terminal.
     repeatable: String,
     interrupted: Arc<AtomicBool>,
@@ -41,6 +43,7 @@ impl Prompt {
         }
         Ok(Self {
             editor,
+            pending: VecDeque::new(),
             repeatable: String::new(),
             interrupted,
             has_refused: false,
@@ -63,7 +66,7 @@ impl Console for Prompt {
             }
             let line = match &mut self.editor {
                 Some(editor) => typed(editor, &self.repeatable),
-                None => piped(),
+                None => piped(&mut self.pending),
             };
             match line.context("cannot read a command")? {
                 Some(line) if line.is_empty() || line.starts_with(['#', ';']) => {}
@@ -120,8 +123,12 @@ fn typed(editor: &mut DefaultEditor, repeatable: &str) -> Result<Option<String>>
     }
 }
 
-fn piped() -> Result<Option<String>> {
+/// One read gives several lines if they end in CR alone, so the later ones wait in `pending`.
+fn piped(pending: &mut VecDeque<String>) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    let length = io::stdin().lock().read_until(b'\n', &mut bytes)?;
-    Ok((length > 0).then(|| files::decode(&bytes).trim().into()))
+    while pending.is_empty() && io::stdin().lock().read_until(b'\n', &mut bytes)? > 0 {
+        pending.extend(files::decode(&bytes).lines().map(|line| line.trim().into()));
+        bytes.clear();
+    }
+    Ok(pending.pop_front())
 }
