@@ -66,7 +66,7 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
         self.code
-            .extend(instructions.into_iter().map(|each| (each, self.place)));
+            .extend(instructions.into_iter().map(|instruction| (instruction, self.place)));
     }
 
     /// The first of `count` new labels.

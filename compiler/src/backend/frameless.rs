@@ -28,7 +28,7 @@ pub(super) fn would_pay(
         for call in block
             .instructions
             .iter()
-            .filter(|each| each.callee() == Some(id))
+            .filter(|instruction| instruction.callee() == Some(id))
         {
             let passed = call.operands.iter().zip(function.parameters());
             let cycles =

@@ -40,7 +40,7 @@ impl Liveness {
         }
         convention
             .settled(function)
-            .for_each(|each| liveness.crosses[each] = false);
+            .for_each(|variable| liveness.crosses[variable] = false);
         liveness
     }
 
@@ -52,7 +52,7 @@ impl Liveness {
     pub(super) fn crossing(&self) -> impl Iterator<Item = Variable> {
         (0..self.crosses.len())
             .map(Variable::new)
-            .filter(|&each| self.crosses[each])
+            .filter(|&variable| self.crosses[variable])
     }
 
     /// Goes backwards through a block. `since` has, for each live variable, the number of recursive

@@ -37,7 +37,7 @@ pub(super) fn held(
     let is_reentered = |step: &Step| matches!(step.action, Action::Operate { reenters: true, .. });
     let recursive = steps.iter().flatten().any(is_reentered);
     let is_safe =
-        |each| tenants[&slots.of(each)] == 1 && (!recursive || slots.survives_recursion(each));
+        |variable| tenants[&slots.of(variable)] == 1 && (!recursive || slots.survives_recursion(variable));
     let (mut at_start, mut at_end) = (Vec::new(), Vec::<Vec<Variable>>::new());
     for id in function.block_ids() {
         let mut earlier = graph.predecessors[id].iter().filter(|&&from| from < id);
@@ -46,10 +46,10 @@ pub(super) fn held(
             .map(|&from| at_end[from].clone())
             .unwrap_or_default();
         for &from in earlier {
-            held.retain(|each| at_end[from].contains(each));
+            held.retain(|variable| at_end[from].contains(variable));
         }
         if graph.is_header(id) {
-            held.retain(|&each| is_safe(each) || liveness.is_live_in(id, each));
+            held.retain(|&variable| is_safe(variable) || liveness.is_live_in(id, variable));
         }
         for &parameter in &function.blocks[id].parameters {
             advance(&mut held, Action::Store(parameter), function, slots);
@@ -77,7 +77,7 @@ pub(super) fn advance(
             held.drain(..held.len().saturating_sub(MAX_HELD));
         }
         Action::Operate { reenters: true, .. } => {
-            held.retain(|&each| slots.survives_recursion(each))
+            held.retain(|&variable| slots.survives_recursion(variable))
         }
         _ => {}
     }

@@ -59,7 +59,7 @@ impl Residence {
             block
                 .parameters
                 .iter()
-                .for_each(|&each| residence.epoch[each] = epoch);
+                .for_each(|&variable| residence.epoch[variable] = epoch);
             for instruction in &block.instructions {
                 residence.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
                 residence.is_pinned[instruction.result] = temporaries.are_released_by(instruction);
@@ -102,7 +102,7 @@ impl Residence {
             function.blocks[id]
                 .parameters
                 .iter()
-                .for_each(|&each| carried[each] = true);
+                .for_each(|&variable| carried[variable] = true);
         }
         for block in &mut function.blocks {
             for instruction in &mut block.instructions {

@@ -122,7 +122,7 @@ impl Families {
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
             let mut targets = function.blocks[id].exit.transfer.targets();
-            let mut outlives = |each| targets.any(|target| liveness.is_live_in(target, each));
+            let mut outlives = |variable| targets.any(|target| liveness.is_live_in(target, variable));
             if let Some(from) = from.variable().filter(|&from| !outlives(from)) {
                 links.unite(to, from);
                 partner[to].get_or_insert(from);
@@ -140,7 +140,7 @@ impl Families {
         moves().for_each(|(id, to, _)| families.last_move[families.head[to]] = Some(id));
         liveness
             .crossing()
-            .for_each(|each| families.crosses[families.head[each]] = true);
+            .for_each(|variable| families.crosses[families.head[variable]] = true);
         families
     }
 }
@@ -179,9 +179,9 @@ impl Allocator<'_> {
         self.block = id;
         liveness.live_in[id]
             .iter()
-            .for_each(|&each| self.occupy(each, Some(id)));
+            .for_each(|&variable| self.occupy(variable, Some(id)));
         let parameters = function.blocks[id].parameters.iter();
-        let stored = parameters.filter(|&&each| id != START && listing.residence.in_slot[each]);
+        let stored = parameters.filter(|&&variable| id != START && listing.residence.in_slot[variable]);
         // Those that can have their argument's slot go first, before another takes it.
         for &parameter in stored.clone() {
             if let Some(slot) = self.partners_slot(parameter) {

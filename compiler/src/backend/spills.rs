@@ -50,9 +50,9 @@ fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option
         let inner = block
             .instructions
             .iter()
-            .map(|each| (&each.operands, residence.epoch_before(each.result)));
+            .map(|instruction| (&instruction.operands, residence.epoch_before(instruction.result)));
         for (operands, epoch) in inner.chain([(&block.exit.operands, residence.final_epoch[id])]) {
-            for variable in operands.iter().filter_map(|each| each.variable()) {
+            for variable in operands.iter().filter_map(|operand| operand.variable()) {
                 let earlier = all[variable].unwrap_or(Uses {
                     count: 0,
                     block: id,
@@ -133,10 +133,10 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
         let epochs: FxHashSet<_> = delayed.iter().map(|&(_, epoch)| epoch).collect();
         let results = block
             .defined()
-            .filter(|&each| residence.reenters[each] || block.parameters.contains(&each));
+            .filter(|&variable| residence.reenters[variable] || block.parameters.contains(&variable));
         let on_top = results
-            .filter(|&each| !residence.in_slot[each] && epochs.contains(&residence.epoch[each]));
-        delayed.extend(on_top.map(|each| (each, residence.epoch[each])));
+            .filter(|&variable| !residence.in_slot[variable] && epochs.contains(&residence.epoch[variable]));
+        delayed.extend(on_top.map(|variable| (variable, residence.epoch[variable])));
     }
     let mut substitution = Substitution::new(function);
     let mut copies = vec![Vec::new(); function.blocks.len()];
@@ -147,7 +147,7 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let block = &function.blocks[id];
             let place = block
                 .instructions
-                .partition_point(|each| residence.epoch_before(each.result) < epoch);
+                .partition_point(|instruction| residence.epoch_before(instruction.result) < epoch);
             let copy = Instruction::copy(copy, variable.into(), block.exit.origin);
             copies[id].push((place, copy));
         }
@@ -159,7 +159,7 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
         let mut placed: Vec<_> = copies.into_iter().rev().collect();
         placed.extend(block.instructions.drain(..).enumerate());
         placed.sort_by_key(|&(place, _)| place);
-        block.instructions = placed.into_iter().map(|(_, each)| each).collect();
+        block.instructions = placed.into_iter().map(|(_, moved)| moved).collect();
     }
     changed
 }
@@ -169,8 +169,8 @@ fn undo_vain_delays(function: &mut Function, _: &[Option<Uses>], residence: &Res
     let mut substitution = Substitution::new(function);
     let mut changed = false;
     for block in &mut function.blocks {
-        let is_vain = |each: &mut Instruction| {
-            each.operation == Operation::Copy && residence.candidate(each.operands[0]).is_none()
+        let is_vain = |instruction: &mut Instruction| {
+            instruction.operation == Operation::Copy && residence.candidate(instruction.operands[0]).is_none()
         };
         for copy in block.instructions.extract_if(.., is_vain) {
             substitution.set(copy.result, copy.operands[0]);

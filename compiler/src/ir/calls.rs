@@ -72,7 +72,7 @@ impl Function {
     }
 
     pub(crate) fn calls(&self, callee: FunctionId) -> bool {
-        self.callees().any(|each| each == callee)
+        self.callees().any(|called| called == callee)
     }
 
     /// The most calls of `callee` on any path, where one in a loop counts twice.
@@ -84,7 +84,7 @@ impl Function {
             let own = block
                 .instructions
                 .iter()
-                .filter(|each| each.callee() == Some(callee))
+                .filter(|instruction| instruction.callee() == Some(callee))
                 .count();
             let later = block.exit.transfer.targets().map(|next| most[next]).max();
             most[id] = own * (1 + usize::from(loops.innermost[id].is_some())) + later.unwrap_or(0);
@@ -106,7 +106,7 @@ impl Function {
         let mut invariant = vec![true; self.parameters().len()];
         let recursive = self
             .instructions()
-            .filter(|each| each.operation == Operation::Call(itself));
+            .filter(|instruction| instruction.operation == Operation::Call(itself));
         for call in recursive {
             for (index, &parameter) in self.parameters().iter().enumerate() {
                 invariant[index] &= call.operands[index] == parameter.into();
@@ -131,7 +131,7 @@ impl CallGraph {
             program
                 .functions
                 .iter()
-                .map(|each| each.callees().collect())
+                .map(|function| function.callees().collect())
                 .collect(),
         )
     }
@@ -146,7 +146,7 @@ impl CallGraph {
         let callees = |function: &Function| {
             let applies = function
                 .instructions()
-                .any(|each| each.operation == Operation::Apply);
+                .any(|instruction| instruction.operation == Operation::Apply);
             function
                 .callees()
                 .chain(applies.then_some(unknown))
@@ -198,7 +198,7 @@ impl CallGraph {
                     }
                 }
                 Some(start) if group_of[node] == OPEN => {
-                    boundaries.truncate(boundaries.partition_point(|&each| each <= start));
+                    boundaries.truncate(boundaries.partition_point(|&boundary| boundary <= start));
                 }
                 Some(_) => {}
             }

@@ -199,11 +199,11 @@ fn check_variables(function: &Function, graph: &Graph) -> Result<(), String> {
         let parameters = block
             .parameters
             .iter()
-            .map(|&each| (&[][..], Some((each, true))));
-        let instructions = block.instructions.iter().map(|each| {
+            .map(|&parameter| (&[][..], Some((parameter, true))));
+        let instructions = block.instructions.iter().map(|instruction| {
             (
-                &each.operands[..],
-                Some((each.result, each.operation.has_value())),
+                &instruction.operands[..],
+                Some((instruction.result, instruction.operation.has_value())),
             )
         });
         let exit = [(&block.exit.operands[..], None)];

@@ -25,7 +25,7 @@ impl Substitution {
     /// What an operand stands for in the end.
     pub(crate) fn resolve(&mut self, operand: Operand) -> Operand {
         let mut end = operand;
-        while let Some(&Some(next)) = end.variable().and_then(|each| self.0.get(each.index())) {
+        while let Some(&Some(next)) = end.variable().and_then(|variable| self.0.get(variable.index())) {
             end = next;
         }
         let mut step = operand;
@@ -67,7 +67,7 @@ impl Block {
     }
 
     fn rename(&mut self, mut rename: impl FnMut(Variable) -> Variable) {
-        let results = self.instructions.iter_mut().map(|each| &mut each.result);
+        let results = self.instructions.iter_mut().map(|instruction| &mut instruction.result);
         let defined = self.parameters.iter_mut().chain(results);
         defined.for_each(|variable| *variable = rename(*variable));
         self.operands_mut().for_each(|operand| {

@@ -68,7 +68,7 @@ impl Loops {
         pending.retain(|&from| from > header);
         while let Some(mut block) = pending.pop() {
             if let Some(inner) = self.innermost[block] {
-                let around = std::iter::successors(Some(inner), |&each| self.outer[each]);
+                let around = std::iter::successors(Some(inner), |&variable| self.outer[variable]);
                 block = around.last().unwrap_or(inner);
                 if block == header {
                     continue;

@@ -361,7 +361,7 @@ impl Instruction {
 
 impl Block {
     pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> {
-        let inner = self.instructions.iter().flat_map(|each| &each.operands);
+        let inner = self.instructions.iter().flat_map(|instruction| &instruction.operands);
         inner.chain(&self.exit.operands).copied()
     }
 
@@ -369,18 +369,18 @@ impl Block {
         let inner = self
             .instructions
             .iter_mut()
-            .flat_map(|each| &mut each.operands);
+            .flat_map(|instruction| &mut instruction.operands);
         inner.chain(&mut self.exit.operands)
     }
 
     pub(crate) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
-        let inner = self.instructions.iter_mut().map(|each| &mut each.origin);
+        let inner = self.instructions.iter_mut().map(|instruction| &mut instruction.origin);
         inner.chain([&mut self.exit.origin])
     }
 
     /// The block's parameters, then its instructions' results.
     pub(crate) fn defined(&self) -> impl Iterator<Item = Variable> {
-        let results = self.instructions.iter().map(|each| each.result);
+        let results = self.instructions.iter().map(|instruction| instruction.result);
         self.parameters.iter().copied().chain(results)
     }
 
@@ -392,7 +392,7 @@ impl Block {
     }
 
     pub(crate) fn size(&self) -> usize {
-        let size = |each: &Instruction| 1 + each.operands.len() / 3;
+        let size = |instruction: &Instruction| 1 + instruction.operands.len() / 3;
         self.instructions.iter().map(size).sum::<usize>() + self.exit.operands.len()
     }
 

@@ -128,7 +128,7 @@ impl Printer<'_> {
     }
 
     fn list(&self, operands: &[Operand]) -> String {
-        let words: Vec<_> = operands.iter().map(|&each| self.operand(each)).collect();
+        let words: Vec<_> = operands.iter().map(|&operand| self.operand(operand)).collect();
         words.join(", ")
     }
 

@@ -48,10 +48,10 @@ impl Function {
             let parameters = block
                 .parameters
                 .iter_mut()
-                .map(|each| (&mut [][..], Some(each)));
+                .map(|parameter| (&mut [][..], Some(parameter)));
             let instructions = block.instructions.iter_mut();
             let instructions =
-                instructions.map(|each| (&mut each.operands[..], Some(&mut each.result)));
+                instructions.map(|instruction| (&mut instruction.operands[..], Some(&mut instruction.result)));
             for (operands, result) in parameters
                 .chain(instructions)
                 .chain([(&mut block.exit.operands[..], None)])
@@ -151,20 +151,20 @@ fn users(function: &Function, definitions: &[Blocks]) -> Vec<Blocks> {
         block
             .parameters
             .iter()
-            .for_each(|&each| defined_in[each] = Some(id));
+            .for_each(|&variable| defined_in[variable] = Some(id));
         let inner = block
             .instructions
             .iter()
-            .map(|each| (&each.operands, Some(each.result)));
+            .map(|instruction| (&instruction.operands, Some(instruction.result)));
         for (operands, result) in inner.chain([(&block.exit.operands, None)]) {
-            for used in operands.iter().filter_map(|each| each.variable()) {
+            for used in operands.iter().filter_map(|operand| operand.variable()) {
                 if definitions[used].len() > 1 && defined_in[used] != Some(id) {
                     users[used].push(id);
                 }
             }
             result
                 .into_iter()
-                .for_each(|each| defined_in[each] = Some(id));
+                .for_each(|variable| defined_in[variable] = Some(id));
         }
     }
     users

@@ -94,9 +94,9 @@ impl Tree {
             return false;
         };
         self.top_level_function(variable).is_some_and(|function| {
-            function.body.descendants().all(|each| match each.kind {
+            function.body.descendants().all(|expression| match expression.kind {
                 Kind::Variable(used) => function.parameters.contains(&used),
-                _ => each.is_plain(),
+                _ => expression.is_plain(),
             })
         })
     }

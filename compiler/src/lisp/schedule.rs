@@ -36,7 +36,7 @@ pub(super) fn schedule(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> V
         };
         for home in ingredients
             .into_iter()
-            .filter_map(|each| tree.top_level_home(each))
+            .filter_map(|variable| tree.top_level_home(variable))
         {
             if tree.is_value(home) && !search.is_placed[home] {
                 search.visit(home);

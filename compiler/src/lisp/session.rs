@@ -122,9 +122,9 @@ fn needed(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
 fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
     let writes = |index: usize| {
         let mut expressions = tree.statements[index].value.descendants();
-        expressions.any(|each| {
+        expressions.any(|expression| {
             matches!(
-                each.kind,
+                expression.kind,
                 Kind::Assign(..) | Kind::Primitive(Primitive::TableSet, _)
             )
         })

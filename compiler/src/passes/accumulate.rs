@@ -40,14 +40,14 @@ fn combined_call(id: FunctionId, block: &Block, operation: Operation) -> Option<
     let position = block
         .instructions
         .iter()
-        .rposition(|each| each.operation.effect() != Effect::Pure)?;
+        .rposition(|instruction| instruction.operation.effect() != Effect::Pure)?;
     let call = Some(&block.instructions[position]).filter(|call| call.callee() == Some(id))?;
     let mut chain = vec![Operand::from(call.result)];
     for instruction in &block.instructions[position + 1..] {
         let mut links = instruction
             .operands
             .iter()
-            .filter(|each| chain.contains(each));
+            .filter(|operand| chain.contains(operand));
         match (links.next(), links.next()) {
             (None, _) => {}
             (link, None) if link == chain.last() && instruction.operation == operation => {
@@ -80,10 +80,10 @@ fn returns_integers(id: FunctionId, function: &Function) -> bool {
     let opening = function.blocks[START]
         .instructions
         .iter()
-        .filter(|each| each.operation.is_arithmetic());
+        .filter(|instruction| instruction.operation.is_arithmetic());
     for integer in opening
-        .flat_map(|each| &each.operands)
-        .filter_map(|each| each.variable())
+        .flat_map(|instruction| &instruction.operands)
+        .filter_map(|operand| operand.variable())
     {
         is_settled[integer] = true;
     }

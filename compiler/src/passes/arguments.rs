@@ -30,7 +30,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let mut uses = function.use_counts();
         for call in function
             .instructions()
-            .filter(|each| each.operation == Operation::Call(id))
+            .filter(|instruction| instruction.operation == Operation::Call(id))
         {
             for (&parameter, &argument) in function.parameters().iter().zip(&call.operands) {
                 uses[parameter] -= u32::from(argument == parameter.into());
@@ -74,7 +74,7 @@ fn survey(program: &Program) -> Vec<Vec<Seen>> {
     let mut seen: Vec<_> = program
         .functions
         .iter()
-        .map(|each| vec![Seen::Nothing; each.parameters().len()])
+        .map(|function| vec![Seen::Nothing; function.parameters().len()])
         .collect();
     seen[program.entry].fill(Seen::Unknown);
     for id in program.function_ids() {

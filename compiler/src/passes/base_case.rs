@@ -102,7 +102,7 @@ fn is_cheap(block: &Block) -> bool {
         && block
             .instructions
             .iter()
-            .all(|each| each.operation.effect() == Effect::Pure)
+            .all(|instruction| instruction.operation.effect() == Effect::Pure)
 }
 
 /// Removes the branches that have an unreachable side.

@@ -20,7 +20,7 @@ pub(super) fn run(program: &mut Program, _: &mut Context) {
         let function = &program.functions[id];
         if function
             .instructions()
-            .all(|each| each.operation != Operation::Cons)
+            .all(|instruction| instruction.operation != Operation::Cons)
         {
             continue;
         }

@@ -14,7 +14,7 @@ pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> 
     let kept: Vec<Vec<bool>> = function
         .blocks
         .iter()
-        .map(|block| block.parameters.iter().map(|&each| needed[each]).collect())
+        .map(|block| block.parameters.iter().map(|&variable| needed[variable]).collect())
         .collect();
     // Dropping a closure or a call may leave a cell private.
     let mut frees_cells = false;
@@ -22,7 +22,7 @@ pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> 
         let block = &mut function.blocks[id];
         for dropped in block
             .instructions
-            .extract_if(.., |each| !needed[each.result])
+            .extract_if(.., |instruction| !needed[instruction.result])
         {
             frees_cells |= matches!(dropped.operation, Operation::Closure(_) | Operation::Cons);
         }
@@ -36,7 +36,7 @@ pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> 
     function.renumber();
     let has_cells = function
         .instructions()
-        .any(|each| each.operation == Operation::NewCell);
+        .any(|instruction| instruction.operation == Operation::NewCell);
     drop_idle_branches(function) || (frees_cells && has_cells)
 }
 
@@ -48,18 +48,18 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
         let writes = block
             .instructions
             .iter()
-            .filter(|each| !each.operation.effect_among(&context.effects).is_removable());
-        pending.extend(writes.map(|each| Operand::from(each.result)));
+            .filter(|instruction| !instruction.operation.effect_among(&context.effects).is_removable());
+        pending.extend(writes.map(|instruction| Operand::from(instruction.result)));
         if !matches!(block.exit.transfer, Transfer::Jump(_)) {
             pending.extend(&block.exit.operands);
         }
     }
     let mut needed = function.per_variable(false);
     while let Some(operand) = pending.pop() {
-        if let Some(variable) = operand.variable().filter(|&each| !needed[each]) {
+        if let Some(variable) = operand.variable().filter(|&variable| !needed[variable]) {
             needed[variable] = true;
             pending
-                .extend(definitions[variable].map_or(&arguments[variable], |each| &each.operands));
+                .extend(definitions[variable].map_or(&arguments[variable], |instruction| &instruction.operands));
         }
     }
     needed

@@ -43,7 +43,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             for call in function.blocks[block]
                 .instructions
                 .iter_mut()
-                .filter(|each| each.callee().is_some())
+                .filter(|instruction| instruction.callee().is_some())
             {
                 let fusion = call
                     .operands
@@ -137,7 +137,7 @@ fn merge(
         for call in block
             .instructions
             .iter_mut()
-            .filter(|each| each.callee() == Some(to))
+            .filter(|instruction| instruction.callee() == Some(to))
         {
             call.operands = arguments(&values[1..], &call.operands, position);
             call.operation = Operation::Call(id);
@@ -157,7 +157,7 @@ fn merge(
             merged.blocks[block].instructions.pop();
             merged.blocks[homes[rest]]
                 .instructions
-                .retain(|each| each.result != rest);
+                .retain(|instruction| instruction.result != rest);
             merged.blocks[block].exit = Exit::jump(step, values, origin);
         } else if let Some(call) = producer.blocks[block]
             .returned()
@@ -184,7 +184,7 @@ fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Operands
             .get(1)?
             .variable()
             .filter(|_| pair.operation == Operation::Cons)?;
-        let call = definitions[rest].filter(|each| each.callee() == Some(id) && uses[rest] == 1)?;
+        let call = definitions[rest].filter(|instruction| instruction.callee() == Some(id) && uses[rest] == 1)?;
         Some((rest, [&pair.operands[..1], &call.operands].concat().into()))
     };
     producer
@@ -200,9 +200,9 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
     let on_list = || {
         consumer
             .instructions()
-            .filter(|each| each.operands[..] == [list.into()])
+            .filter(|instruction| instruction.operands[..] == [list.into()])
     };
-    let inspections = on_list().filter(|each| each.operation.inspects_pair());
+    let inspections = on_list().filter(|instruction| instruction.operation.inspects_pair());
     let tests = consumer.blocks.iter().filter(|block| {
         matches!(
             block.exit.transfer,
@@ -210,17 +210,17 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
         ) && block.exit.passes(list)
     });
     let tails: Vec<_> = on_list()
-        .filter(|each| each.operation == Operation::Cdr)
-        .map(|each| each.result)
+        .filter(|instruction| instruction.operation == Operation::Cdr)
+        .map(|instruction| instruction.result)
         .collect();
     let calls: Vec<_> = consumer
         .instructions()
-        .filter(|each| each.callee() == Some(id))
+        .filter(|instruction| instruction.callee() == Some(id))
         .collect();
     let passes_tail = |call: &&Instruction| {
         call.operands[position]
             .variable()
-            .is_some_and(|each| tails.contains(&each))
+            .is_some_and(|variable| tails.contains(&variable))
     };
     !calls.is_empty()
         && inspections.count() + tests.count() == uses[list] as usize

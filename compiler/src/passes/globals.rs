@@ -66,7 +66,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             function
                 .blocks
                 .iter_mut()
-                .for_each(|block| block.instructions.retain(|each| !is_unread(each)));
+                .for_each(|block| block.instructions.retain(|instruction| !is_unread(instruction)));
             context.clean_up(id, function);
         }
     }

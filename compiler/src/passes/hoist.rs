@@ -123,7 +123,7 @@ pub(super) fn rotate(program: &mut Program, context: &mut Context) {
             let pays = function.blocks[body]
                 .instructions
                 .iter()
-                .any(|each| hoister.is_invariant(each, header));
+                .any(|instruction| hoister.is_invariant(instruction, header));
             graph
                 .sole_entry(header)
                 .filter(|_| pays && thread::is_short(&function.blocks[header]))
@@ -163,12 +163,12 @@ impl Hoister<'_> {
         let mut variables = instruction
             .operands
             .iter()
-            .filter_map(|each| each.variable());
+            .filter_map(|operand| operand.variable());
         instruction
             .operation
             .effect_among(&self.context.effects)
             .is_deterministic()
-            && variables.all(|each| self.homes[each] < header)
+            && variables.all(|variable| self.homes[variable] < header)
     }
 
     fn cannot_fault(&self, instruction: &Instruction, block: BlockId) -> bool {
@@ -185,7 +185,7 @@ impl Hoister<'_> {
             (Operation::Call(_), _) => false,
             (Operation::Divide, [_, divisor]) if !matches!(divisor, Operand::Integer(1..)) => false,
             (operation, operands) => {
-                needs(operation).is_none_or(|kind| operands.iter().all(|each| is(kind, each)))
+                needs(operation).is_none_or(|kind| operands.iter().all(|operand| is(kind, operand)))
             }
         }
     }
@@ -196,7 +196,7 @@ impl Hoister<'_> {
             let operands = instruction
                 .operands
                 .iter()
-                .filter_map(|each| each.variable());
+                .filter_map(|operand| operand.variable());
             for variable in operands.chain((kind == Kind::Integer).then_some(instruction.result)) {
                 if self.evidence[variable].len() < Self::MAX_EVIDENCE {
                     self.evidence[variable].push((home, kind));

@@ -143,7 +143,7 @@ impl Inliner {
             .collect();
         while let Some((mut block, frequency)) = pending.pop() {
             let instructions = &mut function.blocks[block].instructions;
-            let Some(first_call) = instructions.iter().position(|each| each.callee().is_some())
+            let Some(first_call) = instructions.iter().position(|instruction| instruction.callee().is_some())
             else {
                 continue;
             };

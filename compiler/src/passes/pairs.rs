@@ -26,7 +26,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let function = &mut program.functions[id];
         if function
             .instructions()
-            .all(|each| each.operation != Operation::Cons)
+            .all(|instruction| instruction.operation != Operation::Cons)
         {
             continue;
         }
@@ -51,7 +51,7 @@ fn choose(function: &Function) -> Vec<bool> {
         block
             .parameters
             .iter()
-            .for_each(|&each| is_parameter[each] = true);
+            .for_each(|&variable| is_parameter[variable] = true);
         for pair in block.instructions.iter().filter_map(taken_apart) {
             is_taken_apart[pair] |= block.parameters.contains(&pair);
         }
@@ -59,7 +59,7 @@ fn choose(function: &Function) -> Vec<bool> {
     let is_half = |operand: &&Operand| {
         operand
             .variable()
-            .and_then(|each| definitions[each])
+            .and_then(|variable| definitions[variable])
             .and_then(taken_apart)
             .is_some()
     };
@@ -77,16 +77,16 @@ fn choose(function: &Function) -> Vec<bool> {
             let operands = instruction
                 .operands
                 .iter()
-                .filter_map(|each| each.variable());
-            operands.for_each(|each| savings[each] += saving * frequency);
+                .filter_map(|operand| operand.variable());
+            operands.for_each(|variable| savings[variable] += saving * frequency);
         }
         let Transfer::Jump(target) = block.exit.transfer else {
             let operands = block
                 .exit
                 .operands
                 .iter()
-                .filter_map(|each| each.variable());
-            operands.for_each(|each| savings[each] -= 2.0 * frequency);
+                .filter_map(|operand| operand.variable());
+            operands.for_each(|variable| savings[variable] -= 2.0 * frequency);
             continue;
         };
         for (&parameter, &argument) in function.blocks[target]
@@ -95,7 +95,7 @@ fn choose(function: &Function) -> Vec<bool> {
             .zip(&block.exit.operands)
         {
             savings[parameter] += frequency
-                * match argument.variable().map(|each| (each, definitions[each])) {
+                * match argument.variable().map(|variable| (variable, definitions[variable])) {
                     Some((other, None)) if is_parameter[other] => {
                         families.unite(parameter, other);
                         0.0
@@ -113,12 +113,12 @@ fn choose(function: &Function) -> Vec<bool> {
     let parameters = || {
         (0..function.variable_count)
             .map(Variable::new)
-            .filter(|&each| is_parameter[each])
+            .filter(|&variable| is_parameter[variable])
     };
     let mut totals = function.per_variable(0.0);
-    parameters().for_each(|each| totals[families.head(each)] += savings[each]);
+    parameters().for_each(|variable| totals[families.head(variable)] += savings[variable]);
     let mut chosen = function.per_variable(false);
-    parameters().for_each(|each| chosen[each] = totals[families.head(each)] > 0.0);
+    parameters().for_each(|variable| chosen[variable] = totals[families.head(variable)] > 0.0);
     chosen
 }
 

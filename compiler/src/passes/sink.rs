@@ -95,7 +95,7 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
             let operands = instruction
                 .operands
                 .iter()
-                .map(|each| each.variable().map_or(1.0, |each| again[each]));
+                .map(|operand| operand.variable().map_or(1.0, |variable| again[variable]));
             let own = if matches!(instruction.operation, Operation::Closure(_)) {
                 4.0
             } else {
@@ -146,8 +146,8 @@ impl Sinker {
         if self.temporaries.are_released_by(&instruction) && uses.iter().any(is_past_recursion) {
             return self.place(instruction, home);
         }
-        let mut lowest = uses.iter().fold(first.block, |block, each| {
-            self.graph.common_dominator(block, each.block)
+        let mut lowest = uses.iter().fold(first.block, |block, used| {
+            self.graph.common_dominator(block, used.block)
         });
         while let Some(header) = self.loops.innermost[lowest].filter(|&header| header > home) {
             lowest = self.graph.dominator[header];
@@ -156,19 +156,19 @@ impl Sinker {
         if uses.len() == 1 || !self.is_better_repeated(result, lowest, &uses, function) {
             return self.place(instruction, lowest);
         }
-        for each in uses {
+        for used in uses {
             let result = function.new_variable();
-            let operands = match each.instruction {
-                Some(index) => &mut self.placed[each.block][index].operands,
-                None => &mut function.blocks[each.block].exit.operands,
+            let operands = match used.instruction {
+                Some(index) => &mut self.placed[used.block][index].operands,
+                None => &mut function.blocks[used.block].exit.operands,
             };
-            operands[each.position] = result.into();
+            operands[used.position] = result.into();
             self.place(
                 Instruction {
                     result,
                     ..instruction.clone()
                 },
-                self.earliest[each.block].max(home),
+                self.earliest[used.block].max(home),
             );
         }
     }
@@ -182,15 +182,15 @@ impl Sinker {
     ) -> bool {
         let cost = self.costs[variable];
         let mut saving = self.loops.frequency[home] * (cost + 1.0);
-        for each in uses {
+        for used in uses {
             // A kept value can share the slot of a loop's parameter, where a new one is stored.
-            let goes_round = matches!(function.blocks[each.block].exit.transfer, Transfer::Jump(to) if to <= each.block);
-            let extra = if goes_round && each.instruction.is_none() {
+            let goes_round = matches!(function.blocks[used.block].exit.transfer, Transfer::Jump(to) if to <= used.block);
+            let extra = if goes_round && used.instruction.is_none() {
                 cost + 1.0
             } else {
                 cost - 1.0
             };
-            saving -= self.loops.frequency[each.block] * extra;
+            saving -= self.loops.frequency[used.block] * extra;
         }
         cost <= MAX_REPEATED && saving > 0.01 * self.loops.frequency[home]
     }

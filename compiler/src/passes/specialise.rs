@@ -136,9 +136,9 @@ impl Specialiser {
         let definitions = function.definitions();
         let closure = |operand: Operand| match operand {
             Operand::Function(id) => Some((id, &[][..])),
-            _ => definitions[operand.variable()?].and_then(|each| match each.operation {
-                Operation::Closure(id) if each.operands.len() <= MAX_CAPTURES => {
-                    Some((id, &each.operands[..]))
+            _ => definitions[operand.variable()?].and_then(|instruction| match instruction.operation {
+                Operation::Closure(id) if instruction.operands.len() <= MAX_CAPTURES => {
+                    Some((id, &instruction.operands[..]))
                 }
                 _ => None,
             }),

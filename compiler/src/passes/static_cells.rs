@@ -31,7 +31,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     let is_new = |function: &Function| {
         function
             .instructions()
-            .any(|each| each.operation == Operation::NewCell)
+            .any(|instruction| instruction.operation == Operation::NewCell)
     };
     if !program.functions.iter().any(is_new) {
         return;
@@ -70,8 +70,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         // What is still passed in the cell's place is unused, and `arguments` will drop it.
         function
             .operands_mut()
-            .filter(|each| global_of(**each).is_some())
-            .for_each(|each| *each = Operand::Integer(0));
+            .filter(|operand| global_of(**operand).is_some())
+            .for_each(|operand| *operand = Operand::Integer(0));
         function
             .variable_names
             .retain(|named| global_of(named.variable.into()).is_none());
@@ -95,11 +95,11 @@ fn new_cells(id: FunctionId, program: &Program) -> Vec<(Variable, Option<NameId>
         let made = block
             .instructions
             .iter()
-            .filter(|each| each.operation == Operation::NewCell);
-        cells.extend(made.map(|each| {
+            .filter(|instruction| instruction.operation == Operation::NewCell);
+        cells.extend(made.map(|instruction| {
             (
-                each.result,
-                names.get(&each.result).copied(),
+                instruction.result,
+                names.get(&instruction.result).copied(),
                 id == program.entry && around.is_none(),
             )
         }));
@@ -132,7 +132,7 @@ impl Flows {
                     .exit
                     .operands
                     .iter()
-                    .for_each(|&each| note(each, Flow::Elsewhere));
+                    .for_each(|&operand| note(operand, Flow::Elsewhere));
                 for instruction in &block.instructions {
                     let accessed = usize::from(accessed_cell(instruction).is_some());
                     for (index, &operand) in instruction.operands

@@ -29,7 +29,7 @@ pub(super) fn expose(function: &mut Function) {
             let passed = target
                 .parameters
                 .iter()
-                .position(|&each| result == each.into());
+                .position(|&variable| result == variable.into());
             let result = passed.map_or(result, |index| exit.operands[index]);
             function.blocks[id].exit = Exit::returning(result, exit.origin);
             changed = true;

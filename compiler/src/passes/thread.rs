@@ -45,13 +45,13 @@ pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) ->
         let is_empty = block
             .instructions
             .iter()
-            .all(|each| each.operation == Operation::Copy);
+            .all(|instruction| instruction.operation == Operation::Copy);
         let above = &function.blocks[graph.dominator[join]].exit;
         let always_pays = is_empty
             && match block.exit.transfer {
                 Transfer::Jump(_) => block.exit.operands.len() <= MAX_COPIED,
                 Transfer::Branch(..) => {
-                    let is_passed = block.parameters.iter().any(|&each| block.exit.passes(each));
+                    let is_passed = block.parameters.iter().any(|&variable| block.exit.passes(variable));
                     is_passed || above.operands == block.exit.operands
                 }
                 _ => false,
@@ -125,7 +125,7 @@ impl Copier {
             for operand in operands {
                 *operand = *operand
                     .variable()
-                    .and_then(|each| renamed.get(&each))
+                    .and_then(|variable| renamed.get(&variable))
                     .unwrap_or(operand);
             }
         };
@@ -136,13 +136,13 @@ impl Copier {
         }
         // Later blocks know the values by their old variables, which so get several definitions.
         let mut travelling: Vec<_> = function.blocks[target].defined().collect();
-        travelling.retain(|each| self.travels.get(each.index()) == Some(&true));
+        travelling.retain(|variable| self.travels.get(variable.index()) == Some(&true));
         travelling.sort_unstable();
         travelling.dedup();
         instructions.extend(
             travelling
                 .iter()
-                .map(|each| Instruction::copy(*each, renamed[each], exit.origin)),
+                .map(|variable| Instruction::copy(*variable, renamed[variable], exit.origin)),
         );
 
         let Exit {

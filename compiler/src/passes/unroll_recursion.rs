@@ -48,9 +48,9 @@ fn suits(id: FunctionId, function: &Function) -> bool {
     let is_given = |operand: Operand| {
         operand
             .variable()
-            .is_none_or(|each| function.parameters().contains(&each))
+            .is_none_or(|variable| function.parameters().contains(&variable))
     };
-    let is_free = |&argument: &Operand| match argument.variable().and_then(|each| definitions[each])
+    let is_free = |&argument: &Operand| match argument.variable().and_then(|variable| definitions[variable])
     {
         Some(sum) => {
             sum.operation == Operation::Add
@@ -61,7 +61,7 @@ fn suits(id: FunctionId, function: &Function) -> bool {
     };
     let mut calls = function
         .instructions()
-        .filter(|each| each.callee() == Some(id));
+        .filter(|instruction| instruction.callee() == Some(id));
     function.most_calls_in_a_run(id) > 1
         && !function.has_loops()
         && calls.all(|call| call.operands.iter().all(is_free))

@@ -184,7 +184,7 @@ impl SourceMap {
     pub fn failure(&self, address: Address) -> Option<SourceFailure<'_>> {
         let failures = &self.tables.failures;
         let failure = &failures[failures
-            .binary_search_by_key(&address, |each| each.address)
+            .binary_search_by_key(&address, |failure| failure.address)
             .ok()?];
         Some(SourceFailure {
             message: &failure.message,
@@ -200,7 +200,7 @@ impl SourceMap {
     /// The recursion of the function with this definition, if the optimiser has reshaped it.
     pub fn recursion(&self, definition: Span) -> Option<SourceRecursion> {
         let mut recursions = self.tables.recursions.iter();
-        let found = recursions.find(|each| self.span(each.extent) == definition)?;
+        let found = recursions.find(|recursion| self.span(recursion.extent) == definition)?;
         Some(SourceRecursion {
             opening: self.span(found.opening),
             is_merged: found.merged,

@@ -171,7 +171,7 @@ impl SourceMap {
 fn fingerprint(code: &[Instruction]) -> String {
     let bytes = code
         .iter()
-        .flat_map(|each| format!("{each}\n").into_bytes());
+        .flat_map(|instruction| format!("{instruction}\n").into_bytes());
     let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     });
@@ -198,7 +198,7 @@ impl Tables {
             .chain(
                 self.recursions
                     .iter()
-                    .flat_map(|each| [each.extent, each.opening]),
+                    .flat_map(|recursion| [recursion.extent, recursion.opening]),
             );
         let mut functions = self
             .places

@@ -40,7 +40,7 @@ fn open(text: &str) -> (Sources, FileId) {
 fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
     diagnostics
         .iter()
-        .map(|each| each.render(sources, false))
+        .map(|diagnostic| diagnostic.render(sources, false))
         .collect()
 }
 

@@ -101,8 +101,8 @@ impl<'a> Flow<'a> {
     fn is_arrival(&self, address: usize) -> bool {
         let is_silent = |earlier: usize| matches!(self.roles[earlier], Role::Silent);
         let is_outside = |&earlier: &usize| self.parts(earlier, address);
-        self.backwards(address, is_silent).any(|each| {
-            self.starts.contains(&each) || self.predecessors[each].iter().any(is_outside)
+        self.backwards(address, is_silent).any(|variable| {
+            self.starts.contains(&variable) || self.predecessors[variable].iter().any(is_outside)
         })
     }
 
@@ -118,7 +118,7 @@ impl<'a> Flow<'a> {
         let is_own = |earlier: usize| self.copy(earlier) == self.copy(address);
         let outside = self.backwards(address, |earlier| !is_own(earlier));
         let mut exits = outside
-            .flat_map(|each| &self.predecessors[each])
+            .flat_map(|variable| &self.predecessors[variable])
             .filter(|&&each| is_own(each));
         exits.any(|&exit| {
             let mut piece = self.backwards(exit, |earlier| !self.parts(earlier, address));

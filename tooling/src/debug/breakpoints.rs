@@ -124,11 +124,11 @@ impl<'a> Breakpoints<'a> {
 
     /// No numbers stand for all.
     pub(super) fn delete(&mut self, numbers: &[usize]) -> Result<()> {
-        let is_missing = |&&number: &&usize| self.all.iter().all(|each| each.number != number);
+        let is_missing = |&&number: &&usize| self.all.iter().all(|breakpoint| breakpoint.number != number);
         if let Some(number) = numbers.iter().find(is_missing) {
             bail!("there is no breakpoint {number}");
         }
-        (self.all).retain(|each| !numbers.is_empty() && !numbers.contains(&each.number));
+        (self.all).retain(|breakpoint| !numbers.is_empty() && !numbers.contains(&breakpoint.number));
         self.plan();
         Ok(())
     }
@@ -146,18 +146,18 @@ impl<'a> Breakpoints<'a> {
         let address = processor.address();
         let is_brk = matches!(processor.program.code, Code::Gcc(_))
             && self.code.get(address as usize) == Some(&Instruction::Brk);
-        let own = self.all.iter().find_map(|each| each.hit(processor));
+        let own = self.all.iter().find_map(|breakpoint| breakpoint.hit(processor));
         own.or(is_brk.then(|| Hit::at(0, "BRK")))
     }
 
     /// The first breakpoint on a tick after a player's `previous` move, up to this move's.
     pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
-        let is_due = |each: &&Breakpoint| match each.trigger {
+        let is_due = |breakpoint: &&Breakpoint| match breakpoint.trigger {
             Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
             Trigger::Place(_) => false,
         };
         let mut due = self.all.iter().filter(is_due);
-        let first = due.find(|each| each.ghost.unwrap_or_default() == player)?;
+        let first = due.find(|breakpoint| breakpoint.ghost.unwrap_or_default() == player)?;
         Some(format!("Breakpoint {}", first.number))
     }
 
@@ -165,7 +165,7 @@ impl<'a> Breakpoints<'a> {
         let mut stops: Vec<_> = self
             .code
             .iter()
-            .map(|&each| each == Instruction::Brk)
+            .map(|&instruction| instruction == Instruction::Brk)
             .collect();
         for breakpoint in &self.all {
             if let Trigger::Place(place) = &breakpoint.trigger
@@ -218,7 +218,7 @@ impl Display for Breakpoints<'_> {
         if self.all.is_empty() {
             return out.write_str("No breakpoints\n");
         }
-        self.all.iter().try_for_each(|each| writeln!(out, "{each}"))
+        self.all.iter().try_for_each(|breakpoint| writeln!(out, "{breakpoint}"))
     }
 }
 

@@ -58,7 +58,7 @@ fn unrolled(place: &Place) -> Option<String> {
         (0..program.symbols.frames(address).len()).map(move |level| Site { address, level })
     };
     let mut rounds = program.addresses().flat_map(levels).filter_map(round);
-    let (name, _) = rounds.find(|each| loops.contains(&each.0) && !stopping.contains(each))?;
+    let (name, _) = rounds.find(|copy| loops.contains(&copy.0) && !stopping.contains(copy))?;
     Some(format!(
         "a loop in `{name}` was unrolled, and not every round has code for this line"
     ))

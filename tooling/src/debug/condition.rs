@@ -40,7 +40,7 @@ impl FromStr for Condition {
             let rest = text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
             let expression = rest.trim_end().trim_end_matches(['=', '!', '<', '>']);
             let sign = rest[expression.len()..].trim_end();
-            let &(_, orders) = COMPARISONS.iter().find(|&&(each, _)| each == sign)?;
+            let &(_, orders) = COMPARISONS.iter().find(|&&(known, _)| known == sign)?;
             Some((expression, orders, text[rest.len()..].parse().ok()?))
         };
         let (expression, orders, integer) = parts().context("a condition looks like `n >= 3`")?;

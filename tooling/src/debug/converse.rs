@@ -204,6 +204,6 @@ impl<'a> Debugger<'a> {
 
 impl Halt<'_> {
     fn player(&self) -> Player {
-        self.processor.map(|each| each.player).unwrap_or_default()
+        self.processor.map(|processor| processor.player).unwrap_or_default()
     }
 }

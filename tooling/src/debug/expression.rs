@@ -200,7 +200,7 @@ fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) ->
     let variable = |name: &str| {
         let routine = program.symbols.frames(level.address).pop()?.function.name;
         let variables = program.ghost_assembly()?.variables();
-        let named = |name: &str| variables.iter().find(|each| each.name() == name);
+        let named = |name: &str| variables.iter().find(|variable| variable.name() == name);
         let variable = named(&format!("{routine}.{name}")).or_else(|| named(name))?;
         Some(ghost.memory().get(variable.addresses())?.to_vec())
     };

@@ -117,7 +117,7 @@ impl Debugger<'_> {
         let previous = self.history.moves.insert(player, Move { number, tick });
         let due = self
             .breakpoints
-            .due(player, previous.map(|each| each.tick), tick);
+            .due(player, previous.map(|last| last.tick), tick);
         match (&self.goal, due) {
             (&Goal::Move(who, wanted) | &Goal::Rewind(who, wanted), _)
                 if (who, wanted) == (player, number) =>

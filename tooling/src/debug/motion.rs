@@ -73,7 +73,7 @@ impl<'a> Motion<'a> {
     /// Whether a function is written inside the one that the motion started in. A loop is such a
     /// function, and `next` must not take it for a call.
     fn is_nested(&self, frame: &Frame) -> bool {
-        let outer = self.chain.last().and_then(|each| each.function.definition);
+        let outer = self.chain.last().and_then(|innermost| innermost.function.definition);
         let both = outer.zip(frame.function.definition);
         both.is_some_and(|(outer, inner)| outer != inner && outer.contains(inner))
     }

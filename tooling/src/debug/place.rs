@@ -100,7 +100,7 @@ fn no_such_function(program: Program, name: &str) -> String {
         .source_map()
         .into_iter()
         .flat_map(|map| map.names());
-    match names.any(|each| each.name == name && each.scope.is_none()) {
+    match names.any(|known| known.name == name && known.scope.is_none()) {
         true => format!("`{name}` has no code of its own; with -O0 every function has"),
         false => format!("there is no function or label `{name}` in the code"),
     }

@@ -125,7 +125,7 @@ impl<'v, 'a> View<'v, 'a> {
             false => stack.describe(level, &self.locals(level)),
             true => {
                 let row = stack.describe(level, &[]);
-                let line = |each: Binding| format!("\n      {each:.LISTED_PAIRS$}");
+                let line = |binding: Binding| format!("\n      {binding:.LISTED_PAIRS$}");
                 row + &self.locals(level).into_iter().map(line).collect::<String>()
             }
         }))
@@ -168,7 +168,7 @@ impl<'v, 'a> View<'v, 'a> {
     fn locals(&self, level: &Level) -> Vec<Binding<'v>> {
         let map = self
             .processor
-            .and_then(|each| each.program.symbols.source_map());
+            .and_then(|processor| processor.program.symbols.source_map());
         let both = map.zip(self.machine().ok());
         both.map_or(Vec::new(), |(map, machine)| {
             symbols::locals(map, machine, level)
@@ -178,22 +178,22 @@ impl<'v, 'a> View<'v, 'a> {
     /// A ghost's variables are all listed either way.
     fn variables(&self, are_local: bool) -> Result<String> {
         let Processor { program, core, .. } = self.processor()?;
-        let line = |each: Binding| format!("{each:.LISTED_PAIRS$}\n");
+        let line = |binding: Binding| format!("{binding:.LISTED_PAIRS$}\n");
         let text: String = match (core, program.symbols.source_map()) {
             (Core::Gcc(_), None) => bail!("machine code has no variables; try `info frames`"),
             (Core::Gcc(_), _) if are_local => {
                 self.locals(&self.level()?).into_iter().map(line).collect()
             }
             (Core::Gcc(machine), Some(map)) => {
-                let is_own = |each: &Binding| !map.sources().is_library(each.definition.file());
+                let is_own = |binding: &Binding| !map.sources().is_library(binding.definition.file());
                 let globals = symbols::globals(map, machine).into_iter();
                 globals.filter(is_own).map(line).collect()
             }
             (Core::Ghc(run), _) => {
                 let assembly = program.ghost_assembly().into_iter();
-                let lines = assembly.flat_map(|each| each.variables()).map(|each| {
-                    let bytes = run.processor().memory()[each.addresses()].to_vec();
-                    format!("{} = {}\n", printable(each.name()), Reading::Bytes(bytes))
+                let lines = assembly.flat_map(|ghost| ghost.variables()).map(|variable| {
+                    let bytes = run.processor().memory()[variable.addresses()].to_vec();
+                    format!("{} = {}\n", printable(variable.name()), Reading::Bytes(bytes))
                 });
                 lines.collect()
             }
@@ -261,15 +261,15 @@ impl<'v, 'a> View<'v, 'a> {
         } else {
             0
         });
-        let row = |each: Address| {
-            let mark = marker(each == address && place.is_none());
-            let frame = program.symbols.frames(each)[0];
+        let row = |listed: Address| {
+            let mark = marker(listed == address && place.is_none());
+            let frame = program.symbols.frames(listed)[0];
             let line = frame
                 .span
                 .map(|span| format!(" at {}", program.symbols.line(span)));
-            let (text, line) = (program.instruction(each)?, line.unwrap_or_default());
+            let (text, line) = (program.instruction(listed)?, line.unwrap_or_default());
             Some(format!(
-                "{mark}{each:>4}  {text:<16} ; {}{line}\n",
+                "{mark}{listed:>4}  {text:<16} ; {}{line}\n",
                 frame.function
             ))
         };

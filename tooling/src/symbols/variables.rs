@@ -34,7 +34,7 @@ pub(crate) fn locals<'a>(
     let frame = Symbols::Compiled(map).frame_of_call(machine, level.call);
     let held = map.variables(level.address);
     let held: Vec<_> = held
-        .filter(|each| each.level == level.inlined_calls)
+        .filter(|variable| variable.level == level.inlined_calls)
         .collect();
     let binding = |name: SourceName<'a>| {
         let place = held.iter().rfind(|held| is_named(held, &name));
@@ -66,7 +66,7 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         .take_while(|frame| frame.ancestor(1).is_some())
         .last();
     let binding = |name: SourceName<'a>| {
-        let place = map.globals().find(|each| is_named(each, &name));
+        let place = map.globals().find(|global| is_named(global, &name));
         Binding {
             name: name.name,
             definition: name.definition,
@@ -78,7 +78,7 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         .filter(|name| name.scope.is_none() && is_variable(map, name));
     let mut bindings: Vec<_> = names.map(binding).collect();
     let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
-    bindings.retain(|each| !is_early || each.value.and_then(Value::as_integer) != Some(0));
+    bindings.retain(|binding| !is_early || binding.value.and_then(Value::as_integer) != Some(0));
     bindings.sort_by_key(|binding| binding.definition);
     bindings
 }

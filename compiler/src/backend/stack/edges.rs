@@ -28,7 +28,7 @@ impl Scheduler<'_> {
         let around = self.loops.innermost[self.block];
         if let Some(header) = around.filter(|_| self.loops.innermost[side] != around) {
             let is_earlier =
-                |each: &&Operand| each.variable().is_none_or(|each| self.homes[each] < header);
+                |operand: &&Operand| operand.variable().is_none_or(|variable| self.homes[variable] < header);
             let earlier = self.entry[side].iter().take_while(is_earlier).copied();
             let mut carried: Vec<_> = earlier.collect();
             carried.truncate(self.worth_carrying(&carried));
@@ -40,7 +40,7 @@ impl Scheduler<'_> {
     fn worth_carrying(&self, values: &[Operand]) -> usize {
         let last = values
             .iter()
-            .rposition(|&each| self.residence.candidate(each).is_some());
+            .rposition(|&operand| self.residence.candidate(operand).is_some());
         last.map_or(0, |last| last + 1)
     }
 
@@ -118,7 +118,7 @@ impl Scheduler<'_> {
         self.load_beyond(loser, shared, origin);
         let rest = self.entry[winner][shared..].iter();
         let extra = rest
-            .take_while(|&&each| loser_fails || self.residence.candidate(each).is_some())
+            .take_while(|&&operand| loser_fails || self.residence.candidate(operand).is_some())
             .count();
         self.load_beyond(winner, shared + extra, origin);
         if !loser_fails {
@@ -143,8 +143,8 @@ impl Scheduler<'_> {
         let id = self.block;
         self.load_down_to(if id == START { 0 } else { MAX_CARRIED });
         self.load_from(|this, operand| {
-            let parameter = operand.variable().filter(|&each| this.homes[each] == id);
-            parameter.is_some_and(|each| this.residence.in_slot[each] || this.demanded[each] > 1)
+            let parameter = operand.variable().filter(|&variable| this.homes[variable] == id);
+            parameter.is_some_and(|variable| this.residence.in_slot[variable] || this.demanded[variable] > 1)
         });
         let mut wanted: Vec<_> = self.demand.iter().map(|&(operand, _)| operand).collect();
         let mut settled = true;

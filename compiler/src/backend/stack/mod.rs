@@ -176,8 +176,8 @@ impl Scheduler<'_> {
             let ordered = block
                 .instructions
                 .iter()
-                .filter(|each| each.operation.effect() != Effect::Pure);
-            self.effects = ordered.map(|each| each.result).collect();
+                .filter(|instruction| instruction.operation.effect() != Effect::Pure);
+            self.effects = ordered.map(|instruction| instruction.result).collect();
             self.exit(&block.exit);
             let mut epoch = self.residence.final_epoch[id];
             self.load_what_can_wait(epoch);
@@ -233,7 +233,7 @@ impl Scheduler<'_> {
         for (index, &operand) in instruction.operands.iter().enumerate() {
             let parameter = self.function.parameters().get(index);
             match parameter
-                .filter(|&&each| reenters && self.residence.frameless && operand == each.into())
+                .filter(|&&variable| reenters && self.residence.frameless && operand == variable.into())
             {
                 Some(&parameter) => self.emit(Action::Keep(parameter), origin),
                 None => self.push(operand, origin),
@@ -246,19 +246,19 @@ impl Scheduler<'_> {
         let local = self
             .residence
             .candidate(top)
-            .filter(|&each| self.homes[each] == self.block);
+            .filter(|&variable| self.homes[variable] == self.block);
         let movable = local
             .and_then(|variable| self.definitions[variable])
-            .filter(|each| {
-                let in_order = each.operation.effect() == Effect::Pure
-                    || self.effects.last() == Some(&each.result);
+            .filter(|instruction| {
+                let in_order = instruction.operation.effect() == Effect::Pure
+                    || self.effects.last() == Some(&instruction.result);
                 let epoch = &self.residence.epoch;
                 let passes_recursion = self
                     .effects
                     .last()
-                    .is_some_and(|&last| epoch[last] > epoch[each.result]);
-                let is_pinned = passes_recursion && self.residence.is_pinned[each.result];
-                in_order && !is_pinned && self.demanded[each.result] == 1
+                    .is_some_and(|&last| epoch[last] > epoch[instruction.result]);
+                let is_pinned = passes_recursion && self.residence.is_pinned[instruction.result];
+                in_order && !is_pinned && self.demanded[instruction.result] == 1
             });
         match movable {
             Some(instruction) => self.instruction(instruction),
@@ -269,8 +269,8 @@ impl Scheduler<'_> {
     /// Loads the top of the demand for as long as nothing is gained by pushing it earlier.
     fn load_what_can_wait(&mut self, epoch: u32) {
         while let Some(top) = self.top()
-            && top.variable().is_none_or(|each| {
-                self.residence.in_slot[each] && self.residence.epoch[each] >= epoch
+            && top.variable().is_none_or(|variable| {
+                self.residence.in_slot[variable] && self.residence.epoch[variable] >= epoch
             })
         {
             self.load();

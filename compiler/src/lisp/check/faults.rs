@@ -61,7 +61,7 @@ impl Checker<'_> {
     fn block<'s>(&mut self, statements: impl Iterator<Item = &'s Statement> + Clone) {
         for (variable, lambda) in statements
             .clone()
-            .filter_map(|each| self.tree.function(each))
+            .filter_map(|statement| self.tree.function(statement))
         {
             let definition = self.tree.variables[variable].name.place.span;
             self.shapes[variable] = Shape::Function(signature(lambda, definition));
@@ -206,7 +206,7 @@ impl Checker<'_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expression], place: Place) -> Shape {
-        let mut shapes: Vec<_> = operands.iter().map(|each| self.expression(each)).collect();
+        let mut shapes: Vec<_> = operands.iter().map(|operand| self.expression(operand)).collect();
         let (need, user, result) = match primitive {
             Primitive::Add | Primitive::Subtract | Primitive::Multiply => {
                 (Need::Integer, "arithmetic", Shape::Integer)
@@ -245,7 +245,7 @@ impl Checker<'_> {
     fn check_divisors(&mut self, divisors: &[Expression], place: Place) {
         for zero in divisors
             .iter()
-            .filter(|each| matches!(each.kind, Kind::Integer(0)))
+            .filter(|divisor| matches!(divisor.kind, Kind::Integer(0)))
         {
             let warning = Diagnostic::warning(zero.place.span, "division by zero");
             self.report(
@@ -257,7 +257,7 @@ impl Checker<'_> {
 
     fn call(&mut self, callee: &Expression, arguments: &[Expression], place: Place) -> Shape {
         let function = self.expression(callee);
-        let shapes: Vec<_> = arguments.iter().map(|each| self.expression(each)).collect();
+        let shapes: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
         self.need(&function, Need::Function, "a call", callee.place, place);
         let name = (self.tree.name_of(callee))
             .map_or_else(|| "this function".to_owned(), |name| format!("`{name}`"));

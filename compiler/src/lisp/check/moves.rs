@@ -15,7 +15,7 @@ pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {
     let is_stateful = tree.stateful_values();
     let writes = |index: usize| {
         let mut expressions = tree.statements[index].value.descendants();
-        expressions.any(|each| may_write(tree, each))
+        expressions.any(|expression| may_write(tree, expression))
     };
     let writer = tree.last_reached(writes, |index| !tree.is_value(index));
     for (position, &moved) in order.iter().enumerate() {
@@ -34,7 +34,7 @@ pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {
         let mut seen = FxHashSet::from_iter([moved]);
         let conflict = rivals.find_map(|&rival| {
             let mut reached = reach(&tree.statements, [rival], &mut seen).into_iter();
-            let shared = reached.find(|&each| is_stateful[each] && used.contains(&each))?;
+            let shared = reached.find(|&variable| is_stateful[variable] && used.contains(&variable))?;
             Some((rival, shared))
         });
         if let Some((rival, shared)) = conflict {

@@ -139,7 +139,7 @@ impl<'a> Walk<'a, '_> {
     fn enter(&mut self, lambda: &'a Lambda, call: Span) {
         if self.entered.insert(lambda) {
             let parameters = lambda.parameters.iter();
-            (self.parameters).extend(parameters.map(|&each| (each, self.conditional)));
+            (self.parameters).extend(parameters.map(|&parameter| (parameter, self.conditional)));
             self.calls.push((call, self.conditional));
             self.expression(&lambda.body);
             self.calls.pop();

@@ -49,7 +49,7 @@ pub(super) fn used_early(
                 let reached = reach(statements, mentions.iter().copied(), &mut seen);
                 reached.into_iter().flat_map(defined).collect()
             });
-            early.extend(used.into_iter().filter(|each| awaited.remove(each)));
+            early.extend(used.into_iter().filter(|variable| awaited.remove(variable)));
         }
         for variable in defined(current) {
             awaited.remove(&variable);

@@ -212,7 +212,7 @@ impl Simplifier<'_> {
         );
         if [greater, lesser]
             .iter()
-            .any(|each| matches!(each, Operand::Integer(_)))
+            .any(|operand| matches!(operand, Operand::Integer(_)))
         {
             return;
         }

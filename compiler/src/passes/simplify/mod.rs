@@ -254,7 +254,7 @@ impl Simplifier<'_> {
             let mut arguments: Arguments = exit
                 .operands
                 .iter()
-                .map(|&each| (Some(each), self.fact(each)))
+                .map(|&operand| (Some(operand), self.fact(operand)))
                 .collect();
             if let Arrival::Jumps(earlier) = &self.arrivals[target] {
                 for (now, before) in arguments.iter_mut().zip(earlier) {
@@ -283,7 +283,7 @@ impl Simplifier<'_> {
             let operands = instruction
                 .operands
                 .iter()
-                .map(|&each| value_of(&values, self, each));
+                .map(|&operand| value_of(&values, self, operand));
             let mut expression = (instruction.operation, operands.collect());
             let value = self.reduce(&mut expression).or_else(|| {
                 let &(value, home, _) = self.available.get(&expression)?;

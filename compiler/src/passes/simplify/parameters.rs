@@ -71,7 +71,7 @@ fn examine(
         let mut others = arguments.iter().flatten().copied();
         let only = others
             .next()
-            .filter(|&first| others.all(|each| each == first));
+            .filter(|&first| others.all(|other| other == first));
         let equal = match only {
             Some(only) => only,
             None if function.blocks[id].parameters.len() == 1 => itself,

@@ -54,7 +54,7 @@ impl Counter {
             let index = header
                 .parameters
                 .iter()
-                .position(|&each| counted == each.into())?;
+                .position(|&variable| counted == variable.into())?;
             let step_of = |exit: &Exit| match definitions[exit.operands[index].variable()?]? {
                 Instruction {
                     operation: Operation::Add,
@@ -74,7 +74,7 @@ impl Counter {
                 && (test == Test::Unequal || rises == (step > 0))
                 && bound
                     .variable()
-                    .is_none_or(|each| homes[each] < found.header);
+                    .is_none_or(|variable| homes[variable] < found.header);
             let first = function.blocks[found.entry].exit.operands[index];
             fits.then_some(Self {
                 index,

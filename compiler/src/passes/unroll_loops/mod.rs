@@ -114,7 +114,7 @@ fn innermost_loops(function: &Function, graph: &Graph, loops: &Loops) -> Vec<Loo
     members
         .into_iter()
         .filter_map(found)
-        .filter(|each| each.size <= MAX_SIZE)
+        .filter(|candidate| candidate.size <= MAX_SIZE)
         .collect()
 }
 
@@ -149,7 +149,7 @@ impl Loop {
             .blocks
             .iter()
             .flat_map(|&id| &function.blocks[id].instructions)
-            .any(|each| each.operation.is_call());
+            .any(|instruction| instruction.operation.is_call());
         if calls || self.size > MAX_COUNTED || trips.is_some_and(|trips| trips < 2 * MAX_COPIES) {
             return None;
         }
@@ -160,7 +160,7 @@ impl Loop {
         let is_moved = |(argument, own): (&Operand, _)| {
             argument
                 .variable()
-                .is_some_and(|each| &each != own && parameters.contains(&each))
+                .is_some_and(|variable| &variable != own && parameters.contains(&variable))
         };
         self.jumps_back(function)
             .all(|exit| exit.operands.iter().zip(parameters).any(is_moved))
@@ -174,14 +174,14 @@ impl Loop {
         definitions: &[Option<&Instruction>],
     ) -> Option<usize> {
         let made_by = |operand: Operand, operation| {
-            definitions[operand.variable()?].filter(|each| each.operation == operation)
+            definitions[operand.variable()?].filter(|instruction| instruction.operation == operation)
         };
         let header = &function.blocks[self.header];
         let list = made_by(header.exit.operands[0], Operation::Atom)?.operands[0];
         let index = header
             .parameters
             .iter()
-            .position(|&each| list == each.into())?;
+            .position(|&variable| list == variable.into())?;
         let advances = |exit: &Exit| {
             made_by(exit.operands[index], Operation::Cdr)
                 .is_some_and(|rest| rest.operands[..] == [list])
@@ -210,7 +210,7 @@ impl Loop {
         let blocks = self.blocks.iter().map(|&id| &function.blocks[id]);
         let instructions = blocks.flat_map(|block| &block.instructions);
         let test = function.blocks[self.header].exit.origin;
-        debug.shared_calls(test, instructions.map(|each| each.origin))
+        debug.shared_calls(test, instructions.map(|instruction| instruction.origin))
     }
 
     /// The copies define the same variables as the original.
