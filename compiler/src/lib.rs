@@ -55,7 +55,7 @@ pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{
-    SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName, SourceRecursion,
-    SourceVariable,
+    SourceArray, SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName,
+    SourceRecursion, SourceStatements, SourceVariable,
 };
 pub use translate::{Translation, check, compile, translate};

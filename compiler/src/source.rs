@@ -134,11 +134,19 @@ impl Sources {
         self.name(file).starts_with(LIBRARY)
     }
 
+    /// The line on which a span starts, counted from 0.
+    pub(crate) fn line_index(&self, span: Span) -> usize {
+        let start = span.bytes().start.min(self.text(span.file).len());
+        self.files
+            .line_index(span.file.index(), start)
+            .unwrap_or_default()
+    }
+
     /// The line and column at which a span starts, both counted from 1.
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
         let (file, text) = (span.file.index(), self.text(span.file));
         let start = text.floor_char_boundary(span.bytes().start);
-        let line = self.files.line_index(file, start).unwrap_or_default();
+        let line = self.line_index(span);
         let line_start = self
             .files
             .line_range(file, line)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::runtime::Helper;
 use crate::ir::{FunctionId, GlobalId};
-use crate::source_map::{PlaceId, Recorder, Tables};
+use crate::source_map::{CodePointId, Recorder, Tables};
 
 /// Stands for an address in an instruction until the end.
 pub(super) type Label = Address;
@@ -19,17 +19,17 @@ pub(super) enum Unit {
     /// A frameless function, for callers that are this many frames below the global one.
     Frameless(FunctionId, u32),
     /// Takes the values that the function's closure binds, and returns the closure.
-    Maker(FunctionId),
+    ClosureConstructor(FunctionId),
     Helper(Helper),
 }
 
 /// What a slot of the global frame is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Resident {
+pub(super) enum GlobalSlot {
     Closure(Unit),
     Global(GlobalId),
     Scratch(usize),
-    /// The machine drops a value by storing it.
+    /// Where unwanted values are stored, since the machine has no instruction that drops one.
     Discard,
 }
 
@@ -37,13 +37,13 @@ pub(super) enum Resident {
 pub(super) struct Assembler<'a> {
     pub(super) recorder: Recorder<'a>,
     /// What the next instruction will be attributed to.
-    pub(super) place: PlaceId,
-    code: Vec<(Instruction, PlaceId)>,
+    pub(super) place: CodePointId,
+    code: Vec<(Instruction, CodePointId)>,
     addresses: Vec<Address>,
     units: FxHashMap<Unit, Label>,
     pending: VecDeque<(Unit, Label)>,
-    residents: Vec<Resident>,
-    slots: FxHashMap<Resident, u32>,
+    global_slots: Vec<GlobalSlot>,
+    slots: FxHashMap<GlobalSlot, u32>,
 }
 
 impl<'a> Assembler<'a> {
@@ -55,7 +55,7 @@ impl<'a> Assembler<'a> {
             addresses: Vec::new(),
             units: FxHashMap::default(),
             pending: VecDeque::new(),
-            residents: Vec::new(),
+            global_slots: Vec::new(),
             slots: FxHashMap::default(),
         }
     }
@@ -65,8 +65,11 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
-        self.code
-            .extend(instructions.into_iter().map(|instruction| (instruction, self.place)));
+        self.code.extend(
+            instructions
+                .into_iter()
+                .map(|instruction| (instruction, self.place)),
+        );
     }
 
     /// The first of `count` new labels.
@@ -100,13 +103,13 @@ impl<'a> Assembler<'a> {
         Some((unit, label))
     }
 
-    pub(super) fn slot(&mut self, resident: Resident) -> u32 {
-        if let Resident::Closure(unit) = resident {
+    pub(super) fn slot(&mut self, global_slot: GlobalSlot) -> u32 {
+        if let GlobalSlot::Closure(unit) = global_slot {
             self.unit(unit, 0);
         }
-        *self.slots.entry(resident).or_insert_with(|| {
-            self.residents.push(resident);
-            self.residents.len() as u32 - 1
+        *self.slots.entry(global_slot).or_insert_with(|| {
+            self.global_slots.push(global_slot);
+            self.global_slots.len() as u32 - 1
         })
     }
 
@@ -119,8 +122,8 @@ impl<'a> Assembler<'a> {
 
     /// Puts the code that builds the global frame in front of the first unit, which runs in it.
     pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables) {
-        // A program that makes closures always has residents, so its depths need no such mending.
-        let bare = self.residents.is_empty();
+        // Without a global frame the arguments are in the current one. Such a program has no closures.
+        let bare = self.global_slots.is_empty();
         let body = std::mem::take(&mut self.code);
         self.place = self.recorder.helper("start");
         if !bare {
@@ -137,14 +140,14 @@ impl<'a> Assembler<'a> {
     }
 
     fn write_global_frame(&mut self) {
-        let size = self.residents.len() as u32;
+        let size = self.global_slots.len() as u32;
         self.write([Instruction::Dum(size)]);
-        for (slot, resident) in (0..).zip(std::mem::take(&mut self.residents)) {
-            if let Resident::Global(global) = resident {
+        for (slot, global_slot) in (0..).zip(std::mem::take(&mut self.global_slots)) {
+            if let GlobalSlot::Global(global) = global_slot {
                 self.recorder.global(global, slot);
             }
-            self.write([match resident {
-                Resident::Closure(unit) => Instruction::Ldf(self.units[&unit]),
+            self.write([match global_slot {
+                GlobalSlot::Closure(unit) => Instruction::Ldf(self.units[&unit]),
                 _ => Instruction::Ldc(0),
             }]);
         }

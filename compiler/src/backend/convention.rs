@@ -8,7 +8,7 @@ use crate::ir::{CallGraph, Function, FunctionId, Operation, Program, START, Vari
 /// A function that is both called and closed over is copied up to this size, and wrapped beyond it.
 const MAX_COPIED: usize = 30;
 
-/// Who may call a function, which decides how far its callers can be asked to help.
+/// Who may call a function. That decides whether its callers can pad its frame or store its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Runs in the global frame itself.

@@ -3,27 +3,32 @@
 use lambdaman_emulator::gcc::Address;
 use lambdaman_emulator::gcc::Instruction::{self, *};
 
-use super::assembler::{Assembler, Label, Resident, Unit};
-use super::layout::{Layout, Piece};
+use super::assembler::{Assembler, GlobalSlot, Label, Unit};
+use super::layout::{Layout, PlacedBlock};
 use super::runtime::Helper;
 use super::slots::Slot;
 use super::stack::{Action, Step};
-use super::{Kind, Routine, Settings, locations};
+use super::{AllocatedFunction, Kind, Settings, locations};
 use crate::ir::{
     BlockId, Function, FunctionId, Operand, Operation, Origin, Program, Transfer, Variable,
 };
-use crate::source_map::{PlaceId, Recorder, Tables};
+use crate::source_map::{CodePointId, Recorder, Tables};
 
 pub(super) fn emit(
     program: &Program,
-    routines: &[Routine],
+    allocated_functions: &[AllocatedFunction],
     settings: Settings,
 ) -> (Vec<Instruction>, Tables) {
-    let layout = |(function, routine)| Layout::new(function, routine, settings);
-    let layouts = program.functions.iter().zip(routines).map(layout).collect();
+    let layout = |(function, allocated)| Layout::new(function, allocated, settings);
+    let layouts = program
+        .functions
+        .iter()
+        .zip(allocated_functions)
+        .map(layout)
+        .collect();
     let plan = Plan {
         program,
-        routines,
+        allocated_functions,
         layouts,
     };
     let mut assembler = Assembler::new(Recorder::new(program));
@@ -33,13 +38,18 @@ pub(super) fn emit(
         match unit {
             Unit::Function(id) => {
                 let first_label = assembler.labels(program.functions[id].blocks.len());
-                plan.writer(&mut assembler, id, routines[id].depth(), first_label)
-                    .function();
+                plan.writer(
+                    &mut assembler,
+                    id,
+                    allocated_functions[id].depth(),
+                    first_label,
+                )
+                .function();
             }
             Unit::Frameless(id, depth) => {
                 plan.writer(&mut assembler, id, depth, label + 1).function()
             }
-            Unit::Maker(id) => {
+            Unit::ClosureConstructor(id) => {
                 assembler.place = assembler.recorder.helper("new closure");
                 assembler.recorder.entry(address, assembler.place);
                 let body = assembler.unit(Unit::Function(id), 0);
@@ -55,7 +65,7 @@ pub(super) fn emit(
     assembler.finish()
 }
 
-impl Routine {
+impl AllocatedFunction {
     /// Unknown callers cannot pad a frame, so the function makes itself a second one.
     fn extends_frame(&self) -> bool {
         self.convention.kind == Kind::Closure && self.slots.padding > 0
@@ -72,7 +82,7 @@ impl Routine {
 
 struct Plan<'a> {
     program: &'a Program,
-    routines: &'a [Routine],
+    allocated_functions: &'a [AllocatedFunction],
     layouts: Vec<Layout>,
 }
 
@@ -89,7 +99,7 @@ impl<'a> Plan<'a> {
             out,
             id,
             function: &self.program.functions[id],
-            routine: &self.routines[id],
+            allocated: &self.allocated_functions[id],
             depth,
             first_label,
             caller: None,
@@ -105,11 +115,11 @@ struct Writer<'w, 'a> {
     out: &'w mut Assembler<'a>,
     id: FunctionId,
     function: &'a Function,
-    routine: &'a Routine,
+    allocated: &'a AllocatedFunction,
     depth: u32,
     first_label: Label,
     /// The call that this code is being copied to, if it is a frameless function's opening test.
-    caller: Option<PlaceId>,
+    caller: Option<CodePointId>,
     /// The variables that slots hold, and since when.
     shown: Vec<(Variable, Address)>,
     /// The parameters that the coming call leaves as they are.
@@ -120,37 +130,37 @@ impl Writer<'_, '_> {
     fn function(mut self) {
         self.out.place = self.out.recorder.definition(self.function.name);
         self.out.recorder.entry(self.out.address(), self.out.place);
-        if self.routine.extends_frame() {
-            let (padding, body) = (self.routine.slots.padding, self.out.label());
+        if self.allocated.extends_frame() {
+            let (padding, body) = (self.allocated.slots.padding, self.out.label());
             self.out.write((0..padding).map(|_| Ldc(0)));
             self.out.write([Ldf(body), Tap(padding as u32)]);
             self.out.define(body);
         }
-        for piece in &self.plan.layouts[self.id].pieces {
-            self.piece(piece);
+        for placed_block in &self.plan.layouts[self.id].placed_blocks {
+            self.placed_block(placed_block);
         }
         self.show(&[]);
     }
 
-    fn piece(&mut self, piece: &Piece) {
-        let block = &self.function.blocks[piece.block];
-        if piece.is_original {
+    fn placed_block(&mut self, placed_block: &PlacedBlock) {
+        let block = &self.function.blocks[placed_block.block];
+        if placed_block.is_original {
             self.out
-                .define(self.first_label + piece.block.index() as Label);
+                .define(self.first_label + placed_block.block.index() as Label);
         }
-        let frameless = self.routine.opening_test.is_some();
+        let frameless = self.allocated.opening_test.is_some();
         let tail_call = block.returned().is_some_and(|last| match last.operation {
             _ if frameless => false,
-            Operation::Call(callee) => self.plan.routines[callee].opening_test.is_none(),
+            Operation::Call(callee) => self.plan.allocated_functions[callee].opening_test.is_none(),
             Operation::Closure(_) => !last.operands.is_empty(),
             operation => operation == Operation::Apply,
         });
-        let steps = &self.routine.steps[piece.block];
-        let mut held = self.routine.held[piece.block].clone();
+        let steps = &self.allocated.steps[placed_block.block];
+        let mut held = self.allocated.held[placed_block.block].clone();
         self.show(&held);
         for (index, &step) in steps.iter().enumerate() {
-            // A store takes effect after its instruction, and a call's damage is done during it.
-            locations::advance(&mut held, step.action, self.function, &self.routine.slots);
+            // A store changes its slot after its instruction, but a recursive call overwrites slots during it.
+            locations::advance(&mut held, step.action, self.function, &self.allocated.slots);
             if matches!(step.action, Action::Operate { reenters: true, .. }) {
                 self.show(&held);
             }
@@ -161,7 +171,7 @@ impl Writer<'_, '_> {
         }
         self.attribute(block.exit.origin);
         match block.exit.transfer {
-            Transfer::Jump(to) if piece.jumps => self
+            Transfer::Jump(to) if placed_block.jumps => self
                 .out
                 .write([Ldc(0), Tsel(self.label(to), self.label(to))]),
             Transfer::Branch(yes, no) => self.out.write([Tsel(self.label(yes), self.label(no))]),
@@ -181,11 +191,11 @@ impl Writer<'_, '_> {
         match step.action {
             Action::Load(Operand::Integer(integer)) => self.out.write([Ldc(integer)]),
             Action::Load(Operand::Function(id)) => self.load_unit(Unit::Function(id)),
-            Action::Load(Operand::Global(global)) => self.access(Ld, Resident::Global(global)),
+            Action::Load(Operand::Global(global)) => self.access(Ld, GlobalSlot::Global(global)),
             Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
             Action::Store(variable) => self.access_variable(St, variable),
             Action::Keep(parameter) => self.kept.push(parameter),
-            Action::Drop => self.access(St, Resident::Discard),
+            Action::Drop => self.access(St, GlobalSlot::Discard),
             Action::Operate {
                 operation,
                 operand_count,
@@ -221,12 +231,14 @@ impl Writer<'_, '_> {
             Operation::GetElement => &[Car, Ap(1)],
             Operation::SetElement => &[Cdr, Ap(2)],
             Operation::Apply => &[enter(count as u32 - 1)],
-            Operation::GetGlobal(global) => return self.access(Ld, Resident::Global(global)),
+            Operation::GetGlobal(global) => return self.access(Ld, GlobalSlot::Global(global)),
             Operation::DefineGlobal(global) | Operation::SetGlobal(global) => {
-                return self.access(St, Resident::Global(global));
+                return self.access(St, GlobalSlot::Global(global));
             }
             Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
-            Operation::Closure(id) => return self.enter(Unit::Maker(id), enter(count as u32)),
+            Operation::Closure(id) => {
+                return self.enter(Unit::ClosureConstructor(id), enter(count as u32));
+            }
             Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
             Operation::NewTable(shape) => {
                 return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3));
@@ -237,20 +249,20 @@ impl Writer<'_, '_> {
     }
 
     fn call(&mut self, callee: FunctionId, count: usize, enter: fn(u32) -> Instruction) {
-        let (function, routine) = (
+        let (function, allocated) = (
             &self.plan.program.functions[callee],
-            &self.plan.routines[callee],
+            &self.plan.allocated_functions[callee],
         );
-        let slots = &routine.slots;
+        let slots = &allocated.slots;
         let kept = std::mem::take(&mut self.kept);
         for parameter in function.parameters()[..count].iter().rev() {
             if let Some(Slot::Scratch(index)) =
                 slots.of(*parameter).filter(|_| !kept.contains(parameter))
             {
-                self.access(St, Resident::Scratch(slots.scratch_base + index));
+                self.access(St, GlobalSlot::Scratch(slots.scratch_base + index));
             }
         }
-        if let Some(path) = &routine.opening_test {
+        if let Some(path) = &allocated.opening_test {
             let call = self.out.place;
             let label = self
                 .out
@@ -259,7 +271,7 @@ impl Writer<'_, '_> {
                 .writer(self.out, callee, self.depth, label + 1)
                 .opening_test(path, call);
         } else {
-            let padding = if routine.extends_frame() {
+            let padding = if allocated.extends_frame() {
                 0
             } else {
                 slots.padding
@@ -273,10 +285,10 @@ impl Writer<'_, '_> {
     }
 
     /// Calls this frameless function, by running its first test with `SEL`.
-    fn opening_test(mut self, path: &[BlockId], call: PlaceId) {
+    fn opening_test(mut self, path: &[BlockId], call: CodePointId) {
         self.caller = Some(call);
         for &block in path {
-            self.routine.steps[block]
+            self.allocated.steps[block]
                 .iter()
                 .for_each(|&step| self.step(step, false));
             if let Transfer::Branch(yes, no) = self.function.blocks[block].exit.transfer {
@@ -292,11 +304,11 @@ impl Writer<'_, '_> {
     }
 
     fn load_unit(&mut self, unit: Unit) {
-        self.access(Ld, Resident::Closure(unit));
+        self.access(Ld, GlobalSlot::Closure(unit));
     }
 
-    fn access(&mut self, instruction: fn(u32, u32) -> Instruction, resident: Resident) {
-        let slot = self.out.slot(resident);
+    fn access(&mut self, instruction: fn(u32, u32) -> Instruction, global_slot: GlobalSlot) {
+        let slot = self.out.slot(global_slot);
         self.out.write([instruction(self.depth, slot)]);
     }
 
@@ -307,8 +319,8 @@ impl Writer<'_, '_> {
 
     /// The depth and index of a variable's slot.
     fn locate(&mut self, variable: Variable) -> (u32, u32) {
-        let slots = &self.routine.slots;
-        let extended = self.routine.extends_frame();
+        let slots = &self.allocated.slots;
+        let extended = self.allocated.extends_frame();
         match slots
             .of(variable)
             .expect("a variable that is loaded or stored has a slot")
@@ -320,7 +332,8 @@ impl Writer<'_, '_> {
             Slot::Frame(index) => (u32::from(extended), index as u32),
             Slot::Scratch(index) => (
                 self.depth,
-                self.out.slot(Resident::Scratch(slots.scratch_base + index)),
+                self.out
+                    .slot(GlobalSlot::Scratch(slots.scratch_base + index)),
             ),
         }
     }

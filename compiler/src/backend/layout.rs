@@ -9,7 +9,7 @@
 //! body: work; jump head           body: work; test; TSEL body exit
 //! ```
 
-use super::{Routine, Settings};
+use super::{AllocatedFunction, Settings};
 use crate::ir::{BlockId, Function, START, Transfer};
 
 /// The most steps that are copied to save one jump, outside and inside a loop or recursion.
@@ -17,35 +17,39 @@ const MAX_COPY: [usize; 2] = [8, 40];
 /// Copies may add this many steps to a function, and a quarter of its own.
 const COPY_ALLOWANCE: usize = 48;
 
-/// A block, or a copy of one, in its turn.
-pub(super) struct Piece {
+/// A block, or a copy of one, at its position in the code.
+pub(super) struct PlacedBlock {
     pub(super) block: BlockId,
     /// Whether branches to the block come here.
     pub(super) is_original: bool,
-    /// Whether the block's jump has to be written, because its target is not the next piece.
+    /// Whether the block's jump has to be written, because its target is not the next block.
     pub(super) jumps: bool,
 }
 
 pub(super) struct Layout {
-    pub(super) pieces: Vec<Piece>,
+    pub(super) placed_blocks: Vec<PlacedBlock>,
     /// Where going to each block really leads, past any that are empty.
     pub(super) destination: Vec<BlockId>,
 }
 
 impl Layout {
-    pub(super) fn new(function: &Function, routine: &Routine, settings: Settings) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        allocated: &AllocatedFunction,
+        settings: Settings,
+    ) -> Self {
         let mut planner = Planner {
             function,
-            routine,
+            allocated,
             destination: function.block_ids().collect(),
         };
         for id in function.block_ids().rev().filter(|&id| id != START) {
-            if let Some(next) = planner.next(id).filter(|_| routine.steps[id].is_empty()) {
+            if let Some(next) = planner.next(id).filter(|_| allocated.steps[id].is_empty()) {
                 planner.destination[id] = next;
             }
         }
         Self {
-            pieces: planner.pieces(settings),
+            placed_blocks: planner.placed_blocks(settings),
             destination: planner.destination,
         }
     }
@@ -53,22 +57,22 @@ impl Layout {
 
 struct Planner<'a> {
     function: &'a Function,
-    routine: &'a Routine,
+    allocated: &'a AllocatedFunction,
     destination: Vec<BlockId>,
 }
 
 impl Planner<'_> {
-    fn pieces(&self, settings: Settings) -> Vec<Piece> {
+    fn placed_blocks(&self, settings: Settings) -> Vec<PlacedBlock> {
         let count = self.function.blocks.len();
         let used = self.used();
         let mut jumpers: Vec<_> = used
             .iter()
             .filter_map(|&id| Some((id, self.next(id)?)))
             .collect();
-        let frequency = &self.routine.frequency;
+        let frequency = &self.allocated.frequency;
         jumpers.sort_by(|one, other| frequency[other.0].total_cmp(&frequency[one.0]));
 
-        let own: usize = self.routine.steps.iter().map(Vec::len).sum();
+        let own: usize = self.allocated.steps.iter().map(Vec::len).sum();
         let mut budget = if settings.copy_blocks {
             COPY_ALLOWANCE + own / 4
         } else {
@@ -92,10 +96,10 @@ impl Planner<'_> {
             }
         }
 
-        let mut pieces = Vec::new();
+        let mut placed_blocks = Vec::new();
         let mut placed = vec![false; count];
         let heads = used.iter().filter(|&&id| leader[id].is_none());
-        // What is left after the heads is a cycle of jumps.
+        // Blocks that no chain has reached by then form a cycle of jumps.
         for &head in heads.chain(&used) {
             let mut turn = Some(head).filter(|&head| !placed[head]);
             while let Some(block) = turn {
@@ -103,27 +107,27 @@ impl Planner<'_> {
                 let next = self.next(block);
                 turn = next.filter(|&next| leader[next] == Some(block) && !placed[next]);
                 let jumps = next.is_some() && turn.is_none() && copies[block].is_none();
-                pieces.push(Piece {
+                placed_blocks.push(PlacedBlock {
                     block,
                     is_original: true,
                     jumps,
                 });
                 let copied = copies[block].iter().flatten();
-                pieces.extend(copied.map(|&block| Piece {
+                placed_blocks.extend(copied.map(|&block| PlacedBlock {
                     block,
                     is_original: false,
                     jumps: false,
                 }));
             }
         }
-        pieces
+        placed_blocks
     }
 
     /// The blocks that control can reach, in order.
     fn used(&self) -> Vec<BlockId> {
         let targets = |id: BlockId| self.function.blocks[id].exit.transfer.targets();
         let mut pending = match self
-            .routine
+            .allocated
             .opening_test
             .as_ref()
             .and_then(|path| path.last())
@@ -142,11 +146,11 @@ impl Planner<'_> {
 
     /// The blocks that a jump would have to copy to reach a branch or a return, and their size.
     fn copy(&self, from: BlockId, to: BlockId) -> Option<(Vec<BlockId>, usize)> {
-        let hot = self.routine.frequency[from] > 1.0 || self.routine.convention.recursive;
+        let hot = self.allocated.frequency[from] > 1.0 || self.allocated.convention.recursive;
         let (mut path, mut size) = (Vec::new(), 0);
         for block in std::iter::successors(Some(to), |&block| self.next(block)) {
             path.push(block);
-            size += self.routine.steps[block].len().max(1);
+            size += self.allocated.steps[block].len().max(1);
             if size > MAX_COPY[usize::from(hot)] {
                 return None;
             }

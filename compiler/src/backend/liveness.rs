@@ -1,7 +1,7 @@
 //! Where the variables in slots are still needed.
 
 use super::Convention;
-use super::stack::{Action, Listing};
+use super::stack::{Action, Schedule};
 use crate::ir::{BlockId, Function, Graph, Operand, Variable};
 
 /// No block's list has more variables than this, which keeps huge functions quick.
@@ -15,32 +15,32 @@ pub(super) struct Liveness {
     /// For each step, whether the variable that it loads or stores is dead after it.
     pub(super) dies: Vec<Vec<bool>>,
     /// Whether each variable needs a slot in the frame, being live across a recursive call.
-    pub(super) crosses: Vec<bool>,
+    pub(super) crosses_recursion: Vec<bool>,
 }
 
 impl Liveness {
     pub(super) fn new(
         function: &Function,
         graph: &Graph,
-        listing: &Listing,
+        scheduled: &Schedule,
         convention: Convention,
     ) -> Self {
-        let (live_in, everywhere) = live_in(function, graph, listing);
-        let recurs = listing.residence.reenters.contains(&true);
+        let (live_in, everywhere) = live_in(function, graph, scheduled);
+        let recurs = scheduled.spill_info.reenters.contains(&true);
         let mut liveness = Self {
             live_in,
             dies: Vec::new(),
-            crosses: everywhere.iter().map(|&is| is && recurs).collect(),
+            crosses_recursion: everywhere.iter().map(|&is| is && recurs).collect(),
             everywhere,
         };
         let mut since = function.per_variable(None);
         for id in function.block_ids() {
-            let dies = liveness.scan(function, listing, id, &mut since);
+            let dies = liveness.scan(function, scheduled, id, &mut since);
             liveness.dies.push(dies);
         }
         convention
             .settled(function)
-            .for_each(|variable| liveness.crosses[variable] = false);
+            .for_each(|variable| liveness.crosses_recursion[variable] = false);
         liveness
     }
 
@@ -49,10 +49,10 @@ impl Liveness {
         self.everywhere[variable] || self.live_in[block].binary_search(&variable).is_ok()
     }
 
-    pub(super) fn crossing(&self) -> impl Iterator<Item = Variable> {
-        (0..self.crosses.len())
+    pub(super) fn live_across_recursion(&self) -> impl Iterator<Item = Variable> {
+        (0..self.crosses_recursion.len())
             .map(Variable::new)
-            .filter(|&variable| self.crosses[variable])
+            .filter(|&variable| self.crosses_recursion[variable])
     }
 
     /// Goes backwards through a block. `since` has, for each live variable, the number of recursive
@@ -60,7 +60,7 @@ impl Liveness {
     fn scan(
         &mut self,
         function: &Function,
-        listing: &Listing,
+        scheduled: &Schedule,
         id: BlockId,
         since: &mut [Option<u32>],
     ) -> Vec<bool> {
@@ -70,12 +70,12 @@ impl Liveness {
             .transfer
             .targets()
             .flat_map(|target| &self.live_in[target]);
-        for variable in later.copied().chain(moved(listing, id)) {
+        for variable in later.copied().chain(moved(scheduled, id)) {
             since[variable] = Some(0);
         }
         let mut calls = 0;
-        let mut dies = vec![false; listing.steps[id].len()];
-        for (step, dies) in listing.steps[id].iter().zip(&mut dies).rev() {
+        let mut dies = vec![false; scheduled.steps[id].len()];
+        for (step, dies) in scheduled.steps[id].iter().zip(&mut dies).rev() {
             match step.action {
                 Action::Load(Operand::Variable(variable)) | Action::Keep(variable) => {
                     *dies = since[variable].is_none();
@@ -83,7 +83,7 @@ impl Liveness {
                 }
                 Action::Store(variable) => {
                     *dies = since[variable].is_none();
-                    self.crosses[variable] |=
+                    self.crosses_recursion[variable] |=
                         since[variable].take().is_some_and(|then| then < calls);
                 }
                 Action::Operate { reenters, .. } => calls += u32::from(reenters),
@@ -91,14 +91,15 @@ impl Liveness {
             }
         }
         for &variable in self.live_in[id].iter().chain(&block.parameters) {
-            self.crosses[variable] |= since[variable].take().is_some_and(|then| then < calls);
+            self.crosses_recursion[variable] |=
+                since[variable].take().is_some_and(|then| then < calls);
         }
         dies
     }
 }
 
-fn moved(listing: &Listing, block: BlockId) -> impl Iterator<Item = Variable> {
-    listing.passing[block]
+fn moved(scheduled: &Schedule, block: BlockId) -> impl Iterator<Item = Variable> {
+    scheduled.jump_arguments[block]
         .moves
         .iter()
         .filter_map(|(_, from)| from.variable())
@@ -108,11 +109,11 @@ fn moved(listing: &Listing, block: BlockId) -> impl Iterator<Item = Variable> {
 fn live_in(
     function: &Function,
     graph: &Graph,
-    listing: &Listing,
+    scheduled: &Schedule,
 ) -> (Vec<Vec<Variable>>, Vec<bool>) {
     let mut uses = Vec::new();
     for id in function.block_ids() {
-        let loaded = listing.steps[id]
+        let loaded = scheduled.steps[id]
             .iter()
             .filter_map(|step| match step.action {
                 Action::Load(operand) => operand.variable(),
@@ -121,7 +122,7 @@ fn live_in(
             });
         uses.extend(
             loaded
-                .chain(moved(listing, id))
+                .chain(moved(scheduled, id))
                 .map(|variable| (variable, id)),
         );
     }

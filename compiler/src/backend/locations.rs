@@ -30,14 +30,16 @@ pub(super) fn held(
     slots: &Slots,
     liveness: &Liveness,
 ) -> Vec<Vec<Variable>> {
-    let mut tenants = FxHashMap::default();
+    let mut variable_counts = FxHashMap::default();
     for variable in (0..function.variable_count).map(Variable::new) {
-        *tenants.entry(slots.of(variable)).or_insert(0) += 1;
+        *variable_counts.entry(slots.of(variable)).or_insert(0) += 1;
     }
     let is_reentered = |step: &Step| matches!(step.action, Action::Operate { reenters: true, .. });
     let recursive = steps.iter().flatten().any(is_reentered);
-    let is_safe =
-        |variable| tenants[&slots.of(variable)] == 1 && (!recursive || slots.survives_recursion(variable));
+    let is_safe = |variable| {
+        variable_counts[&slots.of(variable)] == 1
+            && (!recursive || slots.survives_recursion(variable))
+    };
     let (mut at_start, mut at_end) = (Vec::new(), Vec::<Vec<Variable>>::new());
     for id in function.block_ids() {
         let mut earlier = graph.predecessors[id].iter().filter(|&&from| from < id);

@@ -13,9 +13,9 @@ mod frameless;
 mod layout;
 mod liveness;
 mod locations;
-mod residence;
 mod runtime;
 mod slots;
+mod spill_info;
 mod spills;
 mod stack;
 
@@ -23,8 +23,8 @@ use lambdaman_emulator::gcc;
 
 use self::convention::{Convention, Conventions, Kind};
 use self::liveness::Liveness;
-use self::residence::Residence;
 use self::slots::Slots;
+use self::spill_info::SpillInfo;
 use self::stack::Step;
 use crate::ir::{BlockId, Function, FunctionId, Graph, Loops, Program, Variable};
 use crate::source_map::Tables;
@@ -39,8 +39,8 @@ pub(crate) struct Settings {
     pub(crate) copy_blocks: bool,
 }
 
-/// A function whose values all have their places.
-struct Routine {
+/// A function after stack scheduling and slot allocation.
+struct AllocatedFunction {
     convention: Convention,
     /// The code of each block, up to its transfer.
     steps: Vec<Vec<Step>>,
@@ -58,9 +58,9 @@ pub(crate) fn generate(
     settings: Settings,
 ) -> (Vec<gcc::Instruction>, Tables) {
     let conventions = Conventions::establish(&mut program, settings);
-    let mut routines: Vec<_> = program
+    let mut allocated_functions: Vec<_> = program
         .function_ids()
-        .map(|id| Routine::new(id, &mut program.functions[id], &conventions, settings))
+        .map(|id| AllocatedFunction::new(id, &mut program.functions[id], &conventions, settings))
         .collect();
     let calls = &conventions.calls;
     let mut tops = vec![0; calls.groups.len()];
@@ -72,16 +72,16 @@ pub(crate) fn generate(
             .unwrap_or(0);
         tops[index] = base;
         for member in group {
-            if let Some(routine) = routines.get_mut(member.index()) {
-                routine.slots.scratch_base = base;
-                tops[index] = tops[index].max(base + routine.slots.scratch_count);
+            if let Some(allocated) = allocated_functions.get_mut(member.index()) {
+                allocated.slots.scratch_base = base;
+                tops[index] = tops[index].max(base + allocated.slots.scratch_count);
             }
         }
     }
-    emit::emit(&program, &routines, settings)
+    emit::emit(&program, &allocated_functions, settings)
 }
 
-impl Routine {
+impl AllocatedFunction {
     fn new(
         id: FunctionId,
         function: &mut Function,
@@ -93,31 +93,31 @@ impl Routine {
         let reenters = |operation| conventions.reenters(id, operation);
         let attempt = |function: &mut Function, convention| {
             let schedule = |function: &mut Function| {
-                let residence =
-                    Residence::new(function, &graph, &loops, convention, &reenters, settings);
-                residence.order_operands(function, &graph);
-                stack::schedule(function, &graph, &loops, residence)
+                let spill_info =
+                    SpillInfo::new(function, &graph, &loops, convention, &reenters, settings);
+                spill_info.order_operands(function, &graph);
+                stack::schedule(function, &graph, &loops, spill_info)
             };
-            let listing = match settings.use_stack {
+            let scheduled = match settings.use_stack {
                 true => spills::improve(function, &graph, &loops, schedule),
                 false => schedule(function),
             };
-            let liveness = Liveness::new(function, &graph, &listing, convention);
-            (listing, liveness)
+            let liveness = Liveness::new(function, &graph, &scheduled, convention);
+            (scheduled, liveness)
         };
         let mut convention = conventions.of[id];
         convention.frameless =
             settings.frameless && frameless::would_pay(id, function, convention, &loops);
-        let (mut listing, mut liveness) = attempt(function, convention);
-        let is_possible = convention.frameless && liveness.crossing().next().is_none();
+        let (mut scheduled, mut liveness) = attempt(function, convention);
+        let is_possible = convention.frameless && liveness.live_across_recursion().next().is_none();
         let opening_test =
-            frameless::opening_test(function, &listing.steps).filter(|_| is_possible);
+            frameless::opening_test(function, &scheduled.steps).filter(|_| is_possible);
         if convention.frameless && opening_test.is_none() {
             convention.frameless = false;
-            (listing, liveness) = attempt(function, convention);
+            (scheduled, liveness) = attempt(function, convention);
         }
-        let slots = Slots::allocate(function, &listing, &liveness, convention, settings);
-        let steps = listing.finish(function, &slots);
+        let slots = Slots::allocate(function, &scheduled, &liveness, convention, settings);
+        let steps = scheduled.finish(function, &slots);
         let held = locations::held(function, &graph, &steps, &slots, &liveness);
         Self {
             convention,

@@ -3,7 +3,7 @@
 
 use lambdaman_emulator::gcc::Instruction::*;
 
-use super::assembler::{Assembler, Label, Resident, Unit};
+use super::assembler::{Assembler, GlobalSlot, Label, Unit};
 use crate::ir::TableShape;
 
 /// A new table's slots are filled in runs of these lengths.
@@ -48,6 +48,7 @@ impl Assembler<'_> {
     pub(super) fn write_helper(&mut self, helper: Helper) {
         match helper {
             Helper::NewCell => {
+                self.recorder.cell_reader = Some(self.place);
                 let (get, set) = (self.label(), self.label());
                 self.write([Ldf(get), Ldf(set), Cons, Rtn]);
                 self.define(get);
@@ -78,7 +79,10 @@ impl Assembler<'_> {
                 );
                 self.write([Ld(0, 0), Ld(1, 0), Cgte, Tsel(beyond, within)]);
             }
-            Helper::Dispatch(access) => self.dispatch(access, 0),
+            Helper::Dispatch(access) => {
+                self.recorder.table_reader = Some(self.place);
+                self.dispatch(access, 0);
+            }
             Helper::OutOfRange => {
                 self.write([Ld(0, 0)]);
                 self.fail("index out of range for its table", true);
@@ -115,7 +119,7 @@ impl Assembler<'_> {
         }
         self.define(done);
         let (width, stride) = (shape.slots().next_power_of_two(), shape.stride());
-        let finish = self.slot(Resident::Closure(Unit::Helper(Helper::FinishTable {
+        let finish = self.slot(GlobalSlot::Closure(Unit::Helper(Helper::FinishTable {
             width,
             stride,
         })));

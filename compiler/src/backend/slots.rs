@@ -1,11 +1,11 @@
 //! Gives slots to the variables that need them.
 //!
 //! Blocks are taken in an order that puts definitions before uses, so a slot is free unless a live
-//! variable has it. A block's parameter and its arguments form a *family* and try to share one
-//! slot, which makes their moves free: a loop then stores only what changes.
+//! variable has it. A block's parameter and its arguments form a *web* and are coalesced into one
+//! slot if possible, which makes their moves free: a loop then stores only what changes.
 
 use super::liveness::Liveness;
-use super::stack::{Action, Listing};
+use super::stack::{Action, Schedule};
 use super::{Convention, Settings};
 use crate::ir::{BlockId, Function, Operand, START, Substitution, Variable};
 
@@ -37,7 +37,7 @@ pub(super) struct Slots {
 impl Slots {
     pub(super) fn allocate(
         function: &Function,
-        listing: &Listing,
+        scheduled: &Schedule,
         liveness: &Liveness,
         convention: Convention,
         settings: Settings,
@@ -48,9 +48,9 @@ impl Slots {
         let mut allocator = Allocator {
             liveness,
             slots: function.per_variable(None),
-            families: Families::new(function, listing, liveness),
-            frame: vec![Tenancy::default(); arguments],
-            scratch: vec![Tenancy::default(); convention.fixed + changing - arguments],
+            webs: Webs::new(function, scheduled, liveness),
+            frame: vec![SlotState::default(); arguments],
+            scratch: vec![SlotState::default(); convention.fixed + changing - arguments],
             fixed: convention.fixed,
             block: START,
             share: settings.share_slots,
@@ -64,10 +64,10 @@ impl Slots {
         let bound = (0..convention.bound).map(Slot::Bound);
         let fixed = (0..convention.fixed).map(Slot::Scratch);
         for (&parameter, slot) in parameters.iter().zip(bound.chain(passed).chain(fixed)) {
-            allocator.give(parameter, slot);
+            allocator.assign(parameter, slot);
         }
         for id in function.block_ids() {
-            allocator.block(function, listing, id);
+            allocator.block(function, scheduled, id);
         }
         Self {
             slots: allocator.slots,
@@ -90,8 +90,8 @@ impl Slots {
 }
 
 /// Variables that moves connect.
-struct Families {
-    /// The variable that stands for each one's family.
+struct Webs {
+    /// The variable that stands for each one's web.
     head: Vec<Variable>,
     /// For each variable, the other end of its first move.
     partner: Vec<Option<Variable>>,
@@ -100,14 +100,14 @@ struct Families {
     /// By head: the last block with a move between members.
     last_move: Vec<Option<BlockId>>,
     /// By head: whether a member must be in the frame.
-    crosses: Vec<bool>,
+    crosses_recursion: Vec<bool>,
 }
 
-impl Families {
-    fn new(function: &Function, listing: &Listing, liveness: &Liveness) -> Self {
+impl Webs {
+    fn new(function: &Function, scheduled: &Schedule, liveness: &Liveness) -> Self {
         let moves = || {
             let of_block = |id: BlockId| {
-                listing.passing[id]
+                scheduled.jump_arguments[id]
                     .moves
                     .iter()
                     .map(move |&(to, from)| (id, to, from))
@@ -122,40 +122,41 @@ impl Families {
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
             let mut targets = function.blocks[id].exit.transfer.targets();
-            let mut outlives = |variable| targets.any(|target| liveness.is_live_in(target, variable));
+            let mut outlives =
+                |variable| targets.any(|target| liveness.is_live_in(target, variable));
             if let Some(from) = from.variable().filter(|&from| !outlives(from)) {
-                links.unite(to, from);
+                links.union(to, from);
                 partner[to].get_or_insert(from);
                 partner[from] = partner[from].or(Some(to));
             }
         }
         let head = (0..function.variable_count).map(|index| links.head(Variable::new(index)));
-        let mut families = Self {
+        let mut webs = Self {
             head: head.collect(),
             partner,
             slot: function.per_variable(None),
             last_move: function.per_variable(None),
-            crosses: function.per_variable(false),
+            crosses_recursion: function.per_variable(false),
         };
-        moves().for_each(|(id, to, _)| families.last_move[families.head[to]] = Some(id));
+        moves().for_each(|(id, to, _)| webs.last_move[webs.head[to]] = Some(id));
         liveness
-            .crossing()
-            .for_each(|variable| families.crosses[families.head[variable]] = true);
-        families
+            .live_across_recursion()
+            .for_each(|variable| webs.crosses_recursion[webs.head[variable]] = true);
+        webs
     }
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tenancy {
+struct SlotState {
     /// The block being allocated, if a live variable has the slot.
     occupied_in: Option<BlockId>,
-    /// Strangers keep out up to this block, since a family will want the slot back.
+    /// Up to this block the slot is reserved for a web that will need it again.
     reserved_until: Option<BlockId>,
     /// Whether a variable that is live everywhere has it.
     is_permanent: bool,
 }
 
-impl Tenancy {
+impl SlotState {
     fn is_free(self, here: Option<BlockId>) -> bool {
         self.occupied_in != here && !self.is_permanent
     }
@@ -164,9 +165,9 @@ impl Tenancy {
 struct Allocator<'a> {
     liveness: &'a Liveness,
     slots: Vec<Option<Slot>>,
-    families: Families,
-    frame: Vec<Tenancy>,
-    scratch: Vec<Tenancy>,
+    webs: Webs,
+    frame: Vec<SlotState>,
+    scratch: Vec<SlotState>,
     fixed: usize,
     block: BlockId,
     share: bool,
@@ -174,18 +175,19 @@ struct Allocator<'a> {
 }
 
 impl Allocator<'_> {
-    fn block(&mut self, function: &Function, listing: &Listing, id: BlockId) {
+    fn block(&mut self, function: &Function, scheduled: &Schedule, id: BlockId) {
         let liveness = self.liveness;
         self.block = id;
         liveness.live_in[id]
             .iter()
             .for_each(|&variable| self.occupy(variable, Some(id)));
         let parameters = function.blocks[id].parameters.iter();
-        let stored = parameters.filter(|&&variable| id != START && listing.residence.in_slot[variable]);
+        let stored =
+            parameters.filter(|&&variable| id != START && scheduled.spill_info.in_slot[variable]);
         // Those that can have their argument's slot go first, before another takes it.
         for &parameter in stored.clone() {
             if let Some(slot) = self.partners_slot(parameter) {
-                self.give(parameter, slot);
+                self.assign(parameter, slot);
             }
         }
         for &parameter in stored {
@@ -193,7 +195,7 @@ impl Allocator<'_> {
                 self.allocate(parameter);
             }
         }
-        for (step, &dies) in listing.steps[id].iter().zip(&liveness.dies[id]) {
+        for (step, &dies) in scheduled.steps[id].iter().zip(&liveness.dies[id]) {
             if let Action::Store(variable) = step.action {
                 self.allocate(variable);
             }
@@ -206,35 +208,35 @@ impl Allocator<'_> {
     }
 
     fn allocate(&mut self, variable: Variable) {
-        let head = self.families.head[variable];
+        let head = self.webs.head[variable];
         let inherited = self
             .partners_slot(variable)
-            .or_else(|| self.families.slot[head].filter(|&slot| self.may_have(variable, slot)));
+            .or_else(|| self.webs.slot[head].filter(|&slot| self.may_share(variable, slot)));
         let slot = inherited.unwrap_or_else(|| {
-            let in_frame = self.families.crosses[head] || self.all_in_frame;
-            self.vacancy(in_frame, self.shares(variable))
+            let in_frame = self.webs.crosses_recursion[head] || self.all_in_frame;
+            self.free_slot(in_frame, self.shares(variable))
         });
-        self.give(variable, slot);
+        self.assign(variable, slot);
     }
 
     fn partners_slot(&mut self, variable: Variable) -> Option<Slot> {
-        self.slots[self.families.partner[variable]?].filter(|&slot| self.may_have(variable, slot))
+        self.slots[self.webs.partner[variable]?].filter(|&slot| self.may_share(variable, slot))
     }
 
-    fn may_have(&mut self, variable: Variable, slot: Slot) -> bool {
+    fn may_share(&mut self, variable: Variable, slot: Slot) -> bool {
         let here = Some(self.block);
         self.shares(variable)
-            && (matches!(slot, Slot::Frame(_)) || !self.liveness.crosses[variable])
+            && (matches!(slot, Slot::Frame(_)) || !self.liveness.crosses_recursion[variable])
             && self
-                .tenancy(slot)
-                .is_some_and(|tenancy| tenancy.is_free(here))
+                .slot_state(slot)
+                .is_some_and(|slot_state| slot_state.is_free(here))
     }
 
     fn shares(&self, variable: Variable) -> bool {
         self.share && !self.liveness.everywhere[variable]
     }
 
-    fn vacancy(&mut self, in_frame: bool, may_be_used: bool) -> Slot {
+    fn free_slot(&mut self, in_frame: bool, may_be_used: bool) -> Slot {
         let here = Some(self.block);
         let (pool, first) = match in_frame {
             true => (&mut self.frame, 0),
@@ -247,7 +249,7 @@ impl Allocator<'_> {
             .take(tried)
             .find(is_free)
             .unwrap_or(pool.len());
-        pool.resize(pool.len().max(index + 1), Tenancy::default());
+        pool.resize(pool.len().max(index + 1), SlotState::default());
         if in_frame {
             Slot::Frame(index)
         } else {
@@ -255,27 +257,27 @@ impl Allocator<'_> {
         }
     }
 
-    fn give(&mut self, variable: Variable, slot: Slot) {
-        let (head, here) = (self.families.head[variable], Some(self.block));
-        let last_move = self.families.last_move[head];
+    fn assign(&mut self, variable: Variable, slot: Slot) {
+        let (head, here) = (self.webs.head[variable], Some(self.block));
+        let last_move = self.webs.last_move[head];
         let is_permanent = self.liveness.everywhere[variable];
         self.slots[variable] = Some(slot);
-        if let Some(tenancy) = self.tenancy(slot) {
-            tenancy.occupied_in = here;
-            tenancy.is_permanent = is_permanent;
-            tenancy.reserved_until = tenancy.reserved_until.max(last_move);
-            self.families.slot[head] = Some(slot);
+        if let Some(slot_state) = self.slot_state(slot) {
+            slot_state.occupied_in = here;
+            slot_state.is_permanent = is_permanent;
+            slot_state.reserved_until = slot_state.reserved_until.max(last_move);
+            self.webs.slot[head] = Some(slot);
         }
     }
 
     fn occupy(&mut self, variable: Variable, block: Option<BlockId>) {
-        if let Some(tenancy) = self.slots[variable].and_then(|slot| self.tenancy(slot)) {
-            tenancy.occupied_in = block;
+        if let Some(slot_state) = self.slots[variable].and_then(|slot| self.slot_state(slot)) {
+            slot_state.occupied_in = block;
         }
     }
 
     /// `None` for a slot that is never given to another variable.
-    fn tenancy(&mut self, slot: Slot) -> Option<&mut Tenancy> {
+    fn slot_state(&mut self, slot: Slot) -> Option<&mut SlotState> {
         match slot {
             Slot::Frame(index) => self.frame.get_mut(index),
             Slot::Scratch(index) if index >= self.fixed => self.scratch.get_mut(index),

@@ -3,8 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::residence::Residence;
-use super::stack::Listing;
+use super::spill_info::SpillInfo;
+use super::stack::Schedule;
 use crate::ir::{
     BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Substitution,
     Variable,
@@ -21,37 +21,39 @@ struct Uses {
 }
 
 /// Changes a function so that its next schedule should be better, and says whether it found a way.
-type Remedy = fn(&mut Function, &[Option<Uses>], &Residence) -> bool;
+type Rewrite = fn(&mut Function, &[Option<Uses>], &SpillInfo) -> bool;
 
-/// Schedules the function, and again after each remedy that applies.
+/// Schedules the function, and again after each rewrite that applies.
 pub(super) fn improve(
     function: &mut Function,
     graph: &Graph,
     loops: &Loops,
-    schedule: impl Fn(&mut Function) -> Listing,
-) -> Listing {
-    let mut listing = schedule(function);
-    for remedy in [compute_late as Remedy, delay_stores, undo_vain_delays] {
-        let mut uses = uses(function, graph, &listing.residence);
+    schedule: impl Fn(&mut Function) -> Schedule,
+) -> Schedule {
+    let mut scheduled = schedule(function);
+    for rewrite in [compute_late as Rewrite, delay_stores, undo_useless_delays] {
+        let mut uses = uses(function, graph, &scheduled.spill_info);
         for (uses, home) in uses.iter_mut().zip(function.homes()) {
             uses.take_if(|uses| loops.repeats_under(uses.block, home));
         }
-        if remedy(function, &uses, &listing.residence) {
-            listing = schedule(function);
+        if rewrite(function, &uses, &scheduled.spill_info) {
+            scheduled = schedule(function);
         }
     }
-    listing
+    scheduled
 }
 
-fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option<Uses>> {
+fn uses(function: &Function, graph: &Graph, spill_info: &SpillInfo) -> Vec<Option<Uses>> {
     let mut all = function.per_variable(None::<Uses>);
     for id in function.block_ids() {
         let block = &function.blocks[id];
-        let inner = block
-            .instructions
-            .iter()
-            .map(|instruction| (&instruction.operands, residence.epoch_before(instruction.result)));
-        for (operands, epoch) in inner.chain([(&block.exit.operands, residence.final_epoch[id])]) {
+        let inner = block.instructions.iter().map(|instruction| {
+            (
+                &instruction.operands,
+                spill_info.epoch_before(instruction.result),
+            )
+        });
+        for (operands, epoch) in inner.chain([(&block.exit.operands, spill_info.final_epoch[id])]) {
             for variable in operands.iter().filter_map(|operand| operand.variable()) {
                 let earlier = all[variable].unwrap_or(Uses {
                     count: 0,
@@ -70,7 +72,7 @@ fn uses(function: &Function, graph: &Graph, residence: &Residence) -> Vec<Option
 }
 
 /// Moves a pure value that could not wait on the stack to the block that uses it.
-fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
+fn compute_late(function: &mut Function, uses: &[Option<Uses>], spill_info: &SpillInfo) -> bool {
     let mut destinations = FxHashMap::default();
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
     for id in function.block_ids().rev() {
@@ -83,13 +85,13 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let only = uses[result].filter(|uses| uses.count == 1);
             let destination = only
                 .filter(|_| instruction.operation.effect() == Effect::Pure)
-                .filter(|_| !residence.is_pinned[result])
+                .filter(|_| !spill_info.is_pinned[result])
                 .filter(|_| {
                     !(function.has_implicit_checks && instruction.operation.inspects_pair())
                 })
                 .and_then(|only| {
                     let own =
-                        Some(only.block).filter(|&block| block != id && residence.in_slot[result]);
+                        Some(only.block).filter(|&block| block != id && spill_info.in_slot[result]);
                     destinations.get(&Operand::from(result)).copied().or(own)
                 });
             match destination {
@@ -113,7 +115,7 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
 
 /// Lets a value that is needed only after a recursive call wait on the stack, and be stored then.
 /// That spares it a slot in the frame.
-fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Residence) -> bool {
+fn delay_stores(function: &mut Function, uses: &[Option<Uses>], spill_info: &SpillInfo) -> bool {
     let mut delayed = vec![Vec::new(); function.blocks.len()];
     for variable in (function.parameters().len()..uses.len()).map(Variable::new) {
         if let Some(Uses {
@@ -121,9 +123,9 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             block,
             epoch: Some(epoch),
         }) = uses[variable]
-            && residence.in_slot[variable]
-            && residence.epoch[variable] < epoch
-            && residence.final_epoch[block] >= epoch
+            && spill_info.in_slot[variable]
+            && spill_info.epoch[variable] < epoch
+            && spill_info.final_epoch[block] >= epoch
         {
             delayed[block].push((variable, epoch));
         }
@@ -131,12 +133,13 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
     // What the last call leaves on top of them has to be stored first.
     for (block, delayed) in function.blocks.iter().zip(&mut delayed) {
         let epochs: FxHashSet<_> = delayed.iter().map(|&(_, epoch)| epoch).collect();
-        let results = block
-            .defined()
-            .filter(|&variable| residence.reenters[variable] || block.parameters.contains(&variable));
-        let on_top = results
-            .filter(|&variable| !residence.in_slot[variable] && epochs.contains(&residence.epoch[variable]));
-        delayed.extend(on_top.map(|variable| (variable, residence.epoch[variable])));
+        let results = block.defined().filter(|&variable| {
+            spill_info.reenters[variable] || block.parameters.contains(&variable)
+        });
+        let on_top = results.filter(|&variable| {
+            !spill_info.in_slot[variable] && epochs.contains(&spill_info.epoch[variable])
+        });
+        delayed.extend(on_top.map(|variable| (variable, spill_info.epoch[variable])));
     }
     let mut substitution = Substitution::new(function);
     let mut copies = vec![Vec::new(); function.blocks.len()];
@@ -147,7 +150,7 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
             let block = &function.blocks[id];
             let place = block
                 .instructions
-                .partition_point(|instruction| residence.epoch_before(instruction.result) < epoch);
+                .partition_point(|instruction| spill_info.epoch_before(instruction.result) < epoch);
             let copy = Instruction::copy(copy, variable.into(), block.exit.origin);
             copies[id].push((place, copy));
         }
@@ -164,13 +167,18 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], residence: &Resi
     changed
 }
 
-/// Takes back the delayed stores of values that got slots all the same.
-fn undo_vain_delays(function: &mut Function, _: &[Option<Uses>], residence: &Residence) -> bool {
+/// Undoes the delayed store of each value that was given a slot anyway.
+fn undo_useless_delays(
+    function: &mut Function,
+    _: &[Option<Uses>],
+    spill_info: &SpillInfo,
+) -> bool {
     let mut substitution = Substitution::new(function);
     let mut changed = false;
     for block in &mut function.blocks {
         let is_vain = |instruction: &mut Instruction| {
-            instruction.operation == Operation::Copy && residence.candidate(instruction.operands[0]).is_none()
+            instruction.operation == Operation::Copy
+                && spill_info.candidate(instruction.operands[0]).is_none()
         };
         for copy in block.instructions.extract_if(.., is_vain) {
             substitution.set(copy.result, copy.operands[0]);

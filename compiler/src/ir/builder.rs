@@ -174,7 +174,10 @@ impl Builder {
         self.open.pop();
         self.open.push((function, label.0));
         let parameters = self.block().parameters.clone();
-        parameters.iter().map(|&parameter| self.value(parameter)).collect()
+        parameters
+            .iter()
+            .map(|&parameter| self.value(parameter))
+            .collect()
     }
 
     pub(crate) fn jump(&mut self, label: Label, arguments: &[Value], span: Span) {

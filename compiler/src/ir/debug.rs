@@ -45,7 +45,7 @@ pub(crate) struct Round {
 /// A chain is a tree of joins, so that inlining costs the same however deep it goes.
 #[derive(Clone, Copy, Debug)]
 enum Chain {
-    Place { function: NameId, span: Span },
+    Source { function: NameId, span: Span },
     Inlined { call: Origin, inner: Origin },
     Repeated { round: Round, inner: Origin },
 }
@@ -98,7 +98,7 @@ impl DebugTables {
     }
 
     pub(crate) fn place(&mut self, function: NameId, span: Span) -> Origin {
-        self.add(Chain::Place { function, span })
+        self.add(Chain::Source { function, span })
     }
 
     /// The origin of code from `inner`, once it has been inlined at `call`.
@@ -117,7 +117,7 @@ impl DebugTables {
     pub(crate) fn round(&self, origin: Origin) -> Option<Round> {
         match self.chains[origin] {
             Chain::Repeated { round, .. } => Some(round),
-            Chain::Place { .. } | Chain::Inlined { .. } => None,
+            Chain::Source { .. } | Chain::Inlined { .. } => None,
         }
     }
 
@@ -150,7 +150,7 @@ impl DebugTables {
         let places = std::iter::from_fn(move || {
             loop {
                 match self.chains[pending.pop()?] {
-                    Chain::Place { function, span } => return Some((function, span)),
+                    Chain::Source { function, span } => return Some((function, span)),
                     Chain::Inlined { call, inner } => pending.extend([call, inner]),
                     Chain::Repeated { inner, .. } => pending.push(inner),
                 }

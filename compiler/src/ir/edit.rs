@@ -25,7 +25,10 @@ impl Substitution {
     /// What an operand stands for in the end.
     pub(crate) fn resolve(&mut self, operand: Operand) -> Operand {
         let mut end = operand;
-        while let Some(&Some(next)) = end.variable().and_then(|variable| self.0.get(variable.index())) {
+        while let Some(&Some(next)) = end
+            .variable()
+            .and_then(|variable| self.0.get(variable.index()))
+        {
             end = next;
         }
         let mut step = operand;
@@ -35,15 +38,15 @@ impl Substitution {
         end
     }
 
-    /// Makes two variables stand for the same one, so that this can also sort them into families.
-    pub(crate) fn unite(&mut self, one: Variable, other: Variable) {
+    /// Makes two variables stand for the same one, so that this also serves as a union-find.
+    pub(crate) fn union(&mut self, one: Variable, other: Variable) {
         let (one, other) = (self.head(one), self.head(other));
         if one != other {
             self.set(one, other.into());
         }
     }
 
-    /// The variable that stands for a family.
+    /// The representative of a variable's set.
     pub(crate) fn head(&mut self, member: Variable) -> Variable {
         self.resolve(member.into()).variable().unwrap_or(member)
     }
@@ -54,8 +57,10 @@ impl Substitution {
             .operands_mut()
             .for_each(|operand| *operand = self.resolve(*operand));
         function.variable_names.retain_mut(|named| {
-            let heir = self.resolve(named.variable.into()).variable();
-            heir.map(|heir| named.variable = heir).is_some()
+            let replacement = self.resolve(named.variable.into()).variable();
+            replacement
+                .map(|replacement| named.variable = replacement)
+                .is_some()
         });
     }
 }
@@ -67,7 +72,10 @@ impl Block {
     }
 
     fn rename(&mut self, mut rename: impl FnMut(Variable) -> Variable) {
-        let results = self.instructions.iter_mut().map(|instruction| &mut instruction.result);
+        let results = self
+            .instructions
+            .iter_mut()
+            .map(|instruction| &mut instruction.result);
         let defined = self.parameters.iter_mut().chain(results);
         defined.for_each(|variable| *variable = rename(*variable));
         self.operands_mut().for_each(|operand| {

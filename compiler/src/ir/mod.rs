@@ -17,7 +17,7 @@ mod graph;
 mod loops;
 mod operation;
 mod print;
-mod reassign;
+mod ssa_repair;
 mod temporaries;
 
 use smallvec::{SmallVec, smallvec};
@@ -361,7 +361,10 @@ impl Instruction {
 
 impl Block {
     pub(crate) fn operands(&self) -> impl Iterator<Item = Operand> {
-        let inner = self.instructions.iter().flat_map(|instruction| &instruction.operands);
+        let inner = self
+            .instructions
+            .iter()
+            .flat_map(|instruction| &instruction.operands);
         inner.chain(&self.exit.operands).copied()
     }
 
@@ -374,13 +377,19 @@ impl Block {
     }
 
     pub(crate) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
-        let inner = self.instructions.iter_mut().map(|instruction| &mut instruction.origin);
+        let inner = self
+            .instructions
+            .iter_mut()
+            .map(|instruction| &mut instruction.origin);
         inner.chain([&mut self.exit.origin])
     }
 
     /// The block's parameters, then its instructions' results.
     pub(crate) fn defined(&self) -> impl Iterator<Item = Variable> {
-        let results = self.instructions.iter().map(|instruction| instruction.result);
+        let results = self
+            .instructions
+            .iter()
+            .map(|instruction| instruction.result);
         self.parameters.iter().copied().chain(results)
     }
 

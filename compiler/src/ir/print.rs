@@ -128,7 +128,10 @@ impl Printer<'_> {
     }
 
     fn list(&self, operands: &[Operand]) -> String {
-        let words: Vec<_> = operands.iter().map(|&operand| self.operand(operand)).collect();
+        let words: Vec<_> = operands
+            .iter()
+            .map(|&operand| self.operand(operand))
+            .collect();
         words.join(", ")
     }
 

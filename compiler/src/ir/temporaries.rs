@@ -16,14 +16,14 @@ pub(crate) struct Temporaries(Vec<bool>);
 impl Temporaries {
     /// Whatever is not an argument, a part of one or an integer counts as a temporary.
     pub(crate) fn new(function: &Function) -> Self {
-        let mut heirs = function.per_variable(Vec::new());
+        let mut derived = function.per_variable(Vec::new());
         let mut pending = Vec::new();
         for block in &function.blocks {
             for instruction in &block.instructions {
                 match (instruction.operation, &instruction.operands[..]) {
                     (Operation::Car | Operation::Cdr | Operation::Copy, &[whole]) => {
                         if let Operand::Variable(whole) = whole {
-                            heirs[whole].push(instruction.result);
+                            derived[whole].push(instruction.result);
                         }
                     }
                     (operation, _) if operation.is_arithmetic() => {}
@@ -34,7 +34,7 @@ impl Temporaries {
                 let parameters = &function.blocks[target].parameters;
                 for (&parameter, argument) in parameters.iter().zip(&block.exit.operands) {
                     if let &Operand::Variable(argument) = argument {
-                        heirs[argument].push(parameter);
+                        derived[argument].push(parameter);
                     }
                 }
             }
@@ -42,7 +42,7 @@ impl Temporaries {
         let mut is_temporary = function.per_variable(false);
         while let Some(variable) = pending.pop() {
             if !std::mem::replace(&mut is_temporary[variable], true) {
-                pending.extend(&heirs[variable]);
+                pending.extend(&derived[variable]);
             }
         }
         Self(is_temporary)

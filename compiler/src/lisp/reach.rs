@@ -71,12 +71,12 @@ impl Tree {
 
     /// The variables that an expression reads, if it only builds data of them. Then it neither
     /// calls the functions that it mentions nor stores them where others could.
-    pub(super) fn ingredients(&self, expression: &Expression) -> Option<Vec<VariableId>> {
-        let mut ingredients = Vec::new();
+    pub(super) fn data_inputs(&self, expression: &Expression) -> Option<Vec<VariableId>> {
+        let mut data_inputs = Vec::new();
         let mut pending = vec![expression];
         while let Some(next) = pending.pop() {
             match &next.kind {
-                Kind::Variable(variable) => ingredients.push(*variable),
+                Kind::Variable(variable) => data_inputs.push(*variable),
                 Kind::Call(callee, _) if self.is_constructor(callee) => {
                     pending.extend(next.children());
                 }
@@ -85,7 +85,7 @@ impl Tree {
                 _ => return None,
             }
         }
-        Some(ingredients)
+        Some(data_inputs)
     }
 
     /// Whether a callee only puts its arguments together, as a record's constructor does.
@@ -94,10 +94,13 @@ impl Tree {
             return false;
         };
         self.top_level_function(variable).is_some_and(|function| {
-            function.body.descendants().all(|expression| match expression.kind {
-                Kind::Variable(used) => function.parameters.contains(&used),
-                _ => expression.is_plain(),
-            })
+            function
+                .body
+                .descendants()
+                .all(|expression| match expression.kind {
+                    Kind::Variable(used) => function.parameters.contains(&used),
+                    _ => expression.is_plain(),
+                })
         })
     }
 }

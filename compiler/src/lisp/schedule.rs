@@ -25,16 +25,16 @@ pub(super) fn schedule(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> V
     let mut unexplored = Vec::new();
     for root in roots {
         let statement = &tree.statements[root];
-        let ingredients = (tree.ingredients(&statement.value)).filter(|_| {
+        let data_inputs = (tree.data_inputs(&statement.value)).filter(|_| {
             tree.is_value(root)
                 && !statement.mentions.is_empty()
                 && last_stateful[root] > Some(root)
         });
-        let Some(ingredients) = ingredients else {
+        let Some(data_inputs) = data_inputs else {
             search.visit(root);
             continue;
         };
-        for home in ingredients
+        for home in data_inputs
             .into_iter()
             .filter_map(|variable| tree.top_level_home(variable))
         {

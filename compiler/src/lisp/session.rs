@@ -1,4 +1,4 @@
-//! A conversation at a prompt.
+//! The entries of a read-eval-print loop.
 //!
 //! Machine code cannot be added to a running program, so each entry becomes a whole program that
 //! first repeats what the earlier entries defined and changed.
@@ -97,7 +97,7 @@ fn program(tree: &Tree, sources: &Sources, first: usize, has_value: bool, span: 
         .filter(|&index| index >= first)
         .collect();
     unit::program(tree, unit::TOP_LEVEL, 0, span, |lowering, _| {
-        let roots = lasting(tree, sources, first)
+        let roots = statements_to_replay(tree, sources, first)
             .into_iter()
             .chain(new.iter().copied());
         let mut statements =
@@ -119,7 +119,7 @@ fn needed(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
 }
 
 /// The statements before `end` that must be repeated: they define a value, or may change one.
-fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
+fn statements_to_replay(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
     let writes = |index: usize| {
         let mut expressions = tree.statements[index].value.descendants();
         expressions.any(|expression| {
@@ -140,11 +140,12 @@ fn lasting(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
 }
 
 /// Defining a name again assigns to it, which makes a function dearer to call and hides its arity.
-/// So where nothing lasting has used the old function, the new one simply takes its place.
+/// So where no repeated statement has used the old function, the new one simply takes its place.
 fn replace_functions(tree: &mut Tree, sources: &Sources, first: usize) {
     for index in first..tree.statements.len() {
         let old = replaced_function(tree, &tree.statements[index]);
-        let is_unneeded = |old: &usize| !needed(tree, lasting(tree, sources, index)).contains(old);
+        let is_unneeded =
+            |old: &usize| !needed(tree, statements_to_replay(tree, sources, index)).contains(old);
         let Some(old) = old.filter(|old| *old < first && is_unneeded(old)) else {
             continue;
         };

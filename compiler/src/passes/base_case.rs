@@ -9,7 +9,7 @@
 //!             (if (atom? (cdr t)) 0 (depth' (cdr t))))))
 //! ```
 
-use super::thread::Copier;
+use super::thread::TailDuplicator;
 use super::{Context, inline, next_id};
 use crate::ir::{
     self, Block, BlockId, Effect, Exit, Function, Graph, Loops, Program, START, Transfer,
@@ -64,9 +64,9 @@ fn peel_first_test(function: &mut Function) {
             .body(function, header)
             .is_some()
     {
-        let mut copier = Copier::new(function);
-        copier.copy(function, START, header);
-        copier.finish(function);
+        let mut duplicator = TailDuplicator::new(function);
+        duplicator.copy(function, START, header);
+        duplicator.finish(function);
     }
 }
 

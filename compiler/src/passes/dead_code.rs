@@ -14,7 +14,13 @@ pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> 
     let kept: Vec<Vec<bool>> = function
         .blocks
         .iter()
-        .map(|block| block.parameters.iter().map(|&variable| needed[variable]).collect())
+        .map(|block| {
+            block
+                .parameters
+                .iter()
+                .map(|&variable| needed[variable])
+                .collect()
+        })
         .collect();
     // Dropping a closure or a call may leave a cell private.
     let mut frees_cells = false;
@@ -45,10 +51,12 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
     let arguments = function.arguments();
     let mut pending = Vec::new();
     for block in &function.blocks {
-        let writes = block
-            .instructions
-            .iter()
-            .filter(|instruction| !instruction.operation.effect_among(&context.effects).is_removable());
+        let writes = block.instructions.iter().filter(|instruction| {
+            !instruction
+                .operation
+                .effect_among(&context.effects)
+                .is_removable()
+        });
         pending.extend(writes.map(|instruction| Operand::from(instruction.result)));
         if !matches!(block.exit.transfer, Transfer::Jump(_)) {
             pending.extend(&block.exit.operands);
@@ -58,8 +66,10 @@ fn needed(function: &Function, context: &Context) -> Vec<bool> {
     while let Some(operand) = pending.pop() {
         if let Some(variable) = operand.variable().filter(|&variable| !needed[variable]) {
             needed[variable] = true;
-            pending
-                .extend(definitions[variable].map_or(&arguments[variable], |instruction| &instruction.operands));
+            pending.extend(
+                definitions[variable]
+                    .map_or(&arguments[variable], |instruction| &instruction.operands),
+            );
         }
     }
     needed

@@ -184,7 +184,8 @@ fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Operands
             .get(1)?
             .variable()
             .filter(|_| pair.operation == Operation::Cons)?;
-        let call = definitions[rest].filter(|instruction| instruction.callee() == Some(id) && uses[rest] == 1)?;
+        let call = definitions[rest]
+            .filter(|instruction| instruction.callee() == Some(id) && uses[rest] == 1)?;
         Some((rest, [&pair.operands[..1], &call.operands].concat().into()))
     };
     producer

@@ -63,10 +63,11 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             _ => false,
         };
         if function.instructions().any(is_unread) {
-            function
-                .blocks
-                .iter_mut()
-                .for_each(|block| block.instructions.retain(|instruction| !is_unread(instruction)));
+            function.blocks.iter_mut().for_each(|block| {
+                block
+                    .instructions
+                    .retain(|instruction| !is_unread(instruction))
+            });
             context.clean_up(id, function);
         }
     }

@@ -17,7 +17,7 @@
 use smallvec::SmallVec;
 
 use super::Context;
-use super::thread::{self, Copier};
+use super::thread::{self, TailDuplicator};
 use crate::ir::{
     BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program,
 };
@@ -132,11 +132,11 @@ pub(super) fn rotate(program: &mut Program, context: &mut Context) {
         let rotated: Vec<_> = headers
             .filter_map(|header| Some((entry_to_rotate(header)?, header)))
             .collect();
-        let mut copier = Copier::new(function);
+        let mut duplicator = TailDuplicator::new(function);
         rotated
             .into_iter()
-            .for_each(|(entry, header)| copier.copy(function, entry, header));
-        if copier.finish(function) {
+            .for_each(|(entry, header)| duplicator.copy(function, entry, header));
+        if duplicator.finish(function) {
             context.clean_up(id, function);
         }
     }

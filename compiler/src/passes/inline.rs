@@ -64,7 +64,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             has_moved = true;
         }
         if will_move && !waits && has_moved {
-            // Whatever it has shrunk to, the next link would soon have to do it all again.
+            // It moves on only if it is small. Otherwise every link of a chain would be copied again.
             inliner.sizes[id] = inliner.sizes[id].filter(|&size| size <= MAX_MOVED / 2);
         } else if waits {
             let size = inliner.size_with_callees(id, &program.functions[id]);
@@ -143,7 +143,9 @@ impl Inliner {
             .collect();
         while let Some((mut block, frequency)) = pending.pop() {
             let instructions = &mut function.blocks[block].instructions;
-            let Some(first_call) = instructions.iter().position(|instruction| instruction.callee().is_some())
+            let Some(first_call) = instructions
+                .iter()
+                .position(|instruction| instruction.callee().is_some())
             else {
                 continue;
             };

@@ -230,7 +230,9 @@ impl Context<'_> {
 
     fn survey(&mut self, program: &Program) {
         let functions = program.functions.iter();
-        self.arities = functions.map(|function| function.parameters().len()).collect();
+        self.arities = functions
+            .map(|function| function.parameters().len())
+            .collect();
         self.effects = ir::effects(program);
         self.calls = CallGraph::of_possible_calls(program);
     }

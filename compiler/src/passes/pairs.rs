@@ -95,9 +95,12 @@ fn choose(function: &Function) -> Vec<bool> {
             .zip(&block.exit.operands)
         {
             savings[parameter] += frequency
-                * match argument.variable().map(|variable| (variable, definitions[variable])) {
+                * match argument
+                    .variable()
+                    .map(|variable| (variable, definitions[variable]))
+                {
                     Some((other, None)) if is_parameter[other] => {
-                        families.unite(parameter, other);
+                        families.union(parameter, other);
                         0.0
                     }
                     Some((pair, Some(made))) if made.operation == Operation::Cons => {

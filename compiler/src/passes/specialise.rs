@@ -136,11 +136,13 @@ impl Specialiser {
         let definitions = function.definitions();
         let closure = |operand: Operand| match operand {
             Operand::Function(id) => Some((id, &[][..])),
-            _ => definitions[operand.variable()?].and_then(|instruction| match instruction.operation {
-                Operation::Closure(id) if instruction.operands.len() <= MAX_CAPTURES => {
-                    Some((id, &instruction.operands[..]))
+            _ => definitions[operand.variable()?].and_then(|instruction| {
+                match instruction.operation {
+                    Operation::Closure(id) if instruction.operands.len() <= MAX_CAPTURES => {
+                        Some((id, &instruction.operands[..]))
+                    }
+                    _ => None,
                 }
-                _ => None,
             }),
         };
         let site = |instruction: &Instruction| {

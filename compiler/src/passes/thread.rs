@@ -32,12 +32,12 @@ pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) ->
     {
         return false;
     }
-    let promising = simplify::promising_jumps(id, function, context).unwrap_or_else(|| {
+    let profitable = simplify::profitable_jumps(id, function, context).unwrap_or_else(|| {
         function.tidy();
         graph = Graph::new(function);
         Vec::new()
     });
-    let mut copier = None;
+    let mut duplicator = None;
     let mut is_spared = vec![false; function.blocks.len()];
     // Later joins go first, so that a test climbs a whole nest of them in one run.
     for join in function.block_ids().rev().filter(|&id| is_join(&graph, id)) {
@@ -51,24 +51,28 @@ pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) ->
             && match block.exit.transfer {
                 Transfer::Jump(_) => block.exit.operands.len() <= MAX_COPIED,
                 Transfer::Branch(..) => {
-                    let is_passed = block.parameters.iter().any(|&variable| block.exit.passes(variable));
+                    let is_passed = block
+                        .parameters
+                        .iter()
+                        .any(|&variable| block.exit.passes(variable));
                     is_passed || above.operands == block.exit.operands
                 }
                 _ => false,
             };
-        // Copying each test of a long row, where one decides the next, would braid the paths, and
-        // every value would need a parameter at every later join. So the test above is spared.
+        // In a long row of tests where each decides the next, copying all of them would give every
+        // value a parameter at every later join. So the test above a copied one is not copied.
         if is_short(block) && (always_pays || !is_spared[join]) {
             for &from in &graph.predecessors[join] {
-                if always_pays || promising.get(from.index()) == Some(&true) {
+                if always_pays || profitable.get(from.index()) == Some(&true) {
                     is_spared[graph.dominator[join]] |= !always_pays;
-                    let copier = copier.get_or_insert_with(|| Copier::new(function));
-                    copier.copy(function, from, join);
+                    let duplicator =
+                        duplicator.get_or_insert_with(|| TailDuplicator::new(function));
+                    duplicator.copy(function, from, join);
                 }
             }
         }
     }
-    copier.is_some_and(|copier| copier.finish(function)) || promising.is_empty()
+    duplicator.is_some_and(|duplicator| duplicator.finish(function)) || profitable.is_empty()
 }
 
 /// Whether a copy of the block could gain from what is known at a jump to it.
@@ -87,24 +91,24 @@ pub(super) fn is_short(block: &Block) -> bool {
 }
 
 /// Replaces jumps by copies of their targets.
-pub(super) struct Copier {
+pub(super) struct TailDuplicator {
     /// Whether each variable is used outside the block that defines it.
-    travels: Vec<bool>,
+    is_live_out: Vec<bool>,
     /// The blocks whose branches have been given edges of their own.
     shared: FxHashMap<BlockId, Transfer>,
     changed: bool,
 }
 
-impl Copier {
+impl TailDuplicator {
     pub(super) fn new(function: &Function) -> Self {
         let homes = function.homes();
-        let mut travels = function.per_variable(false);
+        let mut is_live_out = function.per_variable(false);
         for id in function.block_ids() {
             let used = function.blocks[id].operands().filter_map(Operand::variable);
-            used.for_each(|variable| travels[variable] |= homes[variable] != id);
+            used.for_each(|variable| is_live_out[variable] |= homes[variable] != id);
         }
         Self {
-            travels,
+            is_live_out,
             shared: FxHashMap::default(),
             changed: false,
         }
@@ -135,12 +139,12 @@ impl Copier {
             renamed.insert(original, instruction.result.into());
         }
         // Later blocks know the values by their old variables, which so get several definitions.
-        let mut travelling: Vec<_> = function.blocks[target].defined().collect();
-        travelling.retain(|variable| self.travels.get(variable.index()) == Some(&true));
-        travelling.sort_unstable();
-        travelling.dedup();
+        let mut live_out: Vec<_> = function.blocks[target].defined().collect();
+        live_out.retain(|variable| self.is_live_out.get(variable.index()) == Some(&true));
+        live_out.sort_unstable();
+        live_out.dedup();
         instructions.extend(
-            travelling
+            live_out
                 .iter()
                 .map(|variable| Instruction::copy(*variable, renamed[variable], exit.origin)),
         );
@@ -165,7 +169,7 @@ impl Copier {
         function.blocks[from].exit = Exit::new(transfer, operands, origin);
     }
 
-    /// Makes the function whole again, and says whether anything was copied.
+    /// Restores single assignment, and says whether anything was copied.
     pub(super) fn finish(self, function: &mut Function) -> bool {
         if self.changed {
             function.order_blocks();

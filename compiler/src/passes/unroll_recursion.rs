@@ -50,7 +50,9 @@ fn suits(id: FunctionId, function: &Function) -> bool {
             .variable()
             .is_none_or(|variable| function.parameters().contains(&variable))
     };
-    let is_free = |&argument: &Operand| match argument.variable().and_then(|variable| definitions[variable])
+    let is_free = |&argument: &Operand| match argument
+        .variable()
+        .and_then(|variable| definitions[variable])
     {
         Some(sum) => {
             sum.operation == Operation::Add

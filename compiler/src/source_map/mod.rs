@@ -1,14 +1,20 @@
 //! What ties compiled code to its source, for fault reports, debuggers and profilers.
 
+mod entry_points;
+mod layout;
 mod recorder;
+mod statements;
 mod stored;
 
 use lambdaman_emulator::gcc::Address;
+use rustc_hash::FxHashMap;
 
-pub(crate) use self::recorder::{PlaceId, Recorder};
+pub use self::layout::SourceArray;
+pub(crate) use self::recorder::{CodePointId, Recorder};
+pub use self::statements::SourceStatements;
 pub use self::stored::SourceMapError;
 pub(crate) use self::stored::Tables;
-use self::stored::{Extent, Location, Place};
+use self::stored::{CodePoint, Extent, VariableSlot};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// The source of each instruction of a compiled program, and where its variables live.
@@ -20,7 +26,9 @@ use crate::source::{FileId, SourceFile, Sources, Span};
 pub struct SourceMap {
     sources: Sources,
     files: Vec<FileId>,
-    tables: Tables,
+    tables: Box<Tables>,
+    /// Each function's index in the table of recursions.
+    recursions: FxHashMap<Span, usize>,
 }
 
 /// A function of the source, stopped at some place.
@@ -100,11 +108,18 @@ impl SourceMap {
     fn with_files(files: impl Iterator<Item = SourceFile>, tables: Tables) -> Self {
         let mut sources = Sources::default();
         let files = files.map(|file| sources.add(file)).collect();
-        Self {
+        let recursions = FxHashMap::default();
+        let mut map = Self {
             sources,
             files,
-            tables,
-        }
+            tables: Box::new(tables),
+            recursions,
+        };
+        let recursions = map.tables.recursions.iter().enumerate().rev();
+        map.recursions = recursions
+            .map(|(index, found)| (map.span(found.extent), index))
+            .collect();
+        map
     }
 
     /// The texts that the spans refer to.
@@ -199,8 +214,7 @@ impl SourceMap {
 
     /// The recursion of the function with this definition, if the optimiser has reshaped it.
     pub fn recursion(&self, definition: Span) -> Option<SourceRecursion> {
-        let mut recursions = self.tables.recursions.iter();
-        let found = recursions.find(|recursion| self.span(recursion.extent) == definition)?;
+        let found = &self.tables.recursions[*self.recursions.get(&definition)?];
         Some(SourceRecursion {
             opening: self.span(found.opening),
             is_merged: found.merged,
@@ -214,13 +228,13 @@ impl SourceMap {
         (level < round.levels).then_some(round.number)
     }
 
-    fn places(&self, address: Address) -> impl Iterator<Item = &Place> {
-        let place = |index: Option<&PlaceId>| self.tables.places.get(*index? as usize);
+    fn places(&self, address: Address) -> impl Iterator<Item = &CodePoint> {
+        let place = |index: Option<&CodePointId>| self.tables.places.get(*index? as usize);
         let innermost = place(self.tables.instructions.get(address as usize));
         std::iter::successors(innermost, move |inner| place(inner.caller.as_ref()))
     }
 
-    fn variable<'a>(&self, location: &'a Location, level: usize) -> SourceVariable<'a> {
+    fn variable<'a>(&self, location: &'a VariableSlot, level: usize) -> SourceVariable<'a> {
         SourceVariable {
             name: &location.name,
             definition: self.span(location.extent),

@@ -5,19 +5,25 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
-use super::stored::{Definition, Extent, Failure, Location, Name, Place, Recursion, Tables};
+use super::layout::Layout;
+use super::stored::{
+    CodePoint, Definition, Extent, Failure, Name, Recursion, Tables, VariableSlot,
+};
 use crate::ir::{GlobalId, NameId, Named, Origin, Program};
 
 /// An index into the table of places.
-pub(crate) type PlaceId = u32;
+pub(crate) type CodePointId = u32;
 
 /// Addresses are counted from the end of the code that builds the global frame.
 pub(crate) struct Recorder<'a> {
     program: &'a Program,
     tables: Tables,
     functions: FxHashMap<Result<NameId, &'static str>, u32>,
-    places: FxHashMap<Place, PlaceId>,
-    origins: FxHashMap<(Origin, Option<PlaceId>), PlaceId>,
+    places: FxHashMap<CodePoint, CodePointId>,
+    origins: FxHashMap<(Origin, Option<CodePointId>), CodePointId>,
+    /// The places of the routines that read a cell and a table, if the program has them.
+    pub(crate) cell_reader: Option<CodePointId>,
+    pub(crate) table_reader: Option<CodePointId>,
 }
 
 impl<'a> Recorder<'a> {
@@ -28,11 +34,13 @@ impl<'a> Recorder<'a> {
             functions: FxHashMap::default(),
             places: FxHashMap::default(),
             origins: FxHashMap::default(),
+            cell_reader: None,
+            table_reader: None,
         }
     }
 
     /// The place of code from `origin`, which may have been copied to the call at `caller`.
-    pub(crate) fn place(&mut self, origin: Origin, caller: Option<PlaceId>) -> PlaceId {
+    pub(crate) fn place(&mut self, origin: Origin, caller: Option<CodePointId>) -> CodePointId {
         if let Some(&known) = self.origins.get(&(origin, caller)) {
             return known;
         }
@@ -42,7 +50,7 @@ impl<'a> Recorder<'a> {
             Some(self.add(Ok(name), Some(span.into()), caller))
         });
         let place = place.expect("a chain is never empty");
-        let place = self.intern(Place {
+        let place = self.intern(CodePoint {
             round: self.program.debug.round(origin),
             ..self.tables.places[place as usize]
         });
@@ -51,7 +59,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The place of a function's definition.
-    pub(crate) fn definition(&mut self, name: NameId) -> PlaceId {
+    pub(crate) fn definition(&mut self, name: NameId) -> CodePointId {
         self.add(
             Ok(name),
             Some(self.program.debug.names[name].span.into()),
@@ -60,12 +68,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// The place of one of the compiler's own routines.
-    pub(crate) fn helper(&mut self, name: &'static str) -> PlaceId {
+    pub(crate) fn helper(&mut self, name: &'static str) -> CodePointId {
         self.add(Err(name), None, None)
     }
 
     /// Notes that the function of `place` starts here.
-    pub(crate) fn entry(&mut self, address: Address, place: PlaceId) {
+    pub(crate) fn entry(&mut self, address: Address, place: CodePointId) {
         self.tables
             .entries
             .push((address, self.tables.places[place as usize].function));
@@ -77,7 +85,7 @@ impl<'a> Recorder<'a> {
         range: Range<Address>,
         (depth, slot): (u32, u32),
     ) {
-        let location = Location {
+        let location = VariableSlot {
             depth,
             in_cell: named.cell,
             caller: named.call.map(|call| self.place(call, None)),
@@ -104,9 +112,14 @@ impl<'a> Recorder<'a> {
 
     /// Takes the place of every instruction, and the address from which the others were counted.
     /// If that is 0 there is no global frame, and the arguments are in the current one.
-    pub(crate) fn finish(mut self, places: Vec<PlaceId>, start: Address) -> Tables {
+    pub(crate) fn finish(mut self, places: Vec<CodePointId>, start: Address) -> Tables {
         let tables = &mut self.tables;
         tables.instructions = places;
+        let function = |place: Option<CodePointId>| Some(tables.places[place? as usize].function);
+        tables.layout = Some(Layout::new(
+            function(self.cell_reader),
+            function(self.table_reader),
+        ));
         let names = &self.program.debug.names;
         tables.names.extend(names.iter().map(|name| Name {
             text: name.text.clone(),
@@ -136,9 +149,9 @@ impl<'a> Recorder<'a> {
         self.tables
     }
 
-    fn location(&self, name: NameId, slot: u32) -> Location {
+    fn location(&self, name: NameId, slot: u32) -> VariableSlot {
         let names = &self.program.debug.names;
-        Location {
+        VariableSlot {
             name: names[name].text.clone(),
             extent: names[name].span.into(),
             scope: names[name].scope.map(Extent::from),
@@ -153,8 +166,8 @@ impl<'a> Recorder<'a> {
         &mut self,
         function: Result<NameId, &'static str>,
         extent: Option<Extent>,
-        caller: Option<PlaceId>,
-    ) -> PlaceId {
+        caller: Option<CodePointId>,
+    ) -> CodePointId {
         let functions = &mut self.tables.functions;
         let function = *self.functions.entry(function).or_insert_with(|| {
             functions.push(match function.map(|name| &self.program.debug.names[name]) {
@@ -169,7 +182,7 @@ impl<'a> Recorder<'a> {
             });
             functions.len() as u32 - 1
         });
-        self.intern(Place {
+        self.intern(CodePoint {
             function,
             extent,
             caller,
@@ -177,11 +190,11 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    fn intern(&mut self, place: Place) -> PlaceId {
+    fn intern(&mut self, place: CodePoint) -> CodePointId {
         let places = &mut self.tables.places;
         *self.places.entry(place).or_insert_with(|| {
             places.push(place);
-            places.len() as PlaceId - 1
+            places.len() as CodePointId - 1
         })
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::{Address, Instruction};
 use serde::{Deserialize, Serialize};
 
-use super::{PlaceId, SourceMap};
+use super::layout::Layout;
+use super::{CodePointId, SourceMap, SourceStatements};
 use crate::ir::Round;
 use crate::source::{SourceFile, Span};
 
@@ -32,18 +33,23 @@ pub enum SourceMapError {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tables {
     pub(super) functions: Vec<Definition>,
-    pub(super) places: Vec<Place>,
+    pub(super) places: Vec<CodePoint>,
     /// The place of each instruction.
-    pub(super) instructions: Vec<PlaceId>,
+    pub(super) instructions: Vec<CodePointId>,
     pub(super) entries: Vec<(Address, u32)>,
-    pub(super) locals: Vec<(Range<Address>, Location)>,
-    pub(super) globals: Vec<Location>,
+    pub(super) locals: Vec<(Range<Address>, VariableSlot)>,
+    pub(super) globals: Vec<VariableSlot>,
     pub(super) failures: Vec<Failure>,
     pub(super) names: Vec<Name>,
     #[serde(default)]
     pub(super) optimised: bool,
     #[serde(default)]
     pub(super) recursions: Vec<Recursion>,
+    #[serde(default)]
+    pub(super) layout: Option<Layout>,
+    /// Worked out only when the map is stored or a debugger asks.
+    #[serde(default)]
+    pub(super) statements: Option<SourceStatements>,
 }
 
 /// A file's index, and a range of its bytes.
@@ -57,11 +63,11 @@ pub(super) struct Definition {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct CodePoint {
     pub(super) function: u32,
     pub(super) extent: Option<Extent>,
     /// The call at which the function was inlined. It comes earlier in the table.
-    pub(super) caller: Option<PlaceId>,
+    pub(super) caller: Option<CodePointId>,
     /// Only an instruction's own place has one, so that a call has one place in all rounds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) round: Option<Round>,
@@ -76,13 +82,13 @@ pub(super) struct Recursion {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Location {
+pub(super) struct VariableSlot {
     pub(super) name: String,
     pub(super) extent: Extent,
     /// A global has none.
     pub(super) scope: Option<Extent>,
     /// The call at which its function was inlined.
-    pub(super) caller: Option<PlaceId>,
+    pub(super) caller: Option<CodePointId>,
     pub(super) depth: u32,
     pub(super) slot: u32,
     pub(super) in_cell: bool,
@@ -140,7 +146,10 @@ impl SourceMap {
             version: VERSION,
             code: fingerprint(code),
             files: self.files.iter().map(file).collect(),
-            tables: self.tables.clone(),
+            tables: Tables {
+                statements: Some(self.statements(code)),
+                ..Tables::clone(&self.tables)
+            },
         };
         serde_json::to_string(&document).expect("the tables have only strings for keys")
     }
@@ -156,8 +165,25 @@ impl SourceMap {
         if document.code != fingerprint(code) {
             return Err(SourceMapError::Stale);
         }
-        let Document { files, tables, .. } = document;
-        if !tables.fit(&files) {
+        let Document {
+            files, mut tables, ..
+        } = document;
+        // Without a layout, the routines are known by the names that they had in the first release.
+        let routine = |name| {
+            (0..)
+                .zip(&tables.functions)
+                .find(|(_, function)| function.name == name)
+        };
+        let [cell, table] =
+            ["<captured variable>", "<table access>"].map(|name| Some(routine(name)?.0));
+        tables
+            .layout
+            .get_or_insert_with(|| Layout::new(cell, table));
+        let mut starts = tables
+            .statements
+            .iter()
+            .flat_map(|all| all.lines.iter().chain(&all.calls));
+        if !tables.fit(&files) || starts.any(|&(address, _)| address as usize >= code.len()) {
             return Err(SourceMapError::Inconsistent);
         }
         let files = files

@@ -6,18 +6,18 @@ use anyhow::{Context, Result, bail};
 use lambdaman_emulator::game::Tick;
 use lambdaman_emulator::gcc::{Address, Instruction};
 
-use super::caveat;
 use super::condition::Condition;
-use super::place::{self, Kind, Place, Site, Standpoint};
-use super::processor::{Pace, Processor};
+use super::location::{self, Kind, Location, LookupScope, Site};
+use super::processor::{Granularity, Processor};
 use super::program::{Code, Player, Programs};
+use super::warnings;
 use crate::symbols::Strides;
 use crate::text::{printable, with_commas};
 
 pub(super) struct Breakpoints<'a> {
     all: Vec<Breakpoint<'a>>,
     latest_number: usize,
-    /// Lambda-Man's instructions, and how to get from one of his stops to the next.
+    /// Lambda-Man's instructions, and how many can run from each without passing a breakpoint.
     code: &'a [Instruction],
     strides: Strides,
     has_stops: bool,
@@ -34,20 +34,20 @@ struct Breakpoint<'a> {
 }
 
 enum Trigger<'a> {
-    Place(Place<'a>),
+    Location(Location<'a>),
     Tick(Tick),
 }
 
 /// Why a processor has to stop, and the level to select.
 pub(super) struct Hit {
-    pub(super) headline: String,
+    pub(super) heading: String,
     pub(super) level: usize,
 }
 
 impl Hit {
-    pub(super) fn at(level: usize, headline: impl Into<String>) -> Self {
-        let headline = headline.into();
-        Self { headline, level }
+    pub(super) fn at(level: usize, heading: impl Into<String>) -> Self {
+        let heading = heading.into();
+        Self { heading, level }
     }
 }
 
@@ -61,16 +61,16 @@ impl<'a> Breakpoints<'a> {
             has_stops: false,
             has_warned: false,
         };
-        breakpoints.plan();
+        breakpoints.update_strides();
         breakpoints
     }
 
-    /// Takes `[PLACE | tick N] [ghost N] [if CONDITION]`, and says what it made of it.
+    /// Takes `[PLACE | tick N] [ghost N] [if CONDITION]`, and describes the new breakpoint.
     pub(super) fn add(
         &mut self,
         words: &[String],
         programs: &Programs<'a>,
-        mut here: Standpoint<'a>,
+        mut here: LookupScope<'a>,
         current: Option<Site>,
     ) -> Result<String> {
         let words: Vec<_> = words.iter().map(String::as_str).collect();
@@ -89,11 +89,11 @@ impl<'a> Breakpoints<'a> {
             ["tick", _] if programs.all().len() == 1 => bail!("only a game has ticks"),
             ["tick", _] if condition.is_some() => bail!("a tick cannot have a condition"),
             ["tick", tick] => Trigger::Tick(number(tick, "a tick")?),
-            [] => Trigger::Place(Place::at(
+            [] => Trigger::Location(Location::at(
                 here.program,
                 current.context("no program is running")?,
             )),
-            _ => Trigger::Place(place::find(&words.join(" "), here, others)?),
+            _ => Trigger::Location(location::find(&words.join(" "), here, others)?),
         };
         let note = self.note(&trigger).unwrap_or_default();
         self.latest_number += 1;
@@ -105,39 +105,44 @@ impl<'a> Breakpoints<'a> {
         };
         let text = format!("{breakpoint}\n{note}");
         self.all.push(breakpoint);
-        self.plan();
+        self.update_strides();
         Ok(text)
     }
 
-    /// What the optimiser has cost a breakpoint. What holds for all of them is said only once.
+    /// Warns that optimising may have removed stops. The general warning is given only once.
     fn note(&mut self, trigger: &Trigger) -> Option<String> {
-        let Trigger::Place(place) = trigger else {
+        let Trigger::Location(place) = trigger else {
             return None;
         };
         if !place.program.symbols.is_optimised() || matches!(place.kind, Kind::Address) {
             return None;
         }
         let is_first = !std::mem::replace(&mut self.has_warned, true);
-        let caveat = caveat::particular(place).or(is_first.then(|| caveat::GENERAL.into()))?;
-        Some(format!("  note: {caveat}; -O0 keeps every stop\n"))
+        let warning = warnings::specific(place).or(is_first.then(|| warnings::GENERAL.into()))?;
+        Some(format!("  note: {warning}; -O0 keeps every stop\n"))
     }
 
-    /// No numbers stand for all.
+    /// Deletes all breakpoints if no number is given.
     pub(super) fn delete(&mut self, numbers: &[usize]) -> Result<()> {
-        let is_missing = |&&number: &&usize| self.all.iter().all(|breakpoint| breakpoint.number != number);
+        let is_missing = |&&number: &&usize| {
+            self.all
+                .iter()
+                .all(|breakpoint| breakpoint.number != number)
+        };
         if let Some(number) = numbers.iter().find(is_missing) {
             bail!("there is no breakpoint {number}");
         }
-        (self.all).retain(|breakpoint| !numbers.is_empty() && !numbers.contains(&breakpoint.number));
-        self.plan();
+        (self.all)
+            .retain(|breakpoint| !numbers.is_empty() && !numbers.contains(&breakpoint.number));
+        self.update_strides();
         Ok(())
     }
 
-    /// The pace that misses no breakpoint, and no call or return either if they are `counted`.
-    pub(super) fn pace(&self, counted: bool) -> Pace<'_> {
+    /// The coarsest granularity that misses no breakpoint, and no call or return if those are `counted`.
+    pub(super) fn granularity(&self, counted: bool) -> Granularity<'_> {
         match self.has_stops || counted {
-            true => Pace::Stride(&self.strides),
-            false => Pace::Free,
+            true => Granularity::Stride(&self.strides),
+            false => Granularity::Free,
         }
     }
 
@@ -146,7 +151,10 @@ impl<'a> Breakpoints<'a> {
         let address = processor.address();
         let is_brk = matches!(processor.program.code, Code::Gcc(_))
             && self.code.get(address as usize) == Some(&Instruction::Brk);
-        let own = self.all.iter().find_map(|breakpoint| breakpoint.hit(processor));
+        let own = self
+            .all
+            .iter()
+            .find_map(|breakpoint| breakpoint.hit(processor));
         own.or(is_brk.then(|| Hit::at(0, "BRK")))
     }
 
@@ -154,21 +162,21 @@ impl<'a> Breakpoints<'a> {
     pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
         let is_due = |breakpoint: &&Breakpoint| match breakpoint.trigger {
             Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
-            Trigger::Place(_) => false,
+            Trigger::Location(_) => false,
         };
         let mut due = self.all.iter().filter(is_due);
         let first = due.find(|breakpoint| breakpoint.ghost.unwrap_or_default() == player)?;
         Some(format!("Breakpoint {}", first.number))
     }
 
-    fn plan(&mut self) {
+    fn update_strides(&mut self) {
         let mut stops: Vec<_> = self
             .code
             .iter()
             .map(|&instruction| instruction == Instruction::Brk)
             .collect();
         for breakpoint in &self.all {
-            if let Trigger::Place(place) = &breakpoint.trigger
+            if let Trigger::Location(place) = &breakpoint.trigger
                 && place.program.index == 0
             {
                 (place.sites.iter()).for_each(|site| stops[site.address as usize] = true);
@@ -187,7 +195,7 @@ fn number<T: std::str::FromStr>(word: &str, what: &str) -> Result<T> {
 
 impl Breakpoint<'_> {
     fn hit(&self, processor: &Processor) -> Option<Hit> {
-        let Trigger::Place(Place { program, sites, .. }) = &self.trigger else {
+        let Trigger::Location(Location { program, sites, .. }) = &self.trigger else {
             return None;
         };
         let is_other = |ghost| ghost != processor.player;
@@ -198,7 +206,7 @@ impl Breakpoint<'_> {
         let level = sites[found.ok()?].level;
         let holds =
             |condition: &Condition| condition.holds(processor, &processor.inner_level(level));
-        let headline = match self.condition.as_ref().map(holds) {
+        let heading = match self.condition.as_ref().map(holds) {
             Some(Ok(false)) => return None,
             Some(Ok(true)) | None => format!("Breakpoint {}", self.number),
             Some(Err(error)) => {
@@ -209,7 +217,7 @@ impl Breakpoint<'_> {
                 )
             }
         };
-        Some(Hit { headline, level })
+        Some(Hit { heading, level })
     }
 }
 
@@ -218,7 +226,9 @@ impl Display for Breakpoints<'_> {
         if self.all.is_empty() {
             return out.write_str("No breakpoints\n");
         }
-        self.all.iter().try_for_each(|breakpoint| writeln!(out, "{breakpoint}"))
+        self.all
+            .iter()
+            .try_for_each(|breakpoint| writeln!(out, "{breakpoint}"))
     }
 }
 
@@ -227,7 +237,7 @@ impl Display for Breakpoint<'_> {
         write!(out, "Breakpoint {} ", self.number)?;
         match &self.trigger {
             Trigger::Tick(tick) => write!(out, "on tick {}", with_commas((*tick).into()))?,
-            Trigger::Place(place @ Place { program, sites, .. }) => {
+            Trigger::Location(place @ Location { program, sites, .. }) => {
                 let frame = place.frame(sites[0]);
                 let line = program.symbols.place(&frame, sites[0].address);
                 write!(out, "in {} at {line}", frame.function)?;

@@ -23,7 +23,7 @@ pub(super) struct Expression {
     path: String,
 }
 
-pub(super) enum Reading<'a> {
+pub(super) enum Evaluated<'a> {
     Value(Value<'a>),
     Bytes(Vec<u8>),
     Length(usize),
@@ -53,9 +53,13 @@ impl FromStr for Expression {
 }
 
 impl Expression {
-    pub(super) fn read<'a>(&self, processor: &'a Processor, level: &Level) -> Result<Reading<'a>> {
+    pub(super) fn read<'a>(
+        &self,
+        processor: &'a Processor,
+        level: &Level,
+    ) -> Result<Evaluated<'a>> {
         let whole = Scope { processor, level }.read(&self.word)?;
-        self.path.chars().rev().try_fold(whole, Reading::half)
+        self.path.chars().rev().try_fold(whole, Evaluated::half)
     }
 
     /// Its value, if that is an integer.
@@ -71,25 +75,25 @@ struct Scope<'a, 'l> {
 }
 
 impl<'a> Scope<'a, '_> {
-    fn read(&self, word: &str) -> Result<Reading<'a>> {
-        let (mut reading, mut rest) = self.head(word)?;
+    fn read(&self, word: &str) -> Result<Evaluated<'a>> {
+        let (mut evaluated, mut rest) = self.head(word)?;
         while !rest.is_empty() {
             if let Some((index, after)) =
                 rest.strip_prefix('[').and_then(|rest| rest.split_once(']'))
             {
-                (reading, rest) = (reading.element(self.index(index)?)?, after);
+                (evaluated, rest) = (evaluated.element(self.index(index)?)?, after);
             } else if let Some(field) = rest.strip_prefix('.') {
-                (reading, rest) = (reading.field(field)?, "");
+                (evaluated, rest) = (evaluated.field(field)?, "");
             } else {
                 bail!("`{rest}` is no `[index]`");
             }
         }
-        Ok(reading)
+        Ok(evaluated)
     }
 
     /// The variable that a word starts with, and what follows it. In Lisp and in assembly, a name may
     /// have dots in it.
-    fn head<'w>(&self, word: &'w str) -> Result<(Reading<'a>, &'w str)> {
+    fn head<'w>(&self, word: &'w str) -> Result<(Evaluated<'a>, &'w str)> {
         let cuts = word.match_indices(['[', '.']).map(|(cut, _)| cut);
         let ends: Vec<_> = cuts.filter(|&cut| cut > 0).chain([word.len()]).collect();
         let until = |&end: &usize| Ok((self.named(&word[..end])?, &word[end..]));
@@ -105,21 +109,21 @@ impl<'a> Scope<'a, '_> {
         index.with_context(|| format!("the index `{text}` is not an integer"))
     }
 
-    fn named(&self, name: &str) -> Result<Reading<'a>> {
+    fn named(&self, name: &str) -> Result<Evaluated<'a>> {
         let Processor { program, core, .. } = self.processor;
         match core {
             Core::Gcc(machine) => variable(name, *program, machine, self.level),
             Core::Ghc(run) => bytes(name, *program, run.processor(), self.level)
-                .map(Reading::Bytes)
+                .map(Evaluated::Bytes)
                 .with_context(|| format!("`{name}` is no register, [address] or variable")),
         }
     }
 }
 
-impl Reading<'_> {
+impl Evaluated<'_> {
     fn integer(self, name: &str) -> Result<Option<i32>> {
         Ok(match self {
-            Self::Value(value) => value.as_integer(),
+            Self::Value(value) => value.view.as_integer(),
             Self::Bytes(bytes) => bytes.first().map(|&byte| byte.into()),
             Self::Length(length) => length.try_into().ok(),
             Self::Missing(_) => bail!("`{name}` is optimised out"),
@@ -130,8 +134,9 @@ impl Reading<'_> {
     fn half(self, letter: char) -> Result<Self> {
         match self {
             Self::Missing(_) => Ok(self),
-            Self::Value(value) if let Some((first, second)) = value.as_pair() => {
-                Ok(Self::Value(if letter == 'a' { first } else { second }))
+            Self::Value(value) if let Some((first, second)) = value.view.as_pair() => {
+                let view = if letter == 'a' { first } else { second };
+                Ok(Self::Value(Value { view, ..value }))
             }
             other => bail!("{other} is not a pair"),
         }
@@ -149,10 +154,10 @@ impl Reading<'_> {
         match self {
             Self::Missing(_) => Ok(self),
             Self::Bytes(bytes) => Ok(Self::Bytes(vec![bytes[below(bytes.len())?]])),
-            Self::Value(value) if let Some(array) = value.as_array() => {
-                let element = array.get(below(array.length)?);
+            Self::Value(value) if let Some(array) = value.map.array(value.view) => {
+                let element = array.get(below(array.length())?);
                 element
-                    .map(Self::Value)
+                    .map(|view| Self::Value(Value { view, ..value }))
                     .context("this element has never been assigned")
             }
             other => bail!("{other:.QUOTED_PAIRS$} is not an array"),
@@ -162,8 +167,10 @@ impl Reading<'_> {
     fn field(self, name: &str) -> Result<Self> {
         match self {
             Self::Missing(_) => Ok(self),
-            Self::Value(value) if let (Some(array), "length") = (value.as_array(), name) => {
-                Ok(Self::Length(array.length))
+            Self::Value(value)
+                if let (Some(array), "length") = (value.map.array(value.view), name) =>
+            {
+                Ok(Self::Length(array.length()))
             }
             other => bail!(
                 "the machine keeps no names of fields, so `.{name}` cannot be found in {other:.QUOTED_PAIRS$}; \
@@ -178,7 +185,7 @@ fn variable<'a>(
     program: Program<'a>,
     machine: &'a Machine,
     level: &Level,
-) -> Result<Reading<'a>> {
+) -> Result<Evaluated<'a>> {
     let map = program.symbols.source_map();
     let map = map.context("machine code has no variables; try `info frames` or `info stacks`")?;
     let is_meant = |binding: &symbols::Binding| binding.name == name;
@@ -188,7 +195,7 @@ fn variable<'a>(
     let binding = local.or_else(|| symbols::globals(map, machine).into_iter().find(is_meant));
     let binding = binding
         .with_context(|| format!("there is no variable `{name}` here, or it is not set yet"))?;
-    Ok((binding.value).map_or(Reading::Missing(binding.definition), Reading::Value))
+    Ok((binding.value).map_or(Evaluated::Missing(binding.definition), Evaluated::Value))
 }
 
 fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) -> Option<Vec<u8>> {
@@ -217,7 +224,7 @@ fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) ->
 }
 
 /// The precision is the most pairs to print.
-impl Display for Reading<'_> {
+impl Display for Evaluated<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Value(value) => value.fmt(out),

@@ -1,27 +1,24 @@
 //! The debugger.
 //!
-//! A game calls its programs, so the debugger does not call the game for each command. It plays
-//! from start to end ([`follow`]), and holds its conversation ([`converse`]) from within whatever
-//! run has to stop. Nothing in a game is random, so going back is playing again with eyes shut.
+//! The debugger plays the whole game from start to end ([`execution`]). Wherever a program has to
+//! stop, it reads commands ([`command_loop`]) until one of them resumes. A game is deterministic, so
+//! `back` replays it from the start, without stopping.
 
-mod arrivals;
 mod breakpoints;
-mod caveat;
 mod command;
+mod command_loop;
 mod condition;
 mod console;
-mod converse;
-mod entrances;
+mod execution;
 mod expression;
-mod follow;
 mod help;
-mod motion;
-mod place;
+mod location;
 mod processor;
 mod program;
 mod state;
-mod stops;
+mod stepping;
 mod view;
+mod warnings;
 
 use anyhow::Result;
 use lambdaman_emulator::game::{Failure, Tick};
@@ -31,9 +28,8 @@ use rustc_hash::FxHashMap;
 
 use self::breakpoints::Breakpoints;
 pub use self::console::Console;
-use self::motion::Motion;
 use self::program::{Player, Programs};
-use self::stops::Stops;
+use self::stepping::Stepping;
 use crate::setup::Target;
 
 struct Debugger<'a> {
@@ -46,7 +42,7 @@ struct Debugger<'a> {
     history: History,
 }
 
-/// What the programs are running towards. Breakpoints and faults may come first.
+/// Where the programs are to stop next. Breakpoints and faults may come first.
 enum Goal<'a> {
     /// The very first instruction.
     Beginning,
@@ -55,9 +51,9 @@ enum Goal<'a> {
     Move(Player, u64),
     /// The same, with nothing shown and no stop on the way.
     Rewind(Player, u64),
-    /// The first line of the present run, where this headline is to be shown.
+    /// The first line of the present run, where this heading is to be shown.
     FirstLine(String),
-    Motion(Motion<'a>),
+    Stepping(Stepping<'a>),
 }
 
 /// What has happened since the latest start.
@@ -68,7 +64,7 @@ struct History {
     /// The failures that have stopped the game once, and will not again.
     failures: Vec<Failure>,
     /// The same for the ghosts, by program.
-    mishaps: Vec<(usize, ghc::Ending, Option<Address>)>,
+    ghost_faults: Vec<(usize, ghc::Ending, Option<Address>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,13 +75,13 @@ struct Move {
 }
 
 /// Why a run or a game is abandoned.
-enum Leave {
+enum Abort {
     Restart,
     Quit,
     Error(anyhow::Error),
 }
 
-impl From<anyhow::Error> for Leave {
+impl From<anyhow::Error> for Abort {
     fn from(error: anyhow::Error) -> Self {
         Self::Error(error)
     }
@@ -93,10 +89,12 @@ impl From<anyhow::Error> for Leave {
 
 /// Obeys the commands from the console until they end.
 pub fn debug(target: &Target, console: &mut dyn Console) -> Result<()> {
-    let (symbols, stops) = (target.symbols(), Stops::new(target.lambda_man()));
+    let (symbols, lambda_man) = (target.symbols(), target.lambda_man());
+    let code = lambda_man.program.instructions();
+    let statements = lambda_man.source_map().map(|map| map.statements(code));
     let mut debugger = Debugger {
-        programs: Programs::new(target, &symbols, &stops),
-        breakpoints: Breakpoints::new(target.lambda_man().program.instructions()),
+        programs: Programs::new(target, &symbols, statements.as_ref()),
+        breakpoints: Breakpoints::new(code),
         console,
         goal: Goal::Beginning,
         repeats: 0,
@@ -105,13 +103,13 @@ pub fn debug(target: &Target, console: &mut dyn Console) -> Result<()> {
     loop {
         debugger.history = History::default();
         let flow = match target {
-            Target::Run(run) => debugger.follow_run(run),
-            Target::Game(setup) => debugger.follow_game(setup),
+            Target::Run(run) => debugger.play_run(run),
+            Target::Game(setup) => debugger.play_game(setup),
         };
         match flow {
-            Err(Leave::Restart) => {}
-            Err(Leave::Error(error)) => return Err(error),
-            Ok(()) | Err(Leave::Quit) => return Ok(()),
+            Err(Abort::Restart) => {}
+            Err(Abort::Error(error)) => return Err(error),
+            Ok(()) | Err(Abort::Quit) => return Ok(()),
         }
     }
 }

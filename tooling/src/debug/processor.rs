@@ -1,4 +1,4 @@
-//! Either processor in the middle of a run, behind one face.
+//! One interface to a running GCC or GHC.
 
 use lambdaman_emulator::game::{Event, GhostRun};
 use lambdaman_emulator::gcc::{Address, Fault, Instruction, Machine};
@@ -10,7 +10,7 @@ use crate::report::summary;
 use crate::symbols::{CallStack, Level, Strides};
 use crate::text::counted;
 
-/// With nothing to look out for, traces and Ctrl-C are still attended to this often.
+/// Without breakpoints, traces are printed and Ctrl-C is checked after this many cycles.
 const FREE_CYCLES: u64 = 1 << 20;
 
 /// A result is printed up to this many pairs.
@@ -20,7 +20,7 @@ pub(super) struct Processor<'a> {
     pub(super) player: Player,
     pub(super) program: Program<'a>,
     pub(super) core: Core<'a>,
-    /// Goes up with each call and down with each return, except at [`Pace::Free`].
+    /// Goes up with each call and down with each return, except at [`Granularity::Free`].
     pub(super) depth: isize,
     /// How many of a ghost's traces have been taken.
     traced: usize,
@@ -31,9 +31,9 @@ pub(super) enum Core<'a> {
     Ghc(Box<GhostRun<'a>>),
 }
 
-/// How far Lambda-Man's machine may go unwatched. A ghost always goes by one instruction.
+/// How far Lambda-Man's machine runs between two checks. A ghost always goes by one instruction.
 #[derive(Clone, Copy)]
-pub(super) enum Pace<'a> {
+pub(super) enum Granularity<'a> {
     Instruction,
     Stride(&'a Strides),
     Free,
@@ -42,7 +42,7 @@ pub(super) enum Pace<'a> {
 pub(super) enum Ending {
     Done,
     Fault(Fault),
-    Mishap(ghc::Ending),
+    GhostFault(ghc::Ending),
 }
 
 impl<'a> Processor<'a> {
@@ -85,19 +85,19 @@ impl<'a> Processor<'a> {
         level.expect("an address has a frame")
     }
 
-    pub(super) fn advance(&mut self, pace: Pace) -> Option<Ending> {
+    pub(super) fn advance(&mut self, granularity: Granularity) -> Option<Ending> {
         let (start, symbols) = (self.address(), self.program.symbols);
         match &mut self.core {
             Core::Gcc(machine) => {
-                let cycles = match pace {
-                    Pace::Instruction => 1,
-                    Pace::Stride(strides) => strides.at(start),
-                    Pace::Free => FREE_CYCLES,
+                let cycles = match granularity {
+                    Granularity::Instruction => 1,
+                    Granularity::Stride(strides) => strides.at(start),
+                    Granularity::Free => FREE_CYCLES,
                 };
                 if let Some(outcome) = machine.advance(cycles) {
                     return Some(outcome.result.map_or_else(Ending::Fault, |_| Ending::Done));
                 }
-                if !matches!(pace, Pace::Free) {
+                if !matches!(granularity, Granularity::Free) {
                     let last = start as usize + cycles as usize - 1;
                     self.depth += match machine.program().instructions()[last] {
                         Instruction::Rtn => -1,
@@ -109,19 +109,19 @@ impl<'a> Processor<'a> {
             }
             Core::Ghc(run) => {
                 let ending = run.step();
-                if !matches!(pace, Pace::Free) {
-                    self.sound_depth();
+                if !matches!(granularity, Granularity::Free) {
+                    self.refresh_depth();
                 }
                 ending.map(|ending| match ending {
                     ghc::Ending::Halted => Ending::Done,
-                    mishap => Ending::Mishap(mishap),
+                    mishap => Ending::GhostFault(mishap),
                 })
             }
         }
     }
 
-    /// Makes [`depth`](Self::depth) fit to be compared with its later values.
-    pub(super) fn sound_depth(&mut self) {
+    /// Recounts a ghost's [`depth`](Self::depth), which only its return addresses show.
+    pub(super) fn refresh_depth(&mut self) {
         if let Core::Ghc(run) = &self.core {
             self.depth = self.program.symbols.ghost_calls(run.processor()).len() as isize;
         }
@@ -149,7 +149,7 @@ impl<'a> Processor<'a> {
                 let cause = fault::explain(fault, Some(machine), self.program.symbols.source_map());
                 format!("Fault after {cycles}: {cause}")
             }
-            (Ending::Mishap(mishap), _) => format!("The ghost {}", summary::cause(*mishap)),
+            (Ending::GhostFault(mishap), _) => format!("The ghost {}", summary::cause(*mishap)),
             (_, Core::Gcc(machine)) => match machine.data_stack().next() {
                 Some(value) if is_in_game && let Some((state, rest)) = value.as_pair() => {
                     let state = state.as_integer().map_or("...".into(), |n| n.to_string());

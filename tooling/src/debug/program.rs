@@ -3,15 +3,14 @@
 use std::fmt::{self, Display};
 
 use anyhow::{Result, bail};
-use lambdaman_compiler::{GhostAssembly, SourceRecursion};
+use lambdaman_compiler::{GhostAssembly, SourceRecursion, SourceStatements};
 use lambdaman_emulator::gcc::{self, Address};
 
-use super::stops::Stops;
 use crate::program::Ghost;
 use crate::setup::Target;
 use crate::symbols::{Frame, Symbols};
 
-/// Whoever has a processor. Apart from a game there is only Lambda-Man's.
+/// Lambda-Man or a ghost. A run outside a game counts as Lambda-Man's.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) enum Player {
     #[default]
@@ -25,7 +24,8 @@ pub(super) struct Program<'a> {
     pub(super) index: usize,
     pub(super) symbols: &'a Symbols<'a>,
     pub(super) code: Code<'a>,
-    stops: &'a Stops,
+    /// Only compiled code has them.
+    pub(super) statements: Option<&'a SourceStatements>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,9 +34,6 @@ pub(super) enum Code<'a> {
     Ghc(&'a Ghost),
 }
 
-/// Which copy of an unrolled loop's body a frame is in, if any.
-pub(super) type Round = Option<usize>;
-
 pub(super) struct Programs<'a> {
     all: Vec<Program<'a>>,
     /// How many the map has.
@@ -44,7 +41,11 @@ pub(super) struct Programs<'a> {
 }
 
 impl<'a> Programs<'a> {
-    pub(super) fn new(target: &'a Target, symbols: &'a [Symbols<'a>], stops: &'a Stops) -> Self {
+    pub(super) fn new(
+        target: &'a Target,
+        symbols: &'a [Symbols<'a>],
+        statements: Option<&'a SourceStatements>,
+    ) -> Self {
         let (programs, ghosts) = match target {
             Target::Run(_) => (&[][..], 0),
             Target::Game(setup) => (&setup.ghosts[..], setup.map.ghost_starts().len()),
@@ -55,7 +56,7 @@ impl<'a> Programs<'a> {
             index,
             symbols,
             code,
-            stops,
+            statements: statements.filter(|_| index == 0),
         };
         let all = codes.zip(symbols).enumerate().map(program).collect();
         Self { all, ghosts }
@@ -106,7 +107,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(super) fn round(&self, address: Address, level: usize) -> Round {
+    /// Which copy of an unrolled loop's body a frame is in, if any.
+    pub(super) fn round(&self, address: Address, level: usize) -> Option<usize> {
         self.symbols.source_map()?.round(address, level)
     }
 
@@ -116,17 +118,13 @@ impl<'a> Program<'a> {
         map.recursion(frame.function.definition?)
     }
 
-    /// An instruction's frames, innermost first, unless it is no place to stop.
+    /// An instruction's frames, innermost first, if it is a stopping point of the innermost.
     pub(super) fn source(&self, address: Address) -> Option<Vec<Frame<'a>>> {
-        (self.stop_level(address)? == 0).then(|| self.symbols.frames(address))
-    }
-
-    /// The innermost of an instruction's frames that it is a place to stop for.
-    pub(super) fn stop_level(&self, address: Address) -> Option<usize> {
-        match self.code {
-            Code::Gcc(_) => self.stops.level(address),
-            Code::Ghc(_) => Some(0),
-        }
+        let stop = self
+            .statements
+            .and_then(|statements| statements.stops.get(address as usize));
+        stop.is_none_or(|&level| level == Some(0))
+            .then(|| self.symbols.frames(address))
     }
 }
 

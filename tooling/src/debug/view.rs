@@ -1,4 +1,4 @@
-//! What there is to see while everything stands still.
+//! The commands that show the state of a stopped program.
 
 use std::fmt::Write;
 
@@ -9,8 +9,8 @@ use lambdaman_emulator::ghc;
 
 use super::breakpoints::Breakpoints;
 use super::command::{Info, Show};
-use super::expression::{Expression, Reading};
-use super::place::{self, Site, Standpoint};
+use super::expression::{Evaluated, Expression};
+use super::location::{self, LookupScope, Site};
 use super::processor::{Core, Processor};
 use super::program::{Player, Program, Programs};
 use super::state;
@@ -27,13 +27,13 @@ const CONTEXT: usize = 5;
 
 /// A game, as a tick begins.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub(super) struct GameState<'a> {
     pub(super) tick: Tick,
     pub(super) world: &'a World,
     pub(super) ghosts: &'a [ghc::Processor],
 }
 
-impl<'a> Scene<'a> {
+impl<'a> GameState<'a> {
     pub(super) fn of(game: &'a Game, tick: Tick) -> Self {
         let (world, ghosts) = (game.world(), game.ghost_processors());
         Self {
@@ -47,7 +47,7 @@ impl<'a> Scene<'a> {
 pub(super) struct View<'v, 'a> {
     pub(super) programs: &'v Programs<'a>,
     pub(super) breakpoints: &'v Breakpoints<'a>,
-    pub(super) scene: Option<Scene<'v>>,
+    pub(super) game_state: Option<GameState<'v>>,
     /// There is none once a run is over.
     pub(super) processor: Option<&'v Processor<'v>>,
     /// The number of the selected level.
@@ -68,7 +68,7 @@ impl<'v, 'a> View<'v, 'a> {
     }
 
     pub(super) fn processor(&self) -> Result<&'v Processor<'v>> {
-        self.processor.context(match self.scene {
+        self.processor.context(match self.game_state {
             Some(_) => "no program is running; try `back` or `run`",
             None => "the program is not running; `run` starts it again",
         })
@@ -81,7 +81,7 @@ impl<'v, 'a> View<'v, 'a> {
 
     /// The selected level's row of the backtrace and its line, and then its instruction if that is
     /// asked for or is all there is.
-    pub(super) fn whereabouts(&self, with_instruction: bool) -> Result<String> {
+    pub(super) fn current_line(&self, with_instruction: bool) -> Result<String> {
         let (processor, level) = (self.processor()?, self.level()?);
         let symbols = processor.program.symbols;
         let row = processor.stack().describe(&level, &self.locals(&level));
@@ -98,12 +98,12 @@ impl<'v, 'a> View<'v, 'a> {
         Ok(text)
     }
 
-    pub(super) fn standpoint(&self) -> Standpoint<'a> {
+    pub(super) fn lookup_scope(&self) -> LookupScope<'a> {
         let player = self.processor.map(|processor| processor.player);
         let program = self.programs.of(player.unwrap_or_default());
         let frame = self.level().ok().map(|level| level.frame);
         let span = frame.filter(|frame| program.symbols.is_own(frame));
-        Standpoint {
+        LookupScope {
             program,
             file: span.and_then(|frame| Some(frame.span?.file())),
         }
@@ -133,17 +133,17 @@ impl<'v, 'a> View<'v, 'a> {
 
     fn print(&self, text: &str, full: bool) -> Result<String> {
         let processor = self.processor()?;
-        let reading = text
+        let evaluated = text
             .parse::<Expression>()?
             .read(processor, &self.level()?)?;
         let (text, symbols) = (printable(text), processor.program.symbols);
-        Ok(match reading {
-            Reading::Missing(definition) => {
+        Ok(match evaluated {
+            Evaluated::Missing(definition) => {
                 let (line, source) = (symbols.line(definition), symbols.line_text(definition));
-                format!("{text} = {reading}\n  defined at {line}: {source}\n")
+                format!("{text} = {evaluated}\n  defined at {line}: {source}\n")
             }
-            _ if full => format!("{text} = {reading}\n"),
-            _ => format!("{text} = {reading:.PRINTED_PAIRS$}\n"),
+            _ if full => format!("{text} = {evaluated}\n"),
+            _ => format!("{text} = {evaluated:.PRINTED_PAIRS$}\n"),
         })
     }
 
@@ -185,16 +185,23 @@ impl<'v, 'a> View<'v, 'a> {
                 self.locals(&self.level()?).into_iter().map(line).collect()
             }
             (Core::Gcc(machine), Some(map)) => {
-                let is_own = |binding: &Binding| !map.sources().is_library(binding.definition.file());
+                let is_own =
+                    |binding: &Binding| !map.sources().is_library(binding.definition.file());
                 let globals = symbols::globals(map, machine).into_iter();
                 globals.filter(is_own).map(line).collect()
             }
             (Core::Ghc(run), _) => {
                 let assembly = program.ghost_assembly().into_iter();
-                let lines = assembly.flat_map(|ghost| ghost.variables()).map(|variable| {
-                    let bytes = run.processor().memory()[variable.addresses()].to_vec();
-                    format!("{} = {}\n", printable(variable.name()), Reading::Bytes(bytes))
-                });
+                let lines = assembly
+                    .flat_map(|ghost| ghost.variables())
+                    .map(|variable| {
+                        let bytes = run.processor().memory()[variable.addresses()].to_vec();
+                        format!(
+                            "{} = {}\n",
+                            printable(variable.name()),
+                            Evaluated::Bytes(bytes)
+                        )
+                    });
                 lines.collect()
             }
         };
@@ -221,18 +228,18 @@ impl<'v, 'a> View<'v, 'a> {
         {
             return Ok(run.processor());
         }
-        match (asked, self.scene) {
-            (Some(Player::Ghost(index)), Some(scene)) => Ok(&scene.ghosts[index]),
+        match (asked, self.game_state) {
+            (Some(Player::Ghost(index)), Some(game_state)) => Ok(&game_state.ghosts[index]),
             _ => bail!("no ghost is stopped; in a game, give one's index"),
         }
     }
 
     fn locate(&self, place: Option<&str>) -> Result<(Program<'a>, Site)> {
-        let here = self.standpoint();
+        let here = self.lookup_scope();
         let Some(text) = place else {
             return Ok((here.program, self.site()?));
         };
-        let place = place::find(text, here, self.programs.all())?;
+        let place = location::find(text, here, self.programs.all())?;
         Ok((place.program, place.sites[0]))
     }
 
@@ -279,7 +286,7 @@ impl<'v, 'a> View<'v, 'a> {
     }
 
     fn board(&self) -> Result<String> {
-        let Scene { tick, world, .. } = self.scene.context("only a game has a board")?;
+        let GameState { tick, world, .. } = self.game_state.context("only a game has a board")?;
         let mut text = maze::status(world, tick) + "\n";
         text += &maze::draw(world, self.colour, None);
         let ghosts = (0..).map(Player::Ghost).zip(world.ghosts().iter().copied());

@@ -49,7 +49,7 @@ impl Listing {
         }
     }
 
-    /// A function starts at 0 or where an `LDF` points, and has all that it is first to reach.
+    /// A function starts at 0 or where an `LDF` points, and owns the code that it reaches before another does.
     fn with_functions(mut self, program: &[Instruction]) -> Self {
         let closures = program.iter().filter_map(|instruction| match *instruction {
             Instruction::Ldf(start) if (start as usize) < program.len() => Some(start),

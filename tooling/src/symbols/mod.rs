@@ -151,7 +151,7 @@ impl Symbols<'_> {
         frame.span.is_some_and(|span| !is_library(span))
     }
 
-    /// Where a frame is, in words. Machine code goes by its address first.
+    /// Where a frame is, in words. For machine code, the address comes first.
     pub(crate) fn place(&self, frame: &Frame, address: Address) -> String {
         match (self, frame.span.map(|span| self.line(span))) {
             (Self::Compiled(_), Some(line)) => line.to_string(),
@@ -170,7 +170,7 @@ pub(crate) fn excerpt(line: &str) -> String {
 }
 
 impl<'a> Frame<'a> {
-    /// A front end's entry has no text of its own, and borrows some from what it calls.
+    /// Whether this is the entry function, which has no source and uses a span of the `main` that it calls.
     fn only_wraps(&self, inner: Function) -> bool {
         let spans = inner.definition.zip(self.span);
         self.function != inner

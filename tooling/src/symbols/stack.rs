@@ -72,7 +72,9 @@ impl<'a> CallStack<'a> {
 
     /// The innermost level in the user's own text, or else the innermost of all.
     pub(crate) fn blamed(&self) -> Level<'a> {
-        let own = self.levels().find(|level| self.symbols.is_own(&level.frame));
+        let own = self
+            .levels()
+            .find(|level| self.symbols.is_own(&level.frame));
         own.or(self.levels().next()).expect("a call is under way")
     }
 

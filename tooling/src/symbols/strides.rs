@@ -2,7 +2,7 @@
 
 use lambdaman_emulator::gcc::{Address, Instruction};
 
-/// How far a machine can be advanced from each address with nothing to look at on the way.
+/// How far a machine can be advanced from each address in one go.
 pub(crate) struct Strides(Vec<u32>);
 
 impl Strides {

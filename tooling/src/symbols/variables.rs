@@ -78,13 +78,15 @@ pub(crate) fn globals<'a>(map: &'a SourceMap, machine: &'a Machine) -> Vec<Bindi
         .filter(|name| name.scope.is_none() && is_variable(map, name));
     let mut bindings: Vec<_> = names.map(binding).collect();
     let is_early = CallStack::of_machine(&Symbols::Compiled(map), machine).is_at_top_level();
-    bindings.retain(|binding| !is_early || binding.value.and_then(Value::as_integer) != Some(0));
+    bindings.retain(|binding| {
+        !is_early || binding.value.and_then(|value| value.view.as_integer()) != Some(0)
+    });
     bindings.sort_by_key(|binding| binding.definition);
     bindings
 }
 
-/// A variable is defined by its own name. A function is by all its text, and what the compiler
-/// makes for itself by somebody else's.
+/// A variable's definition spans just its name. That of a function spans its whole text, and that
+/// of a name which the compiler made spans unrelated text.
 fn is_variable(map: &SourceMap, name: &SourceName) -> bool {
     let SourceName {
         name, definition, ..
@@ -102,11 +104,13 @@ fn read<'a>(
     variable: &SourceVariable,
     frame: FrameView<'a>,
 ) -> Option<Value<'a>> {
-    let value = Value::new(map, frame.ancestor(variable.depth)?.slot(variable.slot)?);
-    match variable.in_cell {
-        true => value.contents(),
-        false => Some(value),
-    }
+    let held = frame.ancestor(variable.depth)?.slot(variable.slot)?;
+    let view = if variable.in_cell {
+        map.cell_contents(held)?
+    } else {
+        held
+    };
+    Some(Value { map, view })
 }
 
 impl Binding<'_> {

@@ -2,14 +2,14 @@
 
 use std::mem;
 
-use super::{Action, Passing, Round, Scheduler, Step};
+use super::{Action, JumpArguments, Round, Scheduler, Step};
 use crate::ir::{BlockId, Exit, Operand, Origin, START, Transfer, Variable};
 
 /// The most values that stay on the stack from one block to the next.
 const MAX_CARRIED: usize = 16;
 
 impl Scheduler<'_> {
-    /// Lets values that are wanted after a loop lie beneath all that it does. An inner loop learns of
+    /// Keeps values that are needed after a loop on the stack, beneath the loop's own. An inner loop learns of
     /// those that an outer one carries on the second round.
     pub(super) fn survey(&mut self) {
         let has_any = |loops: &[Option<BlockId>]| loops.iter().any(Option::is_some);
@@ -17,18 +17,21 @@ impl Scheduler<'_> {
             .into_iter()
             .filter(|loops| has_any(loops))
         {
-            let in_slot = self.residence.in_slot.clone();
+            let in_slot = self.spill_info.in_slot.clone();
             self.round(Round::Survey);
-            self.residence.in_slot = in_slot;
+            self.spill_info.in_slot = in_slot;
         }
     }
 
     /// If `side` leaves the loop, makes the loop carry what `side` wants from before it.
-    fn note_way_out(&mut self, side: BlockId) {
+    fn note_loop_exit(&mut self, side: BlockId) {
         let around = self.loops.innermost[self.block];
         if let Some(header) = around.filter(|_| self.loops.innermost[side] != around) {
-            let is_earlier =
-                |operand: &&Operand| operand.variable().is_none_or(|variable| self.homes[variable] < header);
+            let is_earlier = |operand: &&Operand| {
+                operand
+                    .variable()
+                    .is_none_or(|variable| self.homes[variable] < header)
+            };
             let earlier = self.entry[side].iter().take_while(is_earlier).copied();
             let mut carried: Vec<_> = earlier.collect();
             carried.truncate(self.worth_carrying(&carried));
@@ -40,7 +43,7 @@ impl Scheduler<'_> {
     fn worth_carrying(&self, values: &[Operand]) -> usize {
         let last = values
             .iter()
-            .rposition(|&operand| self.residence.candidate(operand).is_some());
+            .rposition(|&operand| self.spill_info.candidate(operand).is_some());
         last.map_or(0, |last| last + 1)
     }
 
@@ -73,17 +76,18 @@ impl Scheduler<'_> {
         }
         let is_stored = |parameter: Variable| {
             !entry.contains(&parameter.into())
-                && (target <= self.block || self.residence.in_slot[parameter])
+                && (target <= self.block || self.spill_info.in_slot[parameter])
         };
         let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
             .filter(|&(parameter, _)| is_stored(parameter))
-            .partition(|&(_, argument)| self.residence.candidate(argument).is_some());
+            .partition(|&(_, argument)| self.spill_info.candidate(argument).is_some());
         // A likely accumulator goes deepest, where it can stay.
-        stacked.sort_by_key(|&(parameter, argument)| (self.residence.in_slot[parameter], argument));
+        stacked
+            .sort_by_key(|&(parameter, argument)| (self.spill_info.in_slot[parameter], argument));
         stacked
             .iter()
             .for_each(|&(_, argument)| self.push(argument, exit.origin));
-        self.passing[self.block] = Passing {
+        self.jump_arguments[self.block] = JumpArguments {
             stacked: stacked
                 .into_iter()
                 .map(|(parameter, _)| parameter)
@@ -92,12 +96,12 @@ impl Scheduler<'_> {
         };
     }
 
-    /// Gives one stack for both sides of a branch to start with, and makes each put up with it.
+    /// Chooses one stack for both sides of a branch, and adds the loads and drops that each then needs.
     fn reconcile(&mut self, yes: BlockId, no: BlockId, origin: Origin) -> Vec<Operand> {
         if self.round == Round::Survey {
             [yes, no]
                 .into_iter()
-                .for_each(|side| self.note_way_out(side));
+                .for_each(|side| self.note_loop_exit(side));
         }
         let fails =
             |side: BlockId| matches!(self.function.blocks[side].exit.transfer, Transfer::Fail(_));
@@ -106,7 +110,7 @@ impl Scheduler<'_> {
         let claim = |side: BlockId| {
             let next = self.entry[side]
                 .get(shared)
-                .and_then(|&next| self.residence.candidate(next));
+                .and_then(|&next| self.spill_info.candidate(next));
             (!fails(side), next.is_some(), self.loops.frequency[side])
         };
         let (winner, loser) = if claim(no) > claim(yes) {
@@ -118,7 +122,7 @@ impl Scheduler<'_> {
         self.load_beyond(loser, shared, origin);
         let rest = self.entry[winner][shared..].iter();
         let extra = rest
-            .take_while(|&&operand| loser_fails || self.residence.candidate(operand).is_some())
+            .take_while(|&&operand| loser_fails || self.spill_info.candidate(operand).is_some())
             .count();
         self.load_beyond(winner, shared + extra, origin);
         if !loser_fails {
@@ -138,13 +142,17 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Settles what the block expects, and says whether jumps back to it were told the same.
+    /// Records what the block expects on the stack, and says whether its back edges assumed the same.
     pub(super) fn start(&mut self) -> bool {
         let id = self.block;
         self.load_down_to(if id == START { 0 } else { MAX_CARRIED });
         self.load_from(|this, operand| {
-            let parameter = operand.variable().filter(|&variable| this.homes[variable] == id);
-            parameter.is_some_and(|variable| this.residence.in_slot[variable] || this.demanded[variable] > 1)
+            let parameter = operand
+                .variable()
+                .filter(|&variable| this.homes[variable] == id);
+            parameter.is_some_and(|variable| {
+                this.spill_info.in_slot[variable] || this.demanded[variable] > 1
+            })
         });
         let mut wanted: Vec<_> = self.demand.iter().map(|&(operand, _)| operand).collect();
         let mut settled = true;
@@ -160,7 +168,7 @@ impl Scheduler<'_> {
             settled = wanted == self.entry[id];
             self.load_down_to(wanted.len());
             for &parameter in &self.function.blocks[id].parameters {
-                self.residence.in_slot[parameter] |= self.demanded[parameter] == 0;
+                self.spill_info.in_slot[parameter] |= self.demanded[parameter] == 0;
             }
         }
         self.entry[id] = wanted;

@@ -13,7 +13,7 @@
 mod edges;
 
 use super::Slots;
-use super::residence::Residence;
+use super::spill_info::SpillInfo;
 use crate::ir::{
     BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Origin, START,
     Variable,
@@ -45,7 +45,7 @@ pub(super) enum Action {
 
 /// How a jump sets those of its target's parameters that are in slots.
 #[derive(Clone, Default)]
-pub(super) struct Passing {
+pub(super) struct JumpArguments {
     /// Parameters whose arguments are on top of the stack, in this order.
     stacked: Vec<Variable>,
     /// Parameters and their arguments. A move is free if both get one slot.
@@ -53,26 +53,29 @@ pub(super) struct Passing {
 }
 
 /// A function as code for a stack machine with a slot for each variable.
-pub(super) struct Listing {
+pub(super) struct Schedule {
     pub(super) steps: Vec<Vec<Step>>,
-    pub(super) passing: Vec<Passing>,
-    pub(super) residence: Residence,
+    pub(super) jump_arguments: Vec<JumpArguments>,
+    pub(super) spill_info: SpillInfo,
 }
 
-impl Listing {
+impl Schedule {
     /// Each block's steps, ending with the moves that turned out to be needed.
     pub(super) fn finish(mut self, function: &Function, slots: &Slots) -> Vec<Vec<Step>> {
-        for (id, mut passing) in function.block_ids().zip(self.passing) {
+        for (id, mut jump_arguments) in function.block_ids().zip(self.jump_arguments) {
             let shares = |to, from: Operand| {
                 from.variable()
                     .is_some_and(|from| slots.of(from) == slots.of(to))
             };
-            passing.moves.retain(|&(to, from)| !shares(to, from));
-            let loads = passing.moves.iter().map(|&(_, from)| Action::Load(from));
-            let parameters = passing
+            jump_arguments.moves.retain(|&(to, from)| !shares(to, from));
+            let loads = jump_arguments
+                .moves
+                .iter()
+                .map(|&(_, from)| Action::Load(from));
+            let parameters = jump_arguments
                 .stacked
                 .into_iter()
-                .chain(passing.moves.iter().map(|&(to, _)| to));
+                .chain(jump_arguments.moves.iter().map(|&(to, _)| to));
             let actions = loads.chain(parameters.rev().map(Action::Store));
             let origin = function.blocks[id].exit.origin;
             self.steps[id].extend(actions.map(|action| Step { action, origin }));
@@ -85,20 +88,20 @@ pub(super) fn schedule(
     function: &Function,
     graph: &Graph,
     loops: &Loops,
-    residence: Residence,
-) -> Listing {
+    spill_info: SpillInfo,
+) -> Schedule {
     let count = function.blocks.len();
     let mut scheduler = Scheduler {
         round: Round::Survey,
         function,
         graph,
         loops,
-        residence,
+        spill_info,
         definitions: function.definitions(),
         homes: function.homes(),
         entry: vec![Vec::new(); count],
         steps: vec![Vec::new(); count],
-        passing: vec![Passing::default(); count],
+        jump_arguments: vec![JumpArguments::default(); count],
         block: START,
         demand: Vec::new(),
         demanded: function.per_variable(0),
@@ -111,21 +114,21 @@ pub(super) fn schedule(
         if round == MAX_ROUNDS {
             scheduler.entry.iter_mut().for_each(Vec::clear);
         }
-        let in_slot = scheduler.residence.in_slot.clone();
+        let in_slot = scheduler.spill_info.in_slot.clone();
         let settled = scheduler.round(if round == 0 {
             Round::Explore
         } else {
             Round::Settle
         });
-        if settled && (round >= 2 || in_slot == scheduler.residence.in_slot) {
+        if settled && (round >= 2 || in_slot == scheduler.spill_info.in_slot) {
             break;
         }
     }
     scheduler.steps.iter_mut().for_each(|steps| steps.reverse());
-    Listing {
+    Schedule {
         steps: scheduler.steps,
-        passing: scheduler.passing,
-        residence: scheduler.residence,
+        jump_arguments: scheduler.jump_arguments,
+        spill_info: scheduler.spill_info,
     }
 }
 
@@ -134,7 +137,7 @@ pub(super) fn schedule(
 enum Round {
     /// Just the earlier values that are wanted after it.
     Survey,
-    /// All that it would like to.
+    /// Every value that its header could use.
     Explore,
     /// As much of the last round's choice as still fits.
     Settle,
@@ -145,14 +148,14 @@ struct Scheduler<'a> {
     function: &'a Function,
     graph: &'a Graph,
     loops: &'a Loops,
-    residence: Residence,
+    spill_info: SpillInfo,
     definitions: Vec<Option<&'a Instruction>>,
     homes: Vec<BlockId>,
     /// What each block expects on the stack. For a loop's header, it lasts from round to round.
     entry: Vec<Vec<Operand>>,
     /// Last step first.
     steps: Vec<Vec<Step>>,
-    passing: Vec<Passing>,
+    jump_arguments: Vec<JumpArguments>,
     block: BlockId,
     demand: Vec<(Operand, Origin)>,
     /// How often each variable is in the demand.
@@ -164,7 +167,7 @@ struct Scheduler<'a> {
 }
 
 impl Scheduler<'_> {
-    /// Says whether every loop's header expects what the jumps back to it were told.
+    /// Schedules every block once. Says whether each loop's header expects what its back edges assumed.
     fn round(&mut self, round: Round) -> bool {
         self.round = round;
         self.placed = self.function.per_variable(false);
@@ -179,13 +182,13 @@ impl Scheduler<'_> {
                 .filter(|instruction| instruction.operation.effect() != Effect::Pure);
             self.effects = ordered.map(|instruction| instruction.result).collect();
             self.exit(&block.exit);
-            let mut epoch = self.residence.final_epoch[id];
+            let mut epoch = self.spill_info.final_epoch[id];
             self.load_what_can_wait(epoch);
             for instruction in block.instructions.iter().rev() {
                 if !self.placed[instruction.result] {
                     self.instruction(instruction);
                 }
-                epoch -= u32::from(self.residence.reenters[instruction.result]);
+                epoch -= u32::from(self.spill_info.reenters[instruction.result]);
                 self.load_what_can_wait(epoch);
             }
             settled &= self.start();
@@ -201,8 +204,8 @@ impl Scheduler<'_> {
             ..
         } = *instruction;
         if operation.has_value() {
-            self.residence.in_slot[result] |= self.demanded[result] > 1;
-            let stays = !self.residence.in_slot[result] && self.demanded[result] == 1;
+            self.spill_info.in_slot[result] |= self.demanded[result] > 1;
+            let stays = !self.spill_info.in_slot[result] && self.demanded[result] == 1;
             while self.demanded[result] > 0 {
                 match self.top() {
                     Some(top) if top == result.into() && stays => drop(self.pop()),
@@ -210,7 +213,7 @@ impl Scheduler<'_> {
                     _ => self.load(),
                 }
             }
-            if self.residence.in_slot[result] {
+            if self.spill_info.in_slot[result] {
                 self.emit(Action::Store(result), origin);
             } else if !stays {
                 self.emit(Action::Drop, origin);
@@ -221,7 +224,7 @@ impl Scheduler<'_> {
         self.placed[result] = true;
         self.effects.pop_if(|last| *last == result);
         let (operand_count, reenters) =
-            (instruction.operands.len(), self.residence.reenters[result]);
+            (instruction.operands.len(), self.spill_info.reenters[result]);
         self.emit(
             Action::Operate {
                 operation,
@@ -232,9 +235,9 @@ impl Scheduler<'_> {
         );
         for (index, &operand) in instruction.operands.iter().enumerate() {
             let parameter = self.function.parameters().get(index);
-            match parameter
-                .filter(|&&variable| reenters && self.residence.frameless && operand == variable.into())
-            {
+            match parameter.filter(|&&variable| {
+                reenters && self.spill_info.frameless && operand == variable.into()
+            }) {
                 Some(&parameter) => self.emit(Action::Keep(parameter), origin),
                 None => self.push(operand, origin),
             }
@@ -244,7 +247,7 @@ impl Scheduler<'_> {
     /// Meets the top of the demand now: by moving its instruction here if possible, else by a load.
     fn supply(&mut self, top: Operand) {
         let local = self
-            .residence
+            .spill_info
             .candidate(top)
             .filter(|&variable| self.homes[variable] == self.block);
         let movable = local
@@ -252,12 +255,12 @@ impl Scheduler<'_> {
             .filter(|instruction| {
                 let in_order = instruction.operation.effect() == Effect::Pure
                     || self.effects.last() == Some(&instruction.result);
-                let epoch = &self.residence.epoch;
+                let epoch = &self.spill_info.epoch;
                 let passes_recursion = self
                     .effects
                     .last()
                     .is_some_and(|&last| epoch[last] > epoch[instruction.result]);
-                let is_pinned = passes_recursion && self.residence.is_pinned[instruction.result];
+                let is_pinned = passes_recursion && self.spill_info.is_pinned[instruction.result];
                 in_order && !is_pinned && self.demanded[instruction.result] == 1
             });
         match movable {
@@ -270,7 +273,7 @@ impl Scheduler<'_> {
     fn load_what_can_wait(&mut self, epoch: u32) {
         while let Some(top) = self.top()
             && top.variable().is_none_or(|variable| {
-                self.residence.in_slot[variable] && self.residence.epoch[variable] >= epoch
+                self.spill_info.in_slot[variable] && self.spill_info.epoch[variable] >= epoch
             })
         {
             self.load();
@@ -300,7 +303,7 @@ impl Scheduler<'_> {
 
     fn load_in(&mut self, block: BlockId, operand: Operand, origin: Origin) {
         if let Operand::Variable(variable) = operand {
-            self.residence.in_slot[variable] = true;
+            self.spill_info.in_slot[variable] = true;
         }
         self.steps[block].push(Step {
             action: Action::Load(operand),

@@ -206,7 +206,10 @@ impl Checker<'_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expression], place: Place) -> Shape {
-        let mut shapes: Vec<_> = operands.iter().map(|operand| self.expression(operand)).collect();
+        let mut shapes: Vec<_> = operands
+            .iter()
+            .map(|operand| self.expression(operand))
+            .collect();
         let (need, user, result) = match primitive {
             Primitive::Add | Primitive::Subtract | Primitive::Multiply => {
                 (Need::Integer, "arithmetic", Shape::Integer)
@@ -257,7 +260,10 @@ impl Checker<'_> {
 
     fn call(&mut self, callee: &Expression, arguments: &[Expression], place: Place) -> Shape {
         let function = self.expression(callee);
-        let shapes: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
+        let shapes: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.expression(argument))
+            .collect();
         self.need(&function, Need::Function, "a call", callee.place, place);
         let name = (self.tree.name_of(callee))
             .map_or_else(|| "this function".to_owned(), |name| format!("`{name}`"));

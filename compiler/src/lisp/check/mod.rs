@@ -3,9 +3,9 @@
 mod arms;
 mod clauses;
 mod discarded;
+mod early_use;
 mod faults;
-mod moves;
-mod order;
+mod init_order;
 mod shape;
 mod unused;
 
@@ -36,11 +36,11 @@ pub(super) fn check(tree: &Tree, sources: &Sources, history: &History, problems:
         .into_iter()
         .chain(tests.map(|test| &test.body))
         .collect();
-    order::check(tree, &all, history, problems);
+    early_use::check(tree, &all, history, problems);
     faults::check(tree, &all, history, problems);
     arms::check(&all, problems);
     clauses::check(tree, &all, problems);
     discarded::check(tree, problems);
     order.retain(|index| values.binary_search(index).is_ok());
-    moves::check(tree, &order, problems);
+    init_order::check(tree, &order, problems);
 }

@@ -21,7 +21,7 @@ const STEPS_PER_IMPORT: usize = 400;
 pub(super) struct Imports {
     list: Vec<Import>,
     names: Table<Imported>,
-    /// Whether one has failed, after which an unknown name is no news.
+    /// Whether one has failed, after which unknown names are not reported.
     pub is_incomplete: bool,
 }
 

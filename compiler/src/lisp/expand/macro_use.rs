@@ -8,7 +8,7 @@ use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::frontend::Reported;
 use crate::lisp::limits;
-use crate::lisp::macros::{Macro, Matcher, Refusal, Rule};
+use crate::lisp::macros::{ExpansionError, Macro, Matcher, Rule};
 use crate::lisp::syntax::{Context, Datum, Identifier, Place, Syntax};
 
 /// Expanding a form takes about this many times as long as copying one.
@@ -66,8 +66,8 @@ impl Expander<'_> {
             .rules
             .iter()
             .map(|rule| Rule::new(&keywords, &rule[0], &rule[1]));
-        let rules =
-            rules.map(|rule| rule.map_err(|flaw| self.error(flaw.place, flaw.message, flaw.hint)));
+        let rules = rules
+            .map(|rule| rule.map_err(|error| self.error(error.place, error.message, error.hint)));
         let definition = Macro {
             rules: rules.collect::<Result<_>>().unwrap_or_default(),
             name: name.clone(),
@@ -103,20 +103,22 @@ impl Expander<'_> {
         self.steps = steps;
         let rewritten =
             fit.and_then(|fit| used.expand(fit, place, &mut self.history, &mut self.steps));
-        rewritten.map_err(|refusal| match refusal {
+        rewritten.map_err(|error| match error {
             // Its definition has been reported.
-            Refusal::NoRuleFits if used.rules.is_empty() && self.problems.has_errors() => Reported,
-            Refusal::NoRuleFits => {
+            ExpansionError::NoRuleFits if used.rules.is_empty() && self.problems.has_errors() => {
+                Reported
+            }
+            ExpansionError::NoRuleFits => {
                 self.error(place, format!("malformed `{name}`"), self.usage(used))
             }
-            Refusal::Uneven(ellipsis) => {
+            ExpansionError::Uneven(ellipsis) => {
                 let message = format!("`{name}` is given lists of different lengths");
                 let error = self.history.error(place, message);
                 let error = error.with_related(ellipsis, "this steps through them together");
                 self.problems
                     .add(error.with_hint("make the lists equally long"))
             }
-            Refusal::OutOfSteps => self.too_large(place),
+            ExpansionError::OutOfSteps => self.too_large(place),
         })
     }
 
@@ -149,7 +151,12 @@ impl Expander<'_> {
                 None => format!("`{text}`"),
             }
         };
-        let patterns: Vec<_> = used.rules.iter().map(written).collect();
+        let patterns: Vec<_> = used
+            .rules
+            .iter()
+            .filter(|rule| !rule.is_syntax_error)
+            .map(written)
+            .collect();
         match patterns.is_empty() {
             true => "give the macro a rule".to_owned(),
             false => format!("write {}", patterns.join(" or ")),
@@ -162,7 +169,11 @@ impl Expander<'_> {
         let Some(message) = operands.first().and_then(Syntax::string) else {
             return self.malformed(Form::SyntaxError, syntax.place);
         };
-        let span = operands.get(1).unwrap_or(syntax).place.span;
+        let culprit = operands.get(1).unwrap_or(syntax);
+        if let Datum::Invalid = culprit.datum {
+            return Reported;
+        }
+        let span = culprit.place.span;
         let hint = operands.get(2).and_then(Syntax::string);
         let hint = hint
             .as_deref()
@@ -186,7 +197,7 @@ impl Expander<'_> {
         self.spend(STEPS_PER_FORM, place)?;
         if self.nesting >= limits::NESTING {
             let message = format!("macros and forms nest more than {} deep", limits::NESTING);
-            return Err(self.run_away(place, message));
+            return Err(self.stop_expansion(place, message));
         }
         self.nesting += 1;
         let result = work(self);
@@ -212,10 +223,10 @@ impl Expander<'_> {
                 "it could never fit in the machine; is there a macro that uses itself without end?";
             return self.problems.give_up(error.with_hint(hint));
         }
-        self.run_away(place, "macros make this program too large".to_owned())
+        self.stop_expansion(place, "macros make this program too large".to_owned())
     }
 
-    fn run_away(&mut self, place: Place, message: String) -> Reported {
+    fn stop_expansion(&mut self, place: Place, message: String) -> Reported {
         let hint =
             "look for a macro that uses itself without end, or that copies an argument each time";
         let error = self.history.error(place, message).with_hint(hint);

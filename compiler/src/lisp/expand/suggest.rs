@@ -20,7 +20,50 @@ const FOREIGN_FORMS: &[(&[&str], &str)] = &[
         &["struct", "defstruct", "define-struct", "define-record-type"],
         "`define-record`",
     ),
-    (&["require", "include", "load", "use"], "`import`"),
+    (
+        &[
+            "values",
+            "let-values",
+            "let*-values",
+            "define-values",
+            "call-with-values",
+        ],
+        "a pair or a `(tuple a b c)`, and take it apart with a pattern, as in `(let (((a . b) (f))) ...)`",
+    ),
+    (
+        &["loop", "recur"],
+        "a named `let`, as in `(let next ((i 0)) ... (next (+ i 1)))`",
+    ),
+    (
+        &["for*", "doseq"],
+        "`for` with a list of clauses, which nest",
+    ),
+    (
+        &["for*/list"],
+        "`for/list` with a list of clauses, which nest",
+    ),
+    (
+        &["for/vector"],
+        "`(list->array (for/list ...))`, with `(import array)`",
+    ),
+    (
+        &["in-range", "in-naturals", "in-list"],
+        "a clause such as `(i from 0 below n)` or `(x in items)`",
+    ),
+    (
+        &["->", "->>", "~>"],
+        "the calls nested, or name each step with `let*`",
+    ),
+    (
+        &["printf", "println", "displayln", "format", "prn", "newline"],
+        "`(trace value)`, or `(trace (list a b))` for several: the machine has no text output",
+    ),
+    (
+        &["check-equal?", "check-true", "deftest", "is"],
+        "`(test \"name\" (equal? actual expected))`",
+    ),
+    (&["require", "include", "load", "use", "ns"], "`import`"),
+    (&["provide"], "`export`"),
     (
         &["do", "dotimes", "dolist"],
         "`for`, `while` or a named `let`",

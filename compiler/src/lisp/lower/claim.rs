@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a question that has to be true, and goes on to `next`.
-    pub(super) fn insist(&mut self, question: &'a Expression, next: Label) {
+    pub(super) fn require_claim(&mut self, question: &'a Expression, next: Label) {
         let outer = self.region;
         if let Region::Function(_, resume) = &mut self.region {
             *resume = Some(next);

@@ -45,7 +45,7 @@ pub(super) fn used_early(
             value, mentions, ..
         } = &statements[current];
         if !mentions.is_empty() {
-            let used = tree.ingredients(value).unwrap_or_else(|| {
+            let used = tree.data_inputs(value).unwrap_or_else(|| {
                 let reached = reach(statements, mentions.iter().copied(), &mut seen);
                 reached.into_iter().flat_map(defined).collect()
             });

@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
         let span = expression.place.span;
         match (&expression.kind, destination) {
             (_, Destination::Discard(next)) if self.tree.is_question(expression) => {
-                self.insist(expression, next)
+                self.require_claim(expression, next)
             }
             (Kind::Block(statements, result), _) => {
                 self.block(statements, span);

@@ -29,7 +29,7 @@ pub(super) struct Home {
 pub(super) struct Macro {
     pub name: Identifier,
     pub home: Home,
-    /// What a library macro writes is blamed on its use, since users cannot mend the library.
+    /// Errors in what a library macro writes are shown at its use, since users cannot change the library.
     pub is_library: bool,
     pub rules: Vec<Rule>,
 }
@@ -41,21 +41,21 @@ pub(super) struct Rule {
     variables: usize,
     template: Template,
     /// Whether the template is a `syntax-error`.
-    is_refusal: bool,
+    pub is_syntax_error: bool,
 }
 
 /// The number of the rule that a use fits, and what its variables match.
 pub(super) struct Fit(usize, Vec<Capture>);
 
 /// Something wrong with a rule.
-pub(super) struct Flaw {
+pub(super) struct RuleError {
     pub place: Place,
     pub message: String,
     pub hint: &'static str,
 }
 
 /// Why a use of a macro could not be rewritten.
-pub(super) enum Refusal {
+pub(super) enum ExpansionError {
     NoRuleFits,
     /// The variables under this ellipsis matched different numbers of items.
     Uneven(Span),
@@ -74,14 +74,14 @@ impl Rule {
         keywords: &[Rc<str>],
         pattern: &Syntax,
         template: &Syntax,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, RuleError> {
         let mut variables = Variables::new(keywords);
         Ok(Self {
             usage: pattern.place.span,
             pattern: variables.whole_pattern(pattern)?,
             variables: variables.count(),
             template: Template::new(template, &variables)?,
-            is_refusal: template
+            is_syntax_error: template
                 .head()
                 .is_some_and(|head| &*head.name == "syntax-error"),
         })
@@ -93,19 +93,27 @@ impl Macro {
     ///
     /// A keyword does not fit a variable of the same name. If the use would be refused for that,
     /// keywords go by their spelling, so that a variable `to` does not break a macro with that word.
-    pub(super) fn choose_rule(&self, form: &Syntax, mut matcher: Matcher) -> Result<Fit, Refusal> {
+    pub(super) fn choose_rule(
+        &self,
+        form: &Syntax,
+        mut matcher: Matcher,
+    ) -> Result<Fit, ExpansionError> {
         if let Some(fit) = self
             .first_fit(form, &mut matcher)?
-            .filter(|fit| !self.rules[fit.0].is_refusal)
+            .filter(|fit| !self.rules[fit.0].is_syntax_error)
         {
             return Ok(fit);
         }
         matcher.agree = &|_, _| true;
         self.first_fit(form, &mut matcher)?
-            .ok_or(Refusal::NoRuleFits)
+            .ok_or(ExpansionError::NoRuleFits)
     }
 
-    fn first_fit(&self, form: &Syntax, matcher: &mut Matcher) -> Result<Option<Fit>, Refusal> {
+    fn first_fit(
+        &self,
+        form: &Syntax,
+        matcher: &mut Matcher,
+    ) -> Result<Option<Fit>, ExpansionError> {
         for (number, rule) in self.rules.iter().enumerate() {
             spend(matcher.steps, rule.variables)?;
             let mut captures = vec![Capture::Many(Vec::new()); rule.variables];
@@ -123,7 +131,7 @@ impl Macro {
         call: Place,
         history: &mut History,
         steps: &mut usize,
-    ) -> Result<Syntax, Refusal> {
+    ) -> Result<Syntax, ExpansionError> {
         let mut contexts = Vec::new();
         let mut relocate = |place: Place| Place {
             span: if self.is_library { call } else { place }.span,
@@ -152,8 +160,10 @@ impl Macro {
     }
 }
 
-fn spend(steps: &mut usize, amount: usize) -> Result<(), Refusal> {
-    *steps = steps.checked_sub(amount).ok_or(Refusal::OutOfSteps)?;
+fn spend(steps: &mut usize, amount: usize) -> Result<(), ExpansionError> {
+    *steps = steps
+        .checked_sub(amount)
+        .ok_or(ExpansionError::OutOfSteps)?;
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Capture, ELLIPSIS, Flaw, Refusal, join, parts, spend};
+use super::{Capture, ELLIPSIS, ExpansionError, RuleError, join, parts, spend};
 use crate::lisp::syntax::{Context, Datum, Identifier, Place, Syntax};
 
 pub(super) enum Pattern {
@@ -55,9 +55,9 @@ impl<'a> Variables<'a> {
     }
 
     /// Compiles a rule's pattern, whose first item stands for the macro itself.
-    pub(super) fn whole_pattern(&mut self, syntax: &Syntax) -> Result<Pattern, Flaw> {
+    pub(super) fn whole_pattern(&mut self, syntax: &Syntax) -> Result<Pattern, RuleError> {
         let Some(([_, operands @ ..], tail)) = parts(syntax) else {
-            return Err(Flaw {
+            return Err(RuleError {
                 place: syntax.place,
                 message: "a macro's pattern must be a list".into(),
                 hint: "write it like a use of the macro, as in `(_ first second)`",
@@ -68,7 +68,7 @@ impl<'a> Variables<'a> {
         Ok(Pattern::List(Box::new(list)))
     }
 
-    fn pattern(&mut self, syntax: &Syntax, ellipses: usize) -> Result<Pattern, Flaw> {
+    fn pattern(&mut self, syntax: &Syntax, ellipses: usize) -> Result<Pattern, RuleError> {
         Ok(match &syntax.datum {
             Datum::Integer(value) => Pattern::Integer(*value),
             Datum::String(text) => Pattern::String(text.clone()),
@@ -91,12 +91,12 @@ impl<'a> Variables<'a> {
         name: &Rc<str>,
         syntax: &Syntax,
         ellipses: usize,
-    ) -> Result<Pattern, Flaw> {
+    ) -> Result<Pattern, RuleError> {
         let number = self.count();
         let key = (name.clone(), syntax.place.context);
         match self.found.insert(key, (number, ellipses)) {
             None => Ok(Pattern::Variable(number)),
-            Some(_) => Err(Flaw {
+            Some(_) => Err(RuleError {
                 place: syntax.place,
                 message: format!("`{name}` appears twice in this pattern"),
                 hint: "rename one; a word to be matched as it is goes in the list of keywords",
@@ -109,7 +109,7 @@ impl<'a> Variables<'a> {
         items: &[Syntax],
         tail: Option<&Syntax>,
         ellipses: usize,
-    ) -> Result<ListPattern, Flaw> {
+    ) -> Result<ListPattern, RuleError> {
         let mut list = ListPattern::default();
         let mut items = items.iter().peekable();
         while let Some(item) = items.next() {
@@ -128,8 +128,8 @@ impl<'a> Variables<'a> {
     }
 }
 
-pub(super) fn misplaced_ellipsis(syntax: &Syntax) -> Flaw {
-    Flaw {
+pub(super) fn misplaced_ellipsis(syntax: &Syntax) -> RuleError {
+    RuleError {
         place: syntax.place,
         message: "this `...` is out of place".into(),
         hint: "it follows the item that it repeats, and a list in a pattern may hold only one",
@@ -142,7 +142,7 @@ impl Pattern {
         syntax: &Syntax,
         captures: &mut [Capture],
         matcher: &mut Matcher,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<bool, ExpansionError> {
         spend(matcher.steps, 1)?;
         Ok(match (self, &syntax.datum) {
             (Self::Anything, _) => true,
@@ -167,7 +167,7 @@ impl ListPattern {
         syntax: &Syntax,
         captures: &mut [Capture],
         matcher: &mut Matcher,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<bool, ExpansionError> {
         let Some((items, tail)) = parts(syntax) else {
             return Ok(false);
         };
@@ -203,7 +203,7 @@ impl ListPattern {
         items: &[Syntax],
         captures: &mut [Capture],
         matcher: &mut Matcher,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<bool, ExpansionError> {
         let Some((pattern, variables)) = &self.repeated else {
             return Ok(true);
         };

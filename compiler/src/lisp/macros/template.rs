@@ -1,7 +1,7 @@
 //! The right side of a macro's rule.
 
 use super::pattern::{Variables, misplaced_ellipsis};
-use super::{Capture, ELLIPSIS, Flaw, Refusal, join, parts, spend};
+use super::{Capture, ELLIPSIS, ExpansionError, RuleError, join, parts, spend};
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::source::Span;
 
@@ -26,11 +26,11 @@ struct Hole {
 }
 
 impl Template {
-    pub(super) fn new(syntax: &Syntax, variables: &Variables) -> Result<Self, Flaw> {
+    pub(super) fn new(syntax: &Syntax, variables: &Variables) -> Result<Self, RuleError> {
         let mut holes = Vec::new();
         let root = piece(syntax, variables, &mut holes, false)?;
         if let Some(hole) = holes.iter().find(|hole| hole.ellipses_owed > 0) {
-            return Err(Flaw {
+            return Err(RuleError {
                 place: hole.name.place,
                 message: format!("`{}` stands for several items", hole.name),
                 hint: "follow it with as many `...` as it has in the pattern",
@@ -46,7 +46,7 @@ impl Template {
         captures: &[Capture],
         relocate: &mut dyn FnMut(Place) -> Place,
         steps: &mut usize,
-    ) -> Result<Syntax, Refusal> {
+    ) -> Result<Syntax, ExpansionError> {
         let mut writer = Writer {
             holes: self
                 .holes
@@ -68,7 +68,7 @@ fn piece(
     variables: &Variables,
     holes: &mut Vec<Hole>,
     is_escaped: bool,
-) -> Result<Piece, Flaw> {
+) -> Result<Piece, RuleError> {
     let is_ellipsis = |syntax: &Syntax| !is_escaped && syntax.is(ELLIPSIS);
     let (items, tail) = match parts(syntax) {
         None if is_ellipsis(syntax) => return Err(misplaced_ellipsis(syntax)),
@@ -109,10 +109,15 @@ fn atom(syntax: &Syntax, variables: &Variables, holes: &mut Vec<Hole>) -> Piece 
 }
 
 /// An ellipsis steps through the most deeply nested of the holes before it; the others stay put.
-fn repeat(item: Piece, ellipsis: &Syntax, holes: &mut [Hole], first: usize) -> Result<Piece, Flaw> {
+fn repeat(
+    item: Piece,
+    ellipsis: &Syntax,
+    holes: &mut [Hole],
+    first: usize,
+) -> Result<Piece, RuleError> {
     let owed = holes[first..].iter().map(|hole| hole.ellipses_owed);
     let Some(most) = owed.max().filter(|&most| most > 0) else {
-        return Err(Flaw {
+        return Err(RuleError {
             place: ellipsis.place,
             message: "this `...` has nothing to repeat".into(),
             hint: "the item before it must hold a name that has a `...` in the pattern",
@@ -139,7 +144,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn write(&mut self, piece: &Piece, output: &mut Vec<Syntax>) -> Result<(), Refusal> {
+    fn write(&mut self, piece: &Piece, output: &mut Vec<Syntax>) -> Result<(), ExpansionError> {
         spend(self.steps, 1)?;
         match piece {
             Piece::Atom(atom) => output.push(Syntax {
@@ -171,7 +176,7 @@ impl<'a> Writer<'a> {
         holes: &[usize],
         ellipsis: Span,
         output: &mut Vec<Syntax>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), ExpansionError> {
         spend(self.steps, self.holes.len() / 8)?;
         let outer = self.holes.clone();
         let repetitions = |hole: usize| -> &'a [Capture] {
@@ -182,7 +187,7 @@ impl<'a> Writer<'a> {
         };
         let count = repetitions(holes[0]).len();
         if holes.iter().any(|&hole| repetitions(hole).len() != count) {
-            return Err(Refusal::Uneven(ellipsis));
+            return Err(ExpansionError::Uneven(ellipsis));
         }
         for index in 0..count {
             for &hole in holes {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use lalrpop_util::{ParseError, lalrpop_mod};
 use logos::Logos;
 
-use self::token::{Mistake, Token};
+use self::token::{LexError, Token};
 use super::limits;
 use super::syntax::{Datum, Syntax};
 use crate::diagnostic::Diagnostic;
@@ -39,7 +39,7 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
         problems,
         unexpected: Vec::new(),
     };
-    let tokens = tokens(text, |mistake, bytes| reader.mistake(mistake, bytes));
+    let tokens = tokens(text, |lex_error, bytes| reader.lex_error(lex_error, bytes));
     if let Some(&(start, _, end)) = tokens.get(limits::TOKENS) {
         let message = format!(
             "this file has more than {} names, constants and brackets",
@@ -71,19 +71,19 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Vec<Syn
 
 /// Whether a text stops inside a bracket or a block comment, so that more lines could complete it.
 pub(super) fn is_unfinished(text: &str) -> bool {
-    let mut last_mistake = None;
-    let tokens = tokens(text, |mistake, _| last_mistake = Some(mistake));
-    match last_mistake {
-        Some(Mistake::OpenComment) => true,
-        Some(Mistake::OpenString) => false,
+    let mut last_error = None;
+    let tokens = tokens(text, |lex_error, _| last_error = Some(lex_error));
+    match last_error {
+        Some(LexError::OpenComment) => true,
+        Some(LexError::OpenString) => false,
         _ => brackets::are_left_open(&tokens),
     }
 }
 
-fn tokens(text: &str, mut report: impl FnMut(Mistake, Range<usize>)) -> Vec<Spanned> {
+fn tokens(text: &str, mut report: impl FnMut(LexError, Range<usize>)) -> Vec<Spanned> {
     let spanned = Token::lexer(text).spanned().map(|(token, bytes)| {
-        let token = token.unwrap_or_else(|mistake| {
-            report(mistake, bytes.clone());
+        let token = token.unwrap_or_else(|lex_error| {
+            report(lex_error, bytes.clone());
             Token::Invalid
         });
         (bytes.start, token, bytes.end)
@@ -114,11 +114,11 @@ impl Reader<'_> {
         Datum::List([quote, quoted].into())
     }
 
-    fn mistake(&mut self, mistake: Mistake, mut bytes: Range<usize>) {
-        if mistake == Mistake::OpenComment {
+    fn lex_error(&mut self, lex_error: LexError, mut bytes: Range<usize>) {
+        if lex_error == LexError::OpenComment {
             bytes.end = bytes.start + "#|".len();
         }
-        let (message, hint) = mistake.explain();
+        let (message, hint) = lex_error.explain();
         let error = Diagnostic::error(self.span(bytes), message);
         self.problems.add(error.with_hint(hint));
     }

@@ -8,7 +8,7 @@ use logos::{Lexer, Logos};
 use crate::lisp::limits;
 
 #[derive(Logos, Clone, Debug, PartialEq)]
-#[logos(error = Mistake)]
+#[logos(error = LexError)]
 #[logos(subpattern constituent = r#"[^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";'`,]"#)]
 #[logos(skip r"[\s\u{feff}\x1a]+")]
 #[logos(skip(r";[^\r\n]*", allow_greedy = true))]
@@ -30,11 +30,12 @@ pub(in crate::lisp) enum Token {
     #[regex(r"[+-]?[0-9][0-9_]*", decimal, priority = 4)]
     #[regex(r"[#0]x[0-9a-fA-F_]+", |lexer| bits(lexer, 16), priority = 4)]
     #[regex(r"[#0]b[01_]+", |lexer| bits(lexer, 2), priority = 4)]
-    #[regex(r"[+-]?([0-9]*\.[0-9]+|[0-9]+/[0-9]+)", |_| Err(Mistake::Fraction), priority = 4)]
+    #[regex(r"[+-]?([0-9]*\.[0-9]+|[0-9]+/[0-9]+)", |_| Err(LexError::Fraction), priority = 4)]
     #[regex(r"#\\((?&constituent)+|[^\s])", character)]
     #[regex("#t(rue)?", |_| 1, priority = 6)]
     #[regex("#f(alse)?", |_| 0, priority = 6)]
-    #[regex(r"#([a-zA-Z0-9_](?&constituent)*)?", |_| Err(Mistake::Hash), priority = 1)]
+    #[regex(r"#([a-zA-Z0-9_](?&constituent)*)?", |_| Err(LexError::Hash), priority = 1)]
+    #[regex("#:(?&constituent)*", |_| Err(LexError::Keyword))]
     Integer(i32),
     #[token("\"", string)]
     String(Rc<str>),
@@ -44,26 +45,27 @@ pub(in crate::lisp) enum Token {
         priority = 1
     )]
     Name(Rc<str>),
-    /// Stands for a [`Mistake`], so that the parser can go on.
+    /// Stands for a [`LexError`], so that the parser can go on.
     Invalid,
 }
 
 /// Why some text is no token.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::lisp) enum Mistake {
+pub(in crate::lisp) enum LexError {
     #[default]
     Stray,
     TooLarge,
     LongName,
     Fraction,
     Hash,
+    Keyword,
     Character,
     Escape,
     OpenString,
     OpenComment,
 }
 
-impl Mistake {
+impl LexError {
     /// What is wrong, and a hint.
     pub(super) fn explain(self) -> (&'static str, &'static str) {
         match self {
@@ -84,6 +86,10 @@ impl Mistake {
                 "unknown `#` notation",
                 r"there are `#t`, `#f`, `#\a`, `#xff`, `#b101`, `#;` and `#| |#`",
             ),
+            Self::Keyword => (
+                "there are no `#:` keywords",
+                "for `#:when test` in a `for`, write the clause `(when test)`; pass arguments by position",
+            ),
             Self::Character => (
                 "unknown character name",
                 r"write one character, as in `#\a`, its code, as in `#\x41`, or `#\space`, `#\newline` or `#\tab`",
@@ -101,26 +107,26 @@ impl Mistake {
     }
 }
 
-fn name(lexer: &mut Lexer<Token>) -> Result<Rc<str>, Mistake> {
+fn name(lexer: &mut Lexer<Token>) -> Result<Rc<str>, LexError> {
     let name = Some(lexer.slice()).filter(|name| name.len() <= limits::NAME_BYTES);
-    name.map(Rc::from).ok_or(Mistake::LongName)
+    name.map(Rc::from).ok_or(LexError::LongName)
 }
 
-fn decimal(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
+fn decimal(lexer: &mut Lexer<Token>) -> Result<i32, LexError> {
     let digits = lexer.slice().replace('_', "");
-    digits.parse().map_err(|_| Mistake::TooLarge)
+    digits.parse().map_err(|_| LexError::TooLarge)
 }
 
-fn bits(lexer: &mut Lexer<Token>, radix: u32) -> Result<i32, Mistake> {
+fn bits(lexer: &mut Lexer<Token>, radix: u32) -> Result<i32, LexError> {
     let digits = lexer.slice()[2..].replace('_', "");
     match u32::from_str_radix(&digits, radix) {
         Ok(bits) => Ok(bits.cast_signed()),
-        Err(error) if *error.kind() == IntErrorKind::Empty => Err(Mistake::Hash),
-        Err(_) => Err(Mistake::TooLarge),
+        Err(error) if *error.kind() == IntErrorKind::Empty => Err(LexError::Hash),
+        Err(_) => Err(LexError::TooLarge),
     }
 }
 
-fn character(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
+fn character(lexer: &mut Lexer<Token>) -> Result<i32, LexError> {
     let character = match &lexer.slice()[2..] {
         "space" => ' ',
         "newline" => '\n',
@@ -131,26 +137,26 @@ fn character(lexer: &mut Lexer<Token>) -> Result<i32, Mistake> {
                 .filter(|digits| !digits.starts_with('+'));
             let numbered =
                 digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
-            numbered.or(other.parse().ok()).ok_or(Mistake::Character)?
+            numbered.or(other.parse().ok()).ok_or(LexError::Character)?
         }
     };
     Ok(character as i32)
 }
 
-fn string(lexer: &mut Lexer<Token>) -> Result<Rc<str>, Mistake> {
+fn string(lexer: &mut Lexer<Token>) -> Result<Rc<str>, LexError> {
     let rest = lexer.remainder();
     let mut characters = rest.chars();
     let mut next = || {
         let character = characters.next().filter(|c| !matches!(c, '\r' | '\n'));
         lexer.bump(character.map_or(0, char::len_utf8));
-        character.ok_or(Mistake::OpenString)
+        character.ok_or(LexError::OpenString)
     };
     let mut text = String::new();
     let mut escapes_known = true;
     loop {
         match next()? {
             '"' if escapes_known => return Ok(text.into()),
-            '"' => return Err(Mistake::Escape),
+            '"' => return Err(LexError::Escape),
             '\\' => match next()? {
                 'n' => text.push('\n'),
                 't' => text.push('\t'),
@@ -163,7 +169,7 @@ fn string(lexer: &mut Lexer<Token>) -> Result<Rc<str>, Mistake> {
 }
 
 /// Skips to the matching `|#`; these comments nest.
-fn block_comment(lexer: &mut Lexer<Token>) -> Result<(), Mistake> {
+fn block_comment(lexer: &mut Lexer<Token>) -> Result<(), LexError> {
     let rest = lexer.remainder().as_bytes();
     let (mut depth, mut length) = (1, 0);
     while depth > 0 && length < rest.len() {
@@ -176,6 +182,6 @@ fn block_comment(lexer: &mut Lexer<Token>) -> Result<(), Mistake> {
     lexer.bump(length);
     match depth {
         0 => Ok(()),
-        _ => Err(Mistake::OpenComment),
+        _ => Err(LexError::OpenComment),
     }
 }

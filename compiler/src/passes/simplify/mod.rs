@@ -43,12 +43,12 @@ pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) ->
 
 /// Simplifies the function, and finds the blocks whose jumps would profit from a copy of their
 /// target. Gives `None`, and needs tidying, if a branch went instead.
-pub(super) fn promising_jumps(
+pub(super) fn profitable_jumps(
     id: FunctionId,
     function: &mut Function,
     context: &Context,
 ) -> Option<Vec<bool>> {
-    let mut promising = vec![false; function.blocks.len()];
+    let mut profitable = vec![false; function.blocks.len()];
     let reshaped = walk(id, function, context, |simplifier, function| {
         let block = simplifier.block;
         let exit = &function.blocks[block].exit;
@@ -56,10 +56,10 @@ pub(super) fn promising_jumps(
             && target > block
             && thread::may_fold(&function.blocks[target])
         {
-            promising[block] = simplifier.would_fold(&function.blocks[target], &exit.operands);
+            profitable[block] = simplifier.would_fold(&function.blocks[target], &exit.operands);
         }
     });
-    (!reshaped).then_some(promising)
+    (!reshaped).then_some(profitable)
 }
 
 /// Calls `at_exit` at the end of each block, and says whether a branch went.
@@ -131,7 +131,7 @@ struct Simplifier<'a> {
     available: FxHashMap<Expression, (Operand, BlockId, usize)>,
     /// The globals that this function has defined as constants.
     globals: FxHashMap<GlobalId, Operand>,
-    /// What to go back to, where a fact no longer holds.
+    /// The facts to restore on leaving the blocks where newer ones hold.
     earlier_facts: Scopes<(Variable, Fact)>,
     arrivals: Vec<Arrival>,
     block: BlockId,

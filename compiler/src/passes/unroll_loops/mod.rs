@@ -174,7 +174,8 @@ impl Loop {
         definitions: &[Option<&Instruction>],
     ) -> Option<usize> {
         let made_by = |operand: Operand, operation| {
-            definitions[operand.variable()?].filter(|instruction| instruction.operation == operation)
+            definitions[operand.variable()?]
+                .filter(|instruction| instruction.operation == operation)
         };
         let header = &function.blocks[self.header];
         let list = made_by(header.exit.operands[0], Operation::Atom)?.operands[0];

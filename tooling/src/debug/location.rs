@@ -4,7 +4,6 @@ use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{FileId, Span};
 use lambdaman_emulator::gcc::Address;
 
-use super::entrances;
 use super::program::Program;
 use crate::symbols::{Frame, Symbols};
 
@@ -16,9 +15,9 @@ pub(super) struct Site {
 }
 
 /// A place that the user has named.
-pub(super) struct Place<'a> {
+pub(super) struct Location<'a> {
     pub(super) program: Program<'a>,
-    /// There are some, in the order of their addresses.
+    /// At least one, in the order of their addresses.
     pub(super) sites: Vec<Site>,
     pub(super) kind: Kind,
 }
@@ -31,7 +30,7 @@ pub(super) enum Kind {
     Line(usize),
 }
 
-impl<'a> Place<'a> {
+impl<'a> Location<'a> {
     pub(super) fn at(program: Program<'a>, site: Site) -> Self {
         Self {
             program,
@@ -45,20 +44,20 @@ impl<'a> Place<'a> {
     }
 }
 
-/// Where the user is, which decides what a bare number or a common name means.
+/// The program and file in which a line number or a name is looked up first.
 #[derive(Clone, Copy)]
-pub(super) struct Standpoint<'a> {
+pub(super) struct LookupScope<'a> {
     pub(super) program: Program<'a>,
     pub(super) file: Option<FileId>,
 }
 
 /// Finds `NAME`, `LINE`, `FILE:NAME`, `FILE:LINE` or `*ADDRESS`.
-/// The `others` are searched if the standpoint's own program has none.
+/// The `others` are searched if the current program has none.
 pub(super) fn find<'a>(
     text: &str,
-    here: Standpoint<'a>,
+    here: LookupScope<'a>,
     others: &[Program<'a>],
-) -> Result<Place<'a>> {
+) -> Result<Location<'a>> {
     let program = here.program;
     let digits = text.strip_prefix(['*', '@']).filter(|rest| is_number(rest));
     if let Some(digits) = digits {
@@ -67,7 +66,7 @@ pub(super) fn find<'a>(
         let count = program.addresses().end;
         let missing = || format!("there is no address {digits} in a program of length {count}");
         let address = address.with_context(missing)?;
-        return Ok(Place::at(program, Site { address, level: 0 }));
+        return Ok(Location::at(program, Site { address, level: 0 }));
     }
     if is_number(text) {
         let file = here.file.or_else(|| files(program).first().copied());
@@ -119,7 +118,7 @@ fn files(program: Program) -> Vec<FileId> {
     files
 }
 
-/// A file goes by any tail of its path.
+/// A file can be named by the last components of its path.
 fn file_named(program: Program, path: &str) -> Option<FileId> {
     let name = |file: &FileId| program.symbols.sources().name(*file);
     let is_tail = |file: &FileId| {
@@ -130,7 +129,7 @@ fn file_named(program: Program, path: &str) -> Option<FileId> {
 }
 
 /// A line without code stands for the next that has some.
-fn of_line<'a>(program: Program<'a>, file: FileId, digits: &str) -> Result<Place<'a>> {
+fn of_line<'a>(program: Program<'a>, file: FileId, digits: &str) -> Result<Location<'a>> {
     let symbols = program.symbols;
     let number = |span: Span| (span.file() == file).then(|| symbols.line(span).number);
     let wanted = digits.parse().unwrap_or(usize::MAX);
@@ -143,17 +142,21 @@ fn of_line<'a>(program: Program<'a>, file: FileId, digits: &str) -> Result<Place
         };
         bail!("{name} has no code on line {digits} or after it{advice}");
     };
-    let sites = entrances::of_line(program, file, line);
+    let sites = starts(
+        program,
+        program.statements.map(|all| &all.lines[..]),
+        |frame| frame.span.and_then(number) == Some(line),
+    );
     anyhow::ensure!(!sites.is_empty(), "nothing leads to line {line}");
     let kind = Kind::Line(wanted);
-    Ok(Place {
+    Ok(Location {
         program,
         sites,
         kind,
     })
 }
 
-fn of_name<'a>(program: Program<'a>, file: Option<FileId>, name: &str) -> Option<Place<'a>> {
+fn of_name<'a>(program: Program<'a>, file: Option<FileId>, name: &str) -> Option<Location<'a>> {
     let is_in_file = |frame: &Frame| file.is_none() || frame.span.map(Span::file) == file;
     let mut sites = Vec::new();
     if let Symbols::Listed(listing) = program.symbols {
@@ -163,14 +166,44 @@ fn of_name<'a>(program: Program<'a>, file: Option<FileId>, name: &str) -> Option
         sites.dedup();
     }
     if sites.is_empty() {
-        sites = entrances::of_functions(program, |frame| {
-            frame.function.name == name && is_in_file(frame)
-        });
+        sites = starts(
+            program,
+            program.statements.map(|all| &all.calls[..]),
+            |frame| frame.function.name == name && is_in_file(frame),
+        );
     }
     let kind = Kind::Name;
-    (!sites.is_empty()).then_some(Place {
+    (!sites.is_empty()).then_some(Location {
         program,
         sites,
         kind,
     })
+}
+
+/// Where control enters the frames that are wanted. The source map has `listed` all starts of that kind.
+fn starts(
+    program: Program,
+    listed: Option<&[(Address, usize)]>,
+    is_wanted: impl Fn(&Frame) -> bool,
+) -> Vec<Site> {
+    let frames = |address| program.symbols.frames(address);
+    if let Some(listed) = listed {
+        let sites = listed
+            .iter()
+            .map(|&(address, level)| Site { address, level });
+        let is_start = |site: &Site| frames(site.address).get(site.level).is_some_and(&is_wanted);
+        return sites.filter(is_start).collect();
+    }
+    // Assembly runs in the order in which it was written, so a start follows other code.
+    let mut previous = None;
+    let start = |address| {
+        let mut frames = frames(address);
+        let level = frames.iter().position(&is_wanted);
+        let copy = level.map(|level| (frames[level].function, frames.split_off(level + 1)));
+        let is_new = std::mem::replace(&mut previous, copy) != previous;
+        level
+            .filter(|_| is_new)
+            .map(|level| Site { address, level })
+    };
+    program.addresses().filter_map(start).collect()
 }

@@ -34,7 +34,8 @@ pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {
         let mut seen = FxHashSet::from_iter([moved]);
         let conflict = rivals.find_map(|&rival| {
             let mut reached = reach(&tree.statements, [rival], &mut seen).into_iter();
-            let shared = reached.find(|&variable| is_stateful[variable] && used.contains(&variable))?;
+            let shared =
+                reached.find(|&variable| is_stateful[variable] && used.contains(&variable))?;
             Some((rival, shared))
         });
         if let Some((rival, shared)) = conflict {

@@ -1,4 +1,5 @@
-//! A first guess at which variables can stay on the data stack, and the operand order that suits it.
+//! A first estimate of which variables must be spilled to slots, and the operand order that lets
+//! the others stay on the data stack.
 
 use super::{Convention, Settings};
 use crate::ir::{
@@ -6,7 +7,7 @@ use crate::ir::{
 };
 
 /// What the scheduler needs to know of a function's variables.
-pub(super) struct Residence {
+pub(super) struct SpillInfo {
     /// Whether the variable needs a slot. The machine cannot duplicate the top of its stack, so
     /// that is so of any that is used twice on one path. The scheduler finds more.
     pub(super) in_slot: Vec<bool>,
@@ -23,7 +24,7 @@ pub(super) struct Residence {
     pub(super) frameless: bool,
 }
 
-impl Residence {
+impl SpillInfo {
     /// Renumbers the variables, so that their numbers tell which is defined first.
     pub(super) fn new(
         function: &mut Function,
@@ -34,7 +35,7 @@ impl Residence {
         settings: Settings,
     ) -> Self {
         function.renumber();
-        let mut residence = Self {
+        let mut spill_info = Self {
             in_slot: used_repeatedly(function, graph, loops),
             reenters: function.per_variable(false),
             epoch: function.per_variable(0),
@@ -48,28 +49,28 @@ impl Residence {
             .filter(|_| !settings.use_stack)
             .chain(function.parameters())
         {
-            residence.in_slot[variable] = true;
+            spill_info.in_slot[variable] = true;
         }
         for id in function.block_ids() {
             let before = graph.predecessors[id]
                 .iter()
-                .map(|&from| residence.final_epoch[from]);
+                .map(|&from| spill_info.final_epoch[from]);
             let mut epoch = before.max().unwrap_or(0);
             let block = &function.blocks[id];
             block
                 .parameters
                 .iter()
-                .for_each(|&variable| residence.epoch[variable] = epoch);
+                .for_each(|&variable| spill_info.epoch[variable] = epoch);
             for instruction in &block.instructions {
-                residence.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
-                residence.is_pinned[instruction.result] = temporaries.are_released_by(instruction);
-                residence.reenters[instruction.result] = reenters(instruction.operation);
-                epoch += u32::from(residence.reenters[instruction.result]);
-                residence.epoch[instruction.result] = epoch;
+                spill_info.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
+                spill_info.is_pinned[instruction.result] = temporaries.are_released_by(instruction);
+                spill_info.reenters[instruction.result] = reenters(instruction.operation);
+                epoch += u32::from(spill_info.reenters[instruction.result]);
+                spill_info.epoch[instruction.result] = epoch;
             }
-            residence.final_epoch[id] = epoch;
+            spill_info.final_epoch[id] = epoch;
             if let Some(tail) = block.returned() {
-                residence.in_slot[tail.result] = false;
+                spill_info.in_slot[tail.result] = false;
             }
         }
         let framed = function
@@ -78,9 +79,9 @@ impl Residence {
             .copied()
             .filter(|_| !convention.frameless);
         for safe in convention.settled(function).chain(framed) {
-            residence.epoch[safe] = u32::MAX;
+            spill_info.epoch[safe] = u32::MAX;
         }
-        residence
+        spill_info
     }
 
     /// The epoch in which an instruction's operands are used.

@@ -23,8 +23,8 @@ impl Function {
                 .for_each(|variable| definitions[variable].push(id));
         }
         let graph = Graph::new(self);
-        let added = meeting_points(self, &graph, &definitions);
-        // Later passes fold and move the versions, after which nobody can tell which is current.
+        let added = phi_blocks(self, &graph, &definitions);
+        // These lose their names: after later passes, a debugger could not tell which version is current.
         self.variable_names
             .retain(|named| definitions[named.variable].len() < 2);
 
@@ -50,8 +50,8 @@ impl Function {
                 .iter_mut()
                 .map(|parameter| (&mut [][..], Some(parameter)));
             let instructions = block.instructions.iter_mut();
-            let instructions =
-                instructions.map(|instruction| (&mut instruction.operands[..], Some(&mut instruction.result)));
+            let instructions = instructions
+                .map(|instruction| (&mut instruction.operands[..], Some(&mut instruction.result)));
             for (operands, result) in parameters
                 .chain(instructions)
                 .chain([(&mut block.exit.operands[..], None)])
@@ -76,11 +76,7 @@ impl Function {
 }
 
 /// For each block, the variables of which it needs a parameter.
-fn meeting_points(
-    function: &Function,
-    graph: &Graph,
-    definitions: &[Blocks],
-) -> Vec<Vec<Variable>> {
+fn phi_blocks(function: &Function, graph: &Graph, definitions: &[Blocks]) -> Vec<Vec<Variable>> {
     let mut frontier = vec![Blocks::new(); function.blocks.len()];
     for join in function.block_ids() {
         for mut block in graph.predecessors[join].iter().copied() {

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::place::{Kind, Place, Site};
+use super::location::{Kind, Location, Site};
 
 /// Holds for all optimised code: a call that was folded away leaves no trace to warn of.
 pub(super) const GENERAL: &str = "the code is optimised, and what was folded away cannot stop";
 
-/// What the optimiser is known to have taken from this very place.
-pub(super) fn particular(place: &Place) -> Option<String> {
+/// A warning about what the optimiser is known to have removed at this location.
+pub(super) fn specific(place: &Location) -> Option<String> {
     match place.kind {
         Kind::Address => None,
         Kind::Name => reshaped(place, true),
@@ -18,30 +18,30 @@ pub(super) fn particular(place: &Place) -> Option<String> {
     }
 }
 
-fn moved(place: &Place, wanted: usize) -> Option<String> {
+fn moved(place: &Location, wanted: usize) -> Option<String> {
     let span = place.frame(place.sites[0]).span?;
     (place.program.symbols.line(span).number != wanted)
         .then(|| format!("line {wanted} has no code, or it was optimised away"))
 }
 
 /// A recursion that has only become a loop has lost its calls, but runs its lines as before.
-fn reshaped(place: &Place, counts_calls: bool) -> Option<String> {
+fn reshaped(place: &Location, counts_calls: bool) -> Option<String> {
     place.sites.iter().find_map(|&site| {
         let frame = place.frame(site);
-        let fate = match place.program.recursion(&frame)?.is_merged {
+        let change = match place.program.recursion(&frame)?.is_merged {
             true => "were merged",
             false if counts_calls => "became a loop",
             false => return None,
         };
         let name = frame.function;
         Some(format!(
-            "the calls of `{name}` to itself {fate}, so some may not stop"
+            "the calls of `{name}` to itself {change}, so some may not stop"
         ))
     })
 }
 
 /// A round of an unrolled loop may lack the loop's test, or whatever could be folded in it.
-fn unrolled(place: &Place) -> Option<String> {
+fn unrolled(place: &Location) -> Option<String> {
     let program = place.program;
     let round = |site: Site| {
         let number = program.round(site.address, site.level)?;

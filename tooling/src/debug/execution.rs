@@ -5,11 +5,11 @@ use lambdaman_emulator::game::{Event, Failure, Game, Tick};
 use lambdaman_emulator::ghc;
 
 use super::breakpoints::Hit;
-use super::motion::{self, Gait, Motion};
-use super::processor::{Core, Ending, Pace, Processor};
+use super::processor::{Core, Ending, Granularity, Processor};
 use super::program::Player;
-use super::view::Scene;
-use super::{Debugger, Goal, Leave, Move};
+use super::stepping::{self, StepKind, Stepping};
+use super::view::GameState;
+use super::{Abort, Debugger, Goal, Move};
 use crate::fault::{self, Failures};
 use crate::report::{Summary, trace};
 use crate::setup::{GameSetup, RunSetup};
@@ -19,15 +19,15 @@ use crate::text::with_commas;
 const RETURNED_PAIRS: usize = 20;
 
 impl Debugger<'_> {
-    pub(super) fn follow_run(&mut self, run: &RunSetup) -> Result<(), Leave> {
-        self.follow(Player::LambdaMan, Core::Gcc(&mut run.start()), None)?;
-        self.converse(None, None, 0)
+    pub(super) fn play_run(&mut self, run: &RunSetup) -> Result<(), Abort> {
+        self.run_to_end(Player::LambdaMan, Core::Gcc(&mut run.start()), None)?;
+        self.command_loop(None, None, 0)
     }
 
-    pub(super) fn follow_game(&mut self, setup: &GameSetup) -> Result<(), Leave> {
+    pub(super) fn play_game(&mut self, setup: &GameSetup) -> Result<(), Abort> {
         let (mut game, mut failures) = (setup.game(), Failures::new(&setup.lambda_man, false));
         while let Some(tick) = game.next_tick() {
-            self.follow_tick(&mut game, tick, &mut failures)?;
+            self.play_tick(&mut game, tick, &mut failures)?;
         }
         let (game, failures) = (&game, &failures);
         let summary = Summary {
@@ -36,21 +36,25 @@ impl Debugger<'_> {
             failures,
         };
         self.console.print(&summary.to_string())?;
-        self.converse(None, Some(Scene::of(game, game.world().tick())), 0)
+        self.command_loop(None, Some(GameState::of(game, game.world().tick())), 0)
     }
 
-    /// Everyone decides on the same world, so the order is free: the ghosts go first, on copies of
-    /// their processors, since Lambda-Man's run cannot be had apart from the tick itself.
-    fn follow_tick(
+    /// All programs see the same world, so their order does not matter. The ghosts run first, on
+    /// copies of their processors, because Lambda-Man's run also advances the game.
+    fn play_tick(
         &mut self,
         game: &mut Game,
         tick: Tick,
         failures: &mut Failures,
-    ) -> Result<(), Leave> {
+    ) -> Result<(), Abort> {
         for ghost in 0..game.world().ghosts().len() {
             if let Some(run) = game.preview_ghost(ghost) {
-                let scene = Scene::of(game, tick);
-                self.follow(Player::Ghost(ghost), Core::Ghc(run.into()), Some(scene))?;
+                let game_state = GameState::of(game, tick);
+                self.run_to_end(
+                    Player::Ghost(ghost),
+                    Core::Ghc(run.into()),
+                    Some(game_state),
+                )?;
             }
         }
         if !game.lambda_man_is_due() {
@@ -58,14 +62,14 @@ impl Debugger<'_> {
             return Ok(());
         }
         let (world, ghosts) = (&game.world().clone(), &game.ghost_processors().to_vec());
-        let scene = Some(Scene {
+        let game_state = Some(GameState {
             tick,
             world,
             ghosts,
         });
         let mut flow = Ok(());
         game.step_with(|machine| {
-            flow = self.follow(Player::LambdaMan, Core::Gcc(machine), scene);
+            flow = self.run_to_end(Player::LambdaMan, Core::Gcc(machine), game_state);
             failures.watch(machine);
         });
         flow?;
@@ -74,42 +78,51 @@ impl Debugger<'_> {
             if let Event::LambdaManFailed(
                 failure @ (Failure::MainResult(_) | Failure::MoveResult(_)),
             ) = event
-                && self.is_news(failure)
+                && self.is_new_failure(failure)
             {
                 self.console.print(&format!(
                     "Failed{}: {failure}\n",
-                    self.occasion(Player::LambdaMan)
+                    self.move_description(Player::LambdaMan)
                 ))?;
-                self.converse(None, scene, 0)?;
+                self.command_loop(None, game_state, 0)?;
             }
         }
         Ok(())
     }
 
     /// Takes one run from its first instruction to its end.
-    fn follow(&mut self, player: Player, core: Core, scene: Option<Scene>) -> Result<(), Leave> {
+    fn run_to_end(
+        &mut self,
+        player: Player,
+        core: Core,
+        game_state: Option<GameState>,
+    ) -> Result<(), Abort> {
         let mut processor = Processor::new(player, self.programs.of(player), core);
-        self.begin_move(player, scene.map_or(0, |scene| scene.tick));
+        self.begin_move(player, game_state.map_or(0, |game_state| game_state.tick));
         if let Goal::Beginning = self.goal {
-            self.halt(&mut processor, scene, Hit::at(0, "Stopped at the start"))?;
+            self.pause(
+                &mut processor,
+                game_state,
+                Hit::at(0, "Stopped at the start"),
+            )?;
         }
         let mut stop = self.first_line(&processor);
         let ending = loop {
-            if let Some(hit) = self.obstacle(&processor).or(stop) {
-                self.halt(&mut processor, scene, hit)?;
+            if let Some(hit) = self.breakpoint_hit(&processor).or(stop) {
+                self.pause(&mut processor, game_state, hit)?;
             }
-            let ending = processor.advance(self.pace(&processor));
-            self.show_traces(&mut processor, scene)?;
+            let ending = processor.advance(self.granularity(&processor));
+            self.show_traces(&mut processor, game_state)?;
             match ending {
                 Some(ending) => break ending,
                 None => {
                     stop = self
                         .first_line(&processor)
-                        .or_else(|| self.arrival(&processor))
+                        .or_else(|| self.stop_level(&processor))
                 }
             }
         };
-        self.end_move(&mut processor, scene, &ending)
+        self.end_move(&mut processor, game_state, &ending)
     }
 
     fn begin_move(&mut self, player: Player, tick: Tick) {
@@ -125,71 +138,73 @@ impl Debugger<'_> {
                 self.goal = Goal::FirstLine("Stopped".into());
             }
             (Goal::Rewind(..), _) | (_, None) => {}
-            (_, Some(headline)) => self.goal = Goal::FirstLine(headline),
+            (_, Some(heading)) => self.goal = Goal::FirstLine(heading),
         }
     }
 
     fn end_move(
         &mut self,
         processor: &mut Processor,
-        scene: Option<Scene>,
+        game_state: Option<GameState>,
         ending: &Ending,
-    ) -> Result<(), Leave> {
+    ) -> Result<(), Abort> {
         let is_watched =
-            scene.is_none() || matches!(self.goal, Goal::Motion(_) | Goal::FirstLine(_));
-        let is_news = match ending {
+            game_state.is_none() || matches!(self.goal, Goal::Stepping(_) | Goal::FirstLine(_));
+        let is_new_failure = match ending {
             Ending::Done => false,
-            Ending::Fault(fault) => self.is_news(&fault.clone().into()),
-            Ending::Mishap(mishap) => self.is_new_mishap(processor, *mishap),
+            Ending::Fault(fault) => self.is_new_failure(&fault.clone().into()),
+            Ending::GhostFault(mishap) => self.is_new_ghost_fault(processor, *mishap),
         };
         if let Ending::Done = ending {
             if is_watched {
                 self.console
-                    .print(&(processor.describe(ending, scene.is_some()) + "\n"))?;
+                    .print(&(processor.describe(ending, game_state.is_some()) + "\n"))?;
             }
-        } else if is_news || is_watched {
+        } else if is_new_failure || is_watched {
             let hit = Hit::at(
                 processor.stack().blamed().number,
-                processor.describe(ending, scene.is_some()),
+                processor.describe(ending, game_state.is_some()),
             );
-            self.halt(processor, scene, hit)?;
+            self.pause(processor, game_state, hit)?;
         }
-        if let Goal::Motion(_) | Goal::FirstLine(_) = self.goal {
+        if let Goal::Stepping(_) | Goal::FirstLine(_) = self.goal {
             self.goal = Goal::Move(processor.player, self.history.next_move(processor.player));
         }
         Ok(())
     }
 
-    fn is_news(&mut self, failure: &Failure) -> bool {
+    fn is_new_failure(&mut self, failure: &Failure) -> bool {
         let known = &mut self.history.failures;
         let map = self.programs.of(Player::LambdaMan).symbols.source_map();
         let is_known = known.iter().any(|old| fault::is_same(old, failure, map));
-        let is_news = !is_known && !matches!(self.goal, Goal::Rewind(..));
-        known.extend(is_news.then(|| failure.clone()));
-        is_news
+        let is_new_failure = !is_known && !matches!(self.goal, Goal::Rewind(..));
+        known.extend(is_new_failure.then(|| failure.clone()));
+        is_new_failure
     }
 
-    fn is_new_mishap(&mut self, processor: &Processor, ending: ghc::Ending) -> bool {
-        // The limit strikes at any address.
+    fn is_new_ghost_fault(&mut self, processor: &Processor, ending: ghc::Ending) -> bool {
+        // A ghost can pass the limit at any address, so the address does not tell such faults apart.
         let address = (ending != ghc::Ending::OutOfCycles).then(|| processor.address());
         let mishap = (processor.program.index, ending, address);
-        let known = &mut self.history.mishaps;
-        let is_news = !known.contains(&mishap) && !matches!(self.goal, Goal::Rewind(..));
-        known.extend(is_news.then_some(mishap));
-        is_news
+        let known = &mut self.history.ghost_faults;
+        let is_new_failure = !known.contains(&mishap) && !matches!(self.goal, Goal::Rewind(..));
+        known.extend(is_new_failure.then_some(mishap));
+        is_new_failure
     }
 
-    fn pace(&self, processor: &Processor) -> Pace<'_> {
+    fn granularity(&self, processor: &Processor) -> Granularity<'_> {
         match &self.goal {
-            Goal::Rewind(..) => Pace::Free,
-            Goal::Motion(motion) if motion.is_waiting(processor) => self.breakpoints.pace(true),
-            Goal::Motion(_) | Goal::FirstLine(_) => Pace::Instruction,
-            _ => self.breakpoints.pace(false),
+            Goal::Rewind(..) => Granularity::Free,
+            Goal::Stepping(stepping) if stepping.is_waiting(processor) => {
+                self.breakpoints.granularity(true)
+            }
+            Goal::Stepping(_) | Goal::FirstLine(_) => Granularity::Instruction,
+            _ => self.breakpoints.granularity(false),
         }
     }
 
-    /// Whatever stops the processor here, no matter where it was heading.
-    fn obstacle(&mut self, processor: &Processor) -> Option<Hit> {
+    /// Ctrl-C or a breakpoint. Either stops the processor before it reaches its goal.
+    fn breakpoint_hit(&mut self, processor: &Processor) -> Option<Hit> {
         if self.console.is_interrupted() {
             return Some(Hit::at(0, "Interrupted"));
         }
@@ -206,61 +221,66 @@ impl Debugger<'_> {
 
     fn first_line(&self, processor: &Processor) -> Option<Hit> {
         match &self.goal {
-            Goal::FirstLine(headline) => Some(Hit::at(motion::own_line(processor)?, headline)),
+            Goal::FirstLine(heading) => Some(Hit::at(stepping::user_line(processor)?, heading)),
             _ => None,
         }
     }
 
-    fn arrival(&mut self, processor: &Processor) -> Option<Hit> {
-        let Goal::Motion(motion) = &mut self.goal else {
+    fn stop_level(&mut self, processor: &Processor) -> Option<Hit> {
+        let Goal::Stepping(stepping) = &mut self.goal else {
             return None;
         };
-        let level = motion.arrival(processor)?;
+        let level = stepping.stop_level(processor)?;
         if self.repeats > 0 {
             self.repeats -= 1;
             let symbols = self.programs.of(processor.player).symbols;
-            *motion = Motion::new(
-                motion.gait,
+            *stepping = Stepping::new(
+                stepping.step_kind,
                 symbols,
                 processor,
                 &processor.inner_level(level),
             );
             return None;
         }
-        let has_returned = motion.gait == Gait::Finish && motion.has_returned(processor);
-        let headline = match &processor.core {
+        let has_returned =
+            stepping.step_kind == StepKind::Finish && stepping.has_returned(processor);
+        let heading = match &processor.core {
             Core::Gcc(machine) if has_returned && let Some(top) = machine.data_stack().next() => {
                 format!("Returned, with {top:.RETURNED_PAIRS$} on top of the data stack")
             }
             _ => String::new(),
         };
-        Some(Hit::at(level, headline))
+        Some(Hit::at(level, heading))
     }
 
-    fn show_traces(&self, processor: &mut Processor, scene: Option<Scene>) -> Result<(), Leave> {
+    fn show_traces(
+        &self,
+        processor: &mut Processor,
+        game_state: Option<GameState>,
+    ) -> Result<(), Abort> {
         let traces = processor.take_traces();
         if traces.is_empty() || matches!(self.goal, Goal::Rewind(..)) {
             return Ok(());
         }
-        let line = |event: &Event| match (event, scene) {
+        let line = |event: &Event| match (event, game_state) {
             (Event::LambdaManTraced(value), None) => Some(format!("trace: {value}\n")),
             _ => Some(format!(
                 "trace: {} {}\n",
-                scene?.tick,
+                game_state?.tick,
                 trace::traced(event)?
             )),
         };
         self.console
             .print(&traces.iter().filter_map(line).collect::<String>())?;
-        // A run by itself may trace for ever, and nobody could see it or stop it.
-        match self.console.is_closed() && scene.is_none() {
-            true => Err(Leave::Quit),
+        // A run outside a game may never end, so it is given up once nobody reads its traces.
+        match self.console.is_closed() && game_state.is_none() {
+            true => Err(Abort::Quit),
             false => Ok(()),
         }
     }
 
     /// " in move 3 of ghost 0, on tick 390"
-    pub(super) fn occasion(&self, player: Player) -> String {
+    pub(super) fn move_description(&self, player: Player) -> String {
         match self.history.moves[&player] {
             Move { number: 0, .. } => " in Lambda-Man's main, on tick 0".into(),
             Move { number, tick } => {
