@@ -213,6 +213,7 @@ impl Builder {
 
     /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
     pub(crate) fn finish(mut self, entry: FunctionId) -> Program {
+        super::environments::share(&mut self.functions, &mut self.captures);
         captures::close(&mut self.functions, self.captures);
         self.functions.iter_mut().for_each(Function::tidy);
         Program {

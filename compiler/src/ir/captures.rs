@@ -2,13 +2,13 @@
 //!
 //! Closures have no identity, so a function that mentions itself or a sibling makes that closure
 //! anew from its own captures. No closure is cyclic, and each holds just the variables it needs.
-//! Where that would take too much code, [`environments`] first packs them into shared trees.
+//! Where that would take too much code, `environments.rs` first packs them into shared trees.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Function, FunctionId, Named, Operand, Operation, START, Variable, environments};
+use super::{Function, FunctionId, Named, Operand, Operation, START, Variable};
 
 /// A variable, and the function that defines it.
 pub(super) type Outer = (FunctionId, Variable);
@@ -37,13 +37,7 @@ impl Captures {
 
 /// Adds the captures to the functions' parameters, and to the instructions that make closures.
 pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
-    let mut makers = vec![Vec::new(); functions.len()];
-    for (index, function) in functions.iter().enumerate() {
-        for (callee, _) in function.closures() {
-            makers[callee].push(FunctionId::new(index));
-        }
-    }
-    environments::share(functions, &mut captures, &makers);
+    let makers = makers(functions);
     spread(functions, &mut captures, &makers);
     let names: FxHashMap<Outer, _> = (functions.iter().enumerate())
         .flat_map(|(index, function)| {
@@ -91,4 +85,15 @@ fn spread(functions: &mut [Function], captures: &mut [Captures], makers: &[Vec<F
             }
         }
     }
+}
+
+/// For each function, those that make a closure of it.
+pub(super) fn makers(functions: &[Function]) -> Vec<Vec<FunctionId>> {
+    let mut makers = vec![Vec::new(); functions.len()];
+    for (index, function) in functions.iter().enumerate() {
+        for (callee, _) in function.closures() {
+            makers[callee].push(FunctionId::new(index));
+        }
+    }
+    makers
 }

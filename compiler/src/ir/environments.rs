@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::captures::Captures;
+use super::captures::{Captures, makers};
 use super::{
     BlockId, CallGraph, Function, FunctionId, Instruction, Operand, Operation, START, Variable,
 };
@@ -30,12 +30,8 @@ struct Group {
     mentioned: Vec<Vec<usize>>,
 }
 
-/// `makers` has, for each function, those that mention it.
-pub(super) fn share(
-    functions: &mut [Function],
-    captures: &mut [Captures],
-    makers: &[Vec<FunctionId>],
-) {
+pub(super) fn share(functions: &mut [Function], captures: &mut [Captures]) {
+    let makers = &makers(functions);
     let mut owners = BTreeMap::<FunctionId, Uses>::new();
     for (index, own) in captures.iter().enumerate() {
         for &(owner, variable) in own.passed.keys() {

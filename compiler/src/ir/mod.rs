@@ -13,6 +13,7 @@ mod check;
 mod debug;
 mod edit;
 mod environments;
+mod frequency;
 mod graph;
 mod loops;
 mod operation;
@@ -26,8 +27,9 @@ pub(crate) use builder::{Builder, Label, Local, Value};
 pub(crate) use calls::{CallGraph, effects};
 pub(crate) use debug::{DebugTables, MessageId, NameId, Origin, Round};
 pub(crate) use edit::{Substitution, keep_marked, operands};
+pub(crate) use frequency::runs;
 pub(crate) use graph::{Graph, Scopes};
-pub(crate) use loops::{Loops, runs};
+pub(crate) use loops::Loops;
 pub(crate) use operation::{Effect, Operation, TableShape};
 pub(crate) use temporaries::Temporaries;
 

@@ -14,8 +14,8 @@ pub(super) const FILE_BYTES: usize = 16 << 20;
 /// How many names, constants and brackets a source file may hold.
 pub(super) const TOKENS: usize = 4_000_000;
 
-/// How many items a constant list or a string may have. Each takes two instructions.
-pub(super) const CONSTANT_ITEMS: usize = MAX_INSTRUCTIONS / 2;
+/// How many items a constant list, a string or a primitive may have. Each takes two instructions.
+pub(super) const ITEMS: usize = MAX_INSTRUCTIONS / 2;
 
 /// How many bytes a name may hold.
 pub(super) const NAME_BYTES: usize = 1_000;

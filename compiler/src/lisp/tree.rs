@@ -44,6 +44,8 @@ pub(super) struct Statement {
     pub value: Expression,
     /// The statements of the same block whose variables appear in `value`, in order.
     pub mentions: Vec<usize>,
+    /// Whether it is a bare expression in a body, and not a binding, not even one of `_`.
+    pub is_expression: bool,
 }
 
 pub(super) struct Test {
@@ -210,6 +212,7 @@ impl Statement {
             pattern,
             value,
             mentions: Vec::new(),
+            is_expression: false,
         }
     }
 }

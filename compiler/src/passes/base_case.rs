@@ -9,7 +9,7 @@
 //!             (if (atom? (cdr t)) 0 (depth' (cdr t))))))
 //! ```
 
-use super::thread::TailDuplicator;
+use super::tail_duplication::TailDuplicator;
 use super::{Context, inline, next_id};
 use crate::ir::{
     self, Block, BlockId, Effect, Exit, Function, Graph, Loops, Program, START, Transfer,

@@ -17,7 +17,7 @@
 use smallvec::SmallVec;
 
 use super::Context;
-use super::thread::{self, TailDuplicator};
+use super::tail_duplication::{self, TailDuplicator};
 use crate::ir::{
     BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program,
 };
@@ -126,7 +126,7 @@ pub(super) fn rotate(program: &mut Program, context: &mut Context) {
                 .any(|instruction| hoister.is_invariant(instruction, header));
             graph
                 .sole_entry(header)
-                .filter(|_| pays && thread::is_short(&function.blocks[header]))
+                .filter(|_| pays && tail_duplication::is_short(&function.blocks[header]))
         };
         let headers = function.block_ids().filter(|&block| graph.is_header(block));
         let rotated: Vec<_> = headers

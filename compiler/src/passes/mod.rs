@@ -21,6 +21,7 @@ mod sink;
 mod specialise;
 mod static_cells;
 mod tail_calls;
+mod tail_duplication;
 mod thread;
 mod unroll_loops;
 mod unroll_recursion;

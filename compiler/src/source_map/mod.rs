@@ -10,11 +10,11 @@ use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
 pub use self::layout::SourceArray;
-pub(crate) use self::recorder::{CodePointId, Recorder};
+pub(crate) use self::recorder::Recorder;
 pub use self::statements::SourceStatements;
 pub use self::stored::SourceMapError;
-pub(crate) use self::stored::Tables;
 use self::stored::{CodePoint, Extent, VariableSlot};
+pub(crate) use self::stored::{CodePointId, Tables};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// The source of each instruction of a compiled program, and where its variables live.

@@ -7,12 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
 use super::stored::{
-    CodePoint, Definition, Extent, Failure, Name, Recursion, Tables, VariableSlot,
+    CodePoint, CodePointId, Definition, Extent, Failure, Name, Recursion, Tables, VariableSlot,
 };
 use crate::ir::{GlobalId, NameId, Named, Origin, Program};
-
-/// An index into the table of places.
-pub(crate) type CodePointId = u32;
 
 /// Addresses are counted from the end of the code that builds the global frame.
 pub(crate) struct Recorder<'a> {

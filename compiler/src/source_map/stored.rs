@@ -6,11 +6,14 @@ use lambdaman_emulator::gcc::{Address, Instruction};
 use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
-use super::{CodePointId, SourceMap, SourceStatements};
+use super::{SourceMap, SourceStatements};
 use crate::ir::Round;
 use crate::source::{SourceFile, Span};
 
 const VERSION: u32 = 1;
+
+/// An index into the table of places.
+pub(crate) type CodePointId = u32;
 
 /// Why a text is not a source map.
 #[derive(Debug, thiserror::Error)]

@@ -120,7 +120,7 @@ fn huge_patterns_records_and_files_are_refused() {
 
 #[test]
 fn a_constant_that_cannot_fit_is_refused() {
-    let message = "this constant has more than 524288 items";
+    let message = "this has more than 524288 items";
     refused(&format!("(list \"{}\")", "a".repeat(530_000)), message);
     refused(&format!("'({})", "1 ".repeat(530_000)), message);
 }

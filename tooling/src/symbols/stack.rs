@@ -6,7 +6,7 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::{Address, ControlEntry, Machine};
 use rustc_hash::FxHashMap;
 
-use super::{Binding, Frame, Function, Symbols};
+use super::{Frame, Function, Symbols};
 use crate::text::with_commas;
 
 /// The longest cycle of functions that is recognised as a recursion.
@@ -19,14 +19,11 @@ const INNER_ROUNDS: usize = 2;
 const INNER_ROWS: usize = 24;
 const OUTER_CALLS: usize = 6;
 
-/// A row names no more than this many variables.
-const SHOWN_VARIABLES: usize = 5;
-
 /// What the front ends call the code that leads up to `main`.
 const TOP_LEVEL: &str = "top level";
 
 pub(crate) struct CallStack<'a> {
-    symbols: &'a Symbols<'a>,
+    pub(super) symbols: &'a Symbols<'a>,
     /// The running instruction, then the calling one of each call under way.
     calls: Vec<Address>,
 }
@@ -84,20 +81,6 @@ impl<'a> CallStack<'a> {
             .levels_of(self.calls.len() - 1..self.calls.len(), 0)
             .last();
         outermost.is_some_and(|level| level.frame.function.name == TOP_LEVEL)
-    }
-
-    /// "#1  walk (n = 3) at bot.lm:12"
-    pub(crate) fn describe(&self, level: &Level, variables: &[Binding]) -> String {
-        let Level { number, frame, .. } = level;
-        let held: Vec<_> = variables.iter().filter_map(Binding::brief).collect();
-        let held = match held.len() {
-            0 => String::new(),
-            1..=SHOWN_VARIABLES => format!(" ({})", held.join(", ")),
-            _ => format!(" ({}, ...)", held[..SHOWN_VARIABLES].join(", ")),
-        };
-        let place = self.symbols.place(frame, level.address);
-        let inlined = if frame.inlined { ", inlined" } else { "" };
-        format!("#{number:<2} {}{held} at {place}{inlined}", frame.function)
     }
 
     /// A line for each level that is not folded away, as `row` writes it.

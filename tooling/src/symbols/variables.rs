@@ -13,6 +13,9 @@ use crate::text::printable;
 /// A value of more pairs than this is left out of a call stack's row.
 const BRIEF_PAIRS: usize = 3;
 
+/// A row names no more than this many variables.
+const SHOWN_VARIABLES: usize = 5;
+
 /// A variable of the source, and its value unless it has been optimised out.
 #[derive(Clone, Copy)]
 pub(crate) struct Binding<'a> {
@@ -111,6 +114,22 @@ fn read<'a>(
         held
     };
     Some(Value { map, view })
+}
+
+impl CallStack<'_> {
+    /// "#1  walk (n = 3) at bot.lm:12"
+    pub(crate) fn describe(&self, level: &Level, variables: &[Binding]) -> String {
+        let Level { number, frame, .. } = level;
+        let held: Vec<_> = variables.iter().filter_map(Binding::brief).collect();
+        let held = match held.len() {
+            0 => String::new(),
+            1..=SHOWN_VARIABLES => format!(" ({})", held.join(", ")),
+            _ => format!(" ({}, ...)", held[..SHOWN_VARIABLES].join(", ")),
+        };
+        let place = self.symbols.place(frame, level.address);
+        let inlined = if frame.inlined { ", inlined" } else { "" };
+        format!("#{number:<2} {}{held} at {place}{inlined}", frame.function)
+    }
 }
 
 impl Binding<'_> {

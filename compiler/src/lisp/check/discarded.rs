@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::frontend::Problems;
-use crate::lisp::tree::{Expression, Kind, Pattern, Primitive, Statement, Tree, VariableId};
+use crate::lisp::tree::{Expression, Kind, Primitive, Statement, Tree, VariableId};
 
 pub(super) fn check(tree: &Tree, problems: &mut Problems) {
     if tree.tests.is_empty() {
@@ -24,7 +24,7 @@ pub(super) fn check(tree: &Tree, problems: &mut Problems) {
             effects
                 .definitions
                 .extend(variables.map(|variable| (variable, &statement.value)));
-            if let Pattern::Ignore = statement.pattern {
+            if statement.is_expression {
                 unchecked_results(tree, &statement.value, &mut discarded);
             }
         }
@@ -58,8 +58,7 @@ fn unchecked_results<'a>(tree: &Tree, expression: &'a Expression, found: &mut Ve
         _ if tree.is_question(expression) => {}
         Kind::Block(definitions, result) => match tree.named_let(definitions, result) {
             // Such a loop is run for its statements, which are looked at by themselves.
-            Some((_, body))
-                if statements(body).any(|inner| matches!(inner.pattern, Pattern::Ignore)) => {}
+            Some((_, body)) if statements(body).any(|inner| inner.is_expression) => {}
             Some(_) => found.push(expression),
             None => visit(result),
         },

@@ -219,6 +219,7 @@ impl Expander<'_> {
         mentions.sort_unstable();
         mentions.dedup();
         Statement {
+            is_expression: matches!(pattern, Pattern::Ignore),
             pattern,
             value,
             mentions,

@@ -109,6 +109,7 @@ impl Expander<'_> {
 
     fn operation(&mut self, operator: &Operator, syntax: &Syntax) -> Result<Expression> {
         let place = syntax.place;
+        self.limit_items(syntax.operands().len(), place)?;
         let operands = self.expressions(syntax.operands());
         if !operator.operands.contains(&operands.len()) {
             let (name, fewest) = (operator.name, *operator.operands.start());
@@ -232,16 +233,7 @@ impl Expander<'_> {
             Datum::String(text) => text.chars().count(),
             _ => 0,
         };
-        if length > limits::CONSTANT_ITEMS {
-            let message = format!(
-                "this constant has more than {} items",
-                limits::CONSTANT_ITEMS
-            );
-            let error = self.history.error(place, message);
-            return Err(self
-                .problems
-                .give_up(error.with_hint("the code that builds it would not fit in the machine")));
-        }
+        self.limit_items(length, place)?;
         let mut all = |items: &[Syntax], tail: Option<&Syntax>| -> Result<Vec<_>> {
             let quoted = |item: &Syntax| self.nested(item.place, |this| this.quoted(item));
             items.iter().chain(tail).map(quoted).collect()
@@ -263,6 +255,18 @@ impl Expander<'_> {
             Datum::Invalid => return Err(Reported),
         };
         Ok(kind.at(place))
+    }
+
+    fn limit_items(&mut self, count: usize, place: Place) -> Result<()> {
+        if count <= limits::ITEMS {
+            return Ok(());
+        }
+        let error = self
+            .history
+            .error(place, format!("this has more than {} items", limits::ITEMS));
+        Err(self
+            .problems
+            .give_up(error.with_hint("the code for them would not fit in the machine")))
     }
 
     pub(super) fn quoted_name(&mut self, place: Place) -> Reported {

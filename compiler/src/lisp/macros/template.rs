@@ -2,6 +2,7 @@
 
 use super::pattern::{Variables, misplaced_ellipsis};
 use super::{Capture, ELLIPSIS, ExpansionError, RuleError, join, parts, spend};
+use crate::lisp::limits;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::source::Span;
 
@@ -188,6 +189,10 @@ impl<'a> Writer<'a> {
         let count = repetitions(holes[0]).len();
         if holes.iter().any(|&hole| repetitions(hole).len() != count) {
             return Err(ExpansionError::Uneven(ellipsis));
+        }
+        // No use of so many items could fit in the machine.
+        if output.len() + count > 2 * limits::ITEMS {
+            return Err(ExpansionError::OutOfSteps);
         }
         for index in 0..count {
             for &hole in holes {

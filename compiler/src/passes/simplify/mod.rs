@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 use self::algebra::Expression;
 use self::facts::Fact;
 use super::globals::is_constant;
-use super::{Context, thread};
+use super::{Context, tail_duplication};
 use crate::ir::{
     Block, BlockId, Exit, Function, FunctionId, GlobalId, Graph, Instruction, Operand, Operation,
     START, Scopes, Substitution, Transfer, Variable,
@@ -54,7 +54,7 @@ pub(super) fn profitable_jumps(
         let exit = &function.blocks[block].exit;
         if let Transfer::Jump(target) = exit.transfer
             && target > block
-            && thread::may_fold(&function.blocks[target])
+            && tail_duplication::may_fold(&function.blocks[target])
         {
             profitable[block] = simplifier.would_fold(&function.blocks[target], &exit.operands);
         }

@@ -229,3 +229,6 @@ fn check_variables(function: &Function, graph: &Graph) -> Result<(), String> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;
