@@ -97,5 +97,7 @@ pub(crate) fn ask_node<T: DeserializeOwned>(script: &str, input: &impl Serialize
         .unwrap();
     let input = serde_json::to_vec(input).unwrap();
     child.stdin.take().unwrap().write_all(&input).unwrap();
-    Some(serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap())
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "Node failed: {}", output.status);
+    Some(serde_json::from_slice(&output.stdout).unwrap())
 }

@@ -90,7 +90,7 @@ const INTEGERS: &[&str] = &[
     "(count++)", "(--count)", "(count += $S)", "($o.y++ | 0)",
     "/*indexed*/($a)[$X]", "/*indexed*/($a)[$X]", "/*defined*/($a.at(-1))", "tally.x($i)", "origin.y",
     "$a.length", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
-    "$a.lastIndexOf($i)", "/*indexed*/($a).findIndex($f)", "/*indexed*/($a).reduce((sum, item) => sum ^ item ^ $i, $i)",
+    "$a.lastIndexOf($i)", "/*indexed*/($a).findIndex($f)", "$a.slice(0, 5).reduce((sum, item) => sum ^ item ^ $i, $i)",
     "turn($a)", "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
 ];
 
