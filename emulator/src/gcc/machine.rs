@@ -286,7 +286,7 @@ impl Machine {
         let mut below = Vec::with_capacity(postfix.len() / 2 + 1);
         let top = postfix
             .iter()
-            .fold(Word::integer(0), |top, step| match *step {
+            .fold(Word::integer(0), |top, token| match *token {
                 Some(integer) => {
                     below.push(top);
                     Word::integer(integer)

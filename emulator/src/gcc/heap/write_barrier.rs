@@ -14,7 +14,7 @@ pub(in crate::gcc) const JOURNAL_FILTER_WORDS: usize = 256;
 pub(super) struct StoreLog {
     /// This slice's stores into frames that are not fresh.
     pub(super) journal: Space,
-    /// Native code bails rather than add an entry at or past this address. It may journal a slot
+    /// Native code bails out instead of adding an entry from this address on. It may journal a slot
     /// before a loop that then never stores to it, so the slice's cycles do not bound its entries.
     /// Past the limit there is room for all the stores that the interpreter can make.
     #[cfg(feature = "native")]

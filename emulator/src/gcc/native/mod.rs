@@ -84,14 +84,13 @@ impl Runner<'_> {
                     processor.fuel += fuel - safe_cycles;
                     return ending;
                 }
-                Err(bailed) => bailed,
+                Err(bailout) => bailout,
             };
             // The processor is unusable until it is rolled back, so that precedes any compiling.
             (processor.program_counter, processor.frame) = start;
-            processor
-                .traces
-                .iter_mut()
-                .for_each(|all| all.truncate(traces));
+            if let Some(all) = &mut processor.traces {
+                all.truncate(traces);
+            }
             processor.heap.roll_back();
             processor.data.roll_back();
             processor.control.roll_back();

@@ -168,7 +168,7 @@ impl Allocator {
         }
         let register = idle
             .max_by_key(|&register| self.state.next_uses[usize::from(register)])
-            .expect("no step uses every register");
+            .expect("no instruction uses every register");
         if let Some(reference) = self.state.take(register)
             && !self.state.is_spilled(register)
         {

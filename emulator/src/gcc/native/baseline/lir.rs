@@ -33,7 +33,7 @@ pub(super) enum Operation {
     SetIf(Test),
     /// Goes to a label if the test holds. The label has no other predecessor, or no live values.
     Branch(Test, usize),
-    /// Never reached but by a branch or a jump.
+    /// Reached only by a branch or a jump, never by falling through.
     Label(usize),
     /// Its inputs are for the label's parameters.
     Jump(usize),
