@@ -24,6 +24,7 @@ const PROMISED: &[&str] = &[
     "index out of range",
     "this element has never been assigned",
     "the array is empty",
+    "assigning `length` can only shorten an array",
     "`find` found nothing",
     "is used before its declaration",
     "is still undefined",
