@@ -13,8 +13,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    let result = match commands::CommandLine::try_parse() {
-        Ok(command_line) => command_line.command.execute(),
+    let result = match commands::Command::try_parse() {
+        Ok(command) => command.execute(),
         Err(error) => terminal::report_arguments(&error),
     };
     result.unwrap_or_else(|error| terminal::report(&error))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lambdaman_compiler::{Options, passes};
 use lambdaman_emulator::game::{Map, Recipe, Rules, Settings};
 use lambdaman_emulator::gcc::{Engine, Value};
@@ -13,60 +13,57 @@ use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
 use crate::files::{self, load};
 use crate::terminal::{self, usage_error};
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(crate) enum EngineName {
-    /// Interpret, and compile the code that proves hot
-    #[default]
-    Auto,
-    /// Only interpret
-    Interpreter,
-    /// Compile everything on first sight
-    Native,
+/// The values of an option whose type is from another crate, each with its name and its help.
+pub(crate) type Choices<T> = &'static [(T, &'static str, &'static str)];
+
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: Choices<T>,
+) -> impl TypedValueParser<Value = T> {
+    let names = (choices.iter()).map(|(_, name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(|given| {
+        let choice = choices.iter().find(|(_, name, _)| *name == given);
+        choice.expect("clap accepts only these names").0
+    })
 }
 
-impl From<EngineName> for Engine {
-    fn from(name: EngineName) -> Self {
-        match name {
-            EngineName::Auto => Self::Auto,
-            EngineName::Interpreter => Self::Interpreter,
-            EngineName::Native => Self::Native,
-        }
-    }
-}
+pub(crate) const ENGINES: Choices<Engine> = &[
+    (
+        Engine::Auto,
+        "auto",
+        "Interpret, and compile the code that proves hot",
+    ),
+    (Engine::Interpreter, "interpreter", "Only interpret"),
+    (
+        Engine::Native,
+        "native",
+        "Compile everything on first sight",
+    ),
+];
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(crate) enum RulesName {
-    /// The contest's specification
-    #[default]
-    Spec,
-    /// The organisers' simulator, which contradicts it in three places
-    Reference,
-}
-
-impl From<RulesName> for Rules {
-    fn from(name: RulesName) -> Self {
-        match name {
-            RulesName::Spec => Self::Spec,
-            RulesName::Reference => Self::Reference,
-        }
-    }
-}
+const RULES: Choices<Rules> = &[
+    (Rules::Spec, "spec", "The contest's specification"),
+    (
+        Rules::Reference,
+        "reference",
+        "The organisers' simulator, which contradicts it in three places",
+    ),
+];
 
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct SettingsOptions {
     /// The rule set
-    #[arg(long, value_enum, default_value_t)]
-    pub(crate) rules: RulesName,
+    #[arg(long, default_value = "spec", value_parser = one_of(RULES))]
+    rules: Rules,
     /// What runs the programs; only the speed differs
-    #[arg(long, value_enum, default_value_t)]
-    pub(crate) engine: EngineName,
+    #[arg(long, default_value = "auto", value_parser = one_of(ENGINES))]
+    engine: Engine,
 }
 
 impl From<SettingsOptions> for Settings {
     fn from(options: SettingsOptions) -> Self {
         let mut settings = Self::default();
-        settings.rules = options.rules.into();
-        settings.engine = options.engine.into();
+        settings.rules = options.rules;
+        settings.engine = options.engine;
         settings
     }
 }
@@ -75,13 +72,8 @@ impl From<SettingsOptions> for Settings {
 #[derive(clap::Args)]
 pub(crate) struct Destination {
     /// Write to this file [default: standard output]
-    #[arg(
-        short = 'o',
-        long = "output",
-        value_name = "OUT",
-        default_value = "-",
-        hide_default_value = true
-    )]
+    #[arg(short = 'o', long = "output", value_name = "OUT")]
+    #[arg(default_value = "-", hide_default_value = true)]
     pub(crate) path: PathBuf,
 }
 
@@ -99,10 +91,9 @@ pub(crate) struct Optimisation {
 
 impl Optimisation {
     pub(crate) fn options(&self) -> Result<Options> {
-        let mut options = if self.level == 0 {
-            Options::unoptimised()
-        } else {
-            Options::default()
+        let mut options = match self.level {
+            0 => Options::unoptimised(),
+            _ => Options::default(),
         };
         for pass in &self.without {
             options = options.without(pass)?;
@@ -142,11 +133,8 @@ impl ProgramOptions {
             lambda_man.use_source_map(&files::read(given)?)?;
         } else if lambda_man.source_map().is_none() && beside.is_file() {
             // The user did not ask for this map, so a bad one is only a warning.
-            if let Err(error) =
-                files::read(&beside).and_then(|file| lambda_man.use_source_map(&file))
-            {
-                terminal::warn(error);
-            }
+            let used = files::read(&beside).and_then(|file| lambda_man.use_source_map(&file));
+            used.unwrap_or_else(terminal::warn);
         }
         Ok(lambda_man)
     }
@@ -156,17 +144,17 @@ impl ProgramOptions {
 pub(crate) struct GameOptions {
     /// The map
     #[arg(long, value_name = "FILE", default_value = "example:default")]
-    pub(crate) map: PathBuf,
+    map: PathBuf,
     /// Lambda-Man's program: .lm, .js or .gcc
     #[arg(long, value_name = "FILE", default_value = "example:wave")]
     pub(crate) lambdaman: PathBuf,
     /// A ghost's program: .gasm or .ghc. Give up to four, and the ghosts take turns over them
     #[arg(long = "ghost", value_name = "FILE", default_value = "example:patrol")]
-    pub(crate) ghosts: Vec<PathBuf>,
+    ghosts: Vec<PathBuf>,
     #[command(flatten)]
-    pub(crate) settings: SettingsOptions,
+    settings: SettingsOptions,
     #[command(flatten)]
-    pub(crate) program: ProgramOptions,
+    program: ProgramOptions,
 }
 
 impl GameOptions {
@@ -198,13 +186,15 @@ pub(crate) struct TargetOptions {
 }
 
 impl TargetOptions {
-    pub(crate) fn load(&self) -> Result<Target> {
-        if let EngineName::Native = self.game.settings.engine {
+    /// `traces` says whether a game keeps its programs' traces.
+    pub(crate) fn load(&self, traces: bool) -> Result<Target> {
+        if self.game.settings.engine == Engine::Native {
             terminal::warn("--engine native has no effect: only the interpreter can be stepped");
         }
         let Some(file) = &self.file else {
             let mut setup = self.game.load()?;
             setup.settings.engine = Engine::Interpreter;
+            setup.settings.traces = traces;
             setup.max_cycles = self.max_cycles;
             return Ok(Target::Game(setup));
         };

@@ -1,13 +1,13 @@
 //! `lman asm`: assembly with names and directives to plain machine code.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use lambdaman_compiler::{Language, Options, Translation};
+use lambdaman_tooling::program::translate;
 
 use crate::files::{self, load};
-use crate::terminal::{self, usage_error};
+use crate::terminal::{self, refuse_if, show};
 
 /// Assemble a ghost, or GCC code with labels and directives, to plain text
 #[derive(clap::Args)]
@@ -33,33 +33,32 @@ pub(crate) struct Arguments {
     size: bool,
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let file = load::read_program(&arguments.file, Language::GhostAssembly)?;
-    let name = file.name.clone();
+    let (name, definitions) = (file.name.clone(), &arguments.definitions);
     let language = Language::of(&name, &file.text, Language::GhostAssembly);
-    if arguments.size && language == Language::Gcc {
-        return Err(usage_error("--size is for ghosts"));
-    }
-    let assemble =
-        || load::translation(file, language, &Options::default(), &arguments.definitions);
-    let (code, listing, size) = match language.is_assembly().then(assemble).transpose()? {
+    let is_gcc = language == Language::Gcc;
+    refuse_if(arguments.size && is_gcc, "--size is for ghosts")?;
+    let (loader, options) = (files::loader(), Options::default());
+    let assembled = (language.is_assembly())
+        .then(|| translate(file, language, &loader, &options, definitions, show));
+    let mut reports = Vec::new();
+    let code = match assembled.transpose()? {
         Some((sources, Translation::Gcc(code))) => {
-            let listing = arguments.listing.then(|| code.listing(&sources));
-            (code.to_string(), listing, None)
+            reports.extend(arguments.listing.then(|| code.listing(&sources)));
+            code.to_string()
         }
         Some((sources, Translation::Ghost(ghost))) => {
-            let listing = arguments.listing.then(|| ghost.code().listing(&sources));
-            let size = arguments.size.then(|| ghost.size_report());
-            (ghost.code().to_string(), listing, size)
+            reports.extend(arguments.listing.then(|| ghost.code().listing(&sources)));
+            reports.extend(arguments.size.then(|| ghost.size_report()));
+            ghost.code().to_string()
         }
         _ => bail!("{name} is not assembly; `lman build` compiles it"),
     };
-    let reports: Vec<String> = listing.into_iter().chain(size).collect();
     match &arguments.output {
         Some(path) => files::write(path, code)?,
         None if reports.is_empty() => terminal::print(code)?,
         None => {}
     }
-    terminal::print(reports.join("\n"))?;
-    Ok(ExitCode::SUCCESS)
+    terminal::print(reports.join("\n"))
 }

@@ -1,10 +1,10 @@
 //! `lman build`: source to GCC text.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use lambdaman_compiler::{Language, Options, Translation};
+use anyhow::{Result, ensure};
+use lambdaman_compiler::{Language, Options, compile};
+use lambdaman_tooling::program::with_sources;
 
 use crate::files::{self, Output, load};
 use crate::options::{Destination, Optimisation, pass_names};
@@ -45,11 +45,10 @@ impl Arguments {
         for stage in self.emit.iter().filter(|&stage| stage != GCC) {
             options = options.dumping(stage)?;
         }
-        Ok(if self.check_passes {
-            options.checking()
-        } else {
-            options
-        })
+        if self.check_passes {
+            options = options.checking();
+        }
+        Ok(options)
     }
 
     fn source_map_path(&self) -> Result<Option<PathBuf>> {
@@ -67,16 +66,16 @@ impl Arguments {
     }
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let source_map = arguments.source_map_path()?;
     let file = load::read_program(&arguments.file, Language::Lisp)?;
-    let (name, options) = (file.name.clone(), arguments.options()?);
-    let language = Language::of(&name, &file.text, Language::Lisp);
-    let compiled =
-        (!language.is_assembly()).then(|| load::translation(file, language, &options, &[]));
-    let Some((_, Translation::Compiled(build))) = compiled.transpose()? else {
-        bail!("{name} is assembly; `lman asm` assembles it");
-    };
+    let (name, options) = (&file.name, arguments.options()?);
+    let is_source = !Language::of(name, &file.text, Language::Lisp).is_assembly();
+    ensure!(is_source, "{name} is assembly; `lman asm` assembles it");
+    let (sources, build) = with_sources(file, |sources, file| {
+        compile(sources, file, &files::loader(), &options)
+    })?;
+    terminal::show(&sources, build.warnings());
     let mut sections: Vec<_> = build
         .dumps()
         .map(|(stage, text)| format!("; {stage}\n{text}"))
@@ -98,5 +97,5 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     if let Some(source_map) = source_map {
         source_map.finish(build.source_map().to_json(build.instructions()) + "\n")?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use lambdaman_compiler::{self as compiler, Diagnostic, Language, Sources, Span};
 use lambdaman_tooling::text::counted;
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::files::{self, load};
 use crate::terminal;
@@ -37,21 +36,14 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     // Several of the files may import the same faulty one.
     let mut seen = std::collections::HashSet::new();
     found.retain(|diagnostic| {
-        seen.insert((
-            Location::of(diagnostic.span(), &sources),
-            diagnostic.message().to_owned(),
-        ))
+        seen.insert(located(diagnostic.message(), diagnostic.span(), &sources))
     });
 
-    let errors = found
-        .iter()
-        .filter(|diagnostic| diagnostic.is_error())
-        .count() as u64;
+    let errors = found.iter().filter(|diagnostic| diagnostic.is_error());
+    let errors = errors.count() as u64;
     if arguments.json {
-        let reports: Vec<_> = found
-            .iter()
-            .map(|diagnostic| Report::of(diagnostic, &sources))
-            .collect();
+        let report = |diagnostic| to_json(diagnostic, &sources);
+        let reports: Vec<_> = found.iter().map(report).collect();
         terminal::print_json(&json!({ "diagnostics": reports }))?;
     } else {
         terminal::show(&sources, &found);
@@ -61,63 +53,30 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(errors > 0)))
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    severity: &'static str,
-    message: &'a str,
-    hint: Option<&'a str>,
-    #[serde(flatten)]
-    location: Location<'a>,
-    related: Vec<Related<'a>>,
+fn to_json(diagnostic: &Diagnostic, sources: &Sources) -> Value {
+    let mut report = located(diagnostic.message(), diagnostic.span(), sources);
+    report["severity"] = match diagnostic.is_error() {
+        true => "error".into(),
+        false => "warning".into(),
+    };
+    report["hint"] = diagnostic.hint().into();
+    report["related"] = (diagnostic.related())
+        .map(|(span, message)| located(message, span, sources))
+        .collect();
+    report
 }
 
-#[derive(Serialize)]
-struct Related<'a> {
-    message: &'a str,
-    #[serde(flatten)]
-    location: Location<'a>,
-}
-
-#[derive(Serialize, PartialEq, Eq, Hash)]
-struct Location<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
-    end_line: usize,
-    end_column: usize,
-}
-
-impl<'a> Report<'a> {
-    fn of(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Self {
-        let related = diagnostic.related().map(|(span, message)| Related {
-            message,
-            location: Location::of(span, sources),
-        });
-        Self {
-            severity: if diagnostic.is_error() {
-                "error"
-            } else {
-                "warning"
-            },
-            message: diagnostic.message(),
-            hint: diagnostic.hint(),
-            location: Location::of(diagnostic.span(), sources),
-            related: related.collect(),
-        }
-    }
-}
-
-impl<'a> Location<'a> {
-    fn of(span: Span, sources: &'a Sources) -> Self {
-        let (file, end) = (span.file(), span.bytes().end);
-        let (line, column) = sources.line_and_column(span);
-        let (end_line, end_column) = sources.line_and_column(Span::new(file, end..end));
-        Self {
-            file: sources.name(file),
-            line,
-            column,
-            end_line,
-            end_column,
-        }
-    }
+/// A message with its place.
+fn located(message: &str, span: Span, sources: &Sources) -> Value {
+    let (file, end) = (span.file(), span.bytes().end);
+    let (line, column) = sources.line_and_column(span);
+    let (end_line, end_column) = sources.line_and_column(Span::new(file, end..end));
+    json!({
+        "message": message,
+        "file": sources.name(file),
+        "line": line,
+        "column": column,
+        "end_line": end_line,
+        "end_column": end_column,
+    })
 }

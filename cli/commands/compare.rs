@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Language, Options};
@@ -11,8 +10,17 @@ use lambdaman_tooling::text::counted;
 
 use super::runner::RunnerOptions;
 use crate::files::{self, Submission, load};
-use crate::options::RecipeOptions;
+use crate::options::{Choices, RecipeOptions, one_of};
 use crate::terminal;
+
+const SIDES: Choices<Side> = &[
+    (
+        Side::Lambdaman,
+        "lambdaman",
+        "The higher score is the better",
+    ),
+    (Side::Ghosts, "ghosts", "The lower score is the better"),
+];
 
 /// Find out which of two bots, or of two teams of ghosts, is the better
 #[derive(clap::Args)]
@@ -33,8 +41,8 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPPONENT", num_args = 1..)]
     against: Vec<PathBuf>,
     /// What to compare, if A and B are whole entries [default: lambdaman]
-    #[arg(long, value_enum)]
-    side: Option<SideName>,
+    #[arg(long, value_parser = one_of(SIDES))]
+    side: Option<Side>,
     /// Play on these maps, or folders of them, and not on generated ones
     #[arg(long = "map", value_name = "FILE", num_args = 1..)]
     #[arg(conflicts_with_all = ["maps", "RecipeOptions"])]
@@ -45,42 +53,18 @@ pub(crate) struct Arguments {
     #[arg(long)]
     json: bool,
     /// How many maps to generate, with seeds that count up from --seed
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = 40,
-        help_heading = "Generated maps"
-    )]
+    #[arg(long, value_name = "N", default_value_t = 40)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    #[arg(help_heading = "Generated maps")]
     maps: u64,
     #[command(flatten, next_help_heading = "Generated maps")]
     recipe: RecipeOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum SideName {
-    /// The higher score is the better
-    Lambdaman,
-    /// The lower score is the better
-    Ghosts,
-}
-
-impl From<SideName> for Side {
-    fn from(name: SideName) -> Self {
-        match name {
-            SideName::Lambdaman => Self::Lambdaman,
-            SideName::Ghosts => Self::Ghosts,
-        }
-    }
-}
-
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let rivals = [arguments.a.clone(), arguments.b.clone()];
-    let side = arguments
-        .side
-        .map(Side::from)
-        .or_else(|| rivals.iter().find_map(|path| side_of(path)));
-    let side = side.unwrap_or(Side::Lambdaman);
+    let programs_side = || rivals.iter().find_map(|path| side_of(path));
+    let side = (arguments.side.or_else(programs_side)).unwrap_or(Side::Lambdaman);
     let opponents = match (&arguments.against[..], side) {
         ([], Side::Lambdaman) => &["example:patrol".into()],
         ([], Side::Ghosts) => &["example:wave".into()],
@@ -90,14 +74,8 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
         Side::Lambdaman => (&rivals[..], opponents),
         Side::Ghosts => (opponents, &rivals[..]),
     };
-    let bots: Vec<NamedBot> = bots
-        .iter()
-        .map(|path| load_bot(path))
-        .collect::<Result<_>>()?;
-    let teams: Vec<NamedTeam> = teams
-        .iter()
-        .map(|path| load_team(path))
-        .collect::<Result<_>>()?;
+    let bots: Vec<_> = bots.iter().map(load_bot).collect::<Result<_>>()?;
+    let teams: Vec<_> = teams.iter().map(load_team).collect::<Result<_>>()?;
     let maps = distinct(maps(&arguments)?);
 
     let mut matchups = Vec::new();
@@ -114,12 +92,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     }
     let records = arguments.runner.start()?.play(&matchups)?;
     let comparison = Comparison::new(side, &records, opponents.len());
-    if arguments.json {
-        terminal::print_json(&comparison.json())?;
-    } else {
-        terminal::print(comparison)?;
+    match arguments.json {
+        true => terminal::print_json(&comparison.json()),
+        false => terminal::print(comparison),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn maps(arguments: &Arguments) -> Result<Vec<NamedMap>> {
@@ -127,15 +103,12 @@ fn maps(arguments: &Arguments) -> Result<Vec<NamedMap>> {
         return load::named_maps(&arguments.map_files);
     }
     let recipe = arguments.recipe;
-    let seeds = (0..arguments.maps).map(|offset| recipe.seed.wrapping_add(offset));
-    seeds
-        .map(|seed| {
-            Ok(NamedMap::new(
-                &format!("seed {seed}"),
-                recipe.generate(seed)?,
-            ))
-        })
-        .collect()
+    let generate = |offset| {
+        let seed = recipe.seed.wrapping_add(offset);
+        let map = recipe.generate(seed)?;
+        Ok(NamedMap::new(&format!("seed {seed}"), map))
+    };
+    (0..arguments.maps).map(generate).collect()
 }
 
 /// A map that came twice would give the same games twice, and so narrow the interval for nothing.
@@ -171,7 +144,8 @@ fn programs_in(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn load_bot(path: &Path) -> Result<NamedBot> {
+fn load_bot(path: impl AsRef<Path>) -> Result<NamedBot> {
+    let path = path.as_ref();
     let name = path.display().to_string();
     let program = if Submission::is_at(path) {
         let submission = Submission::open(path)?;
@@ -182,12 +156,12 @@ fn load_bot(path: &Path) -> Result<NamedBot> {
     Ok(NamedBot::new(&name, program))
 }
 
-fn load_team(path: &Path) -> Result<NamedTeam> {
+fn load_team(path: impl AsRef<Path>) -> Result<NamedTeam> {
+    let path = path.as_ref();
     let name = path.display().to_string();
     let programs = if Submission::is_at(path) {
-        Submission::open(path)?
-            .ghosts()
-            .with_context(|| name.clone())?
+        let submission = Submission::open(path)?;
+        submission.ghosts().with_context(|| name.clone())?
     } else {
         load::ghost_programs(&programs_in(path))?
     };

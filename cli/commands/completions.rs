@@ -1,12 +1,9 @@
 //! `lman completions`: a shell's script for the Tab key.
 
-use std::path::Path;
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap_complete::Shell;
 
-use crate::files;
+use crate::terminal;
 
 /// Print the script that makes a shell complete commands and options
 #[derive(clap::Args)]
@@ -20,10 +17,9 @@ pub(crate) struct Arguments {
     shell: Shell,
 }
 
-pub(crate) fn execute(arguments: Arguments, mut command: clap::Command) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments, mut command: clap::Command) -> Result<()> {
     // The generator panics if it cannot write, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command, "lman", &mut script);
-    files::write(Path::new("-"), script)?;
-    Ok(ExitCode::SUCCESS)
+    terminal::print_styled(&String::from_utf8(script)?)
 }

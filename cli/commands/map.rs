@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_compiler::{Diagnostic, SourceFile, Sources, Span};
+use lambdaman_compiler::{Diagnostic, FileId, Sources, Span};
 use lambdaman_emulator::game::{Cell, Flaw, Map, Position};
 use lambdaman_tooling::program;
 use lambdaman_tooling::text::{counted, printable};
@@ -17,18 +17,12 @@ use crate::terminal;
 const MAX_SHOWN_FLAWS: usize = 10;
 
 /// Generate a map, or check maps against the contest's rules
-#[derive(clap::Args)]
+#[derive(clap::Subcommand)]
 #[command(after_help = "\
 Examples:
   lman map generate --seed 7 -o maze.txt
   lman map check maze.txt")]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    action: Action,
-}
-
-#[derive(clap::Subcommand)]
-enum Action {
+pub(crate) enum Arguments {
     /// Generate a map that keeps every rule of the contest
     #[command(after_help = "\
 Examples:
@@ -58,26 +52,24 @@ Examples:
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    match arguments.action {
-        Action::Generate { recipe, output } => {
+    match arguments {
+        Arguments::Generate { recipe, output } => {
             let map = recipe.generate(recipe.seed)?;
             files::write(&output.path, map.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
-        Action::Check { maps, strict } => check_all(&load::map_paths(&maps)?, strict),
+        Arguments::Check { maps, strict } => check_all(&load::map_paths(&maps)?, strict),
     }
 }
 
 fn check_all(paths: &[PathBuf], strict: bool) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for path in paths {
-        let read =
-            files::read(path).and_then(|file| Ok((program::read_contest_map(file.clone())?, file)));
-        match read {
-            Ok((map, file)) => {
+        match files::read(path).and_then(|file| program::with_sources(file, read_map)) {
+            Ok((sources, (file, map))) => {
                 let flaws = map.flaws();
-                let description = describe(&printable(&file.name), &map, &flaws);
-                show_flaws(file, &flaws);
+                let description = describe(&printable(sources.name(file)), &map, &flaws);
+                show_flaws(&sources, file, &flaws);
                 terminal::print(description)?;
                 if strict && !flaws.is_empty() {
                     status = ExitCode::FAILURE;
@@ -87,6 +79,14 @@ fn check_all(paths: &[PathBuf], strict: bool) -> Result<ExitCode> {
         }
     }
     Ok(status)
+}
+
+/// Unlike a map to play on, one for the contest must have a fruit cell.
+fn read_map(sources: &mut Sources, file: FileId) -> Result<(FileId, Map), Vec<Diagnostic>> {
+    match sources.text(file).parse() {
+        Ok(map) => Ok((file, map)),
+        Err(error) => Err(vec![Diagnostic::of_read_error(file, &error)]),
+    }
 }
 
 fn describe(name: &str, map: &Map, flaws: &[Flaw]) -> String {
@@ -108,9 +108,7 @@ fn describe(name: &str, map: &Map, flaws: &[Flaw]) -> String {
     )
 }
 
-fn show_flaws(file: SourceFile, flaws: &[Flaw]) {
-    let mut sources = Sources::default();
-    let file = sources.add(file);
+fn show_flaws(sources: &Sources, file: FileId, flaws: &[Flaw]) {
     let span = |position| Span::new(file, Map::locate(sources.text(file), position));
     let warnings = flaws.iter().take(MAX_SHOWN_FLAWS).map(|flaw| {
         let warning = Diagnostic::warning(span(flaw.position()), flaw.to_string());
@@ -122,7 +120,7 @@ fn show_flaws(file: SourceFile, flaws: &[Flaw]) {
             _ => warning.with_hint("open a way to this part, or empty it"),
         }
     });
-    terminal::show(&sources, &warnings.collect::<Vec<_>>());
+    terminal::show(sources, &warnings.collect::<Vec<_>>());
     if flaws.len() > MAX_SHOWN_FLAWS {
         terminal::note(format_args!("and {} more", flaws.len() - MAX_SHOWN_FLAWS));
     }

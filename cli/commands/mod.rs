@@ -1,4 +1,5 @@
-//! The commands. Each has a file with its `Arguments` and an `execute` function.
+//! The commands. Each has a file with its `Arguments` and an `execute` function, which
+//! returns an exit status only if the command can fail without an error.
 //!
 //! `runner` is not a command: it plays the games of `tournament` and `compare`.
 
@@ -26,21 +27,14 @@ use clap::CommandFactory;
 
 /// Compiler, assembler and emulator for the Lambda-Man game of the ICFP 2014 contest
 #[derive(clap::Parser)]
-#[command(name = "lman", version, after_help = AFTER_HELP)]
-pub(crate) struct CommandLine {
-    #[command(subcommand)]
-    pub(crate) command: Command,
-}
-
-const AFTER_HELP: &str = "\
+#[command(name = "lman", version)]
+#[command(after_help = "\
 Examples:
   lman play                       Play a game with the built-in bot, ghosts and map
   lman play --lambdaman bot.lm    Play with a bot of your own
 
 Wherever a file is read, `-` is standard input and `example:NAME` is a built-in example.
-Exit status: 0 done (a lost game too), 1 bad input, a fault or a failed test, 2 wrong usage.";
-
-#[derive(clap::Subcommand)]
+Exit status: 0 done (a lost game too), 1 bad input, a fault or a failed test, 2 wrong usage.")]
 pub(crate) enum Command {
     New(new::Arguments),
     Build(build::Arguments),
@@ -54,6 +48,7 @@ pub(crate) enum Command {
     Debug(debug::Arguments),
     Tournament(tournament::Arguments),
     Compare(compare::Arguments),
+    #[command(subcommand)]
     Map(map::Arguments),
     Pack(pack::Arguments),
     Solve(solve::Arguments),
@@ -63,22 +58,23 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
-            Self::New(arguments) => new::execute(arguments),
-            Self::Build(arguments) => build::execute(arguments),
-            Self::Asm(arguments) => asm::execute(arguments),
-            Self::Check(arguments) => check::execute(arguments),
-            Self::Test(arguments) => test::execute(arguments),
-            Self::Repl(arguments) => repl::execute(arguments),
-            Self::Run(arguments) => run::execute(arguments),
-            Self::Play(arguments) => play::execute(arguments),
-            Self::Profile(arguments) => profile::execute(arguments),
-            Self::Debug(arguments) => debug::execute(arguments),
-            Self::Tournament(arguments) => tournament::execute(arguments),
-            Self::Compare(arguments) => compare::execute(arguments),
-            Self::Map(arguments) => map::execute(arguments),
-            Self::Pack(arguments) => pack::execute(arguments),
-            Self::Solve(arguments) => solve::execute(arguments),
-            Self::Completions(arguments) => completions::execute(arguments, CommandLine::command()),
+            Self::New(arguments) => new::execute(arguments)?,
+            Self::Build(arguments) => build::execute(arguments)?,
+            Self::Asm(arguments) => asm::execute(arguments)?,
+            Self::Check(arguments) => return check::execute(arguments),
+            Self::Test(arguments) => return test::execute(arguments),
+            Self::Repl(arguments) => return repl::execute(arguments),
+            Self::Run(arguments) => return run::execute(arguments),
+            Self::Play(arguments) => play::execute(arguments)?,
+            Self::Profile(arguments) => return profile::execute(arguments),
+            Self::Debug(arguments) => return debug::execute(arguments),
+            Self::Tournament(arguments) => tournament::execute(arguments)?,
+            Self::Compare(arguments) => compare::execute(arguments)?,
+            Self::Map(arguments) => return map::execute(arguments),
+            Self::Pack(arguments) => pack::execute(arguments)?,
+            Self::Solve(arguments) => solve::execute(arguments)?,
+            Self::Completions(arguments) => completions::execute(arguments, Self::command())?,
         }
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,7 +1,6 @@
 //! `lman new`: a folder to start from.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_tooling::text::printable;
@@ -27,7 +26,7 @@ pub(crate) struct Arguments {
     name: PathBuf,
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let mut contents = Vec::new();
     for (name, example) in FILES {
         contents.push((name, files::read(Path::new(example))?.text));
@@ -39,6 +38,5 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
   lman test lambdaman.lm ghost0.gasm
 ",
         printable(&arguments.name.to_string_lossy())
-    ))?;
-    Ok(ExitCode::SUCCESS)
+    ))
 }

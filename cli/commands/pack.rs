@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_compiler::Options;
 use lambdaman_tooling::program::gcc_text;
 use lambdaman_tooling::text::printable;
 
-use crate::files::{self, ArchiveFormat, load};
+use crate::files::{self, ArchiveFormat, Member, load};
 use crate::terminal::{self, usage_error};
 
 /// Build a bot and its ghosts into an archive, as the contest wanted it
@@ -34,16 +33,17 @@ pub(crate) struct Arguments {
     no_sources: bool,
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let name = files::file_name(&arguments.output);
     let (format, _) = ArchiveFormat::of(&name)
         .ok_or_else(|| usage_error("the archive's name must end in .zip, .tar.gz or .tgz"))?;
 
     let lambda_man = load::lambda_man(&arguments.lambdaman, &Options::default())?;
     let code = gcc_text(lambda_man.program.instructions());
-    let mut members = BTreeMap::from([("solution/lambdaman.gcc".to_owned(), code)]);
+    let mut members = BTreeMap::from([("solution/lambdaman.gcc".to_owned(), Member::File(code))]);
     for (index, ghost) in load::ghost_programs(&arguments.ghosts)?.iter().enumerate() {
-        members.insert(format!("solution/ghost{index}.ghc"), ghost.to_string());
+        let code = Member::File(ghost.to_string());
+        members.insert(format!("solution/ghost{index}.ghc"), code);
     }
     if !arguments.no_sources {
         add_sources(&mut members, &arguments)?;
@@ -54,32 +54,51 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     for path in members.keys() {
         terminal::note(format_args!("  {}", printable(path)));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-/// The sources keep their places relative to each other, so that their imports still work.
-fn add_sources(members: &mut BTreeMap<String, String>, arguments: &Arguments) -> Result<()> {
-    let mut paths = files::files_read();
-    paths.retain(|path| path.is_file());
-    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
-    let root = paths
-        .first()
-        .and_then(|first| first.ancestors().skip(1).find(holds_all));
+/// The sources keep their places relative to each other, and so do the symbolic links that lead to
+/// them, so that their imports still work. A copy in place of a link would be a second module.
+fn add_sources(members: &mut BTreeMap<String, Member>, arguments: &Arguments) -> Result<()> {
+    let mut sources = files::files_read();
+    sources.retain(|path| path.is_file());
+    let links: BTreeMap<_, _> = (files::links_followed().iter())
+        .filter_map(|link| Some((in_canonical_folder(link)?, link.canonicalize().ok()?)))
+        .collect();
+    let all = || sources.iter().chain(links.keys()).chain(links.values());
+    let holds_all = |folder: &&Path| all().all(|path| path.starts_with(folder));
+    let root = (all().next()).and_then(|first| first.ancestors().skip(1).find(holds_all));
     let relative = |path: &Path| {
-        let canonical = path.canonicalize().unwrap_or(path.into());
-        let relative = canonical.strip_prefix(root.unwrap_or(Path::new("")));
+        let relative = path.strip_prefix(root.unwrap_or(Path::new("")));
         relative
             .unwrap_or(path)
             .to_string_lossy()
             .replace('\\', "/")
     };
+    let program = |path: &PathBuf| {
+        let link = in_canonical_folder(path).filter(|link| links.contains_key(link));
+        relative(&link.unwrap_or_else(|| path.canonicalize().unwrap_or(path.into())))
+    };
     let programs = std::iter::once(&arguments.lambdaman).chain(&arguments.ghosts);
-    let programs: Vec<_> = programs.map(|path| relative(path)).collect();
-    members.insert("code/README".into(), readme(&programs));
-    for path in &paths {
-        members.insert(format!("code/{}", relative(path)), files::read(path)?.text);
+    let programs: Vec<_> = programs.map(program).collect();
+    members.insert("code/README".into(), Member::File(readme(&programs)));
+    for path in &sources {
+        let source = Member::File(files::read(path)?.text);
+        members.insert(format!("code/{}", relative(path)), source);
+    }
+    for (link, target) in &links {
+        let link = relative(link);
+        let to_root = "../".repeat(link.matches('/').count());
+        let target = format!("./{to_root}{}", relative(target));
+        members.insert(format!("code/{link}"), Member::Symlink(target));
     }
     Ok(())
+}
+
+/// Resolves the links in a path, except for its last part.
+fn in_canonical_folder(path: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(path.parent()?).canonicalize().ok()?;
+    Some(folder.join(path.file_name()?))
 }
 
 /// `programs` are the paths under `code/` of Lambda-Man's program and then of the ghosts'.

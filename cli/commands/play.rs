@@ -1,7 +1,6 @@
 //! `lman play`: one game.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_emulator::game::Game;
@@ -43,13 +42,11 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    if arguments.watch_files {
-        files::repeat_on_change(|| play_and_report(&arguments))?;
-    } else {
-        play_and_report(&arguments)?;
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
+    match arguments.watch_files {
+        true => files::repeat_on_change(|| play_and_report(&arguments)),
+        false => play_and_report(&arguments),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn play_and_report(arguments: &Arguments) -> Result<()> {
@@ -81,11 +78,8 @@ fn play(setup: &GameSetup, arguments: &Arguments, failures: &mut Failures) -> Re
     let mut replay = page.map(|page| (page, Recording::new(setup, name())));
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
-    let outputs = [&arguments.trace, &arguments.replay];
-    let writes_files = outputs
-        .into_iter()
-        .flatten()
-        .any(|path| !files::is_dash(path));
+    let mut outputs = arguments.trace.iter().chain(&arguments.replay);
+    let writes_files = outputs.any(|path| !files::is_dash(path));
     let mut game = setup.game();
     while game.world().outcome().is_none() && (writes_files || !terminal::is_stdout_closed()) {
         game.step_with(|machine| failures.watch(machine));

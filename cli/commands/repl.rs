@@ -74,20 +74,13 @@ impl Repl {
         let file = self.sources.add(file);
         // A copy, so that the library is not added to the session's files again and again.
         let mut sources = self.sources.clone();
-        let is_kept =
-            match self
-                .session
-                .compile(&mut sources, file, &files::loader(), &self.options)
-            {
-                Ok(entry) => {
-                    terminal::show(&sources, &entry.warnings);
-                    self.run(&entry)?
-                }
-                Err(diagnostics) => {
-                    terminal::show(&sources, &diagnostics);
-                    false
-                }
-            };
+        let loader = files::loader();
+        let compiled = (self.session).compile(&mut sources, file, &loader, &self.options);
+        let Ok(entry) = compiled.inspect_err(|errors| terminal::show(&sources, errors)) else {
+            return Ok(false);
+        };
+        terminal::show(&sources, &entry.warnings);
+        let is_kept = self.run(&entry)?;
         if is_kept {
             self.session.keep(file);
         }
@@ -115,7 +108,7 @@ impl Repl {
             Ok(_) => {}
             Err(fault) => {
                 let symbols = Symbols::Compiled(entry.build.source_map());
-                terminal::note_styled(terminal::render_fault(fault, &machine, &symbols));
+                terminal::show_fault(fault, &machine, &symbols);
             }
         }
         Ok(outcome.result.is_ok())

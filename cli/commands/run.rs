@@ -1,17 +1,16 @@
 //! `lman run`: one program, apart from any game.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_emulator::gcc::{Machine, Outcome, Value};
+use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Value};
 use lambdaman_tooling::fault;
 use lambdaman_tooling::program::LambdaMan;
 use lambdaman_tooling::text::counted;
 use serde_json::json;
 
-use crate::options::{EngineName, ProgramOptions};
+use crate::options::{ENGINES, ProgramOptions, one_of};
 use crate::terminal;
 
 /// Traces are taken this often, so that a long run can show them as it goes, and holds few.
@@ -36,8 +35,8 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
     /// What runs the program; only the speed differs
-    #[arg(long, value_enum, default_value_t)]
-    engine: EngineName,
+    #[arg(long, default_value = "auto", value_parser = one_of(ENGINES))]
+    engine: Engine,
     #[command(flatten)]
     program: ProgramOptions,
     /// Print the traces, result, fault and cycles as JSON
@@ -48,7 +47,7 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let lambda_man = arguments.program.load(&arguments.file)?;
     let integers: Vec<_> = arguments.integers.into_iter().map(Value::from).collect();
-    let mut machine = Machine::new(&lambda_man.program, arguments.engine.into());
+    let mut machine = Machine::new(&lambda_man.program, arguments.engine);
     machine.start_run(&integers, arguments.max_cycles);
 
     let outcome = if arguments.json {
@@ -67,11 +66,7 @@ fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
     match &outcome.result {
         Ok(Some(value)) => terminal::print(format_args!("{}\n", machine.view(value)))?,
         Ok(None) => terminal::note("no result: the data stack is empty"),
-        Err(fault) => terminal::note_styled(terminal::render_fault(
-            fault,
-            machine,
-            &lambda_man.symbols(),
-        )),
+        Err(fault) => terminal::show_fault(fault, machine, &lambda_man.symbols()),
     }
     terminal::note(counted(outcome.cycles, "cycle"));
     Ok(Some(outcome))
@@ -80,13 +75,8 @@ fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
 fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<Outcome>> {
     terminal::print(r#"{"trace":["#)?;
     let mut separator = "";
-    let outcome = finish(machine, |out, trace| {
-        write!(
-            out,
-            "{}{}",
-            std::mem::replace(&mut separator, ","),
-            json!(trace)
-        )
+    let outcome = finish(machine, |trace| {
+        format!("{}{}", std::mem::replace(&mut separator, ","), json!(trace))
     })?;
     let Some(outcome) = outcome else {
         return Ok(None);
@@ -104,22 +94,19 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
 
 /// Runs to the end, printing each trace on a line.
 pub(super) fn finish_printing_traces(machine: &mut Machine) -> Result<Option<Outcome>> {
-    finish(machine, |out, trace| writeln!(out, "trace: {trace}"))
+    finish(machine, |trace| format!("trace: {trace}\n"))
 }
 
-/// Runs to the end, printing each trace as `write_trace` writes it. Gives `None` if standard output was
+/// Runs to the end, printing each trace as `format` gives it. Gives `None` if standard output was
 /// closed, and the run did not end soon after.
 fn finish(
     machine: &mut Machine,
-    mut write_trace: impl FnMut(&mut String, &str) -> std::fmt::Result,
+    mut format: impl FnMut(&String) -> String,
 ) -> Result<Option<Outcome>> {
     while !terminal::is_stdout_closed() {
         let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
-        let mut text = String::new();
-        for trace in machine.take_traces() {
-            write_trace(&mut text, &trace)?;
-        }
-        terminal::print(text)?;
+        let traces: String = machine.take_traces().iter().map(&mut format).collect();
+        terminal::print(traces)?;
         if outcome.is_some() {
             return Ok(outcome);
         }

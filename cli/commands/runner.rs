@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,6 +11,7 @@ use lambdaman_emulator::game::Settings;
 use lambdaman_tooling::contest::Matchup;
 use lambdaman_tooling::contest::results::GameResult;
 use lambdaman_tooling::text::counted;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::files::Results;
@@ -62,13 +62,11 @@ impl RunnerOptions {
 const MAIN_THREAD_STACK: usize = 8 << 20;
 
 impl Runner {
-    /// A record for each fixture, in their order.
+    /// A record for each matchup, in their order.
     pub(crate) fn play(self, matchups: &[Matchup]) -> Result<Vec<GameResult>> {
-        let results = || self.results.lock().unwrap_or_else(PoisonError::into_inner);
-        let keys: Vec<String> = matchups
-            .iter()
-            .map(|matchup| matchup.key(self.settings.rules))
-            .collect();
+        let results = || self.results.lock();
+        let rules = self.settings.rules;
+        let keys: Vec<_> = matchups.iter().map(|matchup| matchup.key(rules)).collect();
         let mut unplayed: Vec<_> = matchups.iter().zip(&keys).collect();
         unplayed.retain(|(_, key)| results().get(key).is_none());
         if unplayed.len() < matchups.len() {
@@ -85,14 +83,12 @@ impl Runner {
         });
 
         let progress = progress_bar(unplayed.len())?;
-        unplayed
-            .into_iter()
-            .par_bridge()
-            .try_for_each(|(matchup, key)| {
-                let record = matchup.play(self.settings, key);
-                progress.inc(1);
-                results().add(record)
-            })?;
+        let games = unplayed.into_iter().par_bridge();
+        games.try_for_each(|(matchup, key)| {
+            let record = matchup.play(self.settings, key);
+            progress.inc(1);
+            results().add(record)
+        })?;
 
         let records = matchups.iter().zip(&keys).map(|(matchup, key)| GameResult {
             map: matchup.map.name.clone(),

@@ -34,13 +34,8 @@ pub(crate) struct Arguments {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Run only the tests whose names contain this
-    #[arg(
-        long,
-        value_name = "TEXT",
-        default_value = "",
-        hide_default_value = true
-    )]
-    filter: String,
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
     /// Fail a .lm test after this many cycles
     #[arg(long, value_name = "N", default_value_t = 200_000_000)]
     max_cycles: u64,
@@ -48,8 +43,12 @@ pub(crate) struct Arguments {
     optimisation: Optimisation,
 }
 
+/// The cycles of a test that passes, or the report of its failure.
+type Verdict = Result<u64, String>;
+
 struct Runner<'a> {
-    arguments: &'a Arguments,
+    filter: &'a str,
+    max_cycles: u64,
     options: Options,
     passed: u64,
     failed: u64,
@@ -57,7 +56,8 @@ struct Runner<'a> {
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut runner = Runner {
-        arguments: &arguments,
+        filter: arguments.filter.as_deref().unwrap_or_default(),
+        max_cycles: arguments.max_cycles,
         options: arguments.optimisation.options()?,
         passed: 0,
         failed: 0,
@@ -81,71 +81,54 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 impl Runner<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
         let file = load::read_program(path, Language::GhostAssembly)?;
-        match Language::of(&file.name, &file.text, Language::Lisp) {
-            Language::Lisp => self.lisp(file),
+        let name = file.name.clone();
+        match Language::of(&name, &file.text, Language::Lisp) {
+            Language::Lisp => self.lisp(&name, file),
             language if language.is_for_ghosts() => self.ghost(file),
-            _ => bail!(
-                "{} cannot hold tests: only .lm and .gasm files do",
-                file.name
-            ),
+            _ => bail!("{name} cannot hold tests: only .lm and .gasm files do"),
         }
     }
 
     fn ghost(&mut self, file: SourceFile) -> Result<()> {
-        let Ghost {
-            name,
-            sources,
-            assembly: ghost,
-            ..
-        } = Ghost::from_file(file, &files::loader(), terminal::show)?;
-        for scenario in ghost.tests() {
-            if scenario.title().contains(&self.arguments.filter) {
-                let mut traces = VecDeque::new();
+        let ghost = Ghost::from_file(file, &files::loader(), terminal::show)?;
+        for scenario in ghost.assembly.tests() {
+            if scenario.title().contains(self.filter) {
+                let mut events = VecDeque::new();
                 let mut keep = |event: &Event| {
-                    traces.push_back(event.clone());
-                    traces.drain(..traces.len().saturating_sub(SHOWN_TRACES));
+                    events.push_back(event.clone());
+                    events.drain(..events.len().saturating_sub(SHOWN_TRACES));
                 };
-                let verdict = ghost
-                    .run_traced(scenario, &mut keep)
-                    .map_err(|error| terminal::render(&sources, &error));
-                traces.retain(|_| verdict.is_err());
-                self.record(&name, scenario.title(), verdict)?;
-                for line in traces.iter().filter_map(trace::traced) {
-                    terminal::note(format_args!("trace: {line}"));
-                }
+                let verdict = ghost.assembly.run_traced(scenario, &mut keep);
+                let verdict = verdict.map_err(|error| terminal::render(&ghost.sources, &error));
+                let traces = events.iter().filter_map(trace::traced).collect();
+                self.record(&ghost.name, scenario.title(), verdict, traces)?;
             }
         }
         Ok(())
     }
 
-    fn lisp(&mut self, file: SourceFile) -> Result<()> {
-        let name = file.name.clone();
+    fn lisp(&mut self, name: &str, file: SourceFile) -> Result<()> {
         let (sources, suite) = program::with_sources(file, |sources, file| {
             compiler::find_tests(sources, file, &files::loader())
         })?;
         terminal::show(&sources, &suite.warnings);
         for test in &suite.tests {
-            if test.name().contains(&self.arguments.filter) {
+            if test.name().contains(self.filter) {
                 let mut traces = Vec::new();
                 let verdict = self.run(test, &sources, &mut traces);
-                let shown = if verdict.is_err() { &traces[..] } else { &[] };
-                self.record(&name, test.name(), verdict)?;
-                shown
-                    .iter()
-                    .for_each(|trace| terminal::note(format_args!("trace: {trace}")));
+                self.record(name, test.name(), verdict, traces)?;
             }
         }
         Ok(())
     }
 
-    /// The cycles of a test that passes, or the report of its failure.
-    fn run(&self, test: &Test, sources: &Sources, traces: &mut Vec<String>) -> Result<u64, String> {
+    fn run(&self, test: &Test, sources: &Sources, traces: &mut Vec<String>) -> Verdict {
         let render = |error| terminal::render(sources, &error);
         let build = test.build(sources, &self.options).map_err(render)?;
         let program = Program::new(build.instructions().to_vec())
             .map_err(|error| render(Diagnostic::error(test.span(), error.to_string())))?;
         let mut machine = Machine::new(&program, Engine::Auto);
-        machine.start_run(&[], Some(self.arguments.max_cycles));
+        machine.start_run(&[], Some(self.max_cycles));
         let outcome = loop {
             let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
             traces.extend(machine.take_traces());
@@ -164,22 +147,29 @@ impl Runner<'_> {
         }
     }
 
-    fn record(&mut self, file: &str, name: &str, verdict: Result<u64, String>) -> Result<()> {
+    fn record(
+        &mut self,
+        file: &str,
+        name: &str,
+        verdict: Verdict,
+        traces: Vec<String>,
+    ) -> Result<()> {
         let (file, name) = (printable(file), name.replace(char::is_control, " "));
         match verdict {
             Ok(cycles) => {
                 self.passed += 1;
-                terminal::print(format_args!(
-                    "ok      {file}: {name} ({})\n",
-                    counted(cycles, "cycle")
-                ))
+                let cycles = counted(cycles, "cycle");
+                terminal::print(format_args!("ok      {file}: {name} ({cycles})\n"))?;
             }
             Err(failure) => {
                 self.failed += 1;
                 terminal::print(format_args!("FAILED  {file}: {name}\n"))?;
                 terminal::note_styled(format_args!("{failure}\n"));
-                Ok(())
+                for trace in traces {
+                    terminal::note(format_args!("trace: {trace}"));
+                }
             }
         }
+        Ok(())
     }
 }

@@ -1,8 +1,6 @@
 //! `lman tournament`: the contest's round robin.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
-use std::str::FromStr;
 
 use anyhow::Result;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin};
@@ -28,8 +26,8 @@ pub(crate) struct Arguments {
     #[arg(long = "map", value_name = "FILE", num_args = 1.., default_value = "example:default")]
     maps: Vec<PathBuf>,
     /// Play only the Kth of N equal shares of the games, counting from 1
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
+    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
+    shard: Option<(usize, usize)>,
     #[command(flatten)]
     runner: RunnerOptions,
     /// Write a report as a web page
@@ -40,25 +38,14 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Shard {
-    number: usize,
-    count: usize,
+fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+    text.split_once('/')
+        .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()))
+        .filter(|(number, count)| (1..=*count).contains(number))
+        .ok_or("a shard is K/N with K from 1 to N, such as 2/8")
 }
 
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.split_once('/')
-            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()))
-            .map(|(number, count)| Self { number, count })
-            .filter(|shard| (1..=shard.count).contains(&shard.number))
-            .ok_or("a shard is K/N with K from 1 to N, such as 2/8")
-    }
-}
-
-pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     if arguments.entries.len() < 2 {
         return Err(usage_error("a tournament needs at least two entries"));
     }
@@ -72,10 +59,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
     let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();
     let round_robin = RoundRobin::new(maps.len(), &can_play);
-    let Shard { number, count } = arguments.shard.unwrap_or(Shard {
-        number: 1,
-        count: 1,
-    });
+    let (number, count) = arguments.shard.unwrap_or((1, 1));
     let (games, matchups): (Vec<_>, Vec<_>) = round_robin
         .games()
         .skip(number - 1)
@@ -92,7 +76,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     } else {
         terminal::print(&league)
     };
-    written.and(printed).map(|()| ExitCode::SUCCESS)
+    written.and(printed)
 }
 
 fn matchup<'a>(game: Pairing, entries: &'a [Entry], maps: &'a [NamedMap]) -> Option<Matchup<'a>> {

@@ -44,11 +44,11 @@ impl ArchiveFormat {
         .find_map(|(format, ending)| Some((format, &name[..lower.strip_suffix(ending)?.len()])))
     }
 
-    /// An archive of these files. It holds no times, so the same contents give the same bytes.
-    pub(crate) fn pack(self, files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+    /// An archive of these members. It holds no times, so the same contents give the same bytes.
+    pub(crate) fn pack(self, members: &BTreeMap<String, Member>) -> Result<Vec<u8>> {
         match self {
-            Self::Zip => zip(files),
-            Self::TarGz => tar_gz(files),
+            Self::Zip => zip(members),
+            Self::TarGz => tar_gz(members),
         }
     }
 
@@ -61,23 +61,45 @@ impl ArchiveFormat {
     }
 }
 
-fn zip(files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+/// What is packed under one path.
+pub(crate) enum Member {
+    File(String),
+    /// The target, relative to the link's folder.
+    Symlink(String),
+}
+
+fn zip(members: &BTreeMap<String, Member>) -> Result<Vec<u8>> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, text) in files {
-        writer.start_file(path, SimpleFileOptions::default())?;
-        writer.write_all(text.as_bytes())?;
+    let options = SimpleFileOptions::default();
+    for (path, member) in members {
+        match member {
+            Member::File(text) => {
+                writer.start_file(path, options)?;
+                writer.write_all(text.as_bytes())?;
+            }
+            Member::Symlink(target) => writer.add_symlink(path, target, options)?,
+        }
     }
     Ok(writer.finish()?.into_inner())
 }
 
-fn tar_gz(files: &BTreeMap<String, String>) -> Result<Vec<u8>> {
+fn tar_gz(members: &BTreeMap<String, Member>) -> Result<Vec<u8>> {
     let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
-    for (path, text) in files {
+    for (path, member) in members {
         let mut header = tar::Header::new_gnu();
-        header.set_entry_type(tar::EntryType::Regular);
-        header.set_size(text.len() as u64);
         header.set_mode(0o644);
-        builder.append_data(&mut header, path, text.as_bytes())?;
+        match member {
+            Member::File(text) => {
+                header.set_entry_type(tar::EntryType::Regular);
+                header.set_size(text.len() as u64);
+                builder.append_data(&mut header, path, text.as_bytes())?;
+            }
+            Member::Symlink(target) => {
+                header.set_entry_type(tar::EntryType::Symlink);
+                header.set_size(0);
+                builder.append_link(&mut header, path, target)?;
+            }
+        }
     }
     Ok(builder.into_inner()?.finish()?)
 }
@@ -89,22 +111,24 @@ pub(crate) struct Archive {
     files: BTreeMap<PathBuf, Result<Vec<u8>, String>>,
     /// Each symbolic link's target, relative to the link's folder.
     symlinks: BTreeMap<PathBuf, PathBuf>,
+    /// How much more may be unpacked.
+    bytes_left: u64,
 }
 
 impl Archive {
     /// Reads an archive, going by its contents and not by its name.
     pub(super) fn unpack(bytes: &[u8]) -> Result<Self> {
-        let mut unpacker = Unpacker {
-            archive: Self::default(),
+        let mut archive = Self {
             bytes_left: MAX_UNPACKED_BYTES,
+            ..Self::default()
         };
         match ArchiveFormat::of_contents(bytes) {
-            Some(ArchiveFormat::Zip) => unpacker.unzip(bytes)?,
-            Some(ArchiveFormat::TarGz) => unpacker.untar(&gunzip(bytes)?)?,
-            None if bytes.get(257..262) == Some(b"ustar") => unpacker.untar(bytes)?,
+            Some(ArchiveFormat::Zip) => archive.unzip(bytes)?,
+            Some(ArchiveFormat::TarGz) => archive.untar(&gunzip(bytes)?)?,
+            None if bytes.get(257..262) == Some(b"ustar") => archive.untar(bytes)?,
             None => bail!("it is no .zip or .tar.gz archive"),
         }
-        Ok(unpacker.archive)
+        Ok(archive)
     }
 
     /// The paths of the plain files, and of the links that lead to one.
@@ -117,13 +141,10 @@ impl Archive {
     /// The file at one of the [`paths`](Self::paths).
     pub(crate) fn text(&self, path: &Path) -> Result<SourceFile> {
         let name = path.display().to_string();
-        match self.read_text(path) {
-            Ok(text) => Ok(SourceFile {
-                text: text.with_context(|| format!("there is no {name}"))?,
-                name,
-            }),
-            Err(cause) => Err(anyhow!("cannot unpack {name}: {cause}")),
-        }
+        let text = (self.read_text(path))
+            .map_err(|cause| anyhow!("cannot unpack {name}: {cause}"))?
+            .with_context(|| format!("there is no {name}"))?;
+        Ok(SourceFile { name, text })
     }
 
     fn resolve(&self, path: &Path, steps_left: &mut usize) -> Option<PathBuf> {
@@ -175,12 +196,7 @@ fn gunzip(mut bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(unpacked)
 }
 
-struct Unpacker {
-    archive: Archive,
-    bytes_left: u64,
-}
-
-impl Unpacker {
+impl Archive {
     fn unzip(&mut self, bytes: &[u8]) -> Result<()> {
         let mut zip = ZipArchive::new(Cursor::new(bytes))?;
         for index in 0..zip.len() {
@@ -195,7 +211,7 @@ impl Unpacker {
             if is_symlink && let Ok(target) = &contents {
                 self.add_symlink(path, target);
             } else if is_file {
-                self.archive.files.insert(path, contents);
+                self.files.insert(path, contents);
             }
         }
         Ok(())
@@ -210,13 +226,13 @@ impl Unpacker {
             if kind.is_symlink() {
                 self.add_symlink(path, &target);
             } else if kind.is_hard_link() {
-                if let Some(Ok(original)) = self.archive.files.get(&member_path(&target)).cloned() {
+                if let Some(Ok(original)) = self.files.get(&member_path(&target)).cloned() {
                     let copy = self.read(&original[..])?;
-                    self.archive.files.insert(path, copy);
+                    self.files.insert(path, copy);
                 }
             } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
                 let contents = self.read(member)?;
-                self.archive.files.insert(path, contents);
+                self.files.insert(path, contents);
             }
         }
         Ok(())
@@ -224,7 +240,7 @@ impl Unpacker {
 
     fn add_symlink(&mut self, path: PathBuf, target: &[u8]) {
         let target = String::from_utf8_lossy(target).into_owned();
-        self.archive.symlinks.insert(path, target.into());
+        self.symlinks.insert(path, target.into());
     }
 
     /// A member's contents, or why they cannot be read. Fails if they pass the archive's limit.
@@ -238,8 +254,6 @@ impl Unpacker {
 }
 
 fn too_large() -> String {
-    format!(
-        "it unpacks to more than the limit of {} MiB",
-        MAX_UNPACKED_BYTES >> 20
-    )
+    let limit = MAX_UNPACKED_BYTES >> 20;
+    format!("it unpacks to more than the limit of {limit} MiB")
 }

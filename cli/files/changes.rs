@@ -70,7 +70,7 @@ fn wait_for_change(mut versions: HashMap<PathBuf, FileVersion>) {
 
 fn current_versions() -> HashMap<PathBuf, FileVersion> {
     let with_version = |path: PathBuf| (path.clone(), version(&path));
-    let paths = files_read().into_iter().chain(MISSING_FILES.to_vec());
+    let paths = files_read().into_iter().chain(MISSING_FILES.lock().clone());
     paths.map(with_version).collect()
 }
 

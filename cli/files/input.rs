@@ -1,5 +1,6 @@
 //! Reads files, within a limit on their size.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -7,24 +8,32 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 use lambdaman_compiler::SourceFile;
+use parking_lot::Mutex;
 
 use super::archive::ArchiveFormat;
 use super::decode::{decode, is_binary};
 use super::examples;
 use super::loader::{FileLoader, FileSystem, normalise};
-use super::paths::{PathSet, is_dash};
 use crate::terminal::usage_error;
 
 /// Room for the longest GCC program with a comment on each line.
 pub(super) const MAX_BYTES: u64 = 64 << 20;
 
-pub(super) static FILES_READ: PathSet = PathSet::new();
+/// Paths that the whole process keeps track of.
+pub(super) type PathSet = Mutex<BTreeSet<PathBuf>>;
+
+pub(super) static FILES_READ: PathSet = Mutex::new(BTreeSet::new());
 
 /// The files that were wanted and could not be opened.
-pub(super) static MISSING_FILES: PathSet = PathSet::new();
+pub(super) static MISSING_FILES: PathSet = Mutex::new(BTreeSet::new());
 
 /// Why standard input is not to be read as a file, or not again.
 static STDIN_RESERVED: OnceLock<&str> = OnceLock::new();
+
+/// Whether a path is `-`, which stands for standard input or output.
+pub(crate) fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
 
 /// Reads a text file, standard input for `-`, or a built-in example for `example:NAME`.
 pub(crate) fn read(path: &Path) -> Result<SourceFile> {
@@ -88,15 +97,13 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The last part of a path, as text.
 pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into()
 }
 
 /// The canonical paths of all files that have been read so far, imported ones too.
-pub(crate) fn files_read() -> Vec<PathBuf> {
-    FILES_READ.to_vec()
+pub(crate) fn files_read() -> BTreeSet<PathBuf> {
+    FILES_READ.lock().clone()
 }
 
 /// The files on disk.
@@ -132,9 +139,9 @@ impl FileSystem for Disk {
 }
 
 fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path).inspect_err(|_| _ = MISSING_FILES.insert(path.into()))?;
+    let file = File::open(path).inspect_err(|_| _ = MISSING_FILES.lock().insert(path.into()))?;
     if let Ok(path) = path.canonicalize() {
-        FILES_READ.insert(path);
+        FILES_READ.lock().insert(path);
     }
     read_limited(file, limit)
 }

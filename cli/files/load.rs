@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use lambdaman_compiler::{Language, Options, SourceFile, Sources, Translation};
+use lambdaman_compiler::{Language, Options, SourceFile};
 use lambdaman_emulator::game::Map;
 use lambdaman_emulator::ghc;
 use lambdaman_tooling::contest::NamedMap;
 use lambdaman_tooling::program::{self, Ghost, LambdaMan, MAX_GHOST_PROGRAMS};
 
-use super::input::{file_name, list, loader, read};
-use super::paths::is_dash;
-use crate::terminal::{self, usage_error};
+use super::input::{file_name, is_dash, list, loader, read};
+use crate::terminal::{self, refuse_if};
 
 /// Where a `.gcc` file's source map is, unless the user says otherwise.
 pub(crate) fn source_map_beside(code: &Path) -> PathBuf {
@@ -33,25 +32,10 @@ pub(crate) fn lambda_man(path: &Path, options: &Options) -> Result<LambdaMan> {
     LambdaMan::from_file(file, &loader(), options, terminal::show)
 }
 
-/// Compiles or assembles a file.
-pub(crate) fn translation(
-    file: SourceFile,
-    expected: Language,
-    options: &Options,
-    definitions: &[String],
-) -> Result<(Sources, Translation)> {
-    let (sources, translation) =
-        program::translate(file, expected, &loader(), options, definitions)?;
-    terminal::show(&sources, translation.warnings());
-    Ok((sources, translation))
-}
-
 /// The programs that the ghosts of one game take turns over.
 pub(crate) fn ghosts(paths: &[PathBuf]) -> Result<Vec<Ghost>> {
-    if paths.len() > MAX_GHOST_PROGRAMS {
-        let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
-        return Err(usage_error(message));
-    }
+    let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
+    refuse_if(paths.len() > MAX_GHOST_PROGRAMS, message)?;
     let load = |path: &PathBuf| {
         let file = read_program(path, Language::GhostAssembly)?;
         Ghost::from_file(file, &loader(), terminal::show)
@@ -103,11 +87,8 @@ pub(super) fn distinct_names(paths: &[PathBuf], short: impl Fn(&Path) -> String)
     let mut names = Vec::new();
     for (path, short) in paths.iter().zip(&shorts) {
         let is_shared = shorts.iter().filter(|other| *other == short).count() > 1;
-        let base = if is_shared {
-            path.display().to_string()
-        } else {
-            short.clone()
-        };
+        let whole = path.display().to_string();
+        let base = if is_shared { &whole } else { short };
         let numbered = (2..).map(|number| format!("{base} ({number})"));
         let mut candidates = std::iter::once(base.clone()).chain(numbered);
         names.extend(candidates.find(|name| !names.contains(name)));

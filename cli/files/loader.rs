@@ -3,13 +3,21 @@
 //! The compiler identifies a file by its name. So within one build a file keeps the name under
 //! which it was first met, whatever mix of `..`, links and absolute paths leads to it later.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use lambdaman_compiler::{Loader, SourceFile};
+use parking_lot::Mutex;
 
 use super::examples;
+use super::input::PathSet;
+
+static LINKS_FOLLOWED: PathSet = Mutex::new(BTreeSet::new());
+
+/// The symbolic links, to files or folders, that imports have gone through or started from.
+pub(crate) fn links_followed() -> BTreeSet<PathBuf> {
+    LINKS_FOLLOWED.lock().clone()
+}
 
 /// The disk, or the contents of an archive.
 pub(crate) trait FileSystem: Sync {
@@ -40,7 +48,7 @@ impl<'a> FileLoader<'a> {
         let Some(canonical) = self.files.canonical(path) else {
             return spelling;
         };
-        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = self.names.lock();
         names.entry(canonical).or_insert(spelling).clone()
     }
 
@@ -67,8 +75,13 @@ impl Loader for FileLoader<'_> {
         // The main file did not come from this loader, but may be imported back.
         self.name(Path::new(beside), beside.into());
         for origin in self.search_origins(Path::new(beside)) {
-            let path = origin.with_file_name("").join(path);
+            let folder = origin.with_file_name("");
+            let path = folder.join(path);
             if let Some(text) = self.files.read_text(&path)? {
+                let steps = path.ancestors().take_while(|step| *step != folder);
+                let steps = steps.chain([Path::new(beside)]);
+                let links = steps.filter(|step| self.files.is_symlink(step));
+                LINKS_FOLLOWED.lock().extend(links.map(PathBuf::from));
                 let spelling = normalise(&path, |folder| self.files.is_symlink(folder));
                 let name = self.name(&path, spelling.to_string_lossy().into());
                 return Ok(Some(SourceFile { name, text }));

@@ -1,33 +1,28 @@
 //! Writes a file wholly or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use parking_lot::Mutex;
 
-use super::input::FILES_READ;
-use super::paths::{PathSet, is_dash};
+use super::input::{FILES_READ, PathSet, is_dash};
 use crate::terminal;
 
 /// The files that open outputs will replace.
-static RESERVED: PathSet = PathSet::new();
+static RESERVED: PathSet = Mutex::new(BTreeSet::new());
 
 /// A file that is being written. Until [`commit`](Self::commit), any old one stays as it was.
 ///
 /// `-` is standard output. That, a pipe or a device is written to directly.
 pub(crate) struct Output {
     path: PathBuf,
-    sink: BufWriter<Sink>,
-}
-
-enum Sink {
-    Stream(Box<dyn Write>),
-    /// The temporary file has no name, so that even a killed process leaves nothing behind.
-    Temporary {
-        temporary: File,
-        target: Reservation,
-    },
+    writer: BufWriter<Box<dyn Write>>,
+    /// The temporary file behind `writer`, and the one that it will replace. It has no name, so
+    /// that even a killed process leaves nothing behind.
+    replacement: Option<(File, Reservation)>,
 }
 
 /// A canonical path that no other output may write to until this is dropped.
@@ -36,9 +31,25 @@ struct Reservation(PathBuf);
 impl Output {
     /// Fails at once if the file could not be written, or is another input or output of this run.
     pub(crate) fn create(path: &Path) -> Result<Self> {
+        Self::open(path).with_context(|| cannot_write(path))
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let (writer, replacement): (Box<dyn Write>, _) = match standard_stream(path) {
+            Some(stream) => (stream, None),
+            None if is_stream(path) => (Box::new(File::create(path)?), None),
+            None => {
+                let target = Reservation::new(path)?;
+                // The error would name a temporary file, which means nothing to the user.
+                let temporary =
+                    tempfile::tempfile_in(folder_of(&target.0)).map_err(|error| error.kind())?;
+                (Box::new(temporary.try_clone()?), Some((temporary, target)))
+            }
+        };
         Ok(Self {
-            sink: BufWriter::new(Sink::open(path).with_context(|| cannot_write(path))?),
             path: path.into(),
+            writer: BufWriter::new(writer),
+            replacement,
         })
     }
 
@@ -49,8 +60,8 @@ impl Output {
 
     /// Adds to the file.
     pub(crate) fn write(&mut self, contents: impl AsRef<[u8]>) -> Result<()> {
-        let written = self.sink.write_all(contents.as_ref());
-        written.with_context(|| cannot_write(&self.path))
+        let written = self.writer.write_all(contents.as_ref());
+        self.check(written)
     }
 
     /// Adds the last of the file, and puts it in its place.
@@ -60,10 +71,20 @@ impl Output {
     }
 
     /// Puts the file in its place.
-    pub(crate) fn commit(self) -> Result<()> {
-        let sink = self.sink.into_inner().map_err(|error| error.into_error());
-        sink.and_then(Sink::commit)
-            .with_context(|| cannot_write(&self.path))
+    pub(crate) fn commit(mut self) -> Result<()> {
+        let mut written = self.writer.flush();
+        if let Some((temporary, target)) = self.replacement.take() {
+            written = written.and_then(|()| target.replace_with(temporary));
+        }
+        self.check(written)
+    }
+
+    fn check(&self, written: io::Result<()>) -> Result<()> {
+        match written {
+            // The reader of this pipe has all that it wants, but other outputs may not.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.with_context(|| cannot_write(&self.path)),
+        }
     }
 }
 
@@ -125,73 +146,32 @@ impl Reservation {
                 folder_of(&path).canonicalize()?.join(name)
             }
         };
-        if FILES_READ.contains(&path) {
+        if FILES_READ.lock().contains(&path) {
             return Err(io::Error::other("it is also an input"));
         }
-        match RESERVED.insert(path.clone()) {
+        match RESERVED.lock().insert(path.clone()) {
             true => Ok(Self(path)),
             false => Err(io::Error::other("another output goes to the same file")),
         }
+    }
+
+    fn replace_with(self, mut temporary: File) -> io::Result<()> {
+        let mut named = tempfile::Builder::new()
+            .prefix(".lman")
+            .make_in(folder_of(&self.0), |path| File::create_new(path))?;
+        temporary.rewind()?;
+        io::copy(&mut temporary, named.as_file_mut())?;
+        if let Ok(old) = fs::metadata(&self.0) {
+            named.as_file().set_permissions(old.permissions())?;
+        }
+        named.persist(&self.0)?;
+        Ok(())
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        RESERVED.remove(&self.0);
-    }
-}
-
-impl Sink {
-    fn open(path: &Path) -> io::Result<Self> {
-        if let Some(stream) = standard_stream(path) {
-            return Ok(Self::Stream(stream));
-        }
-        if is_stream(path) {
-            return Ok(Self::Stream(Box::new(File::create(path)?)));
-        }
-        let target = Reservation::new(path)?;
-        // The error would name a temporary file, which means nothing to the user.
-        let temporary =
-            tempfile::tempfile_in(folder_of(&target.0)).map_err(|error| error.kind())?;
-        Ok(Self::Temporary { temporary, target })
-    }
-
-    fn commit(self) -> io::Result<()> {
-        let (mut temporary, target) = match self {
-            Self::Stream(mut stream) => return stream.flush(),
-            Self::Temporary { temporary, target } => (temporary, target),
-        };
-        let mut named = tempfile::Builder::new()
-            .prefix(".lman")
-            .make_in(folder_of(&target.0), |path| File::create_new(path))?;
-        temporary.rewind()?;
-        io::copy(&mut temporary, named.as_file_mut())?;
-        if let Ok(old) = fs::metadata(&target.0) {
-            named.as_file().set_permissions(old.permissions())?;
-        }
-        named.persist(&target.0)?;
-        Ok(())
-    }
-
-    fn writer(&mut self) -> &mut dyn Write {
-        match self {
-            Self::Stream(stream) => stream,
-            Self::Temporary { temporary, .. } => temporary,
-        }
-    }
-}
-
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.writer().write(bytes) {
-            // The reader of this pipe has all that it wants, but other outputs may not.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
-            written => written,
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush()
+        RESERVED.lock().remove(&self.0);
     }
 }
 

@@ -1,14 +1,20 @@
-//! Reads and appends to results files.
+//! Reads and appends to results files, which stay readable if their writer is killed.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use lambdaman_compiler::SourceFile;
+use encoding_rs::{Encoding, UTF_16LE};
 use lambdaman_tooling::contest::results::{self, GameResult, Line};
 
-use super::log::{Log, read_log};
-use crate::terminal;
+use super::decode::{decode, utf16_of};
+use super::input::{is_dash, read_bytes, require_regular_file};
+use crate::terminal::{self, refuse_if};
+
+/// Millions of lines.
+const MAX_BYTES: u64 = 1 << 30;
 
 /// The games whose results are known, and the file that keeps them, if there is one.
 #[derive(Default)]
@@ -20,9 +26,21 @@ pub(crate) struct Results {
 impl Results {
     /// Opens a results file to add to it, or creates it.
     pub(crate) fn resume(path: &Path) -> Result<Self> {
-        let (mut log, old) = Log::open(path)?;
+        let message = "`-` will not do for a file that is both read and added to";
+        refuse_if(is_dash(path), message)?;
+        let file = require_regular_file(path)
+            .and_then(|()| File::options().create(true).append(true).open(path))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        let bytes = read_bytes(path, MAX_BYTES)?;
+        let text = decode(&bytes);
+        let mut log = Log {
+            path: path.into(),
+            file,
+            utf16: utf16_of(&bytes),
+            ends_within_line: !text.is_empty() && !text.ends_with('\n'),
+        };
         let mut results = Self::default();
-        if !results.read(&old)? {
+        if !results.read(path, &text)? {
             log.append(&results::header())?;
         }
         results.log = Some(log);
@@ -30,7 +48,8 @@ impl Results {
     }
 
     pub(crate) fn merge(&mut self, path: &Path) -> Result<()> {
-        self.read(&read_log(path)?).map(drop)
+        let text = decode(&read_bytes(path, MAX_BYTES)?);
+        self.read(path, &text).map(drop)
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&GameResult> {
@@ -54,13 +73,13 @@ impl Results {
     }
 
     /// Adds the games of a file, and says whether it has a header yet.
-    fn read(&mut self, file: &SourceFile) -> Result<bool> {
+    fn read(&mut self, path: &Path, text: &str) -> Result<bool> {
         let mut has_header = false;
-        let lines = (1..).zip(file.text.lines());
+        let lines = (1..).zip(text.lines());
         for (number, part) in lines.flat_map(|(number, line)| {
             results::split_at_headers(line).map(move |part| (number, part))
         }) {
-            let place = || format!("{}:{number}", file.name);
+            let place = || format!("{}:{number}", path.display());
             match results::parse_line(part, has_header).with_context(place)? {
                 Line::Blank => {}
                 Line::Truncated => terminal::warn(format_args!(
@@ -72,5 +91,30 @@ impl Results {
             }
         }
         Ok(has_header)
+    }
+}
+
+/// A text file that is only added to.
+struct Log {
+    path: PathBuf,
+    file: File,
+    /// An editor may have saved the file as UTF-16, and then we must carry on in that.
+    utf16: Option<&'static Encoding>,
+    ends_within_line: bool,
+}
+
+impl Log {
+    /// Adds a line in a single write, so that several processes can share the file.
+    fn append(&mut self, line: &str) -> Result<()> {
+        let start = if self.ends_within_line { "\n" } else { "" };
+        let text = format!("{start}{line}\n");
+        let bytes = match self.utf16.map(|encoding| encoding == UTF_16LE) {
+            None => text.into_bytes(),
+            Some(true) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(false) => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        };
+        let written = self.file.write_all(&bytes);
+        self.ends_within_line = written.is_err();
+        written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

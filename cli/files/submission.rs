@@ -21,18 +21,15 @@ const MAX_FOLDERS_SEARCHED: usize = 10_000;
 /// Loads the entries of a tournament. One that cannot be loaded keeps the reason why.
 pub(crate) fn load_entries(paths: &[PathBuf]) -> Vec<Entry> {
     let named = distinct_names(paths, short_name).into_par_iter().zip(paths);
-    named.map(|(name, path)| load_entry(name, path)).collect()
-}
-
-fn load_entry(name: String, path: &Path) -> Entry {
-    let sides = Submission::open(path).and_then(|submission| {
-        let bot = NamedBot::new(&name, submission.lambda_man()?);
-        Ok((bot, NamedTeam::new(&name, submission.ghosts()?)))
-    });
-    Entry {
-        sides: sides.map_err(|error| format!("{error:#}").trim_end().into()),
-        name,
-    }
+    let load = |(name, path): (String, &PathBuf)| {
+        let sides = Submission::open(path).and_then(|submission| {
+            let bot = NamedBot::new(&name, submission.lambda_man()?);
+            Ok((bot, NamedTeam::new(&name, submission.ghosts()?)))
+        });
+        let sides = sides.map_err(|error| format!("{error:#}").trim_end().into());
+        Entry { name, sides }
+    };
+    named.map(load).collect()
 }
 
 fn short_name(path: &Path) -> String {

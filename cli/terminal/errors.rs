@@ -32,6 +32,10 @@ pub(crate) fn render_fault(fault: &Fault, machine: &Machine, symbols: &Symbols) 
     fault::report(fault, machine, symbols, has_colour(&io::stderr()))
 }
 
+pub(crate) fn show_fault(fault: &Fault, machine: &Machine, symbols: &Symbols) {
+    note_styled(render_fault(fault, machine, symbols));
+}
+
 /// Starts to collect a game's failed moves, with the full reports that [`show_failures`] needs.
 pub(crate) fn failures_to_show(lambda_man: &LambdaMan, explains_all: bool) -> Failures<'_> {
     Failures::new(lambda_man, explains_all).with_reports(has_colour(&io::stderr()))
@@ -43,11 +47,16 @@ pub(crate) fn show_failures(failures: &Failures) {
 
 /// The error for arguments that cannot be right, whatever the files hold.
 pub(crate) fn usage_error(message: impl Display) -> anyhow::Error {
-    clap::Error::raw(
-        clap::error::ErrorKind::ValueValidation,
-        printable(&message.to_string()),
-    )
-    .into()
+    let message = printable(&message.to_string());
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).into()
+}
+
+/// Fails with a [`usage_error`] if `is_wrong`.
+pub(crate) fn refuse_if(is_wrong: bool, message: impl Display) -> Result<()> {
+    match is_wrong {
+        true => Err(usage_error(message)),
+        false => Ok(()),
+    }
 }
 
 pub(crate) fn is_usage_error(error: &anyhow::Error) -> bool {

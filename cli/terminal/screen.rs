@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 use signal_hook::consts::{SIGINT, TERM_SIGNALS};
@@ -66,12 +67,8 @@ impl Screen {
     pub(crate) fn draw(&self, text: &str) -> Result<()> {
         let mut frame = Vec::new();
         for (row, line) in (0..).zip(text.lines().take(self.size().1)) {
-            queue!(
-                frame,
-                cursor::MoveTo(0, row),
-                crossterm::style::Print(line),
-                Clear(ClearType::UntilNewLine)
-            )?;
+            queue!(frame, cursor::MoveTo(0, row), Print(line))?;
+            queue!(frame, Clear(ClearType::UntilNewLine))?;
         }
         queue!(frame, Clear(ClearType::FromCursorDown))?;
         let mut out = io::stdout().lock();

@@ -54,13 +54,9 @@ pub(crate) fn print_styled(text: &str) -> Result<()> {
     Stdout.write_all(text.as_bytes()).context(CANNOT_PRINT)
 }
 
-/// Writes one line of JSON to standard output.
+/// Writes one line of JSON to standard output. It escapes even those control characters that JSON
+/// allows as they are.
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print_styled(&(to_json(value)? + "\n"))
-}
-
-/// JSON on one line, with an escape also for those control characters that need none in JSON.
-fn to_json(value: &impl serde::Serialize) -> Result<String> {
     let mut json = String::new();
     for character in serde_json::to_string(value)?.chars() {
         match character.is_control() {
@@ -68,7 +64,7 @@ fn to_json(value: &impl serde::Serialize) -> Result<String> {
             false => json.push(character),
         }
     }
-    Ok(json)
+    print_styled(&(json + "\n"))
 }
 
 /// Writes a line to standard error, with control characters replaced.

@@ -64,13 +64,8 @@ impl Watcher {
             return Ok(ControlFlow::Continue(()));
         };
         let moves_per_frame = SPEEDS[self.speed].div_ceil(MAX_FRAMES_PER_SECOND);
-        if !self.paused
-            && !is_over
-            && !game
-                .statistics()
-                .moves
-                .is_multiple_of(moves_per_frame.into())
-        {
+        let moves = game.statistics().moves;
+        if !self.paused && !is_over && !moves.is_multiple_of(moves_per_frame.into()) {
             return Ok(ControlFlow::Continue(()));
         }
         loop {
@@ -114,11 +109,8 @@ impl Watcher {
             }
             None => format!("space pause  . step  +/- speed ({speed})  q quit"),
         };
-        format!(
-            "{}\n{picture}{}\n{keys}",
-            maze::status(world, world.tick()),
-            self.latest_move
-        )
+        let status = maze::status(world, world.tick());
+        format!("{status}\n{picture}{}\n{keys}", self.latest_move)
     }
 }
 

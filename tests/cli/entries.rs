@@ -55,6 +55,49 @@ fn packed_sources_play_as_an_entry() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn sources_behind_symbolic_links_build_again_from_the_archive() {
+    let scratch = Scratch::new();
+    scratch
+        .write("bot.gcc", ALWAYS_RIGHT)
+        .write(
+            "real/main.gasm",
+            ".include \"way.gasm\"\n.include \"lib/set.gasm\"",
+        )
+        .write("real/one.gasm", ".include \"base.gasm\"\n.const WAY = BASE")
+        .write("real/base.gasm", ".const BASE = 1")
+        .write("shared/parts/set.gasm", ".include \"../end.gasm\"")
+        .write("shared/end.gasm", "mov a, WAY");
+    fs::create_dir(scratch.path("team")).unwrap();
+    for (link, target) in [
+        ("team/ghost.gasm", "../real/main.gasm".into()),
+        ("team/way.gasm", "../real/one.gasm".into()),
+        ("team/lib", scratch.path("shared/parts")),
+    ] {
+        std::os::unix::fs::symlink(target, scratch.path(link)).unwrap();
+    }
+    for archive in ["team.zip", "team.tar.gz"] {
+        let pack = format!("pack bot.gcc team/ghost.gasm -o {archive}");
+        scratch.lman(&pack).success();
+        let (packed, copy) = (fs::read(scratch.path(archive)).unwrap(), Scratch::new());
+        if archive == "team.zip" {
+            let mut zip = zip::ZipArchive::new(Cursor::new(&packed)).unwrap();
+            zip.extract(copy.path("")).unwrap();
+        } else {
+            let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(&packed[..]));
+            tar.unpack(copy.path("")).unwrap();
+        }
+        assert!(
+            copy.read("code/README")
+                .contains("-- bot.gcc team/ghost.gasm")
+        );
+        let again = format!("pack code/bot.gcc code/team/ghost.gasm -o {archive}");
+        copy.lman(&again).success();
+        assert_eq!(fs::read(copy.path(archive)).unwrap(), packed);
+    }
+}
+
 #[test]
 fn an_archive_may_hold_source_in_any_folder() {
     let scratch = three_entries();

@@ -56,27 +56,21 @@ impl LambdaMan {
     ) -> Result<Self> {
         let name = file.name.clone();
         let language = Language::of(&name, &file.text, Language::Gcc);
-        let translated =
-            (!language.is_for_ghosts()).then(|| translate(file, language, loader, options, &[]));
-        let translated = translated.transpose()?;
-        if let Some((sources, translation)) = &translated {
-            warn(sources, translation.warnings());
-        }
-        let (instructions, source) = match translated {
-            Some((_, Translation::Compiled(build))) => (
-                build.instructions().to_vec(),
-                Source::Compiled(build.source_map().clone()),
-            ),
-            Some((sources, Translation::Gcc(code))) => (
-                code.instructions().to_vec(),
-                Source::Assembled(sources, code),
-            ),
+        let translated = (!language.is_for_ghosts())
+            .then(|| translate(file, language, loader, options, &[], warn));
+        let (instructions, source) = match translated.transpose()? {
+            Some((_, Translation::Compiled(build))) => {
+                let source = Source::Compiled(build.source_map().clone());
+                (build.instructions().to_vec(), source)
+            }
+            Some((sources, Translation::Gcc(code))) => {
+                let instructions = code.instructions().to_vec();
+                (instructions, Source::Assembled(sources, code))
+            }
             _ => bail!("{name} is a ghost, not a program for Lambda-Man"),
         };
-        Ok(Self {
-            program: gcc::Program::new(instructions)?,
-            source,
-        })
+        let program = gcc::Program::new(instructions)?;
+        Ok(Self { program, source })
     }
 
     /// Attaches a saved source map. Fails if it is for other code.
@@ -114,15 +108,16 @@ impl Ghost {
     pub fn from_file(file: SourceFile, loader: &dyn Loader, warn: Warn) -> Result<Self> {
         let name = file.name.clone();
         let language = Language::of(&name, &file.text, Language::Ghc);
+        // Machine code is usually generated, or an opponent's, so its warnings would help nobody.
+        let warn: Warn = match language {
+            Language::Ghc => |_, _| {},
+            _ => warn,
+        };
         let translated = (language.is_for_ghosts())
-            .then(|| translate(file, language, loader, &Options::default(), &[]));
+            .then(|| translate(file, language, loader, &Options::default(), &[], warn));
         let Some((sources, Translation::Ghost(assembly))) = translated.transpose()? else {
             bail!("{name} is a program for Lambda-Man, not a ghost");
         };
-        // Machine code is usually generated, or an opponent's, so its warnings would help nobody.
-        if language != Language::Ghc {
-            warn(&sources, assembly.code().warnings());
-        }
         Ok(Self {
             name,
             program: assembly.program().clone(),
@@ -162,10 +157,12 @@ pub fn translate(
     loader: &dyn Loader,
     options: &Options,
     definitions: &[String],
+    warn: Warn,
 ) -> Result<(Sources, Translation)> {
     with_sources(file, |sources, file| {
         lambdaman_compiler::translate(sources, file, expected, loader, options, definitions)
     })
+    .inspect(|(sources, translation)| warn(sources, translation.warnings()))
 }
 
 /// Runs a reader on a file, and keeps the sources for its errors and for later messages.
@@ -187,28 +184,16 @@ pub fn with_sources<T>(
 
 /// Reads a map to play on. Unlike a map for the contest, it need not have a fruit cell.
 pub fn read_map(file: SourceFile, warn: Warn) -> Result<Map> {
-    let (sources, (map, warning)) = with_sources(file, |sources, file| {
+    let (_, map) = with_sources(file, |sources, file| {
         let text = sources.text(file);
         let map =
             Map::read_scene(text).map_err(|error| vec![Diagnostic::of_read_error(file, &error)])?;
-        let warning = (!map.has_fruit_cell()).then(|| {
+        if !map.has_fruit_cell() {
             let corner = Span::new(file, Map::locate(text, Position::default()));
-            Diagnostic::warning(
-                corner,
-                "the map has no fruit cell (`%`), so no fruit will appear",
-            )
-        });
-        Ok((map, warning))
-    })?;
-    warn(&sources, warning.as_slice());
-    Ok(map)
-}
-
-/// Reads a map that must be fit for the contest.
-pub fn read_contest_map(file: SourceFile) -> Result<Map> {
-    let (_, map) = with_sources(file, |sources, file| {
-        let map = sources.text(file).parse();
-        map.map_err(|error| vec![Diagnostic::of_read_error(file, &error)])
+            let message = "the map has no fruit cell (`%`), so no fruit will appear";
+            warn(sources, &[Diagnostic::warning(corner, message)]);
+        }
+        Ok(map)
     })?;
     Ok(map)
 }

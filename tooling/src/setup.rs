@@ -19,11 +19,8 @@ pub struct GameSetup {
 impl GameSetup {
     /// A fresh game.
     pub fn game(&self) -> Game {
-        let ghosts: Vec<_> = self
-            .ghosts
-            .iter()
-            .map(|ghost| ghost.program.clone())
-            .collect();
+        let ghosts = self.ghosts.iter().map(|ghost| ghost.program.clone());
+        let ghosts: Vec<_> = ghosts.collect();
         let mut game = Game::new(&self.map, &self.lambda_man.program, &ghosts, self.settings);
         game.limit_cycles(self.max_cycles.unwrap_or(u64::MAX));
         game
@@ -53,14 +50,11 @@ impl Target {
 
     /// The symbols of Lambda-Man's program, then those of each ghost program.
     pub fn symbols(&self) -> Vec<Symbols<'_>> {
-        let ghosts = match self {
-            Self::Run(_) => &[][..],
-            Self::Game(setup) => &setup.ghosts,
-        };
-        let ghosts = ghosts.iter().map(|ghost| ghost.symbols());
-        std::iter::once(self.lambda_man().symbols())
-            .chain(ghosts)
-            .collect()
+        let mut symbols = vec![self.lambda_man().symbols()];
+        if let Self::Game(setup) = self {
+            symbols.extend(setup.ghosts.iter().map(Ghost::symbols));
+        }
+        symbols
     }
 }
 

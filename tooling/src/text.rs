@@ -40,11 +40,8 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
 
 /// "384,000 cycles, 12.5% of the limit".
 pub(crate) fn share_of_limit(cycles: u64, limit: u64) -> String {
-    format!(
-        "{}, {} of the limit",
-        counted(cycles, "cycle"),
-        percent(cycles, limit)
-    )
+    let share = percent(cycles, limit);
+    format!("{}, {share} of the limit", counted(cycles, "cycle"))
 }
 
 /// "in main", "on tick 127" or "5 times from tick 127".

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_tooling::debug;
-use lambdaman_tooling::setup::Target;
 
 use self::prompt::Prompt;
 use crate::files;
@@ -28,10 +27,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     files::reserve_stdin("the commands come from there");
-    let mut target = arguments.target.load()?;
-    if let Target::Game(setup) = &mut target {
-        setup.settings.traces = true;
-    }
+    let target = arguments.target.load(true)?;
     let mut prompt = Prompt::open()?;
     debug::debug(&target, &mut prompt)?;
     Ok(ExitCode::from(u8::from(prompt.has_failed())))

@@ -21,6 +21,7 @@ const GREETING: &str = "`help` lists the commands. Ctrl-C stops the program, and
 /// A script whose output nobody reads goes on this long to find its exit status. It may be endless.
 const MAX_UNREAD_LINES: u32 = 1000;
 
+#[derive(Default)]
 pub(super) struct Prompt {
     /// A pipe has none.
     editor: Option<DefaultEditor>,
@@ -35,20 +36,13 @@ pub(super) struct Prompt {
 
 impl Prompt {
     pub(super) fn open() -> Result<Self> {
-        let (mut editor, interrupted) = (None, Arc::default());
+        let mut prompt = Self::default();
         if io::stdin().is_terminal() {
             terminal::note(GREETING);
-            editor = Some(DefaultEditor::new().context("cannot open the terminal")?);
-            signal_hook::flag::register(SIGINT, Arc::clone(&interrupted))?;
+            prompt.editor = Some(DefaultEditor::new().context("cannot open the terminal")?);
+            signal_hook::flag::register(SIGINT, Arc::clone(&prompt.interrupted))?;
         }
-        Ok(Self {
-            editor,
-            pending: VecDeque::new(),
-            repeatable: String::new(),
-            interrupted,
-            has_refused: false,
-            unread_lines: 0,
-        })
+        Ok(prompt)
     }
 
     /// Whether a script had a mistake in it. A slip at a terminal is no failure.

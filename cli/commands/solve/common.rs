@@ -6,7 +6,7 @@ use lambdaman_solvers::Error;
 use lambdaman_tooling::program;
 use lambdaman_tooling::text::counted;
 
-use crate::terminal;
+use crate::terminal::{self, refuse_if};
 
 /// The options of all four puzzles.
 #[derive(Clone, Copy, clap::Args)]
@@ -52,25 +52,14 @@ impl CommonOptions {
     /// Refuses `--json` beside an option that prints text. Clap cannot, if `--json` comes before the
     /// puzzle's name.
     pub(super) fn refuse_json_with(self, option: &str, is_given: bool) -> Result<()> {
-        refuse_if(
-            self.json && is_given,
-            format_args!("{option} cannot be used with --json"),
-        )
+        let message = format!("{option} cannot be used with --json");
+        refuse_if(self.json && is_given, message)
     }
 
     /// Refuses `--on gcc` with an option that only the native solver supports.
     pub(super) fn require_native(self, option: &str) -> Result<()> {
-        refuse_if(
-            self.on == Solver::Gcc,
-            format_args!("{option} cannot be used with --on gcc"),
-        )
-    }
-}
-
-pub(super) fn refuse_if(is_wrong: bool, message: impl std::fmt::Display) -> Result<()> {
-    match is_wrong {
-        true => Err(terminal::usage_error(message)),
-        false => Ok(()),
+        let message = format!("{option} cannot be used with --on gcc");
+        refuse_if(self.on == Solver::Gcc, message)
     }
 }
 
@@ -79,9 +68,8 @@ pub(super) fn read_with<T>(
     file: SourceFile,
     read: impl FnOnce(&str) -> Result<T, Error>,
 ) -> Result<T> {
-    let result = read(&file.text);
-    let (_, value) = program::with_sources(file, |_, file| {
-        result.map_err(|error| {
+    let (_, value) = program::with_sources(file, |sources, file| {
+        read(sources.text(file)).map_err(|error| {
             let span = Span::new(file, error.bytes().unwrap_or_default());
             vec![Diagnostic::error(span, error.reason())]
         })

@@ -1,13 +1,11 @@
 //! `lman solve cups`.
 
-use std::process::ExitCode;
-
 use anyhow::{Context, Result, ensure};
 use lambdaman_solvers::cups::Ring;
 use serde_json::json;
 
 use super::common::{CommonOptions, join_words};
-use super::sample::{self, Sample};
+use super::sample::{self, SampleRun};
 use crate::files;
 
 /// The library's longest array, less element 0, since labels start at 1.
@@ -36,33 +34,24 @@ pub(super) struct Arguments {
     labels: u32,
 }
 
-struct FinalRing {
-    labels: Vec<u32>,
-    product: u64,
-    cycles: Option<u64>,
-}
-
-pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<()> {
     let start = read_labels(&arguments.start)?;
     let cups = arguments.cups.unwrap_or(start.len() as u32);
     let shown = arguments.labels.min(cups);
     let mut ring = Ring::new(&start, cups)?;
-    let ending = match Sample::for_solver(common.on, "cups")? {
-        Some(sample) => play_sample(&sample, &start, [cups, arguments.moves, shown])?,
+    let mut run = sample::compile(common.on, "cups")?.map(|sample| SampleRun::new(&sample));
+    let (labels, product) = match &mut run {
+        Some(run) => play_sample(run, &start, [cups, arguments.moves, shown])?,
         None => {
             ring.play(arguments.moves.into());
-            FinalRing {
-                labels: ring.after_one().take(shown as usize).collect(),
-                product: ring.product(),
-                cycles: None,
-            }
+            let labels = ring.after_one().take(shown as usize);
+            (labels.collect(), ring.product())
         }
     };
-    let labels = join_words(ending.labels).replace(' ', if cups < 10 { "" } else { "," });
-    let text = format!("labels: {labels}\nproduct: {}\n", ending.product);
-    let json = json!({"labels": labels, "product": ending.product});
-    common.print_answer(&text, json, ending.cycles)?;
-    Ok(ExitCode::SUCCESS)
+    let labels = join_words(labels).replace(' ', if cups < 10 { "" } else { "," });
+    let text = format!("labels: {labels}\nproduct: {product}\n");
+    let json = json!({"labels": labels, "product": product});
+    common.print_answer(&text, json, run.map(|run| run.cycles))
 }
 
 fn read_labels(text: &str) -> Result<Vec<u32>> {
@@ -79,28 +68,22 @@ fn read_labels(text: &str) -> Result<Vec<u32>> {
             format!("`{word}` is not a label: give digits, like 389125467, or numbers with commas")
         })
     };
-    words
-        .into_iter()
-        .filter(|word| !word.is_empty())
-        .map(label)
-        .collect()
+    let words = words.into_iter().filter(|word| !word.is_empty());
+    words.map(label).collect()
 }
 
-fn play_sample(sample: &Sample, start: &[u32], counts: [u32; 3]) -> Result<FinalRing> {
+/// The labels after cup 1, and the product of the first two.
+fn play_sample(run: &mut SampleRun, start: &[u32], counts: [u32; 3]) -> Result<(Vec<u32>, u64)> {
     ensure!(
         counts[0] <= MAX_SAMPLE_CUPS,
         "the sample's array holds at most {MAX_SAMPLE_CUPS} cups"
     );
-    let mut run = sample.start();
     let start = run.list(start.iter().map(|label| label.cast_signed()));
     let [cups, moves, shown] = counts.map(|count| count.cast_signed().into());
     let answer = run.main(&[start, cups, moves, shown])?;
     let (labels, product) = run.split_pair(&answer)?;
     let (high, low) = run.split_pair(&product)?;
     let (high, low): (u64, i32) = (sample::integer(&high)?, sample::integer(&low)?);
-    Ok(FinalRing {
-        labels: run.integers(labels)?,
-        product: high << 32 | u64::from(low.cast_unsigned()),
-        cycles: Some(run.cycles),
-    })
+    let product = high << 32 | u64::from(low.cast_unsigned());
+    Ok((run.integers(labels)?, product))
 }

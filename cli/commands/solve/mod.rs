@@ -8,8 +8,6 @@ mod rush;
 mod sample;
 mod twenty48;
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 
 use self::common::CommonOptions;
@@ -38,7 +36,7 @@ enum Puzzle {
     Bridge(bridge::Arguments),
 }
 
-pub(crate) fn execute(Arguments { puzzle, common }: Arguments) -> Result<ExitCode> {
+pub(crate) fn execute(Arguments { puzzle, common }: Arguments) -> Result<()> {
     match puzzle {
         Puzzle::Cups(arguments) => cups::execute(arguments, common),
         Puzzle::Twenty48(arguments) => twenty48::execute(arguments, common),

@@ -2,35 +2,21 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use lambdaman_compiler::Options;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
 
 use super::common::Solver;
 use crate::files::load;
 
-/// A compiled sample program.
-pub(super) struct Sample(Program);
-
-impl Sample {
-    /// The sample of this name, unless the native solver is wanted.
-    pub(super) fn for_solver(solver: Solver, name: &str) -> Result<Option<Self>> {
-        if solver == Solver::Native {
-            return Ok(None);
-        }
-        let path = format!("example:puzzles/{name}.lm");
-        Ok(Some(Self(
-            load::lambda_man(Path::new(&path), &Options::default())?.program,
-        )))
+/// The sample program of this name, unless the native solver is wanted.
+pub(super) fn compile(solver: Solver, name: &str) -> Result<Option<Program>> {
+    if solver == Solver::Native {
+        return Ok(None);
     }
-
-    /// A fresh machine for it.
-    pub(super) fn start(&self) -> SampleRun {
-        SampleRun {
-            machine: Machine::new(&self.0, Engine::Auto),
-            cycles: 0,
-        }
-    }
+    let path = format!("example:puzzles/{name}.lm");
+    let sample = load::lambda_man(Path::new(&path), &Options::default())?;
+    Ok(Some(sample.program))
 }
 
 /// A machine that runs a sample.
@@ -41,6 +27,11 @@ pub(super) struct SampleRun {
 }
 
 impl SampleRun {
+    pub(super) fn new(sample: &Program) -> Self {
+        let machine = Machine::new(sample, Engine::Auto);
+        Self { machine, cycles: 0 }
+    }
+
     pub(super) fn main(&mut self, arguments: &[Value]) -> Result<Value> {
         let outcome = self.machine.run(arguments, None);
         self.result_of(outcome)
@@ -53,10 +44,10 @@ impl SampleRun {
 
     fn result_of(&mut self, outcome: Outcome) -> Result<Value> {
         self.cycles += outcome.cycles;
-        let result = outcome
-            .result
-            .map_err(|fault| anyhow!("the sample faulted: {fault}"))?;
-        result.context(WRONG_SHAPE)
+        match outcome.result {
+            Ok(value) => value.context(WRONG_SHAPE),
+            Err(fault) => bail!("the sample faulted: {fault}"),
+        }
     }
 
     pub(super) fn list(&mut self, integers: impl IntoIterator<Item = i32>) -> Value {
@@ -90,10 +81,8 @@ impl SampleRun {
 pub(super) const WRONG_SHAPE: &str = "the sample's answer has the wrong shape";
 
 pub(super) fn integer<T: TryFrom<i32>>(value: &Value) -> Result<T> {
-    let integer = value
-        .as_integer()
-        .and_then(|integer| integer.try_into().ok());
-    integer.context(WRONG_SHAPE)
+    let integer = value.as_integer().context(WRONG_SHAPE)?;
+    integer.try_into().ok().context(WRONG_SHAPE)
 }
 
 /// Where a sample gives a list of moves, -1 says that there is no solution.

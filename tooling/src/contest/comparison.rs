@@ -15,12 +15,11 @@ use crate::text::{counted, with_commas};
 
 const LABELS: [&str; 2] = ["A", "B"];
 
+/// Who is judged. Lambda-Man wants a high score, and the ghosts a low one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
-    /// The higher score is the better
     Lambdaman,
-    /// The lower score is the better
     Ghosts,
 }
 
@@ -132,10 +131,8 @@ impl fmt::Display for Comparison<'_> {
                 totals.games_won as u64,
                 totals.failed_moves,
             ];
-            table.add(
-                &format!("{label} {}", totals.name),
-                figures.map(with_commas),
-            );
+            let name = format!("{label} {}", totals.name);
+            table.add(&name, figures.map(with_commas));
         }
         let games = counted(self.rivals[0].len() as u64, "game");
         let maps = counted(self.log_ratios.len() as u64, "map");

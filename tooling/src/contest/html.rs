@@ -55,17 +55,10 @@ fn write_table(out: &mut Formatter<'_>, table: &Table) -> fmt::Result {
 
 /// The higher a score, the stronger the colour of its cell.
 fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) -> fmt::Result {
-    let names = || {
-        league
-            .players()
-            .map(|(_, index)| escaped(&league.entries[index].name))
-    };
+    let name = |(_, index): (_, usize)| escaped(&league.entries[index].name);
+    let names = || league.players().map(name);
     let scores = league.scores(map);
-    let highest = scores
-        .iter()
-        .flatten()
-        .flatten()
-        .fold(1, |most, &score| score.max(most));
+    let highest = *scores.iter().flatten().flatten().fold(&1, Ord::max);
     write!(out, "<div><table>\n<tr><th></th>")?;
     names().try_for_each(|name| write!(out, "<th>{name}</th>"))?;
     writeln!(out, "</tr>")?;
@@ -73,11 +66,8 @@ fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) ->
         write!(out, "<tr><th>{name}</th>")?;
         for score in row {
             let heat = score.unwrap_or(0) as f64 / highest as f64;
-            write!(
-                out,
-                "<td style=\"--heat:{heat:.2}\">{}</td>",
-                score_text(score)
-            )?;
+            let score = score_text(score);
+            write!(out, "<td style=\"--heat:{heat:.2}\">{score}</td>")?;
         }
         writeln!(out, "</tr>")?;
     }

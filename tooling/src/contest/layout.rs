@@ -23,7 +23,8 @@ pub fn ghosts(paths: &[PathBuf]) -> impl Iterator<Item = &PathBuf> {
 }
 
 fn find<'a>(paths: &'a [PathBuf], stem: &str, extensions: &[&str]) -> Option<&'a PathBuf> {
-    names(stem, extensions).find_map(|name| paths.iter().find(|path| is_named(path, &name)))
+    let mut names = (extensions.iter()).map(|extension| format!("{stem}.{extension}"));
+    names.find_map(|name| paths.iter().find(|path| is_named(path, &name)))
 }
 
 /// The outermost folder that has a bot, or else a ghost, since people wrap `solution` in other
@@ -35,10 +36,8 @@ pub fn solution_folder(paths: &[PathBuf]) -> Result<Option<&Path>> {
     };
     let rank = |folder: &Path| {
         let is_solution = is_named(folder, "solution");
-        (
-            folder.iter().count() - usize::from(is_solution),
-            !is_solution,
-        )
+        let depth = folder.iter().count() - usize::from(is_solution);
+        (depth, !is_solution)
     };
     for is_program in [is_bot, is_ghost] {
         let programs = paths
@@ -49,11 +48,8 @@ pub fn solution_folder(paths: &[PathBuf]) -> Result<Option<&Path>> {
         match Vec::from_iter(ranked)[..] {
             [] => {}
             [(rank, one), (next_rank, other), ..] if rank == next_rank => {
-                bail!(
-                    "both {} and {} hold a solution",
-                    one.display(),
-                    other.display()
-                )
+                let (one, other) = (one.display(), other.display());
+                bail!("both {one} and {other} hold a solution")
             }
             [(_, folder), ..] => return Ok(Some(folder)),
         }
@@ -62,19 +58,11 @@ pub fn solution_folder(paths: &[PathBuf]) -> Result<Option<&Path>> {
 }
 
 pub fn is_bot(path: &Path) -> bool {
-    names("lambdaman", BOT_EXTENSIONS).any(|name| is_named(path, &name))
+    bot(&[path.into()]).is_some()
 }
 
 fn is_ghost(path: &Path) -> bool {
-    let is_numbered =
-        |index| names(&format!("ghost{index}"), GHOST_EXTENSIONS).any(|name| is_named(path, &name));
-    (0..MAX_GHOST_PROGRAMS).any(is_numbered)
-}
-
-fn names(stem: &str, extensions: &[&str]) -> impl Iterator<Item = String> {
-    extensions
-        .iter()
-        .map(move |extension| format!("{stem}.{extension}"))
+    ghosts(&[path.into()]).next().is_some()
 }
 
 fn is_named(path: &Path, name: &str) -> bool {

@@ -86,29 +86,17 @@ impl<'a> League<'a> {
             "failed moves",
         ]);
         for &(index, standing) in &self.ranking {
-            let own = self
-                .games
-                .iter()
-                .filter(|(game, _)| game.lambda_man == index);
-            let counts = [
-                standing.points(),
-                standing.won,
-                standing.drawn,
-                standing.lost,
+            let own = || self.games_where(move |game| game.lambda_man == index);
+            let figures = [
+                with_commas(standing.points()),
+                with_commas(standing.won),
+                with_commas(standing.drawn),
+                with_commas(standing.lost),
+                score_text(mean(own())),
+                score_text(mean(self.games_where(|game| game.ghosts == index))),
+                with_commas(own().map(|record| record.failed_moves).sum()),
             ];
-            let means = [
-                self.mean_score(|game| game.lambda_man == index),
-                self.mean_score(|game| game.ghosts == index),
-            ];
-            let failed = with_commas(own.map(|(_, record)| record.failed_moves).sum());
-            let figures = counts
-                .map(with_commas)
-                .into_iter()
-                .chain(means.map(score_text));
-            table.add(
-                &self.label(self.place(standing), index),
-                figures.chain([failed]),
-            );
+            table.add(&self.label(self.place(standing), index), figures);
         }
         table
     }
@@ -153,9 +141,9 @@ impl<'a> League<'a> {
         format!("{place:>digits$} {}", self.entries[index].name)
     }
 
-    fn mean_score(&self, is_included: impl Fn(&Pairing) -> bool) -> Option<u64> {
-        let games = self.games.iter().filter(|(game, _)| is_included(game));
-        mean(games.map(|(_, record)| record))
+    fn games_where(&self, keep: impl Fn(&Pairing) -> bool) -> impl Iterator<Item = &GameResult> {
+        let games = self.games.iter().filter(move |(game, _)| keep(game));
+        games.map(|(_, record)| record)
     }
 
     /// Columns go by place, since names would make them too wide. Entries that share the first place
@@ -164,14 +152,10 @@ impl<'a> League<'a> {
         let players: Vec<_> = self.players().collect();
         let mut keys = Vec::new();
         for tied in players.chunk_by(|one, next| one.0 == next.0) {
-            keys.extend(
-                (1..)
-                    .zip(tied)
-                    .map(|(number, (place, _))| match tied.len() {
-                        1 => place.to_string(),
-                        _ => format!("{place}.{number}"),
-                    }),
-            );
+            match tied {
+                [(place, _)] => keys.push(place.to_string()),
+                _ => keys.extend((1..=tied.len()).map(|number| format!("{}.{number}", tied[0].0))),
+            }
         }
         let mut table = Table::new(std::iter::once(String::new()).chain(keys.clone()));
         for ((key, &(_, index)), scores) in keys.iter().zip(&players).zip(self.scores(None)) {

@@ -17,11 +17,8 @@ pub struct Matchup<'a> {
 impl Matchup<'_> {
     /// A hash of all that decides the game. Results files store it, so it must never change.
     pub fn key(self, rules: Rules) -> String {
-        let [map, bot, team] = [
-            self.map.fingerprint,
-            self.bot.fingerprint,
-            self.team.fingerprint,
-        ];
+        let map = self.map.fingerprint;
+        let (bot, team) = (self.bot.fingerprint, self.team.fingerprint);
         let rules = match rules {
             Rules::Spec => "0",
             Rules::Reference => "1",

@@ -19,9 +19,8 @@ impl Table {
     }
 
     pub(crate) fn add(&mut self, name: &str, figures: impl IntoIterator<Item = String>) {
-        let name = printable(name);
-        self.rows
-            .push(std::iter::once(name).chain(figures).collect());
+        let row = std::iter::once(printable(name)).chain(figures);
+        self.rows.push(row.collect());
     }
 }
 

@@ -178,11 +178,8 @@ impl<'a> Failures<'a> {
     pub fn reports(&self) -> impl Iterator<Item = String> {
         self.groups.iter().filter_map(|group| {
             let (heading, report) = (group.heading(), group.report.as_ref()?);
-            let which = if group.examples.len() > 1 {
-                ". The first"
-            } else {
-                ""
-            };
+            let has_others = group.examples.len() > 1;
+            let which = if has_others { ". The first" } else { "" };
             Some(format!("Lambda-Man failed {heading}{which}:\n{report}\n"))
         })
     }

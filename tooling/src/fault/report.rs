@@ -48,10 +48,8 @@ pub fn explain(fault: &Fault, machine: Option<&Machine>, map: Option<&SourceMap>
         None => CallStack::new(&symbols, vec![fault.address]),
     };
     let Level { frame, address, .. } = stack.blamed();
-    let (cause, place) = (
-        cause(fault, machine, Some(map)),
-        symbols.place(&frame, address),
-    );
+    let cause = cause(fault, machine, Some(map));
+    let place = symbols.place(&frame, address);
     format!("{cause}, in {} at {place}", frame.function)
 }
 

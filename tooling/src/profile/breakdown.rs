@@ -1,6 +1,5 @@
 //! Adds up what each instruction cost in each context: by function, by line and by stack.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
@@ -32,7 +31,7 @@ pub enum Measure {
 }
 
 #[derive(Serialize)]
-pub struct Breakdown {
+pub(super) struct Breakdown {
     #[serde(flatten)]
     pub(super) total: Cost,
     pub(super) functions: Vec<Row>,
@@ -80,12 +79,11 @@ impl Measure {
         }
     }
 
-    fn rank(self, row: &Row) -> u64 {
-        self.of(if self == Self::Total {
-            row.total
-        } else {
-            row.own
-        })
+    pub(super) fn rank(self, row: &Row) -> u64 {
+        match self {
+            Self::Total => row.total.cycles,
+            _ => self.of(row.own),
+        }
     }
 }
 
@@ -101,15 +99,10 @@ impl Breakdown {
             total += cost;
             for (depth, frame) in frames.iter().enumerate() {
                 let own = if depth == 0 { cost } else { Cost::default() };
-                let location = contexts.location(frame, address);
-                functions
-                    .entry(frame.function)
-                    .or_default()
-                    .add(own, address, frame);
-                locations
-                    .entry(location)
-                    .or_default()
-                    .add(own, address, frame);
+                let function = functions.entry(frame.function).or_default();
+                function.add(own, address, frame);
+                let location = locations.entry(contexts.location(frame, address));
+                location.or_default().add(own, address, frame);
             }
             for &function in &context.functions {
                 functions.entry(function).or_default().total += cost;
@@ -122,30 +115,13 @@ impl Breakdown {
             }
             *stacks.entry(context.functions).or_default() += cost;
         }
+        let function_row = |totals: &RowTotals| totals.function_row(symbols);
+        let line_row = |totals: &RowTotals| totals.line_row(symbols);
         Self {
             total,
             stacks: named(stacks, &functions, symbols),
-            functions: functions
-                .values()
-                .filter_map(|totals| totals.function_row(symbols))
-                .collect(),
-            lines: locations
-                .values()
-                .filter_map(|totals| totals.line_row(symbols))
-                .collect(),
-        }
-    }
-
-    /// Keeps only the first rows of each table.
-    pub fn truncate(&mut self, rows: usize) {
-        self.functions.truncate(rows);
-        self.lines.truncate(rows);
-    }
-
-    /// Puts the costliest rows first.
-    pub fn sort(&mut self, measure: Measure) {
-        for rows in [&mut self.functions, &mut self.lines] {
-            rows.sort_by_key(|row| Reverse((measure.rank(row), row.total.cycles)));
+            functions: functions.values().filter_map(function_row).collect(),
+            lines: locations.values().filter_map(line_row).collect(),
         }
     }
 }
@@ -196,11 +172,8 @@ impl<'a> RowTotals<'a> {
         let (address, frame) = self.first?;
         let has_place = frame.span.is_some() || symbols.source_map().is_none();
         let place = has_place.then(|| symbols.place(&frame, address));
-        Some(self.row(
-            &frame,
-            place,
-            frame.span.map(|span| symbols.line_text(span)),
-        ))
+        let text = frame.span.map(|span| symbols.line_text(span));
+        Some(self.row(&frame, place, text))
     }
 
     fn row(&self, frame: &Frame, place: Option<String>, text: Option<String>) -> Row {

@@ -61,14 +61,10 @@ fn write_chart(out: &mut Formatter<'_>, moves: &[Move]) -> fmt::Result {
         "<h2>Cycles of each move</h2>\n<p>The line is at {line}. Failed moves are red.</p>\n<div class=\"chart\">"
     )?;
     for turn in chart_columns(moves, CHART_BARS) {
-        let (tick, cost) = (
-            with_commas(turn.tick.into()),
-            share_of_limit(turn.cycles, turn.limit),
-        );
-        let (height, class) = (
-            percent(turn.cycles, top),
-            if turn.failed { "failed" } else { "done" },
-        );
+        let tick = with_commas(turn.tick.into());
+        let cost = share_of_limit(turn.cycles, turn.limit);
+        let height = percent(turn.cycles, top);
+        let class = if turn.failed { "failed" } else { "done" };
         writeln!(
             out,
             "<i class=\"{class}\" style=\"height:{height}\" title=\"tick {tick}: {cost}\"></i>"
@@ -84,11 +80,6 @@ struct Node<'a> {
     callees: BTreeMap<&'a str, Node<'a>>,
 }
 
-struct Graph {
-    whole: u64,
-    unit: &'static str,
-}
-
 fn write_graph(out: &mut Formatter<'_>, breakdown: &Breakdown, measure: Measure) -> fmt::Result {
     let mut root = Node::default();
     for (stack, &cost) in &breakdown.stacks {
@@ -99,44 +90,37 @@ fn write_graph(out: &mut Formatter<'_>, breakdown: &Breakdown, measure: Measure)
         }
         node.weight += measure.of(cost);
     }
-    let graph = Graph {
-        whole: root.weight,
-        unit: if measure == Measure::Cells {
-            "cell"
-        } else {
-            "cycle"
-        },
+    let unit = match measure {
+        Measure::Cells => "cell",
+        _ => "cycle",
     };
-    graph.write_node(out, "all", &root, root.weight)
+    write_node(out, "all", &root, root.weight, root.weight, unit)
 }
 
-impl Graph {
-    fn write_node(
-        &self,
-        out: &mut Formatter<'_>,
-        name: &str,
-        node: &Node,
-        parent: u64,
-    ) -> fmt::Result {
-        let width = 100.0 * node.weight as f64 / parent.max(1) as f64;
-        let (amount, part) = (
-            counted(node.weight, self.unit),
-            percent(node.weight, self.whole),
-        );
-        let (hue, name) = (hue(name), escaped(name));
-        write!(
-            out,
-            "<div class=\"frame\" style=\"width:{width:.3}%\">\
-             <span tabindex=\"0\" style=\"--hue:{hue}\" title=\"{name}: {amount}, {part}\">\
-             {name} <small>{part}</small></span><div class=\"callees\">"
-        )?;
-        for (name, callee) in &node.callees {
-            if callee.weight > self.whole / MIN_WIDTH_DIVISOR {
-                self.write_node(out, name, callee, node.weight)?;
-            }
+/// `parent` and `whole` are the weights of the node's caller and of the graph.
+fn write_node(
+    out: &mut Formatter<'_>,
+    name: &str,
+    node: &Node,
+    parent: u64,
+    whole: u64,
+    unit: &str,
+) -> fmt::Result {
+    let width = 100.0 * node.weight as f64 / parent.max(1) as f64;
+    let (amount, part) = (counted(node.weight, unit), percent(node.weight, whole));
+    let (hue, name) = (hue(name), escaped(name));
+    write!(
+        out,
+        "<div class=\"frame\" style=\"width:{width:.3}%\">\
+         <span tabindex=\"0\" style=\"--hue:{hue}\" title=\"{name}: {amount}, {part}\">\
+         {name} <small>{part}</small></span><div class=\"callees\">"
+    )?;
+    for (name, callee) in &node.callees {
+        if callee.weight > whole / MIN_WIDTH_DIVISOR {
+            write_node(out, name, callee, node.weight, whole, unit)?;
         }
-        writeln!(out, "</div></div>")
     }
+    writeln!(out, "</div></div>")
 }
 
 /// A hue from red to yellow. A name has the same one in every graph.

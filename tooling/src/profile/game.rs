@@ -30,16 +30,13 @@ struct GhostRecorder<'a> {
 impl<'a> GameRecorder<'a> {
     /// `symbols` are Lambda-Man's, then the ghost programs'.
     pub fn new(setup: &'a GameSetup, symbols: &'a [Symbols<'a>], parts: &[Part]) -> Self {
-        let wanted = symbols[1..]
-            .iter()
-            .filter(|_| parts.contains(&Part::Ghosts));
-        let ghosts = wanted
-            .zip(&setup.ghosts)
-            .map(|(symbols, ghost)| GhostRecorder {
-                name: &ghost.name,
-                contexts: Contexts::new(symbols),
-                costs: Costs::default(),
-            });
+        let wanted = symbols[1..].iter().zip(&setup.ghosts);
+        let wanted = wanted.filter(|_| parts.contains(&Part::Ghosts));
+        let ghosts = wanted.map(|(symbols, ghost)| GhostRecorder {
+            name: &ghost.name,
+            contexts: Contexts::new(symbols),
+            costs: Costs::default(),
+        });
         Self {
             recorder: Recorder::new(&setup.lambda_man.program, &symbols[0]),
             max_cycles: setup.max_cycles.unwrap_or(u64::MAX),
@@ -75,16 +72,12 @@ impl<'a> GameRecorder<'a> {
     }
 
     pub fn finish(self) -> Profile {
-        let section = |part, title, counts| Section {
-            part,
-            title,
-            breakdown: self.recorder.breakdown(counts),
-        };
-        let mut sections = vec![section(Part::Whole, "The whole game".into(), &self.whole)];
+        let recorder = &self.recorder;
+        let mut sections = vec![recorder.section(Part::Whole, "The whole game", &self.whole)];
         sections.extend(self.costliest.iter().map(|(costliest, counts)| {
             let tick = with_commas(costliest.tick.into());
             let title = format!("The costliest move, on tick {tick}");
-            section(Part::Costliest, title, counts)
+            recorder.section(Part::Costliest, &title, counts)
         }));
         let used = self.ghosts.iter().filter(|ghost| !ghost.costs.is_empty());
         sections.extend(used.map(|ghost| Section {
@@ -94,7 +87,7 @@ impl<'a> GameRecorder<'a> {
         }));
         Profile {
             cycles: self.moves.iter().map(|turn| turn.cycles).sum(),
-            peak_live_cells: self.recorder.peak_live_cells(),
+            peak_live_cells: recorder.peak.cells,
             moves: self.moves,
             sections,
         }

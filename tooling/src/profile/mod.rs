@@ -9,9 +9,9 @@ mod peak;
 mod recorder;
 mod text;
 
-pub use self::breakdown::{Breakdown, Measure};
+pub use self::breakdown::Measure;
 pub use self::flame::page;
 pub use self::game::GameRecorder;
-pub use self::model::{Part, Profile, Section};
-pub use self::recorder::Recorder;
+pub use self::model::{Part, Profile};
+pub use self::recorder::of_run;
 pub use self::text::{Layout, folded, table};

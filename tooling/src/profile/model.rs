@@ -1,24 +1,26 @@
 //! A finished profile, which is also the form of its JSON.
 
+use std::cmp::Reverse;
+
 use lambdaman_emulator::game::Tick;
 use serde::Serialize;
 
-use super::breakdown::Breakdown;
+use super::breakdown::{Breakdown, Measure};
 
 /// All that was measured.
 #[derive(Serialize)]
 pub struct Profile {
     /// Lambda-Man's, in all.
-    pub cycles: u64,
-    pub peak_live_cells: u64,
+    pub(super) cycles: u64,
+    pub(super) peak_live_cells: u64,
     /// A game's runs of Lambda-Man's program: `main` on tick 0, then each move.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub moves: Vec<Move>,
-    pub sections: Vec<Section>,
+    pub(super) moves: Vec<Move>,
+    pub(super) sections: Vec<Section>,
 }
 
 #[derive(Clone, Copy, Serialize)]
-pub struct Move {
+pub(super) struct Move {
     pub(super) tick: Tick,
     pub(super) cycles: u64,
     pub(super) limit: u64,
@@ -35,9 +37,29 @@ pub enum Part {
 }
 
 #[derive(Serialize)]
-pub struct Section {
-    pub part: Part,
-    pub title: String,
+pub(super) struct Section {
+    pub(super) part: Part,
+    pub(super) title: String,
     #[serde(flatten)]
-    pub breakdown: Breakdown,
+    pub(super) breakdown: Breakdown,
+}
+
+impl Profile {
+    /// Keeps only these parts, and puts the costliest rows of each table first.
+    pub fn select(&mut self, parts: &[Part], measure: Measure) {
+        (self.sections).retain(|section| parts.contains(&section.part));
+        for Section { breakdown, .. } in &mut self.sections {
+            for rows in [&mut breakdown.functions, &mut breakdown.lines] {
+                rows.sort_by_key(|row| Reverse((measure.rank(row), row.total.cycles)));
+            }
+        }
+    }
+
+    /// Keeps only the first rows of each table.
+    pub fn truncate(&mut self, rows: usize) {
+        for Section { breakdown, .. } in &mut self.sections {
+            breakdown.functions.truncate(rows);
+            breakdown.lines.truncate(rows);
+        }
+    }
 }

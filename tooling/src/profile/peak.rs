@@ -10,26 +10,22 @@ const SLACK: u64 = 16;
 
 #[derive(Default)]
 pub(super) struct PeakMemory {
-    peak: u64,
+    pub(super) cells: u64,
     /// An upper bound on the live cells, not counting the stacks.
     heap_bound: u64,
 }
 
 impl PeakMemory {
-    pub(super) fn cells(&self) -> u64 {
-        self.peak
-    }
-
     pub(super) fn measure(&mut self, machine: &mut Machine) {
         let live = machine.live_cells();
-        self.peak = self.peak.max(live);
+        self.cells = self.cells.max(live);
         self.heap_bound = live.saturating_sub(machine.stack_cells());
     }
 
     /// Notes that the machine has moved on, and allocated at most this many cells.
     pub(super) fn update(&mut self, machine: &mut Machine, allocated: u64) {
         self.heap_bound += allocated;
-        if self.heap_bound + machine.stack_cells() > self.peak + self.peak / 10 + SLACK {
+        if self.heap_bound + machine.stack_cells() > self.cells + self.cells / 10 + SLACK {
             self.measure(machine);
         }
     }

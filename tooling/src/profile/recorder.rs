@@ -6,16 +6,30 @@ use rustc_hash::FxHashMap;
 
 use super::breakdown::{Breakdown, Cost, Costs};
 use super::context::{ContextId, Contexts};
+use super::model::{Part, Profile, Section};
 use super::peak::PeakMemory;
 use crate::symbols::{Strides, Symbols};
 
-pub struct Recorder<'a> {
+/// Profiles the run of `program` that `machine` is about to start.
+pub fn of_run(machine: &mut Machine, program: &Program, symbols: &Symbols) -> (Profile, Outcome) {
+    let mut recorder = Recorder::new(program, symbols);
+    let (counts, outcome) = recorder.record(machine);
+    let profile = Profile {
+        cycles: outcome.cycles,
+        peak_live_cells: recorder.peak.cells,
+        moves: Vec::new(),
+        sections: vec![recorder.section(Part::Whole, "The whole run", &counts)],
+    };
+    (profile, outcome)
+}
+
+pub(super) struct Recorder<'a> {
     contexts: Contexts<'a>,
     program: &'a [Instruction],
     strides: Strides,
     /// By address, the cells that all earlier instructions would allocate if each ran once.
     cells_before: Vec<u64>,
-    peak: PeakMemory,
+    pub(super) peak: PeakMemory,
 }
 
 /// Instructions that ran one after another, without a jump.
@@ -30,7 +44,7 @@ struct Block {
 
 /// How often each block ran.
 #[derive(Default)]
-pub struct BlockCounts(FxHashMap<Block, u64>);
+pub(super) struct BlockCounts(FxHashMap<Block, u64>);
 
 impl BlockCounts {
     pub(super) fn add_all(&mut self, other: &Self) {
@@ -41,7 +55,7 @@ impl BlockCounts {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(program: &'a Program, symbols: &'a Symbols<'a>) -> Self {
+    pub(super) fn new(program: &'a Program, symbols: &'a Symbols<'a>) -> Self {
         let program = program.instructions();
         let totals = program.iter().scan(0, |sum, &instruction| {
             *sum += instruction.allocated_cells();
@@ -57,7 +71,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Takes a run from its first instruction to its end.
-    pub fn record(&mut self, machine: &mut Machine) -> (BlockCounts, Outcome) {
+    pub(super) fn record(&mut self, machine: &mut Machine) -> (BlockCounts, Outcome) {
         let mut counts = BlockCounts::default();
         // The context outside each entry of the control stack.
         let mut outer: Vec<ContextId> = Vec::new();
@@ -86,11 +100,8 @@ impl<'a> Recorder<'a> {
             let entries = machine.control_stack().len();
             if entries > outer.len() {
                 outer.push(context);
-                if self
-                    .contexts
-                    .symbols
-                    .is_call(self.program[end as usize - 1])
-                {
+                let last = self.program[end as usize - 1];
+                if self.contexts.symbols.is_call(last) {
                     context = self.contexts.call(context, end - 1);
                 }
             } else if entries < outer.len() {
@@ -99,11 +110,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn peak_live_cells(&self) -> u64 {
-        self.peak.cells()
-    }
-
-    pub fn breakdown(&self, counts: &BlockCounts) -> Breakdown {
+    pub(super) fn section(&self, part: Part, title: &str, counts: &BlockCounts) -> Section {
         let mut costs = Costs::default();
         for (block, &count) in &counts.0 {
             for address in block.start..block.end {
@@ -114,7 +121,11 @@ impl<'a> Recorder<'a> {
                 };
             }
         }
-        Breakdown::new(&self.contexts, &costs)
+        Section {
+            part,
+            title: title.into(),
+            breakdown: Breakdown::new(&self.contexts, &costs),
+        }
     }
 
     fn cells(&self, addresses: std::ops::Range<Address>) -> u64 {

@@ -6,7 +6,7 @@ use lambdaman_compiler::align_columns;
 use lambdaman_emulator::gcc::MAX_LIVE_CELLS;
 
 use super::breakdown::{Cost, Measure, Row};
-use super::model::{Move, Profile, Section};
+use super::model::{Move, Part, Profile, Section};
 use crate::text::{counted, percent, share_of_limit, with_commas, write_field};
 
 /// The most columns of the chart of moves.
@@ -40,10 +40,12 @@ pub fn table(profile: &Profile, layout: Layout) -> impl Display {
 }
 
 /// A line for each stack, as `flamegraph.pl` and similar tools read them.
-pub fn folded(sections: &[&Section], measure: Measure) -> String {
+pub fn folded(profile: &Profile, part: Part, measure: Measure) -> String {
+    let sections = (profile.sections.iter()).filter(|section| section.part == part);
+    let has_several = sections.clone().count() > 1;
     let mut text = String::new();
     for section in sections {
-        let root = Some(&section.title).filter(|_| sections.len() > 1);
+        let root = Some(&section.title).filter(|_| has_several);
         for (stack, &cost) in &section.breakdown.stacks {
             let names = root.into_iter().chain(stack);
             let names: Vec<_> = names.map(|name| name.replace(';', ":")).collect();
@@ -109,23 +111,17 @@ pub(super) fn heading(section: &Section) -> String {
 }
 
 pub(super) fn tables(section: &Section, layout: Layout) -> impl Display {
-    let (breakdown, total) = (&section.breakdown, section.breakdown.total);
+    let (functions, lines) = (&section.breakdown.functions, &section.breakdown.lines);
+    let total = section.breakdown.total;
     let function = |row: &Row| [Some(row.function.clone()), row.place.clone()];
     let line = |row: &Row| {
         let place = row.place.clone().unwrap_or_else(|| row.function.clone());
         [Some(place), row.text.clone()]
     };
     fmt::from_fn(move |out| {
-        write_rows(
-            out,
-            "function",
-            &breakdown.functions,
-            function,
-            total,
-            layout,
-        )?;
+        write_rows(out, "function", functions, function, total, layout)?;
         writeln!(out)?;
-        write_rows(out, "line", &breakdown.lines, line, total, layout)
+        write_rows(out, "line", lines, line, total, layout)
     })
 }
 
@@ -166,11 +162,9 @@ fn write_rows(
         let cells = cells.into_iter().chain(words);
         cells.map(Option::unwrap_or_default).collect()
     };
-    grid.extend(
-        shown
-            .iter()
-            .map(|row| line(row.own, Some(row.total), words(row))),
-    );
+    for row in shown {
+        grid.push(line(row.own, Some(row.total), words(row)));
+    }
     if !rest.is_empty() {
         let mut own = Cost::default();
         rest.iter().for_each(|row| own += row.own);

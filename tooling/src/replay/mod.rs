@@ -63,18 +63,13 @@ struct Status(u64, u8, Tick, bool);
 impl Recording {
     pub fn new(setup: &GameSetup, lambda_man_name: String) -> Self {
         let row_text = |row: &[_]| row.iter().copied().map(Cell::symbol).collect();
+        let ghost_names = setup.ghosts.iter().map(|ghost| ghost.name.clone());
         Self {
             lambda_man_name,
-            ghost_names: setup
-                .ghosts
-                .iter()
-                .map(|ghost| ghost.name.clone())
-                .collect(),
+            ghost_names: ghost_names.collect(),
             rows: setup.map.rows().map(row_text).collect(),
             cycle_limit: MOVE_CYCLES,
-            tracks: (0..=setup.map.ghost_starts().len())
-                .map(|_| Track::default())
-                .collect(),
+            tracks: vec![Track::default(); 1 + setup.map.ghost_starts().len()],
             ..Self::default()
         }
     }
@@ -94,29 +89,16 @@ impl Recording {
     }
 
     fn record_world(&mut self, world: &World) {
-        let ghosts = world
-            .ghosts()
-            .iter()
-            .copied()
-            .zip(world.vitalities().iter().copied());
-        let actors = [(world.lambda_man(), Vitality::Normal)]
-            .into_iter()
-            .chain(ghosts);
+        let vitalities = world.vitalities().iter().copied();
+        let ghosts = world.ghosts().iter().copied().zip(vitalities);
+        let actors = std::iter::once((world.lambda_man(), Vitality::Normal)).chain(ghosts);
         for (track, (actor, vitality)) in self.tracks.iter_mut().zip(actors) {
             self.track_bytes += track.record(world.tick(), actor, vitality);
         }
         let fright_ends = world.fright_ends().unwrap_or(0);
-        let status = Status(
-            world.score(),
-            world.lives(),
-            fright_ends,
-            world.fruit_goes().is_some(),
-        );
-        if self
-            .statuses
-            .last()
-            .is_none_or(|(_, latest)| *latest != status)
-        {
+        let has_fruit = world.fruit_goes().is_some();
+        let status = Status(world.score(), world.lives(), fright_ends, has_fruit);
+        if self.statuses.last().map(|(_, latest)| latest) != Some(&status) {
             self.statuses.push((world.tick(), status));
         }
     }

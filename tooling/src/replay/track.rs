@@ -8,7 +8,7 @@ use lambdaman_emulator::game::{Actor, Tick, Vitality};
 /// - `(x,y)`, if the actor was put there;
 /// - `-`, `~` or `_`, if it became normal, frightened or invisible;
 /// - the direction that it faces: one of `urdl` if it stepped that way, else of `URDL`.
-#[derive(Default, serde::Serialize)]
+#[derive(Clone, Default, serde::Serialize)]
 #[serde(transparent)]
 pub(super) struct Track {
     text: String,

@@ -29,19 +29,12 @@ enum Sprite {
 pub fn draw(world: &World, colour: bool, screen_size: Option<(usize, usize)>) -> String {
     let (map, centre) = (world.map(), world.lambda_man().position);
     let (columns, rows) = screen_size.unwrap_or((usize::MAX, usize::MAX));
-    let columns = visible_range(
-        centre.x,
-        if colour { columns / 2 } else { columns },
-        map.width(),
-    );
+    let cell_width = if colour { 2 } else { 1 };
+    let columns = visible_range(centre.x, columns / cell_width, map.width());
     let rows = visible_range(centre.y, rows, map.height());
     let sprites = sprites(world);
     let mut text = String::new();
-    for row in sprites
-        .chunks(map.width())
-        .skip(rows.start)
-        .take(rows.len())
-    {
+    for row in sprites.chunks(map.width()).take(rows.end).skip(rows.start) {
         for &sprite in &row[columns.clone()] {
             if colour {
                 text += &coloured(sprite, world);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use lambdaman_emulator::game::{Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Mishap, Outcome};
+use lambdaman_emulator::game::{Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Outcome};
 use lambdaman_emulator::ghc::{Ending, Processor};
 use serde_json::{Value, json};
 
@@ -40,16 +40,20 @@ impl Summary<'_> {
             "failed_moves": statistics.failed_moves(),
             "failures": failures.collect::<Value>(),
             "ghost_cycles": statistics.ghost_cycles(),
-            "ghosts": self.ghosts().map(|ghost| ghost.json()).collect::<Value>(),
+            "ghosts": self.ghosts().map(ghost_json).collect::<Value>(),
         })
     }
 
-    /// The ghost programs that some ghost ran.
-    fn ghosts(&self) -> impl Iterator<Item = GhostSummary<'_>> {
+    /// Each ghost program that was run, with the totals of all ghosts that ran it.
+    fn ghosts(&self) -> impl Iterator<Item = (&Ghost, GhostStatistics)> {
         let (programs, all) = (&self.setup.ghosts, &self.game.statistics().ghosts);
         let used = programs.iter().take(all.len()).enumerate();
         used.map(|(index, ghost)| {
-            GhostSummary::new(ghost, all[index..].iter().step_by(programs.len()))
+            let mut total = GhostStatistics::default();
+            for user in all[index..].iter().step_by(programs.len()) {
+                total.absorb(user);
+            }
+            (ghost, total)
         })
     }
 
@@ -74,16 +78,11 @@ impl Summary<'_> {
         let statistics = self.game.statistics();
         let limit = |contest: u64| contest.min(self.setup.max_cycles.unwrap_or(contest));
         write_field(out, "moves", with_commas(statistics.moves))?;
-        write_field(
-            out,
-            "main",
-            share_of_limit(statistics.main_cycles, limit(MAIN_CYCLES)),
-        )?;
+        let main = share_of_limit(statistics.main_cycles, limit(MAIN_CYCLES));
+        write_field(out, "main", main)?;
         if let Some((tick, cycles)) = statistics.costliest_move {
-            let (cost, tick) = (
-                share_of_limit(cycles, limit(MOVE_CYCLES)),
-                with_commas(tick.into()),
-            );
+            let cost = share_of_limit(cycles, limit(MOVE_CYCLES));
+            let tick = with_commas(tick.into());
             write_field(out, "costliest move", format!("{cost}, on tick {tick}"))?;
         }
         write_field(out, "failed moves", with_commas(statistics.failed_moves()))?;
@@ -95,12 +94,8 @@ impl Summary<'_> {
             }
             writeln!(out, "    {}:", group.heading())?;
             for example in &group.examples {
-                writeln!(
-                    out,
-                    "      {}: {}",
-                    occurrences(example.tick, 1),
-                    example.line
-                )?;
+                let when = occurrences(example.tick, 1);
+                writeln!(out, "      {when}: {}", example.line)?;
             }
         }
         match groups.len().saturating_sub(MAX_FAILURES) {
@@ -114,60 +109,35 @@ impl Display for Summary<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         self.write_outcome(out)?;
         self.write_lambda_man(out)?;
-        self.ghosts().try_for_each(|ghost| ghost.fmt(out))
-    }
-}
-
-/// The totals of all ghosts that ran one program.
-struct GhostSummary<'a> {
-    ghost: &'a Ghost,
-    longest_run: u32,
-    mishaps: Vec<Mishap>,
-}
-
-impl<'a> GhostSummary<'a> {
-    fn new(ghost: &'a Ghost, users: impl Iterator<Item = &'a GhostStatistics>) -> Self {
-        let mut total = GhostStatistics::default();
-        users.for_each(|user| total.absorb(user));
-        Self {
-            ghost,
-            longest_run: total.longest_run,
-            mishaps: total.mishaps,
+        for (ghost, total) in self.ghosts() {
+            let (name, most) = (printable(&ghost.name), Processor::MAX_CYCLES);
+            let longest = total.longest_run;
+            let text = format!("{name}, longest run {longest} of {most} instructions");
+            write_field(out, "ghost", text)?;
+            for mishap in &total.mishaps {
+                let (when, cause) = (occurrences(mishap.tick, mishap.count), cause(mishap.ending));
+                let place = printable(&ghost.place(mishap.address));
+                writeln!(out, "    {when}: {cause} at {place}")?;
+            }
         }
-    }
-
-    fn json(&self) -> Value {
-        let mishaps = self.mishaps.iter().map(|mishap| {
-            json!({
-                "cause": cause(mishap.ending),
-                "address": mishap.address,
-                "tick": mishap.tick,
-                "count": mishap.count,
-            })
-        });
-        json!({
-            "program": self.ghost.name,
-            "longest_run": self.longest_run,
-            "mishaps": mishaps.collect::<Value>(),
-        })
+        Ok(())
     }
 }
 
-impl Display for GhostSummary<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let (name, longest, most) = (
-            printable(&self.ghost.name),
-            self.longest_run,
-            Processor::MAX_CYCLES,
-        );
-        let text = format!("{name}, longest run {longest} of {most} instructions");
-        write_field(out, "ghost", text)?;
-        self.mishaps.iter().try_for_each(|mishap| {
-            let (when, cause) = (occurrences(mishap.tick, mishap.count), cause(mishap.ending));
-            let place = printable(&self.ghost.place(mishap.address));
-            writeln!(out, "    {when}: {cause} at {place}")
+fn ghost_json((ghost, total): (&Ghost, GhostStatistics)) -> Value {
+    let mishaps = total.mishaps.iter().map(|mishap| {
+        json!({
+            "cause": cause(mishap.ending),
+            "address": mishap.address,
+            "tick": mishap.tick,
+            "count": mishap.count,
         })
-    }
+    });
+    json!({
+        "program": ghost.name,
+        "longest_run": total.longest_run,
+        "mishaps": mishaps.collect::<Value>(),
+    })
 }
 
 pub(crate) fn cause(ending: Ending) -> &'static str {

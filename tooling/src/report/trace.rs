@@ -11,17 +11,13 @@ pub fn latest_tick(game: &Game, failures: &Failures) -> String {
     let ending = world
         .outcome()
         .map(|outcome| format!("{outcome} score {score} lives {lives}"));
-    let events = game.events().iter();
-    let lines = events
-        .filter_map(|event| line(event, failures))
-        .chain(ending);
-    lines
-        .map(|line| format!("{} {line}\n", world.tick()))
-        .collect()
+    let lines = (game.events().iter()).filter_map(|event| line(event, failures));
+    let with_tick = |line| format!("{} {line}\n", world.tick());
+    lines.chain(ending).map(with_tick).collect()
 }
 
 /// The event's line without its tick, if it has one.
-pub fn line(event: &Event, failures: &Failures) -> Option<String> {
+pub(crate) fn line(event: &Event, failures: &Failures) -> Option<String> {
     match event {
         Event::LambdaManFailed(failure) => {
             Some(format!("fault {}", failures.explain_latest(failure)))

@@ -7,7 +7,6 @@ mod referee;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use lambdaman_solvers::bridge::{Command, Crossing, Goal};
@@ -15,8 +14,9 @@ use lambdaman_tooling::text::counted;
 use serde_json::json;
 
 use self::planner::Planner;
-use super::common::{CommonOptions, join_words, read_with, refuse_if};
+use super::common::{CommonOptions, join_words, read_with};
 use crate::files;
+use crate::terminal::refuse_if;
 
 /// Plan a crossing of The Bridge, play by its protocol, or referee a player
 #[derive(clap::Args)]
@@ -50,42 +50,35 @@ pub(super) struct Arguments {
     referee: Vec<OsString>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<()> {
     let prints_tree = arguments.dot.as_deref().is_some_and(files::is_dash);
     common.refuse_json_with("--show", arguments.show)?;
     common.refuse_json_with("--player", arguments.player)?;
     common.refuse_json_with("--dot -", prints_tree)?;
-    refuse_if(
-        prints_tree && arguments.show,
-        "--show cannot be used with --dot -",
-    )?;
-    let goal = if arguments.first {
-        Goal::FirstWin
-    } else {
-        Goal::Best
+    let prints_both = prints_tree && arguments.show;
+    refuse_if(prints_both, "--show cannot be used with --dot -")?;
+    let goal = match arguments.first {
+        true => Goal::FirstWin,
+        false => Goal::Best,
     };
     let Some(path) = &arguments.file else {
-        player::play(Planner::new(goal, common.on)?)?;
-        return Ok(ExitCode::SUCCESS);
+        return player::play(Planner::new(goal, common.on)?);
     };
     let start: Crossing = read_with(files::read(path)?, str::parse)?;
     if !arguments.referee.is_empty() {
         common.require_native("--referee")?;
         let (commands, loss) = referee::judge(&start, &arguments.referee, arguments.limits)?;
         let (mut text, mut json) = describe(&start, &commands, arguments.show);
-        text += &loss
-            .as_ref()
-            .map_or("won\n".into(), |loss| format!("lost: {loss}\n"));
+        text += &(loss.as_ref()).map_or("won\n".into(), |loss| format!("lost: {loss}\n"));
         json["outcome"] = if loss.is_some() { "lost" } else { "won" }.into();
         json["reason"] = loss.into();
-        common.print_answer(&text, json, None)?;
-        return Ok(ExitCode::SUCCESS);
+        return common.print_answer(&text, json, None);
     }
     if let Some(path) = &arguments.dot {
         common.require_native("--dot")?;
         files::write(path, start.search_tree(goal))?;
         if prints_tree {
-            return Ok(ExitCode::SUCCESS);
+            return Ok(());
         }
     }
     let mut planner = Planner::new(goal, common.on)?;
@@ -93,8 +86,7 @@ pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<Exi
         Some(plan) => describe(&start, &plan, arguments.show),
         None => describe_failure(&start, arguments.show),
     };
-    common.print_answer(&text, json, planner.cycles())?;
-    Ok(ExitCode::SUCCESS)
+    common.print_answer(&text, json, planner.cycles())
 }
 
 /// The result of these commands, as text and as JSON.
@@ -113,23 +105,16 @@ fn describe(start: &Crossing, commands: &[Command], show: bool) -> (String, serd
     );
     let drawings = if show { &drawings } else { "" };
     let words: Vec<_> = commands.iter().map(Command::to_string).collect();
-    (
-        format!("{drawings}{}\n", summary.trim_end_matches([':', ' '])),
-        json!({"survivors": crossing.survivors(), "commands": words}),
-    )
+    let text = format!("{drawings}{}\n", summary.trim_end_matches([':', ' ']));
+    let json = json!({"survivors": crossing.survivors(), "commands": words});
+    (text, json)
 }
 
 fn describe_failure(start: &Crossing, show: bool) -> (String, serde_json::Value) {
-    let drawing = if show {
-        draw("start", start)
-    } else {
-        String::new()
-    };
+    let drawing = if show { &draw("start", start) } else { "" };
     let needed = counted(start.needed() as u64, "bike");
-    (
-        format!("{drawing}no solution: no plan gets {needed} across\n"),
-        json!({"survivors": 0, "commands": null}),
-    )
+    let text = format!("{drawing}no solution: no plan gets {needed} across\n");
+    (text, json!({"survivors": 0, "commands": null}))
 }
 
 fn draw(title: &str, crossing: &Crossing) -> String {

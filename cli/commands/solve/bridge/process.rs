@@ -39,14 +39,10 @@ impl Process {
     /// `words` are the program and its arguments. No shell sees them.
     pub(super) fn start(words: &[OsString]) -> Result<Self> {
         let words = split_command(words)?;
-        let (program, arguments) = words
-            .split_first()
-            .context("the player's command is empty")?;
+        let program = words.first().context("the player's command is empty")?;
         let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
+        command.args(&words[1..]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         // A player is often a script around the real program, and a process group lets us end both.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

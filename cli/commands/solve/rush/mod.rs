@@ -5,7 +5,6 @@ mod solver;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
@@ -14,16 +13,22 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use self::puzzles::Puzzle;
-use self::solver::{MetricName, SearchName, SearchResult};
+use self::solver::{SearchName, SearchResult};
 use super::common::{CommonOptions, join_words, read_with};
-use super::sample::Sample;
+use super::sample;
 use crate::files;
+use crate::options::{Choices, one_of};
 use crate::terminal::{self, usage_error};
 
 /// Answers are printed after this many boards, so that a long run shows them as it goes.
 const BATCH: usize = 256;
 /// More threads than this would only add contention.
 const MAX_JOBS: usize = 64;
+
+const METRICS: Choices<Metric> = &[
+    (Metric::Moves, "moves", "Slides of any distance"),
+    (Metric::Steps, "steps", "Slides of one cell"),
+];
 
 /// Find shortest solutions to Rush Hour boards, or verify solutions
 #[derive(clap::Args)]
@@ -38,8 +43,8 @@ pub(super) struct Arguments {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// What a shortest solution has fewest of
-    #[arg(long, value_enum, default_value_t)]
-    fewest: MetricName,
+    #[arg(long, default_value = "moves", value_parser = one_of(METRICS))]
+    fewest: Metric,
     /// How to search
     #[arg(long, value_enum, default_value_t)]
     search: SearchName,
@@ -61,14 +66,13 @@ pub(super) struct Arguments {
     jobs: Option<NonZeroUsize>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<()> {
     common.refuse_json_with("--show", arguments.show)?;
     let puzzles = puzzles::read(&arguments.files)?;
     match &arguments.verify {
-        Some(path) => verify(&puzzles, path, arguments.show, common)?,
-        None => solve(&puzzles, &arguments, common)?,
+        Some(path) => verify(&puzzles, path, arguments.show, common),
+        None => solve(&puzzles, &arguments, common),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: CommonOptions) -> Result<()> {
@@ -80,7 +84,7 @@ fn solve(puzzles: &[Puzzle], arguments: &Arguments, common: CommonOptions) -> Re
         true => vec![SearchName::Bfs, SearchName::Astar],
         false => vec![arguments.search],
     };
-    let sample = Sample::for_solver(common.on, "rush")?;
+    let sample = sample::compile(common.on, "rush")?;
     let attempts = |puzzle: &Puzzle| -> Result<Vec<_>> {
         let attempt =
             |&search| solver::attempt(&puzzle.board, search, arguments.fewest, sample.as_ref());
@@ -114,15 +118,15 @@ fn report(
 ) -> Result<()> {
     let first = &attempts[0];
     let solution = first.solution.as_deref();
+    let name = printable(&puzzle.name);
     let states = counted(first.states as u64, "state");
     let mut text = match solution {
         Some(slides) => format!(
-            "{}: {}, {states}: {}",
-            printable(&puzzle.name),
+            "{name}: {}, {states}: {}",
             lengths(slides),
             join_words(slides)
         ),
-        None => format!("{}: no solution among {states}", printable(&puzzle.name)),
+        None => format!("{name}: no solution among {states}"),
     };
     text = format!("{}\n", text.trim_end_matches([':', ' ']));
     let mut json = to_json(puzzle, solution);
@@ -134,11 +138,8 @@ fn report(
     if arguments.show {
         text += &draw(&puzzle.board, solution.unwrap_or_default())?;
     }
-    common.print_answer(
-        &text,
-        json,
-        attempts.iter().map(|attempt| attempt.cycles).sum(),
-    )
+    let cycles = attempts.iter().map(|attempt| attempt.cycles).sum();
+    common.print_answer(&text, json, cycles)
 }
 
 fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: CommonOptions) -> Result<()> {
@@ -152,22 +153,19 @@ fn verify(puzzles: &[Puzzle], path: &Path, show: bool, common: CommonOptions) ->
         ));
     }
     for puzzle in puzzles {
+        let name = printable(&puzzle.name);
         let file = match is_folder {
             true => path.join(&puzzle.solution_name),
             false => path.into(),
         };
         // `--output` writes no file for such a board.
         if is_folder && !file.exists() && is_unsolvable(&puzzle.board) {
-            let text = format!("{}: no solution exists\n", printable(&puzzle.name));
+            let text = format!("{name}: no solution exists\n");
             common.print_answer(&text, to_json(puzzle, None), None)?;
             continue;
         }
         let slides = read_with(files::read(&file)?, |text| puzzle.board.verify(text))?;
-        let mut text = format!(
-            "{}: solved in {}\n",
-            printable(&puzzle.name),
-            lengths(&slides)
-        );
+        let mut text = format!("{name}: solved in {}\n", lengths(&slides));
         if show {
             text += &draw(&puzzle.board, &slides)?;
         }

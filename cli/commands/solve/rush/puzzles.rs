@@ -22,27 +22,21 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Puzzle>> {
     for path in paths {
         let file = files::read(path)?;
         let name = file.name.clone();
-        let stem = Path::new(&name)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let stem = files::file_name(&Path::new(&name).with_extension(""));
         let stem = stem.trim_matches(['<', '>']);
         let boards = read_with(file, rush::read_boards)?;
         let is_only_board = boards.len() == 1;
-        puzzles.extend((1..).zip(boards).map(|(number, board)| {
-            let suffix = |mark| {
-                if is_only_board {
-                    String::new()
-                } else {
-                    format!("{mark}{number}")
-                }
+        for (number, board) in (1..).zip(boards) {
+            let (name, solution_name) = match is_only_board {
+                true => (name.clone(), format!("{stem}.sol")),
+                false => (format!("{name}#{number}"), format!("{stem}-{number}.sol")),
             };
-            Puzzle {
+            puzzles.push(Puzzle {
                 board,
-                name: format!("{name}{}", suffix('#')),
-                solution_name: format!("{stem}{}.sol", suffix('-')),
-            }
-        }));
+                name,
+                solution_name,
+            });
+        }
     }
     Ok(puzzles)
 }
@@ -50,15 +44,10 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Puzzle>> {
 /// Fails if two boards would have one file for their solutions.
 pub(super) fn check_solution_names(puzzles: &[Puzzle]) -> Result<()> {
     let mut owners = HashMap::new();
-    for Puzzle {
-        name,
-        solution_name,
-        ..
-    } in puzzles
-    {
-        if let Some(other) = owners
-            .insert(solution_name, name)
-            .filter(|other| *other != name)
+    for puzzle in puzzles {
+        let (name, solution_name) = (&puzzle.name, &puzzle.solution_name);
+        if let Some(other) = owners.insert(solution_name, name)
+            && other != name
         {
             bail!("the solutions of {other} and {name} would both be {solution_name}");
         }

@@ -3,20 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use lambdaman_emulator::gcc::Program;
 use lambdaman_solvers::rush::{Board, Metric, Search, Slide};
 use lambdaman_tooling::text::with_commas;
 use serde_json::json;
 
-use crate::commands::solve::sample::{self, Sample, SampleRun};
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(super) enum MetricName {
-    /// Slides of any distance
-    #[default]
-    Moves,
-    /// Slides of one cell
-    Steps,
-}
+use crate::commands::solve::sample::{self, SampleRun};
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -42,10 +34,8 @@ impl SearchResult {
             SearchName::Bfs => "breadth-first",
             SearchName::Astar => "A*",
         };
-        let (states, milliseconds) = (
-            with_commas(self.states as u64),
-            self.time.as_secs_f64() * 1e3,
-        );
+        let states = with_commas(self.states as u64);
+        let milliseconds = self.time.as_secs_f64() * 1e3;
         format!("  {name:<13} {states:>9} states {milliseconds:>10.3} ms\n")
     }
 
@@ -57,11 +47,11 @@ impl SearchResult {
 pub(super) fn attempt(
     board: &Board,
     search: SearchName,
-    fewest: MetricName,
-    sample: Option<&Sample>,
+    fewest: Metric,
+    sample: Option<&Program>,
 ) -> Result<SearchResult> {
     let started = Instant::now();
-    let mut run = sample.map(Sample::start);
+    let mut run = sample.map(SampleRun::new);
     let (solution, states) = match &mut run {
         Some(run) => search_by_sample(run, board, search, fewest)?,
         None => search_natively(board, search, fewest),
@@ -78,16 +68,12 @@ pub(super) fn attempt(
 /// A solution if there is one, and the number of positions met.
 type Found = (Option<Vec<Slide>>, usize);
 
-fn search_natively(board: &Board, search: SearchName, fewest: MetricName) -> Found {
+fn search_natively(board: &Board, search: SearchName, fewest: Metric) -> Found {
     let search = match search {
         SearchName::Bfs => Search::BreadthFirst,
         SearchName::Astar => Search::AStar,
     };
-    let metric = match fewest {
-        MetricName::Moves => Metric::Moves,
-        MetricName::Steps => Metric::Steps,
-    };
-    let outcome = board.solve(search, metric);
+    let outcome = board.solve(search, fewest);
     (outcome.solution, outcome.states)
 }
 
@@ -95,20 +81,13 @@ fn search_by_sample(
     run: &mut SampleRun,
     board: &Board,
     search: SearchName,
-    fewest: MetricName,
+    fewest: Metric,
 ) -> Result<Found> {
     let cells = run.string(&board.to_string().replace('\n', ""));
-    let reach = match fewest {
-        MetricName::Moves => 4,
-        MetricName::Steps => 1,
-    };
+    let reach = if fewest == Metric::Steps { 1 } else { 4 };
     let is_guided = i32::from(search == SearchName::Astar);
-    let answer = run.main(&[
-        cells,
-        (board.red_car() as i32).into(),
-        reach.into(),
-        is_guided.into(),
-    ])?;
+    let red_car = board.red_car() as i32;
+    let answer = run.main(&[cells, red_car.into(), reach.into(), is_guided.into()])?;
     let (states, moves) = run.split_pair(&answer)?;
     let words = sample::solution(moves).map(|moves| run.items(moves));
     let mut decode = |word| Ok(String::from_utf8(run.integers(word)?)?.parse()?);

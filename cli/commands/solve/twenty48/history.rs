@@ -1,10 +1,10 @@
 //! The moves of a game so far, and its report.
 
 use anyhow::Result;
+use lambdaman_solvers::twenty48::{Board, Direction};
 use lambdaman_tooling::text::{counted, with_commas};
 use serde_json::json;
 
-use super::player::{Position, Turn};
 use crate::commands::solve::common::CommonOptions;
 
 /// The tile that wins a game.
@@ -13,60 +13,53 @@ pub(super) const WINNING_TILE: u64 = 2048;
 /// A game so far.
 pub(super) struct History {
     seed: u32,
-    pub(super) position: Position,
+    pub(super) board: Board,
+    pub(super) score: u64,
     /// A letter for each move.
     pub(super) moves: String,
+    /// What the sample took, if it played.
+    pub(super) cycles: Option<u64>,
 }
 
 impl History {
-    pub(super) fn new(seed: u32, position: Position) -> Self {
+    pub(super) fn new(seed: u32, board: Board) -> Self {
         Self {
             seed,
-            position,
+            board,
+            score: 0,
             moves: String::new(),
+            cycles: None,
         }
     }
 
-    pub(super) fn add(&mut self, (direction, position): Turn) {
+    /// Adds a move, with the board and the score after its spawn.
+    pub(super) fn add(&mut self, direction: Direction, board: Board, score: u64) {
         self.moves.push(['L', 'R', 'U', 'D'][direction as usize]);
-        self.position = position;
+        (self.board, self.score) = (board, score);
     }
 
     pub(super) fn is_won(&self) -> bool {
-        self.position.board.largest_tile() >= WINNING_TILE
+        self.board.largest_tile() >= WINNING_TILE
     }
 
-    fn headline(&self) -> String {
-        format!(
-            "seed {}: score {} after {}, largest tile {}",
+    pub(super) fn report(&self, common: CommonOptions, with_board: bool) -> Result<()> {
+        let (board, largest) = (self.board, self.board.largest_tile());
+        let drawing = if with_board { &board.to_string() } else { "" };
+        let text = format!(
+            "{drawing}seed {}: score {} after {}, largest tile {largest}\n",
             self.seed,
-            with_commas(self.position.score),
+            with_commas(self.score),
             counted(self.moves.len() as u64, "move"),
-            self.position.board.largest_tile(),
-        )
-    }
-
-    pub(super) fn report(
-        &self,
-        common: CommonOptions,
-        with_board: bool,
-        cycles: Option<u64>,
-    ) -> Result<()> {
-        let Position { board, score } = self.position;
-        let drawing = if with_board {
-            board.to_string()
-        } else {
-            String::new()
-        };
+        );
         let json = json!({
             "seed": self.seed,
             "won": self.is_won(),
-            "score": score,
-            "largest": board.largest_tile(),
+            "score": self.score,
+            "largest": largest,
             "board": board.tiles(),
             "moves": self.moves.len(),
             "directions": self.moves,
         });
-        common.print_answer(&format!("{drawing}{}\n", self.headline()), json, cycles)
+        common.print_answer(&text, json, self.cycles)
     }
 }

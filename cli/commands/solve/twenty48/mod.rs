@@ -7,18 +7,19 @@ mod train;
 mod view;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::value_parser;
+use lambdaman_solvers::twenty48::Expectimax;
 use lambdaman_tooling::text::{counted, with_commas};
 
 use self::history::{History, WINNING_TILE};
 use self::player::Player;
 use self::view::View;
-use super::common::{CommonOptions, refuse_if};
-use crate::terminal;
+use super::common::CommonOptions;
+use super::sample;
+use crate::terminal::{self, refuse_if};
 
 /// Play 2048 by expectimax, by a network that learns, or yourself
 #[derive(clap::Args)]
@@ -73,84 +74,63 @@ pub(super) struct Arguments {
     direction: Option<one_move::DirectionName>,
 }
 
-pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<ExitCode> {
+pub(super) fn execute(arguments: Arguments, common: CommonOptions) -> Result<()> {
     // Clap's `requires` would let these pass beside any option that excludes the required one.
-    refuse_if(
-        arguments.delay.is_some() && !arguments.watch,
-        "--delay needs --watch",
-    )?;
-    refuse_if(
-        arguments.minutes.is_some() && !arguments.train,
-        "--minutes needs --train",
-    )?;
-    refuse_if(
-        arguments.board.is_some() != arguments.direction.is_some(),
-        "--board and --move go together",
-    )?;
+    let (has_delay, has_minutes) = (arguments.delay.is_some(), arguments.minutes.is_some());
+    refuse_if(has_delay && !arguments.watch, "--delay needs --watch")?;
+    refuse_if(has_minutes && !arguments.train, "--minutes needs --train")?;
+    let is_unpaired = arguments.board.is_some() != arguments.direction.is_some();
+    refuse_if(is_unpaired, "--board and --move go together")?;
     common.refuse_json_with("--watch", arguments.watch)?;
     common.refuse_json_with("--interactive", arguments.interactive)?;
     if let (Some(board), Some(direction)) = (&arguments.board, arguments.direction) {
-        one_move::make(board, direction, common)?;
+        one_move::make(board, direction, common)
     } else if arguments.train {
         common.require_native("--train")?;
         let path = arguments.weights.unwrap_or_else(|| "2048.weights".into());
-        train::train(&path, arguments.minutes, arguments.games, common)?;
+        train::train(&path, arguments.minutes, arguments.games, common)
     } else if arguments.interactive {
         common.require_native("--interactive")?;
         let history = View::open()?.play(arguments.seed)?;
-        history.report(common, true, None)?;
+        history.report(common, true)
     } else {
-        play_games(&arguments, common)?;
+        play_games(&arguments, common)
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn play_games(arguments: &Arguments, common: CommonOptions) -> Result<()> {
-    let mut player = match &arguments.weights {
-        Some(path) => {
-            common.require_native("--weights")?;
-            Player::Network(train::read_network(path)?)
-        }
-        None => Player::expectimax(arguments.depth, common.on)?,
+    let depth = arguments.depth;
+    let mut player = if let Some(path) = &arguments.weights {
+        common.require_native("--weights")?;
+        Player::Network(train::read_network(path)?)
+    } else if let Some(sample) = sample::compile(common.on, "2048")? {
+        Player::Sample { sample, depth }
+    } else {
+        Player::Expectimax(Expectimax::new(depth))
     };
     let games = arguments.games.unwrap_or(1);
     let mut wins = 0;
     for seed in (0..games).map(|game| arguments.seed.wrapping_add(game)) {
-        let (history, cycles) = play_game(&mut player, seed, arguments)?;
+        let history = play_game(&mut player, seed, arguments)?;
         wins += u32::from(history.is_won());
-        history.report(common, games == 1, cycles)?;
+        history.report(common, games == 1)?;
         if terminal::is_stdout_closed() {
             break;
         }
     }
     if games > 1 && !common.json {
-        let games = counted(games.into(), "game");
-        terminal::print(format_args!(
-            "{WINNING_TILE} in {} of {games}\n",
-            with_commas(wins.into())
-        ))?;
+        let (wins, games) = (with_commas(wins.into()), counted(games.into(), "game"));
+        terminal::print(format_args!("{WINNING_TILE} in {wins} of {games}\n"))?;
     }
     Ok(())
 }
 
-fn play_game(
-    player: &mut Player,
-    seed: u32,
-    arguments: &Arguments,
-) -> Result<(History, Option<u64>)> {
-    let (mut game, position) = player.start(seed)?;
-    let mut history = History::new(seed, position);
+fn play_game(player: &mut Player, seed: u32, arguments: &Arguments) -> Result<History> {
     let view = arguments.watch.then(View::open).transpose()?;
     let delay = Duration::from_millis(arguments.delay.unwrap_or(20).into());
-    loop {
-        let is_still_watched = view
-            .as_ref()
-            .map_or(Ok(true), |view| view.watch(&history, delay))?;
-        let largest = history.position.board.largest_tile();
-        let continues = is_still_watched && arguments.until.is_none_or(|tile| largest < tile);
-        match if continues { game.play()? } else { None } {
-            Some(turn) => history.add(turn),
-            None => return Ok((history, game.cycles())),
-        }
-    }
+    player.play(seed, &|history| {
+        let is_watched = (view.as_ref()).map_or(Ok(true), |view| view.watch(history, delay))?;
+        let largest = history.board.largest_tile();
+        Ok(is_watched && arguments.until.is_none_or(|tile| largest < tile))
+    })
 }

@@ -40,7 +40,7 @@ pub(super) fn train(
     common: CommonOptions,
 ) -> Result<()> {
     // Opened first, so that no training is spent on a file that cannot be written.
-    let mut output = Output::create(path)?;
+    let output = Output::create(path)?;
     let mut network = if path.is_file() {
         read_network(path)?
     } else {
@@ -72,13 +72,9 @@ pub(super) fn train(
             with_commas(played),
         ));
     }
-    output.write(network.to_bytes())?;
-    output.commit()?;
+    output.finish(network.to_bytes())?;
     let (name, games) = (path.display().to_string(), network.games());
-    let text = format!(
-        "{} has learnt from {}\n",
-        printable(&name),
-        counted(games.into(), "game")
-    );
+    let count = counted(games.into(), "game");
+    let text = format!("{} has learnt from {count}\n", printable(&name));
     common.print_answer(&text, json!({"weights": name, "games": games}), None)
 }

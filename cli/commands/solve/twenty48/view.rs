@@ -9,7 +9,6 @@ use crossterm::style::{Color, Stylize};
 use lambdaman_solvers::twenty48::{Direction, Game};
 
 use super::history::History;
-use super::player::Position;
 use crate::terminal::{self, Screen};
 
 /// The backgrounds of empty cells, 2s, 4s and so on, in the terminal's 256 colours.
@@ -37,7 +36,7 @@ impl View {
     /// Lets a person play until the board is stuck or they quit.
     pub(super) fn play(&self, seed: u32) -> Result<History> {
         let mut game = Game::new(seed);
-        let mut history = History::new(seed, Position::of(&game));
+        let mut history = History::new(seed, game.board());
         while !game.board().is_stuck() && !terminal::is_stdout_closed() {
             let key_help = match history.is_won() {
                 true => "You have won! Play on, or Q to quit.",
@@ -53,7 +52,7 @@ impl View {
                 _ => continue,
             };
             if game.play(direction) {
-                history.add((direction, Position::of(&game)));
+                history.add(direction, game.board(), game.score());
             }
         }
         Ok(history)
@@ -64,13 +63,12 @@ impl View {
             return screen.key(None);
         }
         let byte = io::stdin().lock().bytes().next().transpose()?;
-        Ok(Some(
-            byte.map_or(KeyCode::Esc, |byte| KeyCode::Char(byte.into())),
-        ))
+        let key = byte.map_or(KeyCode::Esc, |byte| KeyCode::Char(byte.into()));
+        Ok(Some(key))
     }
 
     fn draw(&self, history: &History, key_help: &str) -> Result<()> {
-        let Position { board, score } = history.position;
+        let History { board, score, .. } = history;
         let title = format!("move {}, score {score}", history.moves.len());
         let cells = match terminal::has_colour(&io::stdout()) {
             true => board.tiles().chunks(4).map(paint_row).collect(),
@@ -90,11 +88,8 @@ fn is_quit(key: KeyCode) -> bool {
 /// Three lines, with the numbers in the middle one.
 fn paint_row(tiles: &[u64]) -> String {
     let paint = |tile: u64, has_number: bool| {
-        let number = if has_number && tile > 0 {
-            tile.to_string()
-        } else {
-            String::new()
-        };
+        let is_shown = has_number && tile > 0;
+        let number = if is_shown { &tile.to_string() } else { "" };
         let rank = tile.checked_ilog2().unwrap_or(0) as usize;
         let background = Color::AnsiValue(BACKGROUNDS[rank.min(BACKGROUNDS.len() - 1)]);
         format!("{number:^8}").black().on(background).to_string()
