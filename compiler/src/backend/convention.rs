@@ -78,11 +78,6 @@ impl Conventions {
         }
         Self { of, calls }
     }
-
-    /// Whether the operation may run `caller` again, and so overwrite its scratch slots.
-    pub(super) fn reenters(&self, caller: FunctionId, operation: Operation) -> bool {
-        self.calls.may_reenter(caller, operation)
-    }
 }
 
 /// Gives closures functions of their own where calls need others, and says how much each binds.

@@ -125,7 +125,7 @@ impl Planner<'_> {
 
     /// The blocks that control can reach, in order.
     fn used(&self) -> Vec<BlockId> {
-        let targets = |id: BlockId| self.function.blocks[id].exit.transfer.targets();
+        let targets = |id: BlockId| self.function.blocks[id].successors();
         let mut pending = match self
             .allocated
             .opening_test

@@ -65,11 +65,7 @@ impl Liveness {
         since: &mut [Option<u32>],
     ) -> Vec<bool> {
         let block = &function.blocks[id];
-        let later = block
-            .exit
-            .transfer
-            .targets()
-            .flat_map(|target| &self.live_in[target]);
+        let later = block.successors().flat_map(|target| &self.live_in[target]);
         for variable in later.copied().chain(moved(scheduled, id)) {
             since[variable] = Some(0);
         }

@@ -31,7 +31,7 @@ pub(super) fn held(
     liveness: &Liveness,
 ) -> Vec<Vec<Variable>> {
     let mut variable_counts = FxHashMap::default();
-    for variable in (0..function.variable_count).map(Variable::new) {
+    for variable in function.variable_ids() {
         *variable_counts.entry(slots.of(variable)).or_insert(0) += 1;
     }
     let is_reentered = |step: &Step| matches!(step.action, Action::Operate { reenters: true, .. });

@@ -90,7 +90,7 @@ impl AllocatedFunction {
     ) -> Self {
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
-        let reenters = |operation| conventions.reenters(id, operation);
+        let reenters = |operation| conventions.calls.may_reenter(id, operation);
         let attempt = |function: &mut Function, convention| {
             let schedule = |function: &mut Function| {
                 let spill_info =

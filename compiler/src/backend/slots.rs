@@ -121,7 +121,7 @@ impl Webs {
         let mut partner = function.per_variable(None);
         for (id, to, from) in moves() {
             // An argument that outlives the jump can never share with the parameter.
-            let mut targets = function.blocks[id].exit.transfer.targets();
+            let mut targets = function.blocks[id].successors();
             let mut outlives =
                 |variable| targets.any(|target| liveness.is_live_in(target, variable));
             if let Some(from) = from.variable().filter(|&from| !outlives(from)) {

@@ -150,7 +150,7 @@ fn used_repeatedly(function: &Function, graph: &Graph, loops: &Loops) -> Vec<boo
     let mut repeated = function.per_variable(false);
     let mut last_use: Vec<Option<BlockId>> = function.per_variable(None);
     for &id in &graph.preorder {
-        for variable in function.blocks[id].operands().filter_map(Operand::variable) {
+        for variable in function.blocks[id].variables() {
             let earlier = last_use[variable].replace(id);
             repeated[variable] |= earlier.is_some_and(|earlier| graph.dominates(earlier, id))
                 || loops.repeats_under(id, homes[variable]);

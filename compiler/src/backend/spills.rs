@@ -176,11 +176,11 @@ fn undo_useless_delays(
     let mut substitution = Substitution::new(function);
     let mut changed = false;
     for block in &mut function.blocks {
-        let is_vain = |instruction: &mut Instruction| {
+        let is_useless = |instruction: &mut Instruction| {
             instruction.operation == Operation::Copy
                 && spill_info.candidate(instruction.operands[0]).is_none()
         };
-        for copy in block.instructions.extract_if(.., is_vain) {
+        for copy in block.instructions.extract_if(.., is_useless) {
             substitution.set(copy.result, copy.operands[0]);
             changed = true;
         }

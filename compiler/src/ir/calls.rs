@@ -1,8 +1,7 @@
 //! Which functions call which, and what follows from that.
 
 use super::{
-    Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program, START,
-    Transfer,
+    Effect, Function, FunctionId, Instruction, Loops, Operand, Operation, Program, START, Transfer,
 };
 
 impl Instruction {
@@ -72,12 +71,17 @@ impl Function {
     }
 
     pub(crate) fn calls(&self, callee: FunctionId) -> bool {
-        self.callees().any(|called| called == callee)
+        self.has(Operation::Call(callee))
+    }
+
+    pub(crate) fn calls_of(&self, callee: FunctionId) -> impl Iterator<Item = &Instruction> {
+        self.instructions()
+            .filter(move |call| call.callee() == Some(callee))
     }
 
     /// The most calls of `callee` on any path, where one in a loop counts twice.
     pub(crate) fn most_calls_in_a_run(&self, callee: FunctionId) -> usize {
-        let loops = Loops::new(self, &Graph::new(self));
+        let loops = Loops::of(self);
         let mut most = vec![0; self.blocks.len()];
         for id in self.block_ids().rev() {
             let block = &self.blocks[id];
@@ -86,7 +90,7 @@ impl Function {
                 .iter()
                 .filter(|instruction| instruction.callee() == Some(callee))
                 .count();
-            let later = block.exit.transfer.targets().map(|next| most[next]).max();
+            let later = block.successors().map(|next| most[next]).max();
             most[id] = own * (1 + usize::from(loops.innermost[id].is_some())) + later.unwrap_or(0);
         }
         most[START]
@@ -104,9 +108,7 @@ impl Function {
     /// For each parameter, whether all of the function's calls of itself pass it on unchanged.
     pub(crate) fn invariant_parameters(&self, itself: FunctionId) -> Vec<bool> {
         let mut invariant = vec![true; self.parameters().len()];
-        let recursive = self
-            .instructions()
-            .filter(|instruction| instruction.operation == Operation::Call(itself));
+        let recursive = self.calls_of(itself);
         for call in recursive {
             for (index, &parameter) in self.parameters().iter().enumerate() {
                 invariant[index] &= call.operands[index] == parameter.into();
@@ -144,9 +146,7 @@ impl CallGraph {
     pub(crate) fn of_possible_calls(program: &Program) -> Self {
         let unknown = FunctionId::new(program.functions.len());
         let callees = |function: &Function| {
-            let applies = function
-                .instructions()
-                .any(|instruction| instruction.operation == Operation::Apply);
+            let applies = function.has(Operation::Apply);
             function
                 .callees()
                 .chain(applies.then_some(unknown))

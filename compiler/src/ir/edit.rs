@@ -109,9 +109,7 @@ impl Function {
         let mut entries = vec![0; self.blocks.len()];
         for &id in &order {
             self.blocks[id]
-                .exit
-                .transfer
-                .targets()
+                .successors()
                 .for_each(|target| entries[target] += 1);
         }
         let mut substitution = None;
@@ -170,13 +168,7 @@ impl Function {
                 order.push(id);
             } else if !mem::replace(&mut seen[id], true) {
                 pending.push((id, true));
-                pending.extend(
-                    self.blocks[id]
-                        .exit
-                        .transfer
-                        .targets()
-                        .map(|next| (next, false)),
-                );
+                pending.extend(self.blocks[id].successors().map(|next| (next, false)));
             }
         }
         order.reverse();

@@ -74,7 +74,7 @@ fn positions(function: &Function) -> Vec<Option<Position>> {
                 positions[variable] =
                     Some((rank, id, (index + 1).saturating_sub(block.parameters.len())));
             }
-            pending.extend(block.exit.transfer.targets());
+            pending.extend(block.successors());
             rank += 1;
         }
     }

@@ -1,6 +1,6 @@
 //! Estimates how often functions run.
 
-use super::{CallGraph, Graph, Instruction, Loops, Program};
+use super::{CallGraph, Instruction, Loops, Program};
 
 /// How often a recursive function, or one behind a closure, is thought to run for each mention.
 const REPEATS: f64 = 8.0;
@@ -26,7 +26,7 @@ pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
             if function.callees().next().is_none() {
                 continue;
             }
-            let frequency = Loops::new(function, &Graph::new(function)).frequency;
+            let frequency = Loops::of(function).frequency;
             for (block, frequency) in function.blocks.iter().zip(frequency) {
                 block
                     .instructions

@@ -21,7 +21,7 @@ impl Graph {
         let count = function.blocks.len();
         let mut predecessors: Vec<SmallVec<_>> = vec![SmallVec::new(); count];
         for id in function.block_ids() {
-            for target in function.blocks[id].exit.transfer.targets() {
+            for target in function.blocks[id].successors() {
                 predecessors[target].push(id);
             }
         }

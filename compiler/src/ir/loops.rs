@@ -28,6 +28,10 @@ pub(crate) struct Loops {
 }
 
 impl Loops {
+    pub(crate) fn of(function: &Function) -> Self {
+        Self::new(function, &Graph::new(function))
+    }
+
     pub(crate) fn new(function: &Function, graph: &Graph) -> Self {
         let count = function.blocks.len();
         let mut loops = Self {

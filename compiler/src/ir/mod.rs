@@ -265,6 +265,20 @@ impl Function {
         self.blocks.iter_mut().flat_map(Block::operands_mut)
     }
 
+    /// The variables among the operands, once for each use.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.blocks.iter().flat_map(Block::variables)
+    }
+
+    pub(crate) fn variable_ids(&self) -> impl Iterator<Item = Variable> + use<> {
+        (0..self.variable_count).map(Variable::new)
+    }
+
+    pub(crate) fn has(&self, operation: Operation) -> bool {
+        self.instructions()
+            .any(|found| found.operation == operation)
+    }
+
     /// A table with an entry for each variable.
     pub(crate) fn per_variable<T: Clone>(&self, initial: T) -> Vec<T> {
         vec![initial; self.variable_count]
@@ -272,9 +286,7 @@ impl Function {
 
     pub(crate) fn use_counts(&self) -> Vec<u32> {
         let mut counts = self.per_variable(0);
-        self.operands()
-            .filter_map(Operand::variable)
-            .for_each(|variable| counts[variable] += 1);
+        self.variables().for_each(|variable| counts[variable] += 1);
         counts
     }
 
@@ -356,6 +368,10 @@ impl Instruction {
         }
     }
 
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.operands.iter().copied().filter_map(Operand::variable)
+    }
+
     pub(crate) fn copy(result: Variable, operand: Operand, origin: Origin) -> Self {
         Self::new(result, Operation::Copy, smallvec![operand], origin)
     }
@@ -376,6 +392,14 @@ impl Block {
             .iter_mut()
             .flat_map(|instruction| &mut instruction.operands);
         inner.chain(&mut self.exit.operands)
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.operands().filter_map(Operand::variable)
+    }
+
+    pub(crate) fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        self.exit.transfer.targets()
     }
 
     pub(crate) fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {

@@ -42,7 +42,7 @@ impl Function {
             }
             let mut block = self.blocks[id].take();
             block.parameters.extend(&added[id]);
-            for target in block.exit.transfer.targets() {
+            for target in block.successors() {
                 block.exit.operands.extend(super::operands(&added[target]));
             }
             let parameters = block

@@ -28,10 +28,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
         let mut uses = function.use_counts();
-        for call in function
-            .instructions()
-            .filter(|instruction| instruction.operation == Operation::Call(id))
-        {
+        for call in function.calls_of(id) {
             for (&parameter, &argument) in function.parameters().iter().zip(&call.operands) {
                 uses[parameter] -= u32::from(argument == parameter.into());
             }

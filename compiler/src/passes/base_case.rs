@@ -11,9 +11,7 @@
 
 use super::tail_duplication::TailDuplicator;
 use super::{Context, inline, next_id};
-use crate::ir::{
-    self, Block, BlockId, Effect, Exit, Function, Graph, Loops, Program, START, Transfer,
-};
+use crate::ir::{self, Block, BlockId, Effect, Exit, Function, Loops, Program, START, Transfer};
 
 /// The most that the tests and their results may add to each call.
 const MAX_HEAD: usize = 14;
@@ -21,7 +19,7 @@ const MAX_HEAD: usize = 14;
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &program.functions[id];
-        let calls = function.callees().filter(|&callee| callee == id).count();
+        let calls = function.calls_of(id).count();
         if calls == 0 || function.most_calls_in_a_run(id) < 2 {
             continue;
         }
@@ -60,9 +58,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 fn peel_first_test(function: &mut Function) {
     if let Transfer::Jump(header) = function.blocks[START].exit.transfer
         && is_cheap(&function.blocks[header])
-        && Loops::new(function, &Graph::new(function))
-            .body(function, header)
-            .is_some()
+        && Loops::of(function).body(function, header).is_some()
     {
         let mut duplicator = TailDuplicator::new(function);
         duplicator.copy(function, START, header);

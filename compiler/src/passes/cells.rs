@@ -14,8 +14,7 @@ use super::Context;
 use crate::ir::{Function, FunctionId, Instruction, Operand, Operation};
 
 pub(super) fn run(_: FunctionId, function: &mut Function, _: &Context) -> bool {
-    let is_new = |instruction: &&Instruction| instruction.operation == Operation::NewCell;
-    if function.instructions().find(is_new).is_none() {
+    if !function.has(Operation::NewCell) {
         return false;
     }
     let mut other_uses = function.use_counts();
@@ -27,7 +26,10 @@ pub(super) fn run(_: FunctionId, function: &mut Function, _: &Context) -> bool {
         other_uses[cell] -= 1;
     }
     let mut private = function.per_variable(false);
-    for new in function.instructions().filter(is_new) {
+    for new in function
+        .instructions()
+        .filter(|new| new.operation == Operation::NewCell)
+    {
         private[new.result] = other_uses[new.result] == 0;
     }
     if !private.contains(&true) {

@@ -10,21 +10,16 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::globals::is_constant;
-use crate::ir::{
-    GlobalId, Graph, Instruction, Loops, Operand, Operation, Program, START, Substitution,
-};
+use crate::ir::{GlobalId, Instruction, Loops, Operand, Operation, Program, START, Substitution};
 
 pub(super) fn run(program: &mut Program, _: &mut Context) {
     let mut pool = Pool::default();
     for id in program.function_ids() {
         let function = &program.functions[id];
-        if function
-            .instructions()
-            .all(|instruction| instruction.operation != Operation::Cons)
-        {
+        if !function.has(Operation::Cons) {
             continue;
         }
-        let loops = Loops::new(function, &Graph::new(function));
+        let loops = Loops::of(function);
         let mut substitution = Substitution::new(function);
         // The pool's entry for each of the function's constant pairs.
         let mut entries = function.per_variable(None);
@@ -39,10 +34,7 @@ pub(super) fn run(program: &mut Program, _: &mut Context) {
                     entries[pair.result].is_none()
                 });
         }
-        let used: Vec<_> = program.functions[id]
-            .operands()
-            .filter_map(Operand::variable)
-            .collect();
+        let used: Vec<_> = program.functions[id].variables().collect();
         for variable in used {
             if let Some(entry) = entries[variable] {
                 substitution.set(variable, pool.global(entry, program));

@@ -40,9 +40,7 @@ pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> 
         }
     }
     function.renumber();
-    let has_cells = function
-        .instructions()
-        .any(|instruction| instruction.operation == Operation::NewCell);
+    let has_cells = function.has(Operation::NewCell);
     drop_idle_branches(function) || (frees_cells && has_cells)
 }
 

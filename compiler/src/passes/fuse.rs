@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, next_id};
 use crate::ir::{
-    BlockId, Effect, Exit, Function, FunctionId, Graph, Instruction, Loops, Operand, Operands,
-    Operation, Program, START, Transfer, Variable,
+    BlockId, Effect, Exit, Function, FunctionId, Instruction, Loops, Operand, Operands, Operation,
+    Program, START, Transfer, Variable,
 };
 
 /// The producer, the consumer, and which of the consumer's arguments the list is.
@@ -31,10 +31,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         if function.callees().nth(1).is_none() {
             continue;
         }
-        let (uses, loops) = (
-            function.use_counts(),
-            Loops::new(function, &Graph::new(function)),
-        );
+        let (uses, loops) = (function.use_counts(), Loops::of(function));
         let mut function = function.clone();
         // The calls whose results are used once, as they now stand.
         let mut producers = function.per_variable(None::<(BlockId, Instruction)>);
@@ -214,10 +211,7 @@ fn walks_once(id: FunctionId, consumer: &Function, position: usize) -> bool {
         .filter(|instruction| instruction.operation == Operation::Cdr)
         .map(|instruction| instruction.result)
         .collect();
-    let calls: Vec<_> = consumer
-        .instructions()
-        .filter(|instruction| instruction.callee() == Some(id))
-        .collect();
+    let calls: Vec<_> = consumer.calls_of(id).collect();
     let passes_tail = |call: &&Instruction| {
         call.operands[position]
             .variable()

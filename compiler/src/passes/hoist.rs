@@ -92,12 +92,7 @@ fn integers(function: &Function) -> Vec<bool> {
         .instructions()
         .filter(|instruction| instruction.operation.is_arithmetic())
     {
-        for variable in instruction
-            .operands
-            .iter()
-            .copied()
-            .filter_map(Operand::variable)
-        {
+        for variable in instruction.variables() {
             is_integer[variable] = true;
         }
     }
@@ -160,10 +155,7 @@ impl Hoister<'_> {
     const MAX_EVIDENCE: usize = 8;
 
     fn is_invariant(&self, instruction: &Instruction, header: BlockId) -> bool {
-        let mut variables = instruction
-            .operands
-            .iter()
-            .filter_map(|operand| operand.variable());
+        let mut variables = instruction.variables();
         instruction
             .operation
             .effect_among(&self.context.effects)
@@ -193,10 +185,7 @@ impl Hoister<'_> {
     fn note(&mut self, instruction: &Instruction, home: BlockId) {
         self.homes[instruction.result] = home;
         if let Some(kind) = needs(instruction.operation) {
-            let operands = instruction
-                .operands
-                .iter()
-                .filter_map(|operand| operand.variable());
+            let operands = instruction.variables();
             for variable in operands.chain((kind == Kind::Integer).then_some(instruction.result)) {
                 if self.evidence[variable].len() < Self::MAX_EVIDENCE {
                     self.evidence[variable].push((home, kind));

@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::ir::{
-    self, Block, BlockId, CallGraph, DebugTables, Exit, Function, FunctionId, Graph, Instruction,
-    Loops, Program, Transfer,
+    self, Block, BlockId, CallGraph, DebugTables, Exit, Function, FunctionId, Instruction, Loops,
+    Program, Transfer,
 };
 
 /// Up to this size, and one more for each argument, a function is always inlined.
@@ -132,7 +132,7 @@ impl Inliner {
         let mentioned = others_mentioned(id, original);
         let mut function = program.functions[id].take();
         let mut changed = self.join_calls(&mut function);
-        let frequency = Loops::new(&function, &Graph::new(&function)).frequency;
+        let frequency = Loops::of(&function).frequency;
         let mut moved = FxHashSet::default();
         // A block of the original has a frequency. One that has been copied in has none, and only
         // the calls that waited for a new home are looked at.
@@ -208,7 +208,7 @@ impl Inliner {
                 && matches!(block.exit.transfer, Transfer::Return | Transfer::Jump(_))
             {
                 sites
-                    .entry((callee, block.exit.transfer.targets().next()))
+                    .entry((callee, block.successors().next()))
                     .or_default()
                     .push(id);
             }

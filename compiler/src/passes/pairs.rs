@@ -14,8 +14,8 @@
 
 use super::Context;
 use crate::ir::{
-    self, Exit, Function, Graph, Instruction, Loops, Operand, Operation, Program, Substitution,
-    Transfer, Variable,
+    self, Exit, Function, Instruction, Loops, Operand, Operation, Program, Substitution, Transfer,
+    Variable,
 };
 
 /// Each round takes apart one more level of a record.
@@ -24,10 +24,7 @@ const MAX_ROUNDS: usize = 6;
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        if function
-            .instructions()
-            .all(|instruction| instruction.operation != Operation::Cons)
-        {
+        if !function.has(Operation::Cons) {
             continue;
         }
         for _ in 0..MAX_ROUNDS {
@@ -43,7 +40,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 
 /// Whether each variable is a parameter to split.
 fn choose(function: &Function) -> Vec<bool> {
-    let frequency = Loops::new(function, &Graph::new(function)).frequency;
+    let frequency = Loops::of(function).frequency;
     let (definitions, uses) = (function.definitions(), function.use_counts());
     let mut is_parameter = function.per_variable(false);
     let mut is_taken_apart = function.per_variable(false);
@@ -74,10 +71,7 @@ fn choose(function: &Function) -> Vec<bool> {
             } else {
                 -2.0
             };
-            let operands = instruction
-                .operands
-                .iter()
-                .filter_map(|operand| operand.variable());
+            let operands = instruction.variables();
             operands.for_each(|variable| savings[variable] += saving * frequency);
         }
         let Transfer::Jump(target) = block.exit.transfer else {
@@ -85,7 +79,8 @@ fn choose(function: &Function) -> Vec<bool> {
                 .exit
                 .operands
                 .iter()
-                .filter_map(|operand| operand.variable());
+                .copied()
+                .filter_map(Operand::variable);
             operands.for_each(|variable| savings[variable] -= 2.0 * frequency);
             continue;
         };
@@ -114,8 +109,8 @@ fn choose(function: &Function) -> Vec<bool> {
         }
     }
     let parameters = || {
-        (0..function.variable_count)
-            .map(Variable::new)
+        function
+            .variable_ids()
             .filter(|&variable| is_parameter[variable])
     };
     let mut totals = function.per_variable(0.0);

@@ -13,9 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::cells::accessed_cell;
-use crate::ir::{
-    CallGraph, Function, FunctionId, Graph, Loops, NameId, Operand, Operation, Program, Variable,
-};
+use crate::ir::{CallGraph, FunctionId, Loops, NameId, Operand, Operation, Program, Variable};
 
 type Holder = (FunctionId, Variable);
 
@@ -28,12 +26,11 @@ enum Flow {
 }
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
-    let is_new = |function: &Function| {
-        function
-            .instructions()
-            .any(|instruction| instruction.operation == Operation::NewCell)
-    };
-    if !program.functions.iter().any(is_new) {
+    if !program
+        .functions
+        .iter()
+        .any(|function| function.has(Operation::NewCell))
+    {
         return;
     }
     let flows = Flows::new(program);
@@ -84,7 +81,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 /// The cells that a function makes, their names, and whether each is the only one ever made there.
 fn new_cells(id: FunctionId, program: &Program) -> Vec<(Variable, Option<NameId>, bool)> {
     let function = &program.functions[id];
-    let loops = Loops::new(function, &Graph::new(function));
+    let loops = Loops::of(function);
     let names: FxHashMap<_, _> = function
         .variable_names
         .iter()

@@ -38,7 +38,7 @@ impl TailDuplicator {
         let homes = function.homes();
         let mut is_live_out = function.per_variable(false);
         for id in function.block_ids() {
-            let used = function.blocks[id].operands().filter_map(Operand::variable);
+            let used = function.blocks[id].variables();
             used.for_each(|variable| is_live_out[variable] |= homes[variable] != id);
         }
         Self {

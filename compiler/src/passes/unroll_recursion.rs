@@ -28,8 +28,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let original = program.functions[id].clone();
         for _ in 0..MAX_LEVELS {
             let function = &mut program.functions[id];
-            let growth =
-                function.callees().filter(|&callee| callee == id).count() * original.size();
+            let growth = function.calls_of(id).count() * original.size();
             if function.size() + growth > MAX_SIZE || !context.unrolling.spend(growth) {
                 break;
             }
@@ -61,9 +60,7 @@ fn suits(id: FunctionId, function: &Function) -> bool {
         }
         None => is_given(argument),
     };
-    let mut calls = function
-        .instructions()
-        .filter(|instruction| instruction.callee() == Some(id));
+    let mut calls = function.calls_of(id);
     function.most_calls_in_a_run(id) > 1
         && !function.has_loops()
         && calls.all(|call| call.operands.iter().all(is_free))

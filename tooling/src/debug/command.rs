@@ -5,40 +5,35 @@ use std::str::{FromStr, SplitWhitespace};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::help::{COMMANDS, INFO_COMMANDS, Usage, help};
+use super::stepping::StepKind;
 
 pub(super) enum Command {
-    Break { words: Vec<String> },
-    Delete { numbers: Vec<usize> },
+    /// The words of a location and a condition.
+    Break(Vec<String>),
+    /// The numbers of the breakpoints.
+    Delete(Vec<usize>),
     Resume(Resume),
     Run,
     Start,
-    Back { moves: u64 },
-    Frame { number: Option<usize> },
-    Up { levels: usize },
-    Down { levels: usize },
+    /// A number of moves.
+    Back(u64),
+    Frame(Option<usize>),
+    Up(usize),
+    Down(usize),
     Show(Show),
     Help(String),
     Quit,
 }
 
-/// The commands that let the program go on.
+/// The commands that let the program go on. Most say how many times, which is at least once.
 #[derive(Clone, Copy)]
 pub(super) enum Resume {
-    Continue(Count),
-    Step(Count),
-    Next(Count),
-    Stepi(Count),
-    Nexti(Count),
-    Finish,
-    Move(Count),
-    Ghost { index: usize },
+    Continue(u32),
+    Step(StepKind, u32),
+    Move(u32),
+    /// The index of a ghost.
+    Ghost(usize),
     Lambdaman,
-}
-
-/// How many times to repeat a command: at least once.
-#[derive(Clone, Copy)]
-pub(super) struct Count {
-    pub(super) times: u32,
 }
 
 /// The commands that change nothing.
@@ -46,19 +41,20 @@ pub(super) enum Show {
     Backtrace { full: bool },
     Print { full: bool, words: Vec<String> },
     Info(Info),
-    List { place: Option<String> },
-    Disassemble { place: Option<String> },
+    List(Option<String>),
+    Disassemble(Option<String>),
     Board,
 }
 
+/// `Registers` and `Memory` may name a ghost.
 #[derive(Clone, Copy)]
 pub(super) enum Info {
     Locals,
     Globals,
     Stacks,
     Frames,
-    Registers { ghost: Option<usize> },
-    Memory { ghost: Option<usize> },
+    Registers(Option<usize>),
+    Memory(Option<usize>),
     Breakpoints,
 }
 
@@ -78,37 +74,25 @@ impl Parser<'_> {
     fn command(&mut self) -> Result<Command> {
         let word = self.0.next().unwrap_or_default();
         Ok(match Usage::find(COMMANDS, word)?.name() {
-            "break" => Command::Break {
-                words: self.rest()?,
-            },
-            "delete" => Command::Delete {
-                numbers: self.rest()?,
-            },
+            "break" => Command::Break(self.rest()?),
+            "delete" => Command::Delete(self.rest()?),
             "continue" => Command::Resume(Resume::Continue(self.count()?)),
-            "step" => Command::Resume(Resume::Step(self.count()?)),
-            "next" => Command::Resume(Resume::Next(self.count()?)),
-            "stepi" => Command::Resume(Resume::Stepi(self.count()?)),
-            "nexti" => Command::Resume(Resume::Nexti(self.count()?)),
-            "finish" => Command::Resume(Resume::Finish),
+            "step" => self.step(StepKind::Step)?,
+            "next" => self.step(StepKind::Next)?,
+            "stepi" => self.step(StepKind::Instruction)?,
+            "nexti" => self.step(StepKind::NextInstruction)?,
+            "finish" => Command::Resume(Resume::Step(StepKind::Finish, 1)),
             "move" => Command::Resume(Resume::Move(self.count()?)),
-            "ghost" => Command::Resume(Resume::Ghost {
-                index: self.optional()?.context("`ghost` needs an index")?,
-            }),
+            "ghost" => Command::Resume(Resume::Ghost(
+                self.optional()?.context("`ghost` needs an index")?,
+            )),
             "lambdaman" => Command::Resume(Resume::Lambdaman),
             "run" => Command::Run,
             "start" => Command::Start,
-            "back" => Command::Back {
-                moves: self.optional()?.unwrap_or(1),
-            },
-            "frame" => Command::Frame {
-                number: self.optional()?,
-            },
-            "up" => Command::Up {
-                levels: self.optional()?.unwrap_or(1),
-            },
-            "down" => Command::Down {
-                levels: self.optional()?.unwrap_or(1),
-            },
+            "back" => Command::Back(self.optional()?.unwrap_or(1)),
+            "frame" => Command::Frame(self.optional()?),
+            "up" => Command::Up(self.optional()?.unwrap_or(1)),
+            "down" => Command::Down(self.optional()?.unwrap_or(1)),
             "backtrace" => Command::Show(Show::Backtrace {
                 full: self.flag("full"),
             }),
@@ -118,16 +102,16 @@ impl Parser<'_> {
                 Command::Show(Show::Print { full, words })
             }
             "info" => self.info()?,
-            "list" => Command::Show(Show::List {
-                place: self.optional()?,
-            }),
-            "disassemble" => Command::Show(Show::Disassemble {
-                place: self.optional()?,
-            }),
+            "list" => Command::Show(Show::List(self.optional()?)),
+            "disassemble" => Command::Show(Show::Disassemble(self.optional()?)),
             "board" => Command::Show(Show::Board),
             "quit" => Command::Quit,
             _ => Command::Help(help(&Vec::from_iter(&mut self.0))?),
         })
+    }
+
+    fn step(&mut self, kind: StepKind) -> Result<Command> {
+        Ok(Command::Resume(Resume::Step(kind, self.count()?)))
     }
 
     fn info(&mut self) -> Result<Command> {
@@ -137,12 +121,8 @@ impl Parser<'_> {
             "globals" => Info::Globals,
             "stacks" => Info::Stacks,
             "frames" => Info::Frames,
-            "registers" => Info::Registers {
-                ghost: self.optional()?,
-            },
-            "memory" => Info::Memory {
-                ghost: self.optional()?,
-            },
+            "registers" => Info::Registers(self.optional()?),
+            "memory" => Info::Memory(self.optional()?),
             "breakpoints" => Info::Breakpoints,
             _ => {
                 let words: Vec<_> = ["info"].into_iter().chain(&mut self.0).collect();
@@ -164,10 +144,10 @@ impl Parser<'_> {
         std::iter::from_fn(|| self.optional().transpose()).collect()
     }
 
-    fn count(&mut self) -> Result<Count> {
+    fn count(&mut self) -> Result<u32> {
         let times = self.optional()?.unwrap_or(1);
         ensure!(times > 0, "invalid value '0' for a number of times");
-        Ok(Count { times })
+        Ok(times)
     }
 
     /// Reads the next word if it is this one.

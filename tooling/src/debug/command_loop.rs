@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::breakpoints::Hit;
-use super::command::{self, Command, Count, Resume};
+use super::command::{self, Command, Resume};
 use super::processor::Processor;
 use super::program::Player;
 use super::stepping::{StepKind, Stepping};
@@ -67,10 +67,8 @@ impl<'a> Debugger<'a> {
         self.repeats = 0;
         while let Some(line) = self.console.read_line()? {
             let reply = command::parse(&line).and_then(|command| {
-                if let Command::Resume(_)
-                | Command::Back { .. }
-                | Command::Up { .. }
-                | Command::Down { .. } = command
+                if let Command::Resume(_) | Command::Back(_) | Command::Up(_) | Command::Down(_) =
+                    command
                 {
                     self.console.allow_repeat(line);
                 }
@@ -100,17 +98,17 @@ impl<'a> Debugger<'a> {
     fn execute(&mut self, command: Command, pause: &mut Pause) -> Result<Reply> {
         let view = self.view(*pause);
         let text = match command {
-            Command::Break { words } => {
+            Command::Break(words) => {
                 let (here, site) = (view.lookup_scope(), view.site().ok());
                 self.breakpoints.add(&words, &self.programs, here, site)?
             }
-            Command::Delete { numbers } => {
+            Command::Delete(numbers) => {
                 self.breakpoints.delete(&numbers)?;
                 String::new()
             }
-            Command::Frame { number } => self.select(pause, number.unwrap_or(pause.selected))?,
-            Command::Up { levels } => self.select(pause, pause.selected.saturating_add(levels))?,
-            Command::Down { levels } => match pause.selected.checked_sub(levels) {
+            Command::Frame(number) => self.select(pause, number.unwrap_or(pause.selected))?,
+            Command::Up(levels) => self.select(pause, pause.selected.saturating_add(levels))?,
+            Command::Down(levels) => match pause.selected.checked_sub(levels) {
                 Some(number) => self.select(pause, number)?,
                 None => bail!("there is no level below 0 in the backtrace"),
             },
@@ -119,7 +117,7 @@ impl<'a> Debugger<'a> {
             Command::Resume(resume) => return self.resume(resume, pause),
             Command::Run => return Ok(self.restart(Goal::Breakpoint)),
             Command::Start => return Ok(self.restart(Goal::Rewind(Player::LambdaMan, 0))),
-            Command::Back { moves } => return self.back(moves, pause),
+            Command::Back(moves) => return self.back(moves, pause),
             Command::Quit => return Ok(Reply::Abort(Abort::Quit)),
         };
         Ok(Reply::Text(text))
@@ -164,31 +162,26 @@ impl<'a> Debugger<'a> {
             }
             None => _ = self.view(*pause).processor()?,
         }
-        let once = Count { times: 1 };
         let (step_kind, count) = match resume {
             Resume::Continue(count) => {
-                (self.goal, self.repeats) = (Goal::Breakpoint, count.times - 1);
+                (self.goal, self.repeats) = (Goal::Breakpoint, count - 1);
                 return Ok(Reply::Resume);
             }
             Resume::Move(count) => return Ok(self.run_to_move(pause.player(), count)),
-            Resume::Ghost { index } => {
-                return Ok(self.run_to_move(self.programs.ghost(index)?, once));
+            Resume::Ghost(index) => {
+                return Ok(self.run_to_move(self.programs.ghost(index)?, 1));
             }
-            Resume::Lambdaman => return Ok(self.run_to_move(Player::LambdaMan, once)),
-            Resume::Step(count) => (StepKind::Step, count),
-            Resume::Next(count) => (StepKind::Next, count),
-            Resume::Stepi(count) => (StepKind::Instruction, count),
-            Resume::Nexti(count) => (StepKind::NextInstruction, count),
-            Resume::Finish => (StepKind::Finish, once),
+            Resume::Lambdaman => return Ok(self.run_to_move(Player::LambdaMan, 1)),
+            Resume::Step(step_kind, count) => (step_kind, count),
         };
         let Some(processor) = pause.processor else {
-            return Ok(self.run_to_move(Player::LambdaMan, once));
+            return Ok(self.run_to_move(Player::LambdaMan, 1));
         };
         let symbols = self.programs.of(processor.player).symbols;
         let mut level = self.view(*pause).level()?;
         if step_kind == StepKind::Step && level.call > 0 {
             level = processor.inner_level(0);
-        } else if step_kind == StepKind::Step && count.times == 1 {
+        } else if step_kind == StepKind::Step && count == 1 {
             // The call that `step` should enter has been inlined, and starts right here.
             let is_own = |&number: &usize| symbols.is_own(&processor.inner_level(number).frame);
             if let Some(inner) = (0..level.number).rfind(is_own) {
@@ -196,12 +189,12 @@ impl<'a> Debugger<'a> {
             }
         }
         self.goal = Goal::Stepping(Stepping::new(step_kind, symbols, processor, &level));
-        self.repeats = count.times - 1;
+        self.repeats = count - 1;
         Ok(Reply::Resume)
     }
 
-    fn run_to_move(&mut self, player: Player, count: Count) -> Reply {
-        let number = self.history.next_move(player) + u64::from(count.times - 1);
+    fn run_to_move(&mut self, player: Player, count: u32) -> Reply {
+        let number = self.history.next_move(player) + u64::from(count - 1);
         self.goal = Goal::Move(player, number);
         Reply::Resume
     }

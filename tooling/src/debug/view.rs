@@ -61,8 +61,8 @@ impl<'v, 'a> View<'v, 'a> {
             Show::Backtrace { full } => self.backtrace(full),
             Show::Print { full, words } => self.print(&words.join(" "), full),
             Show::Info(info) => self.info(info),
-            Show::List { place } => self.list(place.as_deref()),
-            Show::Disassemble { place } => self.disassemble(place.as_deref()),
+            Show::List(place) => self.list(place.as_deref()),
+            Show::Disassemble(place) => self.disassemble(place.as_deref()),
             Show::Board => self.board(),
         }
     }
@@ -155,12 +155,12 @@ impl<'v, 'a> View<'v, 'a> {
                 let (machine, symbols) = (self.machine()?, self.processor()?.program.symbols);
                 state::frames(symbols.frame_of_call(machine, self.level()?.call))
             }
-            Info::Registers { ghost: None } if let Ok(machine) = self.machine() => {
+            Info::Registers(None) if let Ok(machine) = self.machine() => {
                 let cycles = counted(machine.cycles(), "cycle");
                 format!("pc {}, after {cycles}\n", machine.address())
             }
-            Info::Registers { ghost } => state::registers(self.ghost(ghost)?),
-            Info::Memory { ghost } => state::memory(self.ghost(ghost)?),
+            Info::Registers(ghost) => state::registers(self.ghost(ghost)?),
+            Info::Memory(ghost) => state::memory(self.ghost(ghost)?),
             Info::Breakpoints => self.breakpoints.to_string(),
         })
     }

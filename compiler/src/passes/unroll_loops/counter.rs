@@ -35,7 +35,7 @@ impl Counter {
         homes: &[BlockId],
     ) -> Option<Self> {
         let header = &function.blocks[found.header];
-        let goes_on_if_true = header.exit.transfer.targets().next() == Some(found.body);
+        let goes_on_if_true = header.successors().next() == Some(found.body);
         let condition = header.exit.operands[0];
         // The loop goes on while `greater` is above `lesser`, or merely differs from it.
         let (test, greater, lesser) = match definitions[condition.variable()?] {

@@ -143,7 +143,7 @@ impl Loop {
         let exits = self
             .blocks
             .iter()
-            .flat_map(|&id| function.blocks[id].exit.transfer.targets())
+            .flat_map(|&id| function.blocks[id].successors())
             .filter(is_ending);
         let calls = self
             .blocks
