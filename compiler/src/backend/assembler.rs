@@ -65,11 +65,9 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
-        self.code.extend(
-            instructions
-                .into_iter()
-                .map(|instruction| (instruction, self.place)),
-        );
+        for instruction in instructions {
+            self.code.push((instruction, self.place));
+        }
     }
 
     /// The first of `count` new labels.

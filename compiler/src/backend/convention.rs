@@ -86,11 +86,7 @@ fn separate_closures(program: &mut Program) -> Vec<Option<usize>> {
     for callee in program.functions.iter().flat_map(Function::callees) {
         called[callee] = true;
     }
-    let mut closures: Vec<_> = program
-        .functions
-        .iter()
-        .flat_map(Function::closures)
-        .collect();
+    let mut closures = Vec::from_iter(program.functions.iter().flat_map(Function::closures));
     closures.sort_unstable();
     closures.dedup();
     let mut bound = vec![None; program.functions.len()];
@@ -128,13 +124,11 @@ fn wrapper(id: FunctionId, function: &Function) -> Function {
 
 /// Moves the parameters that recursion leaves alone to the end, and drops them from its calls.
 fn fix_parameters(program: &mut Program, conventions: &mut [Convention]) {
-    let invariant: Vec<_> = program
-        .function_ids()
-        .map(|id| match conventions[id].kind {
-            Kind::SelfRecursive => program.functions[id].invariant_parameters(id),
-            _ => Vec::new(),
-        })
-        .collect();
+    let invariant = |id: FunctionId| match conventions[id].kind {
+        Kind::SelfRecursive => program.functions[id].invariant_parameters(id),
+        _ => Vec::new(),
+    };
+    let invariant: Vec<_> = program.function_ids().map(invariant).collect();
     for id in program.function_ids() {
         let function = &mut program.functions[id];
         conventions[id].fixed = move_last(&mut function.blocks[START].parameters, &invariant[id]);

@@ -20,12 +20,8 @@ pub(super) fn emit(
     settings: Settings,
 ) -> (Vec<Instruction>, Tables) {
     let layout = |(function, allocated)| Layout::new(function, allocated, settings);
-    let layouts = program
-        .functions
-        .iter()
-        .zip(allocated_functions)
-        .map(layout)
-        .collect();
+    let functions = program.functions.iter().zip(allocated_functions);
+    let layouts = functions.map(layout).collect();
     let plan = Plan {
         program,
         allocated_functions,
@@ -38,13 +34,9 @@ pub(super) fn emit(
         match unit {
             Unit::Function(id) => {
                 let first_label = assembler.labels(program.functions[id].blocks.len());
-                plan.writer(
-                    &mut assembler,
-                    id,
-                    allocated_functions[id].depth(),
-                    first_label,
-                )
-                .function();
+                let depth = allocated_functions[id].depth();
+                plan.writer(&mut assembler, id, depth, first_label)
+                    .function();
             }
             Unit::Frameless(id, depth) => {
                 plan.writer(&mut assembler, id, depth, label + 1).function()
@@ -201,11 +193,8 @@ impl Writer<'_, '_> {
                 operand_count,
                 ..
             } => {
-                self.operate(
-                    operation,
-                    operand_count,
-                    if is_tail_call { Tap } else { Ap },
-                );
+                let enter = if is_tail_call { Tap } else { Ap };
+                self.operate(operation, operand_count, enter);
             }
         }
     }

@@ -25,11 +25,7 @@ pub(super) fn would_pay(
 ) -> bool {
     let mut saving = 0.0;
     for (block, frequency) in function.blocks.iter().zip(&loops.frequency) {
-        for call in block
-            .instructions
-            .iter()
-            .filter(|instruction| instruction.callee() == Some(id))
-        {
+        for call in block.calls_of(id) {
             let passed = call.operands.iter().zip(function.parameters());
             let cycles =
                 passed.map(|(&argument, &own)| if argument == own.into() { 1.0 } else { -1.0 });

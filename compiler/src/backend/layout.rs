@@ -126,12 +126,8 @@ impl Planner<'_> {
     /// The blocks that control can reach, in order.
     fn used(&self) -> Vec<BlockId> {
         let targets = |id: BlockId| self.function.blocks[id].successors();
-        let mut pending = match self
-            .allocated
-            .opening_test
-            .as_ref()
-            .and_then(|path| path.last())
-        {
+        let opening_test = self.allocated.opening_test.as_ref();
+        let mut pending = match opening_test.and_then(|path| path.last()) {
             Some(&test) => targets(test).collect(),
             None => vec![START],
         };

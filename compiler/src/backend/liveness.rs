@@ -116,11 +116,8 @@ fn live_in(
                 Action::Keep(variable) => Some(variable),
                 _ => None,
             });
-        uses.extend(
-            loaded
-                .chain(moved(scheduled, id))
-                .map(|variable| (variable, id)),
-        );
+        let used = loaded.chain(moved(scheduled, id));
+        uses.extend(used.map(|variable| (variable, id)));
     }
     uses.sort_unstable();
     let homes = function.homes();

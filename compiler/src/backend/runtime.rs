@@ -142,12 +142,8 @@ impl Assembler<'_> {
         } else {
             self.label()
         };
-        self.write([
-            Ld(0, 0),
-            Ldc((middle * access.stride) as i32),
-            Cgte,
-            Tsel(upper, lower),
-        ]);
+        let bound = (middle * access.stride) as i32;
+        self.write([Ld(0, 0), Ldc(bound), Cgte, Tsel(upper, lower)]);
         if first > 0 {
             self.define(lower);
             self.dispatch(half, first);

@@ -73,11 +73,8 @@ impl SpillInfo {
                 spill_info.in_slot[tail.result] = false;
             }
         }
-        let framed = function
-            .parameters()
-            .iter()
-            .copied()
-            .filter(|_| !convention.frameless);
+        let parameters = function.parameters().iter().copied();
+        let framed = parameters.filter(|_| !convention.frameless);
         for safe in convention.settled(function).chain(framed) {
             spill_info.epoch[safe] = u32::MAX;
         }

@@ -1,7 +1,8 @@
 //! Which functions call which, and what follows from that.
 
 use super::{
-    Effect, Function, FunctionId, Instruction, Loops, Operand, Operation, Program, START, Transfer,
+    Block, Effect, Function, FunctionId, Instruction, Loops, Operand, Operation, Program, START,
+    Transfer,
 };
 
 impl Instruction {
@@ -11,6 +12,19 @@ impl Instruction {
             Operation::Call(callee) => Some(callee),
             _ => None,
         }
+    }
+}
+
+impl Block {
+    pub(crate) fn calls_of(&self, callee: FunctionId) -> impl Iterator<Item = &Instruction> {
+        let instructions = self.instructions.iter();
+        instructions.filter(move |call| call.callee() == Some(callee))
+    }
+
+    /// Whether it has neither an effect nor a call.
+    pub(crate) fn is_pure(&self) -> bool {
+        let mut instructions = self.instructions.iter();
+        instructions.all(|instruction| instruction.operation.effect() == Effect::Pure)
     }
 }
 
@@ -75,8 +89,9 @@ impl Function {
     }
 
     pub(crate) fn calls_of(&self, callee: FunctionId) -> impl Iterator<Item = &Instruction> {
-        self.instructions()
-            .filter(move |call| call.callee() == Some(callee))
+        self.blocks
+            .iter()
+            .flat_map(move |block| block.calls_of(callee))
     }
 
     /// The most calls of `callee` on any path, where one in a loop counts twice.
@@ -85,11 +100,7 @@ impl Function {
         let mut most = vec![0; self.blocks.len()];
         for id in self.block_ids().rev() {
             let block = &self.blocks[id];
-            let own = block
-                .instructions
-                .iter()
-                .filter(|instruction| instruction.callee() == Some(callee))
-                .count();
+            let own = block.calls_of(callee).count();
             let later = block.successors().map(|next| most[next]).max();
             most[id] = own * (1 + usize::from(loops.innermost[id].is_some())) + later.unwrap_or(0);
         }
@@ -129,13 +140,8 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub(crate) fn of_calls(program: &Program) -> Self {
-        Self::new(
-            program
-                .functions
-                .iter()
-                .map(|function| function.callees().collect())
-                .collect(),
-        )
+        let callees = |function: &Function| function.callees().collect();
+        Self::new(program.functions.iter().map(callees).collect())
     }
 
     pub(crate) fn of_references(program: &Program) -> Self {
@@ -158,14 +164,8 @@ impl CallGraph {
         if let Some(position) = entered.iter().position(|&id| Some(id) == step) {
             entered.remove(position);
         }
-        Self::new(
-            program
-                .functions
-                .iter()
-                .map(callees)
-                .chain([entered])
-                .collect(),
-        )
+        let edges = program.functions.iter().map(callees);
+        Self::new(edges.chain([entered]).collect())
     }
 
     /// Finds the groups by Gabow's path-based search, without recursion.

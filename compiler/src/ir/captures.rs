@@ -71,11 +71,8 @@ pub(super) fn close(functions: &mut [Function], mut captures: Vec<Captures>) {
 fn spread(functions: &mut [Function], captures: &mut [Captures], makers: &[Vec<FunctionId>]) {
     let mut pending = Vec::new();
     for (index, own) in captures.iter().enumerate() {
-        pending.extend(
-            own.passed
-                .keys()
-                .map(|&outer| (FunctionId::new(index), outer)),
-        );
+        let id = FunctionId::new(index);
+        pending.extend(own.passed.keys().map(|&outer| (id, outer)));
     }
     while let Some((callee, outer)) = pending.pop() {
         for &maker in &makers[callee] {

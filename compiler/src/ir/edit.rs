@@ -130,11 +130,8 @@ impl Function {
                 self.blocks[id].exit = next.exit;
             }
         }
-        self.arrange(
-            order
-                .into_iter()
-                .filter(|&id| id == START || entries[id] > 0),
-        );
+        let is_kept = |&id: &BlockId| id == START || entries[id] > 0;
+        self.arrange(order.into_iter().filter(is_kept));
         if let Some(substitution) = substitution {
             substitution.apply(self);
         }
@@ -249,12 +246,8 @@ impl Function {
         origin: Origin,
     ) -> Operand {
         let result = self.new_variable();
-        self.blocks[block].instructions.push(Instruction::new(
-            result,
-            operation,
-            operands.into(),
-            origin,
-        ));
+        let instruction = Instruction::new(result, operation, operands.into(), origin);
+        self.blocks[block].instructions.push(instruction);
         result.into()
     }
 
@@ -274,13 +267,9 @@ impl Function {
     pub(crate) fn add_join(&mut self, arity: usize, origin: Origin) -> (BlockId, Operands) {
         let parameters = self.new_variables(arity);
         let values = operands(&parameters);
-        (
-            self.add_block(Block {
-                parameters,
-                ..Block::new(Exit::unreachable(origin))
-            }),
-            values,
-        )
+        let id = self.add_block(Block::new(Exit::unreachable(origin)));
+        self.blocks[id].parameters = parameters;
+        (id, values)
     }
 
     /// Adds a block that only jumps, for a branch to go to.

@@ -47,11 +47,8 @@ pub(super) fn share(functions: &mut [Function], captures: &mut [Captures]) {
             let positions = positions(&functions[owner]);
             let groups = groups(owner, &functions[owner], &positions, &uses, makers);
             let members: usize = groups.iter().map(|group| group.members.len()).sum();
-            if captures_exceed(
-                MAX_CAPTURES * (count + members) + SPARE_CAPTURES,
-                &groups,
-                &uses,
-            ) {
+            let limit = MAX_CAPTURES * (count + members) + SPARE_CAPTURES;
+            if captures_exceed(limit, &groups, &uses) {
                 pack(owner, &groups, &uses, positions, functions, captures);
             }
         }
@@ -141,18 +138,11 @@ impl Group {
     fn needs(&self, uses: &Uses, captured: &[BTreeSet<Variable>]) -> Vec<BTreeSet<Variable>> {
         let needs = |(member, mentioned): (_, &Vec<usize>)| {
             let passed_on = mentioned.iter().flat_map(|&group| &captured[group]);
-            uses.get(member)
-                .into_iter()
-                .flatten()
-                .chain(passed_on)
-                .copied()
-                .collect()
+            let own = uses.get(member).into_iter().flatten();
+            own.chain(passed_on).copied().collect()
         };
-        self.members
-            .iter()
-            .zip(&self.mentioned)
-            .map(needs)
-            .collect()
+        let members = self.members.iter().zip(&self.mentioned);
+        members.map(needs).collect()
     }
 }
 
@@ -185,11 +175,8 @@ fn pack(
             continue;
         };
         let leaves = Vec::from_iter(all);
-        let environment = build(
-            &leaves,
-            &mut functions[owner],
-            insertions.entry(last).or_default(),
-        );
+        let code = insertions.entry(last).or_default();
+        let environment = build(&leaves, &mut functions[owner], code);
         positions.resize(functions[owner].variable_count, Some(last));
         captured.push([environment].into());
         for (&member, needed) in group.members.iter().zip(needs) {
@@ -221,12 +208,8 @@ fn build(leaves: &[Variable], function: &mut Function, code: &mut Vec<Instructio
     let (left, right) = leaves.split_at(leaves.len() / 2);
     let halves = [left, right].map(|half| Operand::from(build(half, function, code)));
     let tree = function.new_variable();
-    code.push(Instruction::new(
-        tree,
-        Operation::Cons,
-        halves.into(),
-        function.origin(),
-    ));
+    let (halves, origin) = (halves.into(), function.origin());
+    code.push(Instruction::new(tree, Operation::Cons, halves, origin));
     tree
 }
 
@@ -245,12 +228,8 @@ fn select(
             false => (right, Operation::Cdr),
         };
         let part = function.new_variable();
-        code.push(Instruction::new(
-            part,
-            operation,
-            smallvec![tree.into()],
-            function.origin(),
-        ));
+        let (whole, origin) = (smallvec![tree.into()], function.origin());
+        code.push(Instruction::new(part, operation, whole, origin));
         (tree, leaves) = (part, half);
     }
     tree

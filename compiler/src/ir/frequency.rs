@@ -11,13 +11,9 @@ pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
     runs[program.entry] = 1.0;
     for group in graph.groups.iter().rev() {
         let entered: f64 = group.iter().map(|&id| runs[id]).sum();
-        let own = (entered
-            * if graph.is_recursive(group[0]) {
-                REPEATS
-            } else {
-                1.0
-            })
-        .min(1e6);
+        let is_recursive = graph.is_recursive(group[0]);
+        let repeats = if is_recursive { REPEATS } else { 1.0 };
+        let own = (entered * repeats).min(1e6);
         for &id in group.iter().filter(|&&id| !graph.edges[id].is_empty()) {
             let function = &program.functions[id];
             for (closure, _) in function.closures() {
@@ -28,11 +24,9 @@ pub(crate) fn runs(program: &Program, graph: &CallGraph) -> Vec<f64> {
             }
             let frequency = Loops::of(function).frequency;
             for (block, frequency) in function.blocks.iter().zip(frequency) {
-                block
-                    .instructions
-                    .iter()
-                    .filter_map(Instruction::callee)
-                    .for_each(|callee| runs[callee] += own * frequency);
+                for callee in block.instructions.iter().filter_map(Instruction::callee) {
+                    runs[callee] += own * frequency;
+                }
             }
         }
         group.iter().for_each(|&id| runs[id] = own);

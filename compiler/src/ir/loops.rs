@@ -79,11 +79,8 @@ impl Loops {
             } else {
                 self.innermost[block] = Some(header);
             }
-            pending.extend(
-                graph.predecessors[block]
-                    .iter()
-                    .filter(|&&from| from < block),
-            );
+            let predecessors = graph.predecessors[block].iter();
+            pending.extend(predecessors.filter(|&&from| from < block));
         }
     }
 

@@ -128,15 +128,9 @@ impl Effect {
 impl Operation {
     /// Whether the instruction leaves a result.
     pub(crate) fn has_value(self) -> bool {
-        !matches!(
-            self,
-            Self::DefineGlobal(_)
-                | Self::SetGlobal(_)
-                | Self::SetCell
-                | Self::SetElement
-                | Self::Trace
-                | Self::Breakpoint
-        )
+        use Operation::*;
+        let is_store = matches!(self, DefineGlobal(_) | SetGlobal(_) | SetCell | SetElement);
+        !is_store && !matches!(self, Trace | Breakpoint)
     }
 
     /// Whether other code of the program runs.

@@ -59,11 +59,8 @@ impl Program {
 
     /// The function's name, and a number that tells it from its namesakes.
     pub(super) fn title(&self, id: FunctionId) -> String {
-        format!(
-            "{}#{}",
-            self.debug.names[self.functions[id].name].text,
-            id.index()
-        )
+        let name = &self.debug.names[self.functions[id].name].text;
+        format!("{name}#{}", id.index())
     }
 }
 
@@ -74,11 +71,8 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn block(&self, block: &Block, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "{}:",
-            self.bracketed(&super::operands(&block.parameters))
-        )?;
+        let parameters = super::operands(&block.parameters);
+        writeln!(out, "{}:", self.bracketed(&parameters))?;
         for instruction in &block.instructions {
             writeln!(out, "    {}", self.instruction(instruction).trim_end())?;
         }
@@ -88,11 +82,8 @@ impl Printer<'_> {
             Transfer::Branch(yes, no) => format!("if {} then {yes} else {no}", self.list(operands)),
             Transfer::Return => format!("return {}", self.list(operands)),
             Transfer::Fail(message) => {
-                format!(
-                    "fail {:?} {}",
-                    self.program.debug.messages[message],
-                    self.list(operands)
-                )
+                let message = &self.program.debug.messages[message];
+                format!("fail {message:?} {}", self.list(operands))
             }
             Transfer::Unreachable => "unreachable".to_owned(),
         };

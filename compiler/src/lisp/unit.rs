@@ -25,12 +25,8 @@ impl Unit {
         // An error may have hidden a use.
         if !expander.problems.has_errors() {
             expander.warn_of_unused_imports();
-            warn_of_unused_variables(
-                &expander.tree,
-                main,
-                expander.sources,
-                &mut expander.problems,
-            );
+            let (tree, problems) = (&expander.tree, &mut expander.problems);
+            warn_of_unused_variables(tree, main, expander.sources, problems);
         }
         let mut unit = Self {
             main,

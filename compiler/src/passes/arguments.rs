@@ -10,7 +10,7 @@
 //! Those that a closure binds count too, so it stops keeping alive what optimising has made unused.
 
 use super::Context;
-use crate::ir::{Instruction, Operand, Operation, Program, START, keep_marked};
+use crate::ir::{Function, Instruction, Operand, Operation, Program, START, keep_marked};
 
 /// What a parameter has been seen to get.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,17 +34,15 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             }
         }
         let (origin, start) = (function.origin(), &mut function.blocks[START]);
-        let constants =
-            start
-                .parameters
-                .iter()
-                .zip(&seen[id])
-                .map(|(&parameter, &seen)| match seen {
-                    Seen::Unknown => None,
-                    Seen::Only(constant) => Some(Instruction::copy(parameter, constant, origin)),
-                    _ => (uses[parameter] == 0)
-                        .then(|| Instruction::copy(parameter, Operand::Integer(0), origin)),
-                });
+        let parameters = start.parameters.iter().zip(&seen[id]);
+        let constants = parameters.map(|(&parameter, &seen)| {
+            let value = match seen {
+                Seen::Unknown => None,
+                Seen::Only(constant) => Some(constant),
+                _ => (uses[parameter] == 0).then_some(Operand::Integer(0)),
+            };
+            Some(Instruction::copy(parameter, value?, origin))
+        });
         let constants: Vec<_> = constants.collect();
         kept.push(constants.iter().map(Option::is_none).collect::<Vec<_>>());
         keep_marked(&mut start.parameters, &kept[id]);
@@ -68,11 +66,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 }
 
 fn survey(program: &Program) -> Vec<Vec<Seen>> {
-    let mut seen: Vec<_> = program
-        .functions
-        .iter()
-        .map(|function| vec![Seen::Nothing; function.parameters().len()])
-        .collect();
+    let unseen = |function: &Function| vec![Seen::Nothing; function.parameters().len()];
+    let mut seen: Vec<_> = program.functions.iter().map(unseen).collect();
     seen[program.entry].fill(Seen::Unknown);
     for id in program.function_ids() {
         let function = &program.functions[id];
@@ -84,11 +79,8 @@ fn survey(program: &Program) -> Vec<Vec<Seen>> {
             else {
                 continue;
             };
-            for (index, (seen, &argument)) in seen[callee]
-                .iter_mut()
-                .zip(&instruction.operands)
-                .enumerate()
-            {
+            let arguments = seen[callee].iter_mut().zip(&instruction.operands);
+            for (index, (seen, &argument)) in arguments.enumerate() {
                 *seen = match *seen {
                     _ if callee == id && argument == function.parameters()[index].into() => *seen,
                     Seen::Nothing if argument.variable().is_none() => Seen::Only(argument),

@@ -11,7 +11,7 @@
 
 use super::tail_duplication::TailDuplicator;
 use super::{Context, inline, next_id};
-use crate::ir::{self, Block, BlockId, Effect, Exit, Function, Loops, Program, START, Transfer};
+use crate::ir::{self, Block, BlockId, Exit, Function, Loops, Program, START, Transfer};
 
 /// The most that the tests and their results may add to each call.
 const MAX_HEAD: usize = 14;
@@ -94,11 +94,7 @@ fn base_cases(function: &Function) -> Option<(Vec<BlockId>, BlockId)> {
 }
 
 fn is_cheap(block: &Block) -> bool {
-    block.size() <= MAX_HEAD
-        && block
-            .instructions
-            .iter()
-            .all(|instruction| instruction.operation.effect() == Effect::Pure)
+    block.size() <= MAX_HEAD && block.is_pure()
 }
 
 /// Removes the branches that have an unreachable side.

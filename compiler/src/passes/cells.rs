@@ -18,11 +18,8 @@ pub(super) fn run(_: FunctionId, function: &mut Function, _: &Context) -> bool {
         return false;
     }
     let mut other_uses = function.use_counts();
-    for cell in function
-        .instructions()
-        .filter_map(accessed_cell)
-        .filter_map(Operand::variable)
-    {
+    let accessed = function.instructions().filter_map(accessed_cell);
+    for cell in accessed.filter_map(Operand::variable) {
         other_uses[cell] -= 1;
     }
     let mut private = function.per_variable(false);

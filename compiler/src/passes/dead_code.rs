@@ -7,21 +7,16 @@
 //! ```
 
 use super::Context;
-use crate::ir::{Exit, Function, FunctionId, Operand, Operation, START, Transfer, keep_marked};
+use crate::ir::{
+    Exit, Function, FunctionId, Operand, Operation, START, Transfer, Variable, keep_marked,
+};
 
 pub(super) fn run(_: FunctionId, function: &mut Function, context: &Context) -> bool {
     let needed = needed(function, context);
-    let kept: Vec<Vec<bool>> = function
-        .blocks
-        .iter()
-        .map(|block| {
-            block
-                .parameters
-                .iter()
-                .map(|&variable| needed[variable])
-                .collect()
-        })
-        .collect();
+    let marks =
+        |variables: &[Variable]| variables.iter().map(|&variable| needed[variable]).collect();
+    let blocks = function.blocks.iter();
+    let kept: Vec<Vec<bool>> = blocks.map(|block| marks(&block.parameters)).collect();
     // Dropping a closure or a call may leave a cell private.
     let mut frees_cells = false;
     for id in function.block_ids() {

@@ -37,11 +37,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let mut producers = function.per_variable(None::<(BlockId, Instruction)>);
         let mut changed = false;
         for block in function.block_ids() {
-            for call in function.blocks[block]
-                .instructions
-                .iter_mut()
-                .filter(|instruction| instruction.callee().is_some())
-            {
+            let instructions = function.blocks[block].instructions.iter_mut();
+            for call in instructions.filter(|call| call.callee().is_some()) {
                 let fusion = call
                     .operands
                     .iter()
@@ -94,11 +91,8 @@ fn merge(
         return None;
     }
     let yields = yields(from, producer);
-    if yields.iter().all(Option::is_none)
-        || !context
-            .specialising
-            .spend(producer.size() + consumer.size())
-    {
+    let size = producer.size() + consumer.size();
+    if yields.iter().all(Option::is_none) || !context.specialising.spend(size) {
         return None;
     }
     let (id, origin) = (next_id(program), consumer.origin());
@@ -114,12 +108,8 @@ fn merge(
 
     // The consumer's body for an element, given the producer's arguments for the rest of the list.
     let (step, values) = merged.add_join(1 + producer.parameters().len(), origin);
-    let pair = merged.append(
-        step,
-        Operation::Cons,
-        &[values[0], Operand::Integer(0)],
-        origin,
-    );
+    let halves = [values[0], Operand::Integer(0)];
+    let pair = merged.append(step, Operation::Cons, &halves, origin);
     let body = merged.graft(consumer);
     let list = merged.blocks[body].parameters[position];
     merged.blocks[step].exit = Exit::jump(body, with_list(pair), origin);
@@ -131,11 +121,8 @@ fn merge(
                 .operands
                 .retain(|culprit| *culprit != list.into());
         }
-        for call in block
-            .instructions
-            .iter_mut()
-            .filter(|instruction| instruction.callee() == Some(to))
-        {
+        let instructions = block.instructions.iter_mut();
+        for call in instructions.filter(|call| call.callee() == Some(to)) {
             call.operands = arguments(&values[1..], &call.operands, position);
             call.operation = Operation::Call(id);
         }
@@ -176,20 +163,14 @@ fn merge(
 fn yields(id: FunctionId, producer: &Function) -> Vec<Option<(Variable, Operands)>> {
     let (definitions, uses) = (producer.definitions(), producer.use_counts());
     let yielded = |pair: &Instruction| {
-        let rest = pair
-            .operands
-            .get(1)?
-            .variable()
-            .filter(|_| pair.operation == Operation::Cons)?;
+        let is_pair = pair.operation == Operation::Cons;
+        let rest = pair.operands.get(1)?.variable().filter(|_| is_pair)?;
         let call = definitions[rest]
             .filter(|instruction| instruction.callee() == Some(id) && uses[rest] == 1)?;
         Some((rest, [&pair.operands[..1], &call.operands].concat().into()))
     };
-    producer
-        .blocks
-        .iter()
-        .map(|block| block.returned().and_then(yielded))
-        .collect()
+    let returned = producer.blocks.iter().map(|block| block.returned());
+    returned.map(|last| last.and_then(yielded)).collect()
 }
 
 /// Whether the function only tests the list, takes its head, and recurs at most once on its tail.
@@ -233,13 +214,7 @@ fn walks_to_the_end(id: FunctionId, consumer: &Function, position: usize) -> boo
     for (index, block) in consumer.blocks.iter().enumerate().rev() {
         let condition = || definitions[block.exit.operands[0].variable()?];
         may_stop_early[index] = match block.exit.transfer {
-            _ if block
-                .instructions
-                .iter()
-                .any(|call| call.callee() == Some(id)) =>
-            {
-                false
-            }
+            _ if block.calls_of(id).next().is_some() => false,
             Transfer::Return => true,
             Transfer::Branch(_, goes_on) if condition().is_some_and(is_end) => {
                 may_stop_early[goes_on]

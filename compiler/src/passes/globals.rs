@@ -22,11 +22,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             if let Operation::GetGlobal(global) = instruction.operation
                 && !program.globals[global].mutable
             {
-                *instruction = Instruction::copy(
-                    instruction.result,
-                    Operand::Global(global),
-                    instruction.origin,
-                );
+                instruction.operation = Operation::Copy;
+                instruction.operands.push(Operand::Global(global));
                 *changed = true;
             }
         }

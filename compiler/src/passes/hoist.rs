@@ -156,11 +156,8 @@ impl Hoister<'_> {
 
     fn is_invariant(&self, instruction: &Instruction, header: BlockId) -> bool {
         let mut variables = instruction.variables();
-        instruction
-            .operation
-            .effect_among(&self.context.effects)
-            .is_deterministic()
-            && variables.all(|variable| self.homes[variable] < header)
+        let effect = instruction.operation.effect_among(&self.context.effects);
+        effect.is_deterministic() && variables.all(|variable| self.homes[variable] < header)
     }
 
     fn cannot_fault(&self, instruction: &Instruction, block: BlockId) -> bool {

@@ -11,8 +11,7 @@
 
 use super::{Context, dead_code};
 use crate::ir::{
-    BlockId, DebugTables, Effect, Exit, Function, Instruction, Operand, Operation, Program,
-    Transfer,
+    BlockId, DebugTables, Exit, Function, Instruction, Operand, Operation, Program, Transfer,
 };
 
 /// How many blocks ahead the pair may be taken apart.
@@ -71,10 +70,7 @@ fn are_equal(one: Operand, other: Operand, definitions: &[Option<&Instruction>])
 /// Whether a block only leads to the failure of a pattern.
 fn is_mismatch(function: &Function, id: BlockId, debug: &DebugTables) -> bool {
     let block = &function.blocks[id];
-    block
-        .instructions
-        .iter()
-        .all(|instruction| instruction.operation.effect() == Effect::Pure)
+    block.is_pure()
         && match block.exit.transfer {
             Transfer::Fail(message) => debug.mismatches.contains(&message),
             Transfer::Jump(target) => target > id && is_mismatch(function, target, debug),

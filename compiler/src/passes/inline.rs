@@ -136,11 +136,8 @@ impl Inliner {
         let mut moved = FxHashSet::default();
         // A block of the original has a frequency. One that has been copied in has none, and only
         // the calls that waited for a new home are looked at.
-        let mut pending: Vec<_> = function
-            .block_ids()
-            .rev()
-            .map(|block| (block, Some(frequency[block])))
-            .collect();
+        let blocks = function.block_ids().rev();
+        let mut pending = Vec::from_iter(blocks.map(|block| (block, Some(frequency[block]))));
         while let Some((mut block, frequency)) = pending.pop() {
             let instructions = &mut function.blocks[block].instructions;
             let Some(first_call) = instructions
@@ -167,13 +164,8 @@ impl Inliner {
                     continue;
                 };
                 let first = function.blocks.len();
-                block = inline(
-                    &mut function,
-                    block,
-                    instruction,
-                    &program.functions[callee],
-                    &mut program.debug,
-                );
+                let (body, debug) = (&program.functions[callee], &mut program.debug);
+                block = inline(&mut function, block, instruction, body, debug);
                 if self.movable_size(callee).is_some() {
                     moved.insert(callee);
                     pending.extend((first..block.index()).map(|index| (BlockId::new(index), None)));

@@ -54,11 +54,8 @@ fn choose(function: &Function) -> Vec<bool> {
         }
     }
     let is_half = |operand: &&Operand| {
-        operand
-            .variable()
-            .and_then(|variable| definitions[variable])
-            .and_then(taken_apart)
-            .is_some()
+        let made = operand.variable().and_then(|half| definitions[half]);
+        made.and_then(taken_apart).is_some()
     };
 
     // The cycles that splitting each variable would save.
@@ -75,20 +72,13 @@ fn choose(function: &Function) -> Vec<bool> {
             operands.for_each(|variable| savings[variable] += saving * frequency);
         }
         let Transfer::Jump(target) = block.exit.transfer else {
-            let operands = block
-                .exit
-                .operands
-                .iter()
-                .copied()
-                .filter_map(Operand::variable);
+            let operands = block.exit.operands.iter().copied();
+            let operands = operands.filter_map(Operand::variable);
             operands.for_each(|variable| savings[variable] -= 2.0 * frequency);
             continue;
         };
-        for (&parameter, &argument) in function.blocks[target]
-            .parameters
-            .iter()
-            .zip(&block.exit.operands)
-        {
+        let parameters = &function.blocks[target].parameters;
+        for (&parameter, &argument) in parameters.iter().zip(&block.exit.operands) {
             savings[parameter] += frequency
                 * match argument
                     .variable()
@@ -122,11 +112,7 @@ fn choose(function: &Function) -> Vec<bool> {
 
 fn taken_apart(instruction: &Instruction) -> Option<Variable> {
     let is_access = matches!(instruction.operation, Operation::Car | Operation::Cdr);
-    instruction
-        .operands
-        .first()?
-        .variable()
-        .filter(|_| is_access)
+    instruction.variables().next().filter(|_| is_access)
 }
 
 /// Takes each pair apart before the jump and makes it after. `simplify` then cancels the two.
@@ -161,12 +147,8 @@ fn split(function: &mut Function, chosen: &[bool]) {
             };
             let block = &mut function.blocks[id];
             if chosen[parameter] {
-                pairs.push(Instruction::new(
-                    parameter,
-                    Operation::Cons,
-                    ir::operands(&halves),
-                    block.exit.origin,
-                ));
+                let (halves, origin) = (ir::operands(&halves), block.exit.origin);
+                pairs.push(Instruction::new(parameter, Operation::Cons, halves, origin));
             }
             block.parameters.extend(halves);
         }

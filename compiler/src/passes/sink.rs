@@ -84,11 +84,8 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
     let mut costs = function.per_variable(0.0);
     for id in function.block_ids() {
         let block = &function.blocks[id];
-        for &parameter in block
-            .parameters
-            .iter()
-            .filter(|_| !graph.predecessors[id].is_empty())
-        {
+        let is_join = !graph.predecessors[id].is_empty();
+        for &parameter in block.parameters.iter().filter(|_| is_join) {
             again[parameter] = if uses[parameter] == 1 { 2.0 } else { 1.0 };
         }
         for instruction in &block.instructions {
@@ -163,13 +160,9 @@ impl Sinker {
                 None => &mut function.blocks[used.block].exit.operands,
             };
             operands[used.position] = result.into();
-            self.place(
-                Instruction {
-                    result,
-                    ..instruction.clone()
-                },
-                self.earliest[used.block].max(home),
-            );
+            let mut copy = instruction.clone();
+            copy.result = result;
+            self.place(copy, self.earliest[used.block].max(home));
         }
     }
 

@@ -187,15 +187,9 @@ impl Specialiser {
             let captures = copy.new_variables(bound);
             let start = &mut copy.blocks[START];
             let operation = Operation::Closure(function);
-            start.instructions.insert(
-                0,
-                Instruction::new(
-                    start.parameters[index],
-                    operation,
-                    ir::operands(&captures),
-                    origin,
-                ),
-            );
+            let (parameter, bound) = (start.parameters[index], ir::operands(&captures));
+            let closure = Instruction::new(parameter, operation, bound, origin);
+            start.instructions.insert(0, closure);
             start.parameters.splice(index..=index, captures);
         }
         let id = context.add(copy, context.effects[of], program);

@@ -26,11 +26,8 @@ enum Flow {
 }
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
-    if !program
-        .functions
-        .iter()
-        .any(|function| function.has(Operation::NewCell))
-    {
+    let mut functions = program.functions.iter();
+    if !functions.any(|function| function.has(Operation::NewCell)) {
         return;
     }
     let flows = Flows::new(program);
@@ -82,11 +79,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 fn new_cells(id: FunctionId, program: &Program) -> Vec<(Variable, Option<NameId>, bool)> {
     let function = &program.functions[id];
     let loops = Loops::of(function);
-    let names: FxHashMap<_, _> = function
-        .variable_names
-        .iter()
-        .map(|named| (named.variable, named.name))
-        .collect();
+    let names = function.variable_names.iter();
+    let names: FxHashMap<_, _> = names.map(|named| (named.variable, named.name)).collect();
     let mut cells = Vec::new();
     for (block, around) in function.blocks.iter().zip(loops.innermost) {
         let made = block
@@ -94,11 +88,8 @@ fn new_cells(id: FunctionId, program: &Program) -> Vec<(Variable, Option<NameId>
             .iter()
             .filter(|instruction| instruction.operation == Operation::NewCell);
         cells.extend(made.map(|instruction| {
-            (
-                instruction.result,
-                names.get(&instruction.result).copied(),
-                id == program.entry && around.is_none(),
-            )
+            let (cell, is_unique) = (instruction.result, id == program.entry && around.is_none());
+            (cell, names.get(&cell).copied(), is_unique)
         }));
     }
     cells
@@ -125,31 +116,24 @@ impl Flows {
                 }
             };
             for block in &program.functions[id].blocks {
-                block
-                    .exit
-                    .operands
-                    .iter()
-                    .for_each(|&operand| note(operand, Flow::Elsewhere));
+                for &operand in &block.exit.operands {
+                    note(operand, Flow::Elsewhere);
+                }
                 for instruction in &block.instructions {
                     let accessed = usize::from(accessed_cell(instruction).is_some());
-                    for (index, &operand) in instruction.operands
-                        [..instruction.operands.len() - accessed]
-                        .iter()
-                        .enumerate()
-                    {
+                    let passed = &instruction.operands[..instruction.operands.len() - accessed];
+                    for (index, &operand) in passed.iter().enumerate() {
                         let mut parameter = |callee: FunctionId| {
                             let holder = (callee, program.functions[callee].parameters()[index]);
                             *sources.entry(holder).or_insert(0) += 1;
                             holder
                         };
-                        note(
-                            operand,
-                            match instruction.operation {
-                                Operation::Call(callee) => Flow::Argument(parameter(callee)),
-                                Operation::Closure(callee) => Flow::Capture(parameter(callee)),
-                                _ => Flow::Elsewhere,
-                            },
-                        );
+                        let flow = match instruction.operation {
+                            Operation::Call(callee) => Flow::Argument(parameter(callee)),
+                            Operation::Closure(callee) => Flow::Capture(parameter(callee)),
+                            _ => Flow::Elsewhere,
+                        };
+                        note(operand, flow);
                     }
                 }
             }

@@ -77,11 +77,9 @@ impl TailDuplicator {
         live_out.retain(|variable| self.is_live_out.get(variable.index()) == Some(&true));
         live_out.sort_unstable();
         live_out.dedup();
-        instructions.extend(
-            live_out
-                .iter()
-                .map(|variable| Instruction::copy(*variable, renamed[variable], exit.origin)),
-        );
+        for variable in live_out {
+            instructions.push(Instruction::copy(variable, renamed[&variable], exit.origin));
+        }
 
         let Exit {
             mut transfer,

@@ -13,7 +13,7 @@
 
 use super::tail_duplication::{MAX_COPIED, TailDuplicator, is_short};
 use super::{Context, simplify};
-use crate::ir::{BlockId, Function, FunctionId, Graph, Operation, Transfer};
+use crate::ir::{BlockId, Function, FunctionId, Graph, Operation, Transfer, Variable};
 
 pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) -> bool {
     let mut graph = Graph::new(function);
@@ -40,15 +40,12 @@ pub(super) fn run(id: FunctionId, function: &mut Function, context: &Context) ->
             .iter()
             .all(|instruction| instruction.operation == Operation::Copy);
         let above = &function.blocks[graph.dominator[join]].exit;
+        let is_tested = |&parameter: &Variable| block.exit.passes(parameter);
         let always_pays = is_empty
             && match block.exit.transfer {
                 Transfer::Jump(_) => block.exit.operands.len() <= MAX_COPIED,
                 Transfer::Branch(..) => {
-                    let is_passed = block
-                        .parameters
-                        .iter()
-                        .any(|&variable| block.exit.passes(variable));
-                    is_passed || above.operands == block.exit.operands
+                    block.parameters.iter().any(is_tested) || above.operands == block.exit.operands
                 }
                 _ => false,
             };

@@ -53,11 +53,8 @@ impl<'a> FlowGraph<'a> {
                 graph.entries.insert(entry as usize);
             } else if let Instruction::Sel(yes, no) = instruction {
                 for target in [yes, no] {
-                    graph
-                        .callers
-                        .entry(target as usize)
-                        .or_default()
-                        .push(address);
+                    let callers = graph.callers.entry(target as usize).or_default();
+                    callers.push(address);
                 }
             }
             for next in graph.successors(address) {

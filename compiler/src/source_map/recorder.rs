@@ -57,11 +57,8 @@ impl<'a> Recorder<'a> {
 
     /// The place of a function's definition.
     pub(crate) fn definition(&mut self, name: NameId) -> CodePointId {
-        self.add(
-            Ok(name),
-            Some(self.program.debug.names[name].span.into()),
-            None,
-        )
+        let span = self.program.debug.names[name].span;
+        self.add(Ok(name), Some(span.into()), None)
     }
 
     /// The place of one of the compiler's own routines.

@@ -209,31 +209,19 @@ fn fingerprint(code: &[Instruction]) -> String {
 
 impl Tables {
     fn fit(&self, files: &[File]) -> bool {
-        let locations = self
-            .locals
-            .iter()
-            .map(|(_, location)| location)
-            .chain(&self.globals);
-        let mut extents = locations
-            .flat_map(|location| [Some(location.extent), location.scope])
-            .chain(
-                self.names
-                    .iter()
-                    .flat_map(|name| [Some(name.extent), name.scope]),
-            )
+        let locals = self.locals.iter().map(|(_, local)| local);
+        let variables = locals.chain(&self.globals);
+        let names = self.names.iter();
+        let recursions = self.recursions.iter();
+        let mut extents = variables
+            .flat_map(|variable| [Some(variable.extent), variable.scope])
+            .chain(names.flat_map(|name| [Some(name.extent), name.scope]))
             .chain(self.functions.iter().map(|function| function.extent))
             .chain(self.places.iter().map(|place| place.extent))
             .flatten()
-            .chain(
-                self.recursions
-                    .iter()
-                    .flat_map(|recursion| [recursion.extent, recursion.opening]),
-            );
-        let mut functions = self
-            .places
-            .iter()
-            .map(|place| place.function)
-            .chain(self.entries.iter().map(|&(_, function)| function));
+            .chain(recursions.flat_map(|found| [found.extent, found.opening]));
+        let entered = self.entries.iter().map(|&(_, function)| function);
+        let mut functions = entered.chain(self.places.iter().map(|place| place.function));
         let is_text = |Extent(file, start, end)| {
             files
                 .get(file)

@@ -66,11 +66,8 @@ impl Player {
             return None;
         };
         let world = self.encoder.encode(&mut self.machine, world);
-        self.machine.start_call(
-            &step,
-            &[state, world],
-            Some(MOVE_CYCLES.min(self.max_cycles)),
-        );
+        let limit = Some(MOVE_CYCLES.min(self.max_cycles));
+        self.machine.start_call(&step, &[state, world], limit);
         let direction = |_: &Machine, value: Value| Direction::from_code(value.as_integer()?);
         let Some((state, request)) = self.complete(driver, events, direction, Failure::MoveResult)
         else {

@@ -161,11 +161,8 @@ impl Machine {
 
     /// The values that `DBUG` has traced since the last time, printed.
     pub fn take_traces(&mut self) -> Vec<String> {
-        self.processor
-            .traces
-            .as_mut()
-            .map(std::mem::take)
-            .unwrap_or_default()
+        let traces = self.processor.traces.as_mut();
+        traces.map(std::mem::take).unwrap_or_default()
     }
 
     /// Makes `DBUG` drop its value from now on, which saves printing it.
@@ -336,26 +333,15 @@ impl Machine {
 
     /// The data stack, top first.
     pub fn data_stack(&self) -> impl ExactSizeIterator<Item = ValueView<'_>> {
-        self.processor
-            .data
-            .words()
-            .iter()
-            .rev()
-            .map(|&word| self.processor.view(word))
+        let words = self.processor.data.words().iter().rev();
+        words.map(|&word| self.processor.view(word))
     }
 
     /// The control stack, top first.
     pub fn control_stack(&self) -> impl ExactSizeIterator<Item = ControlEntry<'_>> {
         let heap = &self.processor.heap;
-        let entries = self
-            .processor
-            .control
-            .words()
-            .as_chunks()
-            .0
-            .iter()
-            .skip(1)
-            .rev();
+        let (entries, _) = self.processor.control.words().as_chunks();
+        let entries = entries.iter().skip(1).rev();
         entries.map(move |&[word, code]| match code.as_code() {
             address @ JOIN_FLAG.. => ControlEntry::Join(address - JOIN_FLAG),
             address => ControlEntry::Return(address, FrameView { heap, word }),

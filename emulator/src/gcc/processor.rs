@@ -89,15 +89,9 @@ impl Processor {
         let mut others = self.handles.live();
         others.push(self.frame);
         let stacks = [&mut self.data, &mut self.control];
-        self.heap.collect(
-            Roots {
-                stacks,
-                others: &mut others,
-            },
-            full,
-            room,
-        );
+        let others = &mut others;
+        self.heap.collect(Roots { stacks, others }, full, room);
         self.frame = others[others.len() - 1];
-        self.handles.update(&others);
+        self.handles.update(others);
     }
 }

@@ -84,12 +84,9 @@ impl Instruction {
 }
 
 fn exactly<const N: usize>(operands: &[i64]) -> Result<[i64; N], InstructionError> {
-    operands
-        .try_into()
-        .map_err(|_| InstructionError::OperandCount {
-            wanted: N,
-            found: operands.len(),
-        })
+    let (wanted, found) = (N, operands.len());
+    let error = InstructionError::OperandCount { wanted, found };
+    operands.try_into().map_err(|_| error)
 }
 
 fn unsigned<const N: usize>(operands: &[i64]) -> Result<[u32; N], InstructionError> {

@@ -97,13 +97,8 @@ fn decode_one(instruction: Instruction, address: u8) -> Decoded {
     };
     let add = |factor, x, y| common(flag::ADD, factor, 0, x, y);
     let branch = |comparison: Comparison, target, x, y| {
-        common(
-            flag::BRANCH,
-            1 << comparison as u8,
-            effective_target(address, target),
-            x,
-            y,
-        )
+        let target = effective_target(address, target);
+        common(flag::BRANCH, 1 << comparison as u8, target, x, y)
     };
     match instruction {
         Instruction::Mov(Argument::ProgramCounter, Argument::Constant(target)) => {

@@ -90,12 +90,9 @@ impl Instruction {
 }
 
 fn exactly<const N: usize>(arguments: &[Argument]) -> Result<[Argument; N], ProgramError> {
-    arguments
-        .try_into()
-        .map_err(|_| ProgramError::ArgumentCount {
-            wanted: N,
-            found: arguments.len(),
-        })
+    let (wanted, found) = (N, arguments.len());
+    let error = ProgramError::ArgumentCount { wanted, found };
+    arguments.try_into().map_err(|_| error)
 }
 
 /// A legal program for a ghost, ready to run. Clones share their code.

@@ -44,11 +44,8 @@ fn new_chunk(bytes: usize) -> io::Result<Allocation> {
 impl JITMemoryProvider for PackedMemory {
     fn allocate(&mut self, size: usize, align: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
         let mut start = self.used.next_multiple_of(ALIGNMENT.max(align as usize));
-        if self
-            .chunks
-            .last()
-            .is_none_or(|chunk| start + size > chunk.len())
-        {
+        let last = self.chunks.last();
+        if last.is_none_or(|chunk| start + size > chunk.len()) {
             self.chunks.push(new_chunk(size.max(CHUNK_BYTES))?);
             start = 0;
         }

@@ -170,11 +170,8 @@ impl<'a> Breakpoints<'a> {
     }
 
     fn update_strides(&mut self) {
-        let mut stops: Vec<_> = self
-            .code
-            .iter()
-            .map(|&instruction| instruction == Instruction::Brk)
-            .collect();
+        let is_brk = |&instruction: &Instruction| instruction == Instruction::Brk;
+        let mut stops: Vec<_> = self.code.iter().map(is_brk).collect();
         for breakpoint in &self.all {
             if let Trigger::Location(place) = &breakpoint.trigger
                 && place.program.index == 0

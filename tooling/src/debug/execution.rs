@@ -50,11 +50,8 @@ impl Debugger<'_> {
         for ghost in 0..game.world().ghosts().len() {
             if let Some(run) = game.preview_ghost(ghost) {
                 let game_state = GameState::of(game, tick);
-                self.run_to_end(
-                    Player::Ghost(ghost),
-                    Core::Ghc(run.into()),
-                    Some(game_state),
-                )?;
+                let core = Core::Ghc(run.into());
+                self.run_to_end(Player::Ghost(ghost), core, Some(game_state))?;
             }
         }
         if !game.lambda_man_is_due() {
@@ -100,11 +97,8 @@ impl Debugger<'_> {
         let mut processor = Processor::new(player, self.programs.of(player), core);
         self.begin_move(player, game_state.map_or(0, |game_state| game_state.tick));
         if let Goal::Beginning = self.goal {
-            self.pause(
-                &mut processor,
-                game_state,
-                Hit::at(0, "Stopped at the start"),
-            )?;
+            let hit = Hit::at(0, "Stopped at the start");
+            self.pause(&mut processor, game_state, hit)?;
         }
         let mut stop = self.first_line(&processor);
         let ending = loop {
@@ -234,12 +228,8 @@ impl Debugger<'_> {
         if self.repeats > 0 {
             self.repeats -= 1;
             let symbols = self.programs.of(processor.player).symbols;
-            *stepping = Stepping::new(
-                stepping.step_kind,
-                symbols,
-                processor,
-                &processor.inner_level(level),
-            );
+            let level = processor.inner_level(level);
+            *stepping = Stepping::new(stepping.step_kind, symbols, processor, &level);
             return None;
         }
         let has_returned =

@@ -109,12 +109,8 @@ fn list(commands: &[Usage]) -> String {
     let mut text = String::new();
     for Usage(names, _, summary) in commands {
         let alias = names.get(1).map(|alias| format!(" [alias: {alias}]"));
-        _ = writeln!(
-            text,
-            "  {:<13}{summary}{}",
-            names[0],
-            alias.unwrap_or_default()
-        );
+        let (name, alias) = (names[0], alias.unwrap_or_default());
+        _ = writeln!(text, "  {name:<13}{summary}{alias}");
     }
     text
 }

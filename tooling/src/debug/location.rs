@@ -94,11 +94,8 @@ fn is_number(text: &str) -> bool {
 }
 
 fn no_such_function(program: Program, name: &str) -> String {
-    let mut names = program
-        .symbols
-        .source_map()
-        .into_iter()
-        .flat_map(|map| map.names());
+    let map = program.symbols.source_map();
+    let mut names = map.into_iter().flat_map(|map| map.names());
     match names.any(|known| known.name == name && known.scope.is_none()) {
         true => format!("`{name}` has no code of its own; with -O0 every function has"),
         false => format!("there is no function or label `{name}` in the code"),
@@ -142,11 +139,9 @@ fn of_line<'a>(program: Program<'a>, file: FileId, digits: &str) -> Result<Locat
         };
         bail!("{name} has no code on line {digits} or after it{advice}");
     };
-    let sites = starts(
-        program,
-        program.statements.map(|all| &all.lines[..]),
-        |frame| frame.span.and_then(number) == Some(line),
-    );
+    let is_on_line = |frame: &Frame| frame.span.and_then(number) == Some(line);
+    let listed = program.statements.map(|all| &all.lines[..]);
+    let sites = starts(program, listed, is_on_line);
     anyhow::ensure!(!sites.is_empty(), "nothing leads to line {line}");
     let kind = Kind::Line(wanted);
     Ok(Location {
@@ -166,11 +161,9 @@ fn of_name<'a>(program: Program<'a>, file: Option<FileId>, name: &str) -> Option
         sites.dedup();
     }
     if sites.is_empty() {
-        sites = starts(
-            program,
-            program.statements.map(|all| &all.calls[..]),
-            |frame| frame.function.name == name && is_in_file(frame),
-        );
+        let is_named = |frame: &Frame| frame.function.name == name && is_in_file(frame);
+        let listed = program.statements.map(|all| &all.calls[..]);
+        sites = starts(program, listed, is_named);
     }
     let kind = Kind::Name;
     (!sites.is_empty()).then_some(Location {

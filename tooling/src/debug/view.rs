@@ -192,16 +192,12 @@ impl<'v, 'a> View<'v, 'a> {
             }
             (Core::Ghc(run), _) => {
                 let assembly = program.ghost_assembly().into_iter();
-                let lines = assembly
-                    .flat_map(|ghost| ghost.variables())
-                    .map(|variable| {
-                        let bytes = run.processor().memory()[variable.addresses()].to_vec();
-                        format!(
-                            "{} = {}\n",
-                            printable(variable.name()),
-                            Evaluated::Bytes(bytes)
-                        )
-                    });
+                let variables = assembly.flat_map(|ghost| ghost.variables());
+                let lines = variables.map(|variable| {
+                    let bytes = run.processor().memory()[variable.addresses()].to_vec();
+                    let (name, bytes) = (printable(variable.name()), Evaluated::Bytes(bytes));
+                    format!("{name} = {bytes}\n")
+                });
                 lines.collect()
             }
         };

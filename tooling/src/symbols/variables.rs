@@ -48,12 +48,8 @@ pub(crate) fn locals<'a>(
         }
     };
     let is_in_scope = |name: &SourceName| name.scope.is_some_and(|scope| scope.contains(here));
-    let mut bindings: Vec<_> = map
-        .names()
-        .filter(is_in_scope)
-        .filter(|name| is_variable(map, name))
-        .map(binding)
-        .collect();
+    let is_local = |name: &SourceName| is_in_scope(name) && is_variable(map, name);
+    let mut bindings: Vec<_> = map.names().filter(is_local).map(binding).collect();
     bindings.sort_by_key(|binding| Reverse(binding.definition));
     let mut seen = FxHashSet::default();
     bindings.retain(|binding| seen.insert(binding.name));

@@ -225,14 +225,12 @@ impl Scheduler<'_> {
         self.effects.pop_if(|last| *last == result);
         let (operand_count, reenters) =
             (instruction.operands.len(), self.spill_info.reenters[result]);
-        self.emit(
-            Action::Operate {
-                operation,
-                operand_count,
-                reenters,
-            },
-            origin,
-        );
+        let action = Action::Operate {
+            operation,
+            operand_count,
+            reenters,
+        };
+        self.emit(action, origin);
         for (index, &operand) in instruction.operands.iter().enumerate() {
             let parameter = self.function.parameters().get(index);
             match parameter.filter(|&&variable| {

@@ -48,19 +48,13 @@ impl Program {
             let defines = |instruction: &Instruction| {
                 matches!(instruction.operation, Operation::DefineGlobal(_))
             };
-            require!(
-                id == self.entry || !function.instructions().any(defines),
-                "{} defines a global",
-                self.title(id)
-            );
+            let (title, is_entry) = (self.title(id), id == self.entry);
+            let defines_global = function.instructions().any(defines);
+            require!(is_entry || !defines_global, "{title} defines a global");
             for operand in function.operands() {
                 let is_mutable =
                     matches!(operand, Operand::Global(global) if self.globals[global].mutable);
-                require!(
-                    !is_mutable,
-                    "{} has a mutable global as an operand",
-                    self.title(id)
-                );
+                require!(!is_mutable, "{title} has a mutable global as an operand");
             }
         }
         self.check_globals()
@@ -74,12 +68,11 @@ impl Program {
         {
             for instruction in self.functions[id].instructions() {
                 let effect = instruction.operation.effect_among(assumed);
+                let (claim, operation) = (assumed[id], instruction.operation);
+                let (holds, title) = (effect.and(claim) == claim, self.title(id));
                 require!(
-                    effect.and(assumed[id]) == assumed[id],
-                    "{} is taken for {:?}, but has {:?}",
-                    self.title(id),
-                    assumed[id],
-                    instruction.operation
+                    holds,
+                    "{title} is taken for {claim:?}, but has {operation:?}"
                 );
             }
         }
@@ -116,8 +109,9 @@ impl Program {
                     if let Operand::Global(global) = operand {
                         let is_defined =
                             homes[global].is_some_and(|home| graph.dominates(home, id));
+                        let is_safe = is_defined || self.globals[global].mutable;
                         require!(
-                            is_defined || self.globals[global].mutable,
+                            is_safe,
                             "{} is used before its definition",
                             self.global(global)
                         );
@@ -125,11 +119,8 @@ impl Program {
                 }
                 if let Some(Operation::DefineGlobal(global)) = operation {
                     let is_first = homes[global].replace(id).is_none();
-                    require!(
-                        is_first && loops.innermost[id].is_none(),
-                        "{} is defined more than once",
-                        self.global(global)
-                    );
+                    let is_only = is_first && loops.innermost[id].is_none();
+                    require!(is_only, "{} is defined more than once", self.global(global));
                 }
             }
         }
@@ -151,11 +142,8 @@ impl Program {
         };
         require!(fits, "{:?} has {count} operands", instruction.operation);
         if let SetGlobal(global) = instruction.operation {
-            require!(
-                self.globals[global].mutable,
-                "{} is set, but is not mutable",
-                self.global(global)
-            );
+            let (is_mutable, name) = (self.globals[global].mutable, self.global(global));
+            require!(is_mutable, "{name} is set, but is not mutable");
         }
         Ok(())
     }

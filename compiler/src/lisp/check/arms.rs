@@ -108,13 +108,8 @@ impl Search {
         let mut after = |constructor, parts: Row<'a>| {
             let mut remaining = Vec::new();
             for row in rows {
-                specialise(
-                    row[rest.len()],
-                    &row[..rest.len()],
-                    constructor,
-                    parts.len(),
-                    &mut remaining,
-                );
+                let (first, others) = (row[rest.len()], &row[..rest.len()]);
+                specialise(first, others, constructor, parts.len(), &mut remaining);
             }
             self.is_useful(&remaining, &[rest, &parts].concat())
         };

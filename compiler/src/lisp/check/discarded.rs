@@ -63,11 +63,8 @@ fn unchecked_results<'a>(tree: &Tree, expression: &'a Expression, found: &mut Ve
             None => visit(result),
         },
         Kind::Cond(clauses, otherwise) => {
-            clauses
-                .iter()
-                .flat_map(|clause| &clause.body)
-                .chain([&**otherwise])
-                .for_each(visit);
+            let bodies = clauses.iter().flat_map(|clause| &clause.body);
+            bodies.chain([&**otherwise]).for_each(visit);
         }
         Kind::Match(_, arms) => arms.iter().for_each(|arm| visit(&arm.body)),
         _ => found.push(expression),

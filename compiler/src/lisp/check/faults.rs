@@ -304,11 +304,8 @@ impl Checker<'_> {
         match shape {
             Shape::Parameter(callback) => self.note_call(*callback, call),
             Shape::Function(signature) if signature.parameters.len() != given => {
-                let message = format!(
-                    "{callee} calls this with {}, but it takes {}",
-                    counted(given, "argument"),
-                    signature.parameters.len()
-                );
+                let (arguments, taken) = (counted(given, "argument"), signature.parameters.len());
+                let message = format!("{callee} calls this with {arguments}, but it takes {taken}");
                 let hint = format!("pass a `lambda` of {}", counted(given, "parameter"));
                 let warning = Diagnostic::warning(argument.span, message);
                 self.report(
@@ -334,12 +331,8 @@ impl Checker<'_> {
             place.span,
             format!("{name} takes {wanted}, but is given {given}"),
         );
-        self.report(
-            error
-                .with_related(signature.definition, "defined here")
-                .with_hint(hint),
-            place,
-        );
+        let error = error.with_related(signature.definition, "defined here");
+        self.report(error.with_hint(hint), place);
     }
 
     /// Checks an operand of the expression at `whole`.
@@ -381,11 +374,8 @@ impl Checker<'_> {
             let found = shape.noun().filter(|found| *found != need.noun())?;
             return Some(complain(found).with_hint(need.hint(found)));
         };
-        let (_, known) = self
-            .function
-            .needs
-            .iter_mut()
-            .find(|(id, _)| id == parameter)?;
+        let mut needs = self.function.needs.iter_mut();
+        let (_, known) = needs.find(|(id, _)| id == parameter)?;
         let Some((earlier, at)) = *known else {
             *known = (!self.function.is_conditional).then_some((need, span));
             return None;

@@ -52,11 +52,8 @@ impl Shape {
             items.splice(REMEMBERED.., [Self::Unknown]);
         }
         let pair = |rest, item| Self::Pair(Rc::new([item, rest]));
-        items
-            .into_iter()
-            .rev()
-            .reduce(pair)
-            .unwrap_or(Self::Unknown)
+        let nested = items.into_iter().rev().reduce(pair);
+        nested.unwrap_or(Self::Unknown)
     }
 
     pub(super) fn noun(&self) -> Option<&'static str> {

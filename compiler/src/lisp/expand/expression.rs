@@ -201,11 +201,8 @@ impl Expander<'_> {
 
     pub(super) fn malformed(&mut self, form: Form, place: Place) -> Reported {
         let (name, usage) = form.manual();
-        self.error(
-            place,
-            format!("malformed `{name}`"),
-            format!("write {usage}"),
-        )
+        let message = format!("malformed `{name}`");
+        self.error(place, message, format!("write {usage}"))
     }
 
     /// Reports a form that is malformed, or that cannot stand where it does.
@@ -332,11 +329,8 @@ impl Expander<'_> {
         let value = self.expression(value);
         let Binding::Variable(variable) = self.resolve(&name)? else {
             let message = format!("`{name}` is not a variable");
-            return Err(self.error(
-                name.place,
-                message,
-                "`define` a variable of that name to hide it",
-            ));
+            let hint = "`define` a variable of that name to hide it";
+            return Err(self.error(name.place, message, hint));
         };
         Ok(self.assign(variable, value))
     }

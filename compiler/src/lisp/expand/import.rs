@@ -133,11 +133,8 @@ impl Expander<'_> {
                 let hint = (self.hint_of_hidden_module(module, &name.name))
                     .or(near)
                     .unwrap_or_else(|| "a module offers only what its `export` lists".to_owned());
-                return Err(self.error(
-                    name.place,
-                    format!("`{module}` does not export `{name}`"),
-                    hint,
-                ));
+                let message = format!("`{module}` does not export `{name}`");
+                return Err(self.error(name.place, message, hint));
             }
             chosen.extend(found);
         }
@@ -228,11 +225,8 @@ impl Expander<'_> {
                 second.name
             );
             let error = self.history.error(place, message).with_hint(hint);
-            self.problems.add(
-                error
-                    .with_related(first.place.span, "")
-                    .with_related(second.place.span, ""),
-            );
+            let error = error.with_related(first.place.span, "");
+            self.problems.add(error.with_related(second.place.span, ""));
         }
         Some(found.binding.clone())
     }

@@ -151,12 +151,8 @@ impl Expander<'_> {
                 None => format!("`{text}`"),
             }
         };
-        let patterns: Vec<_> = used
-            .rules
-            .iter()
-            .filter(|rule| !rule.is_syntax_error)
-            .map(written)
-            .collect();
+        let rules = used.rules.iter().filter(|rule| !rule.is_syntax_error);
+        let patterns: Vec<_> = rules.map(written).collect();
         match patterns.is_empty() {
             true => "give the macro a rule".to_owned(),
             false => format!("write {}", patterns.join(" or ")),
@@ -178,14 +174,8 @@ impl Expander<'_> {
         let hint = hint
             .as_deref()
             .unwrap_or("the macro's definition shows how to use it");
-        self.error(
-            Place {
-                span,
-                ..syntax.place
-            },
-            &*message,
-            hint,
-        )
+        let context = syntax.place.context;
+        self.error(Place { span, context }, &*message, hint)
     }
 
     /// Goes one level deeper into the program, if the limits allow.

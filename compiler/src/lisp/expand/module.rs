@@ -40,13 +40,8 @@ impl Expander<'_> {
         let prelude = SourceFile::library("prelude.lm").expect("the library has a prelude");
         let file = self.sources.add(prelude);
         let prelude = self.load(file, Role::Library);
-        self.built_in.extend(
-            self.modules[prelude]
-                .exports
-                .iter()
-                .flatten()
-                .map(|(key, binding)| (key.clone(), binding.clone())),
-        );
+        let exports = self.modules[prelude].exports.clone();
+        self.built_in.extend(exports.unwrap_or_default());
     }
 
     /// Expands the file that was asked for, and gives its `main`.
@@ -248,11 +243,8 @@ pub(super) fn with_members(
     ];
     for constructor in constructors {
         wanted.push((Namespace::Type, constructor.name.clone()));
-        wanted.extend(
-            constructor
-                .member_names()
-                .map(|member| (Namespace::Value, member)),
-        );
+        let members = constructor.member_names();
+        wanted.extend(members.map(|member| (Namespace::Value, member)));
     }
     let entry = |(namespace, name): (_, Identifier)| {
         Some(((namespace, name.name.clone()), find(namespace, &name)?))

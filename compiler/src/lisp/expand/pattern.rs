@@ -63,11 +63,8 @@ impl Expander<'_> {
         pattern.unwrap_or_else(|Reported| {
             let names = syntax.operands().iter().filter_map(Syntax::identifier);
             let names = names.filter(|name| !name.is_wildcard() && purpose != Purpose::Quote);
-            Pattern::All(
-                names
-                    .map(|name| Pattern::Bind(self.define_variable(&name)))
-                    .collect(),
-            )
+            let variables = names.map(|name| Pattern::Bind(self.define_variable(&name)));
+            Pattern::All(variables.collect())
         })
     }
 
@@ -94,11 +91,8 @@ impl Expander<'_> {
             Datum::Integer(value) => Pattern::Integer(*value),
             Datum::String(text) => {
                 self.spend(text.len() * STEPS_PER_FORM, syntax.place)?;
-                list_of(
-                    text.chars()
-                        .map(|code| Pattern::Integer(code as i32))
-                        .collect(),
-                )
+                let codes = text.chars().map(|code| Pattern::Integer(code as i32));
+                list_of(codes.collect())
             }
             Datum::List(items) if items.is_empty() || is_quoted => {
                 list_of(self.parts(&**items, purpose))
@@ -207,11 +201,8 @@ impl Expander<'_> {
             Some((_, Err(Reported))) => {}
             _ => {
                 let message = "`(= name)` needs a variable from outside the pattern";
-                self.error(
-                    syntax.place,
-                    message,
-                    "use a guard: `(x when (= x ...) body ...)`",
-                );
+                let hint = "use a guard: `(x when (= x ...) body ...)`";
+                self.error(syntax.place, message, hint);
             }
         }
         Pattern::Any(Vec::new())

@@ -201,11 +201,8 @@ impl Expander<'_> {
                     continue;
                 }
                 Member::Update => {
-                    self.define(
-                        Namespace::Value,
-                        &name,
-                        Binding::Update(constructor.clone()),
-                    );
+                    let update = Binding::Update(constructor.clone());
+                    self.define(Namespace::Value, &name, update);
                     continue;
                 }
             };
@@ -233,11 +230,8 @@ impl Expander<'_> {
                 .replace(value)
                 .is_some()
             {
-                return Err(self.error(
-                    field.place,
-                    "this field is changed twice",
-                    "remove one of the changes",
-                ));
+                let hint = "remove one of the changes";
+                return Err(self.error(field.place, "this field is changed twice", hint));
             }
         }
         // The items to rebuild, the last of which may be a tuple of several unchanged fields.
@@ -276,11 +270,8 @@ impl Expander<'_> {
         names().position(|name| name == wanted).ok_or_else(|| {
             let hint = did_you_mean(wanted, names())
                 .unwrap_or_else(|| format!("it is `{}`", record.usage()));
-            self.error(
-                field.place,
-                format!("`{}` has no field `{wanted}`", record.name),
-                hint,
-            )
+            let message = format!("`{}` has no field `{wanted}`", record.name);
+            self.error(field.place, message, hint)
         })
     }
 

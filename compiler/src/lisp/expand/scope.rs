@@ -166,17 +166,12 @@ impl Expander<'_> {
 
     /// What the name of a value means in a scope. Unlike `find`, this is no use of an import.
     pub(super) fn meaning(&self, name: &Identifier, home: Home) -> Option<&Binding> {
-        self.definition_of(Namespace::Value, name, home)
-            .map_or_else(
-                |module| {
-                    let key = (Namespace::Value, name.name.clone());
-                    self.modules[module]
-                        .imports
-                        .get(&key)
-                        .or(self.built_in.get(&key))
-                },
-                Some,
-            )
+        let key = (Namespace::Value, name.name.clone());
+        let imported = |module: usize| self.modules[module].imports.get(&key);
+        let found = self.definition_of(Namespace::Value, name, home);
+        found
+            .map_or_else(imported, Some)
+            .or(self.built_in.get(&key))
     }
 
     /// The definition that a name refers to, or else the module among whose imports to look.

@@ -1,6 +1,6 @@
 //! What to say about a name that means nothing.
 
-use super::scope::{Binding, Namespace};
+use super::scope::{Binding, Key, Namespace};
 use super::{Expander, Table};
 use crate::diagnostic::Diagnostic;
 use crate::frontend::{Reported, closest};
@@ -181,11 +181,8 @@ impl Expander<'_> {
     /// The name is right, but belongs to another scope, module or language.
     fn hint_of_elsewhere(&mut self, namespace: Namespace, name: &Identifier) -> Option<String> {
         let key = (namespace, name.name.clone());
-        if self
-            .locals
-            .keys()
-            .any(|(space, local, _)| (space, local) == (&key.0, &key.1))
-        {
+        let is_local = |(space, local, _): &Key| (space, local) == (&key.0, &key.1);
+        if self.locals.keys().any(is_local) {
             return Some(
                 "a macro's names are its own; pass the name to the macro as an argument".to_owned(),
             );
@@ -312,11 +309,8 @@ fn index_library() -> Table<&'static str> {
         let Ok(module) = expander.find_module(name, place) else {
             continue;
         };
-        for key in expander.modules[module]
-            .exports
-            .iter()
-            .flat_map(Table::keys)
-        {
+        let exports = expander.modules[module].exports.iter();
+        for key in exports.flat_map(Table::keys) {
             index.entry(key.clone()).or_insert(name);
         }
     }

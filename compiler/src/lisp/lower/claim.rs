@@ -70,19 +70,13 @@ impl<'a> Lowering<'a> {
         let (truth, comparison, mut report) = match &expression.kind {
             &Kind::Primitive(Primitive::Compare(comparison), ref operands) => {
                 let values = self.values(operands);
-                (
-                    self.compare(comparison, values[0], values[1], span),
-                    Some(comparison),
-                    values,
-                )
+                let truth = self.compare(comparison, values[0], values[1], span);
+                (truth, Some(comparison), values)
             }
             Kind::Call(callee, arguments) if arguments.len() == 2 && self.is_equality(callee) => {
                 let (callee, values) = (self.value(callee), self.values(arguments));
-                (
-                    self.builder.call(callee, &values, span),
-                    Some(Comparison::Equal),
-                    values,
-                )
+                let truth = self.builder.call(callee, &values, span);
+                (truth, Some(Comparison::Equal), values)
             }
             _ => (self.value(expression), None, Vec::new()),
         };

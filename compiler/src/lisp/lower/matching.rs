@@ -195,14 +195,12 @@ impl<'a> Lowering<'a> {
         while let Some(run) = runs.next() {
             let failure = self.builder.label(0);
             let is_final = attempt.is_final && runs.peek().is_none();
-            self.run(
-                run,
-                Attempt {
-                    failure,
-                    is_final,
-                    ..attempt
-                },
-            );
+            let inner = Attempt {
+                failure,
+                is_final,
+                ..attempt
+            };
+            self.run(run, inner);
             self.builder.place(failure);
         }
         self.builder.jump(attempt.failure, &[], attempt.span);
@@ -233,14 +231,12 @@ impl<'a> Lowering<'a> {
                     .iter()
                     .map(|pattern| Row::new(pattern, Success::Jump(fits)))
                     .collect();
-                self.rows(
-                    &rows.iter().collect::<Vec<_>>(),
-                    Attempt {
-                        subject: part,
-                        depth: 0,
-                        ..attempt
-                    },
-                );
+                let inner = Attempt {
+                    subject: part,
+                    depth: 0,
+                    ..attempt
+                };
+                self.rows(&Vec::from_iter(&rows), inner);
                 self.builder.place(fits);
             }
         }

@@ -131,11 +131,8 @@ fn repeat(
             stepping.push(number);
         }
     }
-    Ok(Piece::Repeated(
-        Box::new(item),
-        stepping,
-        ellipsis.place.span,
-    ))
+    let span = ellipsis.place.span;
+    Ok(Piece::Repeated(Box::new(item), stepping, span))
 }
 
 struct Writer<'a> {

@@ -171,23 +171,14 @@ impl Simplifier<'_> {
 
     /// Learns from the way that a branch went.
     pub(super) fn assume(&mut self, condition: Operand, held: bool) {
-        self.learn(
-            condition,
-            if held {
-                self.fact(condition).except(0)
-            } else {
-                Fact::within(0, 0)
-            },
-        );
+        let truth = match held {
+            true => self.fact(condition).except(0),
+            false => Fact::within(0, 0),
+        };
+        self.learn(condition, truth);
         match self.definition(condition) {
-            Some((Atom, &[value])) => self.learn(
-                value,
-                if held {
-                    Fact::INTEGER
-                } else {
-                    Fact::NO_INTEGER
-                },
-            ),
+            Some((Atom, &[value])) if held => self.learn(value, Fact::INTEGER),
+            Some((Atom, &[value])) => self.learn(value, Fact::NO_INTEGER),
             Some((Equal, &[x, y])) if held => {
                 self.learn(x, self.fact(y));
                 self.learn(y, self.fact(x));

@@ -251,11 +251,8 @@ impl Simplifier<'_> {
             }
         }
         if let Transfer::Jump(target) = exit.transfer {
-            let mut arguments: Arguments = exit
-                .operands
-                .iter()
-                .map(|&operand| (Some(operand), self.fact(operand)))
-                .collect();
+            let known = |&operand: &Operand| (Some(operand), self.fact(operand));
+            let mut arguments: Arguments = exit.operands.iter().map(known).collect();
             if let Arrival::Jumps(earlier) = &self.arrivals[target] {
                 for (now, before) in arguments.iter_mut().zip(earlier) {
                     *now = (now.0.filter(|_| now.0 == before.0), now.1.either(before.1));
@@ -267,12 +264,8 @@ impl Simplifier<'_> {
 
     /// Whether, coming from here, the block's branch is decided or what it returns gets simpler.
     fn would_fold(&mut self, block: &Block, arguments: &[Operand]) -> bool {
-        let mut values: SmallVec<[_; 8]> = block
-            .parameters
-            .iter()
-            .copied()
-            .zip(arguments.iter().copied())
-            .collect();
+        let parameters = block.parameters.iter().copied();
+        let mut values: SmallVec<[_; 8]> = parameters.zip(arguments.iter().copied()).collect();
         let value_of = |values: &[(Variable, Operand)], this: &mut Self, operand: Operand| {
             let known = values
                 .iter()

@@ -138,20 +138,10 @@ impl Counter {
         } else {
             Operation::Greater
         };
-        branch(
-            test,
-            comparison,
-            [limit, values[self.index]],
-            values,
-            [fast, found.header],
-        );
+        let compared = [limit, values[self.index]];
+        branch(test, comparison, compared, values, [fast, found.header]);
         // A bound at the very end of the integers would make the limit wrap.
-        branch(
-            found.entry,
-            Operation::Greater,
-            [self.bound, limit],
-            initial,
-            [test, found.header],
-        );
+        let (compared, targets) = ([self.bound, limit], [test, found.header]);
+        branch(found.entry, Operation::Greater, compared, initial, targets);
     }
 }

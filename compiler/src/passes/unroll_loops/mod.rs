@@ -62,11 +62,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let (definitions, homes) = (function.definitions(), function.homes());
         for found in innermost_loops(function, &graph, &loops) {
             let heat = runs[id] * loops.frequency[found.header];
-            plans.extend(
-                found
-                    .plan(function, &definitions, &homes)
-                    .map(|plan| (heat, id, found, plan)),
-            );
+            let plan = found.plan(function, &definitions, &homes);
+            plans.extend(plan.map(|plan| (heat, id, found, plan)));
         }
     }
     plans.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -96,11 +93,9 @@ fn innermost_loops(function: &Function, graph: &Graph, loops: &Loops) -> Vec<Loo
             .into_iter()
             .for_each(|header| members[header].push(id));
     }
-    loops
-        .outer
-        .iter()
-        .flatten()
-        .for_each(|&outer| members[outer].clear());
+    for &outer in loops.outer.iter().flatten() {
+        members[outer].clear();
+    }
     let found = |blocks: Vec<BlockId>| {
         let header = *blocks.first()?;
         Some(Loop {
@@ -111,11 +106,8 @@ fn innermost_loops(function: &Function, graph: &Graph, loops: &Loops) -> Vec<Loo
             blocks,
         })
     };
-    members
-        .into_iter()
-        .filter_map(found)
-        .filter(|candidate| candidate.size <= MAX_SIZE)
-        .collect()
+    let all = members.into_iter().filter_map(found);
+    all.filter(|inner| inner.size <= MAX_SIZE).collect()
 }
 
 impl Loop {
@@ -140,16 +132,10 @@ impl Loop {
             !self.contains(*side)
                 && !matches!(function.blocks[*side].exit.transfer, Transfer::Fail(_))
         };
-        let exits = self
-            .blocks
-            .iter()
-            .flat_map(|&id| function.blocks[id].successors())
-            .filter(is_ending);
-        let calls = self
-            .blocks
-            .iter()
-            .flat_map(|&id| &function.blocks[id].instructions)
-            .any(|instruction| instruction.operation.is_call());
+        let blocks = || self.blocks.iter().map(|&id| &function.blocks[id]);
+        let exits = blocks().flat_map(ir::Block::successors).filter(is_ending);
+        let mut instructions = blocks().flat_map(|block| &block.instructions);
+        let calls = instructions.any(|instruction| instruction.operation.is_call());
         if calls || self.size > MAX_COUNTED || trips.is_some_and(|trips| trips < 2 * MAX_COPIES) {
             return None;
         }
@@ -268,11 +254,8 @@ impl Loop {
     /// Adds an iteration that goes on to `next`, and gives its first block.
     fn copy(&self, function: &mut Function, next: BlockId, tested: bool) -> BlockId {
         let first = BlockId::new(function.blocks.len());
-        let mut copies: FxHashMap<_, _> = self
-            .blocks
-            .iter()
-            .map(|&id| (id, function.add_block(function.blocks[id].clone())))
-            .collect();
+        let copy = |&id: &BlockId| (id, function.add_block(function.blocks[id].clone()));
+        let mut copies: FxHashMap<_, _> = self.blocks.iter().map(copy).collect();
         if !tested {
             let exit = &mut function.blocks[first].exit;
             *exit = Exit::goto(self.body, exit.origin);

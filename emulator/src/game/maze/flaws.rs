@@ -62,16 +62,13 @@ impl Map {
                 flaws.push(Flaw::OutOfReach { position, pills });
             }
         }
-        let corners = self
-            .cells()
-            .map(|(position, _)| position)
-            .filter(|&corner| {
-                let beside = corner.towards(Right);
-                let square = [corner, beside, corner.towards(Down), beside.towards(Down)];
-                square
-                    .iter()
-                    .all(|&position| self.cell(position) != Cell::Wall)
-            });
+        let is_open = |&position: &Position| self.cell(position) != Cell::Wall;
+        let positions = self.cells().map(|(position, _)| position);
+        let corners = positions.filter(|&corner| {
+            let beside = corner.towards(Right);
+            let square = [corner, beside, corner.towards(Down), beside.towards(Down)];
+            square.iter().all(is_open)
+        });
         flaws.extend(corners.map(Flaw::OpenSquare));
         flaws
     }

@@ -131,11 +131,9 @@ impl Heap {
     /// Undoes the stores since the last commit.
     pub(in crate::gcc) fn undo(&mut self) {
         self.process_journal();
-        self.stores
-            .undo_log
-            .iter()
-            .rev()
-            .for_each(|store| store.revert());
+        for store in self.stores.undo_log.iter().rev() {
+            store.revert();
+        }
         self.old_cells += std::mem::take(&mut self.uncounted_cells);
         self.commit(false);
     }
@@ -144,14 +142,8 @@ impl Heap {
     pub(super) fn process_journal(&mut self) {
         let stores = &mut self.stores;
         let young = |word: Word| word.tag() != 0 && self.nursery.holds(word);
-        for store in stores
-            .journal
-            .words()
-            .as_chunks()
-            .0
-            .iter()
-            .map(Store::from_entry)
-        {
+        let (entries, _) = stores.journal.words().as_chunks();
+        for store in entries.iter().map(Store::from_entry) {
             // A young frame needs no record. A young pointer in an old frame came from an earlier
             // store, which has been recorded.
             if young(store.frame) || young(store.previous) {

@@ -161,11 +161,8 @@ impl Runner<'_> {
 
     /// The program's code, if it has a region at this address or one can be compiled now.
     fn code_for(&self, address: Address) -> Option<&Code> {
-        let code = self
-            .shared
-            .code
-            .get_or_init(|| Code::new(self.program.len(), self.tuning.is_portable))
-            .as_ref()?;
+        let new_code = || Code::new(self.program.len(), self.tuning.is_portable);
+        let code = self.shared.code.get_or_init(new_code).as_ref()?;
         let inside = (address as usize) < self.program.len();
         (inside && (code.has_entry(address) || code.compile(address, self.compiler_input())))
             .then_some(code)

@@ -226,13 +226,8 @@ impl Planner<'_> {
             .iter()
             .map(|&(target, count)| (target, count as f32 / total));
         for (target, share) in shares.filter(|&(_, share)| share >= MIN_WEIGHT) {
-            let index = self.add_candidate(
-                node,
-                target,
-                InlineContext::new(),
-                node.weight * share,
-                true,
-            );
+            let weight = node.weight * share;
+            let index = self.add_candidate(node, target, InlineContext::new(), weight, true);
             self.returns.push(index);
         }
     }
@@ -337,11 +332,7 @@ impl Planner<'_> {
             if let Instruction::Rtn | Instruction::Join = program[last as usize] {
                 continue;
             }
-            let mut next: Vec<_> = self
-                .targets(last)
-                .iter()
-                .map(|&(target, _)| target)
-                .collect();
+            let mut next = Vec::from_iter(self.targets(last).iter().map(|&(target, _)| target));
             if pushed_address(program, last).is_some() {
                 if next.contains(&entry) {
                     return false;

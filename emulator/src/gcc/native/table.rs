@@ -99,11 +99,8 @@ impl Comparison {
         let cuts = [i64::MIN, constant, constant + 1, i64::MAX];
         let cuts = cuts.map(|cut| cut.clamp(indices.start, indices.end));
         let mut parts: Vec<(Range<i64>, Address)> = Vec::new();
-        for (cut, &target) in cuts
-            .windows(2)
-            .zip(&self.targets)
-            .filter(|(cut, _)| cut[0] < cut[1])
-        {
+        let ranges = cuts.windows(2).zip(&self.targets);
+        for (cut, &target) in ranges.filter(|(cut, _)| cut[0] < cut[1]) {
             match parts.last_mut() {
                 Some((part, previous)) if *previous == target => part.end = cut[1],
                 _ => parts.push((cut[0]..cut[1], target)),
@@ -124,14 +121,12 @@ struct Leaf {
 /// The leaves of the tree at an address, in order.
 fn leaves(program: &[Instruction], address: Address, index: (u32, u32)) -> Option<Vec<Leaf>> {
     let indices = i64::from(i32::MIN)..i64::from(i32::MAX) + 1;
-    let (mut pending, mut leaves) = (
-        vec![Leaf {
-            indices,
-            address,
-            cycles: 0,
-        }],
-        Vec::new(),
-    );
+    let mut pending = vec![Leaf {
+        indices,
+        address,
+        cycles: 0,
+    }];
+    let mut leaves = Vec::new();
     while let Some(node) = pending.pop() {
         match Comparison::at(program, node.address).filter(|comparison| comparison.index == index) {
             _ if node.cycles > MAX_CYCLES => return None,
