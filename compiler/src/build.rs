@@ -25,28 +25,21 @@ impl Options {
     /// Runs no pass. Tail calls are still proper, and closures keep only what they mention.
     pub fn unoptimised() -> Self {
         let mut options = Self::default();
-        options
-            .selection
-            .disabled
-            .extend(passes::passes().iter().map(|pass| pass.name()));
+        options.selection.disabled.extend(pass_names());
         options
     }
 
     /// Switches a pass off.
     pub fn without(mut self, pass: &str) -> Result<Self, UnknownPass> {
-        self.selection.disabled.push(known(pass)?);
+        self.selection.disabled.push(find(pass, pass_names())?);
         Ok(self)
     }
 
     /// Keeps the IR as text for [`Build::dumps`]: after each run of a pass, or as it is at the stage
     /// `lowered` (from the front end) or `optimised` (for the back end).
     pub fn dumping(mut self, stage: &str) -> Result<Self, UnknownPass> {
-        let end = [passes::LOWERED, passes::OPTIMISED]
-            .into_iter()
-            .find(|&end| end == stage);
-        self.selection
-            .dumped
-            .push(end.map_or_else(|| known(stage), Ok)?);
+        let stages = pass_names().chain([passes::LOWERED, passes::OPTIMISED]);
+        self.selection.dumped.push(find(stage, stages)?);
         Ok(self)
     }
 
@@ -57,11 +50,13 @@ impl Options {
     }
 }
 
-fn known(name: &str) -> Result<&'static str, UnknownPass> {
-    let mut names = passes::passes().iter().map(|pass| pass.name());
-    names
-        .find(|&known| known == name)
-        .ok_or_else(|| UnknownPass(name.to_owned()))
+fn pass_names() -> impl Iterator<Item = &'static str> {
+    passes::passes().iter().map(|pass| pass.name())
+}
+
+fn find<'a>(name: &str, mut known: impl Iterator<Item = &'a str>) -> Result<&'a str, UnknownPass> {
+    let found = known.find(|&known| known == name);
+    found.ok_or_else(|| UnknownPass(name.to_owned()))
 }
 
 /// A compiled program.
@@ -86,18 +81,11 @@ impl Build {
         for (address, instruction) in (0..).zip(&self.instructions) {
             let entry =
                 std::iter::from_fn(|| entries.next_if(|&(start, _)| start == address)).last();
-            let failure = self
-                .source_map
-                .failure(address)
-                .map(|failure| failure.message);
-            let _ = match entry.map(|(_, name)| name).or(failure) {
-                Some(comment) => writeln!(
-                    text,
-                    "{:15} ; {}",
-                    instruction.to_string(),
-                    printable(comment)
-                ),
-                None => writeln!(text, "{instruction}"),
+            let failure = self.source_map.failure(address);
+            let (name, code) = (entry.map(|(_, name)| name), instruction.to_string());
+            let _ = match name.or(failure.map(|failure| failure.message)) {
+                Some(comment) => writeln!(text, "{code:15} ; {}", printable(comment)),
+                None => writeln!(text, "{code}"),
             };
         }
         text

@@ -89,22 +89,16 @@ impl Language {
 
     fn of_text(text: &str, expected: Self) -> Option<Self> {
         let lines = text.trim_start_matches('\u{feff}').lines();
-        let code = lines
-            .filter_map(|line| line.split(';').next())
-            .map(str::trim);
-        let mut code = code
-            .filter(|line| !line.is_empty())
-            .take(LINES_EXAMINED)
-            .peekable();
+        let code = lines.filter_map(|line| Some(line.split(';').next()?.trim()));
+        let code = code.filter(|line| !line.is_empty());
+        let mut code = code.take(LINES_EXAMINED).peekable();
         let first = *code.peek()?;
         if !first.split_whitespace().next()?.ends_with(':') {
             if first.starts_with(['(', '[', '#']) {
                 return Some(Self::Lisp);
             }
-            if JAVASCRIPT_OPENINGS
-                .iter()
-                .any(|opening| first.starts_with(opening))
-            {
+            let is_opening = |opening: &&str| first.starts_with(opening);
+            if JAVASCRIPT_OPENINGS.iter().any(is_opening) {
                 return Some(Self::JavaScript);
             }
         }

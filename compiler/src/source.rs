@@ -1,8 +1,7 @@
 //! The source files of one build, and spans within them.
 
 use std::ops::Range;
-
-use codespan_reporting::files::{Files, SimpleFiles};
+use std::sync::OnceLock;
 
 /// What the name of each file of the standard library starts with.
 const LIBRARY: &str = "<library>/";
@@ -85,22 +84,15 @@ impl Span {
 
     /// What follows `part` in this span, or all of it if `part` is elsewhere or leaves nothing.
     pub(crate) fn after(self, part: Self) -> Self {
-        match self.contains(part) && part.end < self.end {
-            true => Self {
-                start: part.end,
-                ..self
-            },
-            false => self,
-        }
+        let leaves_rest = self.contains(part) && part.end < self.end;
+        let start = if leaves_rest { part.end } else { self.start };
+        Self { start, ..self }
     }
 
     /// This span up to the end of `part`, or all of it if `part` is elsewhere.
     pub(crate) fn through(self, part: Self) -> Self {
-        let end = if self.contains(part) {
-            part.end
-        } else {
-            self.end
-        };
+        let is_inside = self.contains(part);
+        let end = if is_inside { part.end } else { self.end };
         Self { end, ..self }
     }
 }
@@ -108,25 +100,27 @@ impl Span {
 /// Every file that a build has read, kept so that spans can be shown.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    pub(crate) files: SimpleFiles<String, String>,
+    /// Each with the offsets of its line ends, which are found when first needed.
+    files: Vec<(SourceFile, OnceLock<Vec<u32>>)>,
 }
 
 impl Sources {
     /// Adds a file.
     pub fn add(&mut self, file: SourceFile) -> FileId {
-        FileId(self.files.add(file.name, file.text) as u32)
+        self.files.push((file, OnceLock::new()));
+        FileId(self.files.len() as u32 - 1)
     }
 
     /// The name of a file that was added here.
     pub fn name(&self, file: FileId) -> &str {
-        self.files.get(file.index()).map_or("", |file| file.name())
+        let entry = self.files.get(file.index());
+        entry.map_or("", |(file, _)| &file.name)
     }
 
     /// The text of a file that was added here.
     pub fn text(&self, file: FileId) -> &str {
-        self.files
-            .get(file.index())
-            .map_or("", |file| file.source())
+        let entry = self.files.get(file.index());
+        entry.map_or("", |(file, _)| &file.text)
     }
 
     /// Whether a file came from the standard library.
@@ -134,23 +128,39 @@ impl Sources {
         self.name(file).starts_with(LIBRARY)
     }
 
+    pub(crate) fn files(&self) -> impl ExactSizeIterator<Item = &SourceFile> {
+        self.files.iter().map(|(file, _)| file)
+    }
+
+    /// The offset after each line feed of a file.
+    fn line_ends(&self, file: FileId) -> &[u32] {
+        let Some((file, ends)) = self.files.get(file.index()) else {
+            return &[];
+        };
+        let line_feeds = (1..)
+            .zip(file.text.bytes())
+            .filter(|&(_, byte)| byte == b'\n');
+        ends.get_or_init(|| line_feeds.map(|(end, _)| end).collect())
+    }
+
     /// The line on which a span starts, counted from 0.
     pub(crate) fn line_index(&self, span: Span) -> usize {
-        let start = span.bytes().start.min(self.text(span.file).len());
-        self.files
-            .line_index(span.file.index(), start)
-            .unwrap_or_default()
+        let ends = self.line_ends(span.file);
+        ends.partition_point(|&end| end <= span.start)
+    }
+
+    /// The bytes of a line that is counted from 0, with its line feed.
+    pub(crate) fn line_range(&self, file: FileId, line: usize) -> Range<usize> {
+        let (ends, length) = (self.line_ends(file), self.text(file).len());
+        let end_of = |line: usize| ends.get(line).map_or(length, |&end| end as usize);
+        line.checked_sub(1).map_or(0, end_of)..end_of(line)
     }
 
     /// The line and column at which a span starts, both counted from 1.
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
-        let (file, text) = (span.file.index(), self.text(span.file));
+        let (text, line) = (self.text(span.file), self.line_index(span));
         let start = text.floor_char_boundary(span.bytes().start);
-        let line = self.line_index(span);
-        let line_start = self
-            .files
-            .line_range(file, line)
-            .map_or(0, |bytes| bytes.start);
+        let line_start = self.line_range(span.file, line).start;
         (line + 1, text[line_start..start].chars().count() + 1)
     }
 }

@@ -97,20 +97,25 @@ impl<'a> Substring<'a> {
 /// The lines of a text that are not blank, without the blanks around them.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = Substring<'_>> {
     let whole = Substring { text, start: 0 };
-    text.trim_start_matches('\u{feff}')
-        .split(['\n', '\r'])
-        .map(move |line| whole.slice(line).trim())
-        .filter(|line| !line.text.is_empty())
+    let mut rest = text.trim_start_matches('\u{feff}');
+    std::iter::from_fn(move || {
+        // This skips a run of blank lines at once, since there may be millions.
+        rest = rest.trim_start();
+        let end = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let line;
+        (line, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        (!line.is_empty()).then(|| whole.slice(line.trim_end()))
+    })
 }
 
 /// The lines of a program that hold more than a comment, without it.
 pub(crate) fn statements(text: &str) -> impl Iterator<Item = Substring<'_>> {
     lines(text)
+        .filter(|line| !line.text.starts_with(';'))
         .map(|line| match line.text.split_once(';') {
             Some((code, _)) => line.slice(code).trim(),
             None => line,
         })
-        .filter(|line| !line.text.is_empty())
 }
 
 /// "no operands", "1 operand", "2 operands".

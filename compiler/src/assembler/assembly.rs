@@ -45,25 +45,18 @@ impl<Instruction: Display> Assembly<Instruction> {
 
     /// A table of each instruction's address, text and source line.
     pub fn listing(&self, sources: &Sources) -> String {
-        let row = |(address, (instruction, origin)): (usize, (&Instruction, &Origin))| {
+        let mut rows = Vec::new();
+        for (address, origin) in self.origins.iter().enumerate() {
+            let instruction = self.instructions[address].to_string();
             let line = file_and_line(origin.span, sources);
-            let statement = origin.statement(sources);
-            vec![
-                format!("{address:5}"),
-                instruction.to_string(),
-                line,
-                statement,
-            ]
-        };
-        let code = self.instructions.iter().zip(self.origins.iter());
-        let rows: Vec<_> = code.enumerate().map(row).collect();
+            let source = origin.statement(sources);
+            rows.push(vec![format!("{address:5}"), instruction, line, source]);
+        }
+        let lines = align_columns(&rows, |column| column == 0);
 
         let mut listing = String::new();
         let mut labels = self.labels().peekable();
-        for (address, line) in align_columns(&rows, |column| column == 0)
-            .iter()
-            .enumerate()
-        {
+        for (address, line) in lines.iter().enumerate() {
             while let Some((name, _)) = labels.next_if(|(_, at)| *at == address) {
                 _ = writeln!(listing, "{name}:");
             }

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::parse::{max_tokens, parse};
 use super::problem::Problem;
 use super::syntax::{Processor, Statement};
-use crate::language::Language;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
 pub(super) struct Files<'a> {
@@ -48,18 +47,9 @@ impl<'a> Files<'a> {
 
     pub(super) fn statements(&mut self, file: FileId) -> Result<Rc<[Statement]>, Vec<Problem>> {
         if !self.is_parsed(file) {
-            self.by_name
-                .insert(self.sources.name(file).to_owned(), file);
-            let (name, text) = (self.sources.name(file), self.sources.text(file));
-            let is_machine_code = self.processor == Processor::Gcc
-                || Language::of(name, text, Language::GhostAssembly) == Language::Ghc;
-            let statements = parse(
-                file,
-                text,
-                self.processor,
-                is_machine_code,
-                &mut self.tokens_left,
-            )?;
+            let name = self.sources.name(file).to_owned();
+            self.by_name.insert(name, file);
+            let statements = parse(self.sources, file, self.processor, &mut self.tokens_left)?;
             self.parsed.insert(file, statements);
         }
         Ok(Rc::clone(&self.parsed[&file]))

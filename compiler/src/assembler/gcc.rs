@@ -38,9 +38,9 @@ pub(super) fn assemble(
                 unit.symbols.set_address(id, operations.len());
                 labels.push((name, operations.len()));
             }
-            Item::Operation(Operation { origin, .. }) if operations.len() == MAX_INSTRUCTIONS => {
+            Item::Operation(extra) if operations.len() == MAX_INSTRUCTIONS => {
                 let message = format!("a program has at most {MAX_INSTRUCTIONS} instructions");
-                return Err(errors.stop(Problem::new(origin.span, message), &origin.trail));
+                return Err(errors.stop(extra.problem(message), &extra.origin.trail));
             }
             Item::Operation(operation) => operations.push(operation),
             Item::Row(..) => {}
@@ -48,18 +48,16 @@ pub(super) fn assemble(
     }
     unit.symbols.evaluate_definitions(errors)?;
 
-    let mut instructions = Vec::new();
-    for operation in &operations {
-        instructions
-            .extend(errors.catch(encode(operation, &unit.symbols), &operation.origin.trail)?);
+    let (mut instructions, mut origins) = (Vec::new(), Vec::new());
+    for operation in operations {
+        let instruction = encode(&operation, &unit.symbols);
+        instructions.extend(errors.catch(instruction, &operation.origin.trail)?);
+        origins.push(operation.origin);
     }
     errors.checkpoint()?;
     Ok(Assembly {
         instructions,
-        origins: operations
-            .into_iter()
-            .map(|operation| operation.origin)
-            .collect(),
+        origins,
         labels,
         warnings: unit.unused_overrides(),
     })
@@ -70,15 +68,13 @@ fn encode(operation: &Operation, symbols: &Symbols) -> Result<Instruction, Probl
     if Instruction::operand_count(&mnemonic.text).is_none() {
         return Err(symbols.unknown_instruction(mnemonic, &[]));
     }
-    let operands = operation
-        .operands()
-        .map(|operand| symbols.constant(&operand));
-    let operands: Vec<i64> = operands.collect::<Result<_, _>>()?;
+    let evaluate = |operand| symbols.constant(&operand);
+    let operands: Vec<i64> = Result::from_iter(operation.operands().map(evaluate))?;
     Instruction::new(&mnemonic.text, &operands).map_err(|error| match error {
         InstructionError::OperandCount { wanted, .. } => operation.wrong_operand_count(wanted),
         InstructionError::OutOfRange(index) => {
             Problem::new(operation.operands[index].span, error.to_string())
         }
-        _ => Problem::new(operation.origin.span, error.to_string()),
+        _ => operation.problem(error.to_string()),
     })
 }

@@ -35,6 +35,7 @@ use crate::source::{FileId, Loader, Sources};
 use files::Files;
 use problem::{Errors, Stopped};
 use syntax::Processor;
+use unit::Unit;
 
 /// Assembles a ghost from `.gasm` text, which every plain `.ghc` text is.
 ///
@@ -59,9 +60,7 @@ pub fn assemble_ghost(
     definitions: &[String],
 ) -> Result<GhostAssembly, Vec<Diagnostic>> {
     let files = Files::new(sources, loader, Processor::Ghc);
-    collecting_errors(|errors| {
-        ghost::assemble(expand::expand(files, file, definitions, errors)?, errors)
-    })
+    assemble(files, file, definitions, ghost::assemble)
 }
 
 /// Assembles `.gcc` text, which may be plain or have labels and directives. The arguments are [`assemble_ghost`]'s.
@@ -80,22 +79,24 @@ pub fn assemble_gcc(
         plain => plain,
     };
     let files = Files::new(sources, loader, Processor::Gcc);
-    let assembled = collecting_errors(|errors| {
-        gcc::assemble(expand::expand(files, file, definitions, errors)?, errors)
-    });
+    let assembled = assemble(files, file, definitions, gcc::assemble);
     // The assembler refuses a few plain texts, such as an operand on a line of its own. Those
     // must still load when there are definitions.
-    assembled.or_else(
-        |errors| match errors.iter().all(|error| error.span().file() == file) {
-            true => plain.or(Err(errors)),
-            false => Err(errors),
-        },
-    )
+    let is_in_file = |error: &Diagnostic| error.span().file() == file;
+    match assembled {
+        Err(errors) if errors.iter().all(is_in_file) => plain.or(Err(errors)),
+        assembled => assembled,
+    }
 }
 
-fn collecting_errors<T>(
-    assemble: impl FnOnce(&mut Errors) -> Result<T, Stopped>,
+fn assemble<T>(
+    files: Files,
+    root: FileId,
+    definitions: &[String],
+    back_end: fn(Unit, &mut Errors) -> Result<T, Stopped>,
 ) -> Result<T, Vec<Diagnostic>> {
     let mut errors = Errors::default();
-    assemble(&mut errors).map_err(|Stopped| errors.into_diagnostics())
+    expand::expand(files, root, definitions, &mut errors)
+        .and_then(|unit| back_end(unit, &mut errors))
+        .map_err(|Stopped| errors.into_diagnostics())
 }

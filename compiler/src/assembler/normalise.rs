@@ -79,27 +79,18 @@ pub(super) fn definition<'source>(tokens: &[Spanned<'source>]) -> Option<Vec<Spa
         _ => return None,
     };
     // Other assemblers also use `equ` for registers and bytes of data, which an alias can name.
-    let directive = Token::Directive(if directive == ".equ" {
-        ".alias"
-    } else {
-        directive
-    });
+    let is_constant = directive == ".const";
+    let directive = Token::Directive(if is_constant { ".const" } else { ".alias" });
     let (start, _, end) = *name;
-    let head = [
-        (start, directive, start),
-        *name,
-        (end, Token::Punctuation("="), end),
-    ];
-    Some([&head, value].concat())
+    let equals = (end, Token::Punctuation("="), end);
+    Some([&[(start, directive, start), *name, equals], value].concat())
 }
 
 /// A sign begins an operand only if no blank follows it: `N -1` is two operands, `N - 1` is one.
 fn begins_an_operand(tokens: &[Spanned]) -> bool {
     match tokens {
-        [
-            (_, Token::Name(_) | Token::Number(_) | Token::Punctuation("(" | "[" | "~" | "!"), _),
-            ..,
-        ] => true,
+        [(_, Token::Name(_) | Token::Number(_), _), ..] => true,
+        [(_, Token::Punctuation("(" | "[" | "~" | "!"), _), ..] => true,
         [(_, Token::Punctuation("-" | "+"), end), (next, ..), ..] => next == end,
         _ => false,
     }

@@ -51,21 +51,16 @@ impl Origin {
 
     /// A line of text with the statement's place and text, and the macros that led there.
     pub fn describe(&self, sources: &Sources) -> String {
-        format!(
-            "{}: {}",
-            file_and_line(self.span, sources),
-            self.statement(sources)
-        )
+        let place = file_and_line(self.span, sources);
+        format!("{place}: {}", self.statement(sources))
     }
 
     pub(super) fn statement(&self, sources: &Sources) -> String {
         let text = sources.text(self.span.file()).get(self.span.bytes());
         let uses = self.trail().filter_map(|expansion| {
             let name = expansion.macro_name()?;
-            Some(format!(
-                "  <- {name} at {}",
-                file_and_line(expansion.span, sources)
-            ))
+            let place = file_and_line(expansion.span, sources);
+            Some(format!("  <- {name} at {place}"))
         });
         text.map(str::to_owned).into_iter().chain(uses).collect()
     }
@@ -128,7 +123,7 @@ impl Trail {
     }
 
     /// Adds the expansions to a diagnostic as related spans. A recursive macro is shown once.
-    pub(super) fn annotate(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub(super) fn annotate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         let mut expansions: Vec<&Expansion> = Vec::new();
         for expansion in self.expansions() {
             if expansions.iter().all(|shown| shown.span != expansion.span) {
@@ -138,10 +133,9 @@ impl Trail {
         if expansions.len() > 2 * EXPANSIONS_SHOWN {
             expansions.drain(EXPANSIONS_SHOWN..expansions.len() - EXPANSIONS_SHOWN);
         }
-        expansions
-            .into_iter()
-            .fold(diagnostic, |diagnostic, expansion| {
-                diagnostic.with_related(expansion.span, expansion.to_string())
-            })
+        for expansion in expansions {
+            diagnostic = diagnostic.with_related(expansion.span, expansion.to_string());
+        }
+        diagnostic
     }
 }

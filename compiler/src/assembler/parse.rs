@@ -8,8 +8,9 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 use super::normalise;
 use super::problem::{MAX_ERRORS, Problem};
 use super::syntax::{Header, Line, MAX_NESTING, Name, Processor, Statement, StatementKind};
-use super::token::{OPERATOR_SIGNS, Spanned, Token, Tokens};
-use crate::source::{FileId, Span};
+use super::token::{Spanned, Token, Tokens, inner_sign};
+use crate::language::Language;
+use crate::source::{FileId, Sources, Span};
 
 lalrpop_mod!(
     #[allow(clippy::all, unreachable_pub, reason = "generated")]
@@ -54,12 +55,14 @@ pub(super) fn max_tokens(processor: Processor) -> usize {
 
 /// Parses a file, and takes its tokens off `tokens_left`.
 pub(super) fn parse(
+    sources: &Sources,
     file: FileId,
-    text: &str,
     processor: Processor,
-    is_machine_code: bool,
     tokens_left: &mut usize,
 ) -> Result<Rc<[Statement]>, Vec<Problem>> {
+    let text = sources.text(file);
+    let is_machine_code = processor == Processor::Gcc
+        || Language::of(sources.name(file), text, Language::GhostAssembly) == Language::Ghc;
     let mut parser = Parser {
         file,
         text,
@@ -72,9 +75,8 @@ pub(super) fn parse(
     while lexer.peek().is_some() && problems.len() < MAX_ERRORS {
         let mut problem = None;
         line.clear();
-        for (token, bytes) in lexer
-            .by_ref()
-            .take_while(|(token, _)| *token != Some(Token::Newline))
+        while let Some((token, bytes)) = lexer.next()
+            && token != Some(Token::Newline)
         {
             let span = Span::new(file, bytes.clone());
             let Some(left) = tokens_left.checked_sub(1 + usize::from(line.is_empty())) else {
@@ -103,10 +105,8 @@ pub(super) fn parse(
 
 fn too_long(span: Span, processor: Processor) -> Problem {
     let limit = max_tokens(processor);
-    Problem::new(
-        span,
-        format!("the files of this program have more than {limit} tokens"),
-    )
+    let message = format!("the files of this program have more than {limit} tokens");
+    Problem::new(span, message)
 }
 
 struct Parser<'source> {
@@ -159,22 +159,18 @@ impl<'source> Parser<'source> {
     }
 
     fn line(&mut self, mut tokens: &[Spanned<'source>]) -> Result<(), Problem> {
-        loop {
-            match tokens {
-                [] => return Ok(()),
-                [
-                    (start, Token::Name(name), end),
-                    (_, Token::Punctuation(":"), _),
-                    rest @ ..,
-                ] if normalise::definition(tokens).is_none() => {
-                    let span = Span::new(self.file, *start..*end);
-                    let text = (*name).into();
-                    self.push(StatementKind::Label(Name { text, span }), span, 2);
-                    tokens = rest;
-                }
-                _ => tokens = &tokens[self.statement(tokens)?..],
+        while let [(start, first, end), rest @ ..] = tokens {
+            if let (Token::Name(name), [(_, Token::Punctuation(":"), _), ..]) = (first, rest)
+                && normalise::definition(tokens).is_none()
+            {
+                let (text, span) = ((*name).into(), Span::new(self.file, *start..*end));
+                self.push(StatementKind::Label(Name { text, span }), span, 2);
+                tokens = &tokens[2..];
+            } else {
+                tokens = &tokens[self.statement(tokens)?..];
             }
         }
+        Ok(())
     }
 
     /// Reads the first statement, and gives the number of its tokens.
@@ -222,10 +218,8 @@ impl<'source> Parser<'source> {
 
     fn close(&mut self, closing_directive: &str, span: Span) -> Result<(), Problem> {
         let Some(block) = self.open.pop() else {
-            return Err(Problem::new(
-                span,
-                format!("`{closing_directive}` closes nothing"),
-            ));
+            let message = format!("`{closing_directive}` closes nothing");
+            return Err(Problem::new(span, message));
         };
         if block.header.closing_directive() != closing_directive {
             return Err(block.unclosed().with_related(span, "before this"));
@@ -246,14 +240,10 @@ impl<'source> Parser<'source> {
         let ends_the_word =
             |character: char| character.is_whitespace() || ":=,;[\"".contains(character);
         let word = self.text[start..].split(ends_the_word).next()?;
-        let sign = word
-            .chars()
-            .skip(1)
-            .find(|sign| OPERATOR_SIGNS.contains(*sign))?;
+        let sign = inner_sign(word)?;
         let span = Span::new(self.file, start..start + word.len());
-        Some(
-            Problem::new(span, format!("a name cannot hold `{sign}`")).with_hint(WHAT_A_NAME_HOLDS),
-        )
+        let problem = Problem::new(span, format!("a name cannot hold `{sign}`"));
+        Some(problem.with_hint(WHAT_A_NAME_HOLDS))
     }
 
     fn syntax_error(&self, error: ParseError<usize, Token, Infallible>, line: Span) -> Problem {
@@ -273,7 +263,7 @@ impl<'source> Parser<'source> {
 }
 
 /// Describes the expected tokens in a few words, since there may be dozens.
-fn describe(expected: &[String]) -> String {
+fn describe(expected: &[String]) -> &'static str {
     let takes = |token: &str| expected.contains(&format!("\"{token}\""));
     let descriptions = [
         (".const", "an instruction, a label or a directive"),
@@ -287,7 +277,5 @@ fn describe(expected: &[String]) -> String {
         (")", "`)`"),
     ];
     let found = descriptions.iter().find(|(token, _)| takes(token));
-    found
-        .map_or("the end of the line", |(_, words)| words)
-        .to_owned()
+    found.map_or("the end of the line", |(_, words)| words)
 }

@@ -49,9 +49,8 @@ impl Errors {
     /// Records an error, and stops the assembly if there have been too many.
     pub(super) fn report(&mut self, problem: Problem, trail: &Trail) -> Result<(), Stopped> {
         self.0.add_first_at_span(trail.annotate(*problem.0));
-        (self.0.error_count() < MAX_ERRORS)
-            .then_some(())
-            .ok_or(Stopped)
+        let may_go_on = self.0.error_count() < MAX_ERRORS;
+        may_go_on.then_some(()).ok_or(Stopped)
     }
 
     /// Gives the value, or records the error in its place.

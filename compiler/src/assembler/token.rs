@@ -12,13 +12,14 @@ const MAX_LABEL_BYTES: usize = 256;
 const MAX_IRREGULAR_LABELS: usize = 100_000;
 
 /// The signs that join the parts of an expression.
-pub(super) const OPERATOR_SIGNS: &str = "-+*/%&|^~!<>";
+const OPERATOR_SIGNS: &str = "-+*/%&|^~!<>";
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[[\s\u{feff}]--[\r\n]]+")]
 #[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 pub(crate) enum Token<'source> {
-    #[regex(r"[\r\n]")]
+    /// The end of a line, with the blank lines and comments that follow it.
+    #[regex(r"[\r\n]([\s\u{feff}]|;[^\r\n]*)*", allow_greedy = true)]
     Newline,
     #[regex(r"@?[A-Za-z_$?][A-Za-z0-9_$?']*(\.[A-Za-z0-9_$?']+)*")]
     Name(&'source str),
@@ -54,27 +55,15 @@ impl<'source> Tokens<'source> {
     pub(super) fn new(text: &'source str, is_machine_code: bool, limit: usize) -> Self {
         let is_irregular = |label: &&str| {
             let is_name = Token::lexer(label).next() == Some(Ok(Token::Name(label)));
-            let is_number = label
-                .trim_start_matches(['-', '+'])
-                .bytes()
-                .all(|byte| byte.is_ascii_digit());
-            let is_expression = label
-                .chars()
-                .skip(1)
-                .any(|sign| OPERATOR_SIGNS.contains(sign));
-            !is_name && !is_number && (is_machine_code || !is_expression)
+            let digits = label.trim_start_matches(['-', '+']);
+            let is_number = digits.bytes().all(|byte| byte.is_ascii_digit());
+            !is_name && !is_number && (is_machine_code || inner_sign(label).is_none())
         };
-        let scanned = if text.contains(':') { text } else { "" };
-        let labels = scanned
-            .split(['\n', '\r'])
-            .flat_map(labels_defined)
-            .take(limit);
+        let labels = lines_with_colons(text).flat_map(labels_defined).take(limit);
+        let irregular = labels.filter(is_irregular).take(MAX_IRREGULAR_LABELS);
         Self {
             lexer: Token::lexer(text),
-            irregular_labels: labels
-                .filter(is_irregular)
-                .take(MAX_IRREGULAR_LABELS)
-                .collect(),
+            irregular_labels: irregular.collect(),
         }
     }
 
@@ -107,6 +96,23 @@ impl<'source> Iterator for Tokens<'source> {
         self.lexer.bump(end);
         Some((Some(Token::Name(label)), start..end))
     }
+}
+
+/// The first operator sign after a word's first character.
+pub(super) fn inner_sign(word: &str) -> Option<char> {
+    let mut inner = word.chars().skip(1);
+    inner.find(|sign| OPERATOR_SIGNS.contains(*sign))
+}
+
+/// Searching for the colon passes over millions of other lines much faster than splitting them.
+fn lines_with_colons(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let before = &text[..text.find(':')?];
+        let rest = &text[before.rfind(['\n', '\r']).map_or(0, |end| end + 1)..];
+        let line;
+        (line, text) = rest.split_once(['\n', '\r']).unwrap_or((rest, ""));
+        Some(line)
+    })
 }
 
 fn ends_a_label(character: char) -> bool {

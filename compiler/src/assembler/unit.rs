@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::origin::Origin;
 use super::problem::Problem;
-use super::symbols::{Scope, ScopedExpression, Symbols};
+use super::symbols::{Scope, ScopedExpression, Symbol, Symbols};
 use super::syntax::{Expression, Name};
 use super::value::AddressId;
 use crate::diagnostic::Diagnostic;
+use crate::frontend::counted;
+use crate::source::Span;
 
 /// The position of the main code among a unit's sections.
 pub(super) const MAIN: usize = 0;
@@ -17,8 +19,8 @@ pub(super) struct Unit {
     pub(super) symbols: Symbols,
     /// The main code, then the routines and tests in the order of their definitions.
     pub(super) sections: Vec<Section>,
-    /// The constants that were defined with `-D`.
-    pub(super) overrides: Vec<Name>,
+    /// How many of the first symbols were defined with `-D`.
+    pub(super) override_count: usize,
 }
 
 pub(super) struct Section {
@@ -40,7 +42,7 @@ pub(super) enum Item {
     Label(AddressId, Arc<str>),
     Operation(Operation),
     /// A row of a test's map.
-    Row(String, Origin),
+    Row(String, Span),
 }
 
 /// A statement for the back end: an instruction, a pseudo-instruction or a step of a test.
@@ -60,23 +62,17 @@ pub(super) struct DataDeclaration {
 }
 
 impl Unit {
+    pub(super) fn overrides(&self) -> impl Iterator<Item = &Symbol> {
+        self.symbols.iter().take(self.override_count)
+    }
+
     /// Warns about each `-D` constant that the program never uses, since it is probably misspelt.
     pub(super) fn unused_overrides(&self) -> Vec<Diagnostic> {
-        let is_unused = |name: &&Name| {
-            let symbol = self.symbols.find(&name.text, Scope::PROGRAM);
-            symbol.is_some_and(|symbol| !symbol.used.get())
+        let warning = |Symbol { name, origin, .. }: &Symbol| {
+            Diagnostic::warning(origin.span, format!("the program does not use `{name}`"))
         };
-        let warning = |name: &Name| {
-            Diagnostic::warning(
-                name.span,
-                format!("the program does not use `{}`", name.text),
-            )
-        };
-        self.overrides
-            .iter()
-            .filter(is_unused)
-            .map(warning)
-            .collect()
+        let unused = self.overrides().filter(|symbol| !symbol.used.get());
+        unused.map(warning).collect()
     }
 }
 
@@ -106,8 +102,11 @@ impl Operation {
 
     pub(super) fn wrong_operand_count(&self, wanted: usize) -> Problem {
         let (name, found) = (&self.mnemonic.text, self.operands.len());
-        let plural = if wanted == 1 { "" } else { "s" };
-        let message = format!("`{name}` takes {wanted} operand{plural}, not {found}");
+        let wanted = counted(wanted, "operand");
+        self.problem(format!("`{name}` takes {wanted}, not {found}"))
+    }
+
+    pub(super) fn problem(&self, message: impl Into<String>) -> Problem {
         Problem::new(self.origin.span, message)
     }
 }

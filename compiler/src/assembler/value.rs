@@ -38,8 +38,5 @@ pub(super) fn register_named(name: &str) -> Option<Value> {
         return None;
     };
     let index = letter.to_ascii_lowercase().checked_sub(b'a')?;
-    Register::ALL
-        .get(usize::from(index))
-        .copied()
-        .map(Value::Register)
+    Some(Value::Register(*Register::ALL.get(usize::from(index))?))
 }

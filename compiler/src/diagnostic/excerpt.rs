@@ -64,21 +64,17 @@ struct Excerpt {
 impl<'a> Excerpts<'a> {
     pub(super) fn new(sources: &'a Sources, spans: &[Span]) -> Self {
         let mut spans = spans.to_vec();
+        spans.retain(|span| span.file().index() < sources.files().len());
         spans.sort();
         let excerpt = |spans: &[Span]| {
             let ends = spans.iter().map(|span| span.bytes());
             let mut offsets: Vec<_> = ends.flat_map(|bytes| [bytes.start, bytes.end]).collect();
             offsets.sort_unstable();
             let file = spans[0].file();
-            (
-                file,
-                Excerpt::new(sources, file, &offsets).unwrap_or_default(),
-            )
+            (file, Excerpt::new(sources, file, &offsets))
         };
-        let files = spans
-            .chunk_by(|a, b| a.file() == b.file())
-            .map(excerpt)
-            .collect();
+        let by_file = spans.chunk_by(|a, b| a.file() == b.file());
+        let files = by_file.map(excerpt).collect();
         Self { sources, files }
     }
 
@@ -98,21 +94,20 @@ impl<'a> Excerpts<'a> {
 }
 
 impl Excerpt {
-    fn new(sources: &Sources, file: FileId, offsets: &[usize]) -> Result<Self, Error> {
-        let (text, files, id) = (sources.text(file), &sources.files, file.index());
-        let last_line = files.line_index(id, offsets[offsets.len() - 1])?;
-        let mut next_line = files.line_index(id, offsets[0])?;
+    fn new(sources: &Sources, file: FileId, offsets: &[usize]) -> Self {
+        let line_of = |offset| sources.line_index(Span::new(file, offset..offset));
+        let (mut next_line, last_line) = (line_of(offsets[0]), line_of(offsets[offsets.len() - 1]));
         let mut excerpt = Self::default();
         for &offset in offsets {
-            let labelled = files.line_index(id, offset)?;
+            let labelled = line_of(offset);
             let first = labelled.saturating_sub(CONTEXT_LINES).max(next_line);
             next_line = (labelled + CONTEXT_LINES).min(last_line) + 1;
             for line in first..next_line {
                 excerpt.line_indices.push(line);
-                excerpt.add_line(text, files.line_range(id, line)?, offsets);
+                excerpt.add_line(sources.text(file), sources.line_range(file, line), offsets);
             }
         }
-        Ok(excerpt)
+        excerpt
     }
 
     fn add_line(&mut self, text: &str, line: Range<usize>, offsets: &[usize]) {
@@ -121,11 +116,8 @@ impl Excerpt {
             return self.keep(text, line);
         }
         let end = line.start + text[line.clone()].trim_end_matches(['\r', '\n']).len();
-        let mut offsets: Vec<_> = offsets
-            .iter()
-            .copied()
-            .filter(|offset| (line.start..=end).contains(offset))
-            .collect();
+        let mut offsets = offsets.to_vec();
+        offsets.retain(|offset| (line.start..=end).contains(offset));
         offsets.extend(offsets.is_empty().then_some(line.start));
         let mut copied_to = line.start;
         for offset in offsets {
@@ -180,10 +172,8 @@ impl<'a> Files<'a> for Excerpts<'a> {
     }
 
     fn line_range(&self, file: FileId, line: usize) -> Result<Range<usize>, Error> {
-        let Excerpt {
-            text, line_starts, ..
-        } = self.excerpt(file)?;
-        let start = |line: usize| line_starts.get(line).copied().unwrap_or(text.len());
+        let excerpt = self.excerpt(file)?;
+        let start = |line: usize| *excerpt.line_starts.get(line).unwrap_or(&excerpt.text.len());
         Ok(start(line)..start(line + 1))
     }
 

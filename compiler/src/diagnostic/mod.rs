@@ -94,11 +94,8 @@ impl Diagnostic {
 
     /// The message with its source lines, for a terminal.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
-        let spans: Vec<_> = self
-            .related()
-            .map(|(span, _)| span)
-            .chain([self.span])
-            .collect();
+        let mut spans = vec![self.span];
+        spans.extend(self.related().map(|(span, _)| span));
         let excerpts = Excerpts::new(sources, &spans);
         let label = |style, span: Span, text| {
             Label::new(style, span.file(), excerpts.bytes(span)).with_message(abridged(text))

@@ -17,15 +17,11 @@ pub(crate) fn closest<'a>(
     let tolerance = (name.len() + 1) / 3;
     let normalise = |word: &str| word.to_lowercase().replace('_', "-");
     let normalised = normalise(name);
+    let distance = |candidate| strsim::osa_distance(&normalised, &normalise(candidate));
     candidates
         .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
         .filter(|candidate| candidate.len() <= LONGEST)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&normalised, &normalise(candidate)),
-                candidate,
-            )
-        })
+        .map(|candidate| (distance(candidate), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)

@@ -120,6 +120,12 @@ const TWO_SCALARS: &[Term] = &[Scalar, Scalar];
 const WHOLE_RANGE: &[i32] = &[0, i32::MAX];
 const OTHERS: Term = ArrayOf(&Other);
 const CALLBACK_ARGUMENTS: &[Term] = &[Item, Integer, Items];
+const FOR_EACH: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Ignored)];
+const MAP: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Other)];
+const FLAT_MAP: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &OTHERS)];
+const MAP_ITERABLE: &[Term] = &[Iterable, Callback(&[Item, Integer], &Other)];
+const REDUCER: Term = Callback(&[Other, Item, Integer, Items], &Other);
+const ITEM_REDUCER: Term = Callback(&[Item, Item, Integer, Items], &Item);
 const TEST: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Truth)];
 const COMPARE: &[Term] = &[Items, Callback(&[Item, Item], &Scalar)];
 
@@ -136,12 +142,7 @@ pub(super) const FUNCTIONS: &[Routine] = &[
     routine("Math.max", &[Scalar, Scalar, Scalar], Integer).implemented_by("max-of-three"),
     routine("Math.max", &[Rest(&Scalar)], Integer).implemented_by("greatest"),
     routine("Array.from", &[Iterable], Items).implemented_by("copy"),
-    routine(
-        "Array.from",
-        &[Iterable, Callback(&[Item, Integer], &Other)],
-        OTHERS,
-    )
-    .implemented_by("collect"),
+    routine("Array.from", MAP_ITERABLE, OTHERS).implemented_by("collect"),
 ];
 
 pub(super) const METHODS: &[Routine] = &[
@@ -168,36 +169,11 @@ pub(super) const METHODS: &[Routine] = &[
     routine("some", TEST, Boolean),
     routine("every", TEST, Boolean),
     routine("filter", TEST, Items),
-    routine(
-        "forEach",
-        &[Items, Callback(CALLBACK_ARGUMENTS, &Ignored)],
-        Undefined,
-    ),
-    routine(
-        "map",
-        &[Items, Callback(CALLBACK_ARGUMENTS, &Other)],
-        OTHERS,
-    ),
-    routine(
-        "flatMap",
-        &[Items, Callback(CALLBACK_ARGUMENTS, &OTHERS)],
-        OTHERS,
-    ),
-    routine(
-        "reduce",
-        &[
-            Items,
-            Callback(&[Other, Item, Integer, Items], &Other),
-            Other,
-        ],
-        Other,
-    ),
-    routine(
-        "reduce",
-        &[Items, Callback(&[Item, Item, Integer, Items], &Item)],
-        Item,
-    )
-    .implemented_by("reduce-from-first"),
+    routine("forEach", FOR_EACH, Undefined),
+    routine("map", MAP, OTHERS),
+    routine("flatMap", FLAT_MAP, OTHERS),
+    routine("reduce", &[Items, REDUCER, Other], Other),
+    routine("reduce", &[Items, ITEM_REDUCER], Item).implemented_by("reduce-from-first"),
 ];
 
 /// Whether arrays have a method of this name.
@@ -208,20 +184,11 @@ pub(super) fn is_method(name: &str) -> bool {
 /// The hint for a call that fits no routine of this name. The first `hidden` parameters, such as a
 /// method's array, are not written as arguments.
 pub(super) fn usage(routines: &[Routine], name: &str, hidden: usize) -> String {
-    let forms = || {
-        routines
-            .iter()
-            .filter(|routine| routine.name == name)
-            .map(Routine::counts)
-    };
-    let fewest = forms()
-        .map(|counts| counts.start() - hidden)
-        .min()
-        .unwrap_or_default();
-    let most = forms()
-        .map(|counts| counts.end() - hidden)
-        .max()
-        .unwrap_or_default();
+    let (mut fewest, mut most) = (usize::MAX, 0);
+    for routine in routines.iter().filter(|routine| routine.name == name) {
+        fewest = fewest.min(routine.counts().start() - hidden);
+        most = most.max(routine.counts().end() - hidden);
+    }
     match name {
         "console.log" => "a trace is one number: log each in a call of its own".to_owned(),
         "sort" | "toSorted" => {

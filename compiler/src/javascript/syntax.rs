@@ -181,19 +181,14 @@ pub(super) enum Operator {
 }
 
 impl Operator {
+    pub(super) fn is_equality(self) -> bool {
+        use Operator::*;
+        matches!(self, StrictlyEqual | StrictlyUnequal | Equal | Unequal)
+    }
+
     pub(super) fn is_comparison(self) -> bool {
         use Operator::*;
-        matches!(
-            self,
-            StrictlyEqual
-                | StrictlyUnequal
-                | Equal
-                | Unequal
-                | Less
-                | LessOrEqual
-                | Greater
-                | GreaterOrEqual
-        )
+        self.is_equality() || matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual)
     }
 
     /// Whether only the lowest 32 bits of the operands matter.
@@ -241,16 +236,19 @@ impl File {
         matches!(self.unparenthesised(expression), Expression::String(text) if **text == *"use strict")
     }
 
-    /// The names that a statement declares in the scope where it stands.
-    pub(super) fn declared_by(&self, statement: StatementId) -> Vec<(Keyword, &Name)> {
-        match &self.statements[statement].0 {
+    /// The names that statements declare in the scope where they stand.
+    pub(super) fn declared_by(
+        &self,
+        body: &[StatementId],
+    ) -> impl Iterator<Item = (Keyword, &Name)> {
+        body.iter().flat_map(|&id| match &self.statements[id].0 {
             Statement::Function(name, _) => vec![(Keyword::Function, name)],
             Statement::Declaration(keyword, declarators) => (declarators.iter())
                 .flat_map(|declarator| self.names_in(declarator.pattern))
                 .map(|name| (*keyword, name))
                 .collect(),
             _ => Vec::new(),
-        }
+        })
     }
 
     /// The names that `var` declares in a body, however deep in its blocks.
@@ -260,11 +258,7 @@ impl File {
         while let Some(statement) = pending.pop() {
             match &self.statements[statement].0 {
                 Statement::Declaration(Keyword::Var, _) => {
-                    names.extend(
-                        self.declared_by(statement)
-                            .into_iter()
-                            .map(|(_, name)| name),
-                    );
+                    names.extend(self.declared_by(&[statement]).map(|(_, name)| name));
                 }
                 Statement::Block(inner) => pending.extend(inner),
                 Statement::If(_, then, other) => pending.extend(other.iter().chain([then])),

@@ -132,12 +132,14 @@ pub(super) enum Pattern {
     /// A variable that is being declared.
     Declare(VariableId),
     Assign(LValue),
-    Array {
-        items: Vec<Option<Pattern>>,
-        rest: Option<Box<Pattern>>,
-        span: Span,
-    },
+    Array(ArrayPattern),
     Object(Vec<(Name, Pattern)>, Span),
+}
+
+pub(super) struct ArrayPattern {
+    pub items: Vec<Option<Pattern>>,
+    pub rest: Option<Box<Pattern>>,
+    pub span: Span,
 }
 
 /// A variable, a field or an element: something that can be both read and assigned.
@@ -176,12 +178,15 @@ pub(super) enum ExpressionKind {
     Binary(Operator, Box<[Expression; 2]>),
     Conditional(Box<[Expression; 3]>),
     Assign(Box<Pattern>, Box<Expression>),
-    Update {
-        lvalue: LValue,
-        operator: Operator,
-        operand: Box<Expression>,
-        is_postfix: bool,
-    },
+    Update(Box<Update>),
+}
+
+/// `x += n`, `x++` and their like.
+pub(super) struct Update {
+    pub lvalue: LValue,
+    pub operator: Operator,
+    pub operand: Expression,
+    pub is_postfix: bool,
 }
 
 /// An object literal.
@@ -255,6 +260,12 @@ impl Tree {
     }
 }
 
+impl ArrayPattern {
+    pub(super) fn takes_at_most(&self, count: usize) -> bool {
+        self.rest.is_none() && self.items.len() <= count
+    }
+}
+
 impl LispValue {
     pub(super) fn is_predicate(self) -> bool {
         self.role == LispRole::Predicate
@@ -264,10 +275,8 @@ impl LispValue {
 impl Lambda {
     /// How many arguments a call must have, since the rest have defaults.
     pub(super) fn required(&self) -> usize {
-        let last = self
-            .parameters
-            .iter()
-            .rposition(|(_, default)| default.is_none());
+        let mut defaults = self.parameters.iter().map(|(_, default)| default);
+        let last = defaults.rposition(Option::is_none);
         last.map_or(0, |index| index + 1)
     }
 }

@@ -97,12 +97,7 @@ pub struct SourceFailure<'a> {
 
 impl SourceMap {
     pub(crate) fn new(sources: &Sources, tables: Tables) -> Self {
-        let files = (0..).map_while(|index| sources.files.get(index).ok());
-        let files = files.map(|file| SourceFile {
-            name: file.name().clone(),
-            text: file.source().clone(),
-        });
-        Self::with_files(files, tables)
+        Self::with_files(sources.files().cloned(), tables)
     }
 
     fn with_files(files: impl Iterator<Item = SourceFile>, tables: Tables) -> Self {

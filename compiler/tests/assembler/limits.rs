@@ -29,6 +29,15 @@ fn a_macro_that_doubles_is_refused_even_if_it_makes_no_code() {
 }
 
 #[test]
+fn blank_lines_and_comments_are_no_tokens_and_keep_the_line_numbers() {
+    let padding = "\n \t\r\n; a: comment\n".repeat(1000);
+    assert_refused(
+        &format!("hlt{padding}.top: jmp .top{padding}  bad"),
+        ":6001:3",
+    );
+}
+
+#[test]
 fn an_endless_repetition_is_refused() {
     assert_refused(".for i in 0..1 << 62\n.endfor", "more than 500000 tokens");
 }

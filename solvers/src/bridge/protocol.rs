@@ -15,13 +15,8 @@ const MAX_LENGTH: usize = 10_000;
 impl Crossing {
     /// The lines that a player gets once: the number of bikes, how many must cross, and the lanes.
     pub fn opening_lines(&self) -> String {
-        let road = &self.road;
-        format!(
-            "{}\n{}\n{}\n",
-            road.bikes,
-            road.needed,
-            road.lanes.join("\n")
-        )
+        let (road, lanes) = (&self.road, self.road.lanes.join("\n"));
+        format!("{}\n{}\n{lanes}\n", road.bikes, road.needed)
     }
 
     /// The lines that a player gets each turn: the speed, then `X Y ALIVE` for each bike.
@@ -139,15 +134,13 @@ impl Listener {
         let lane: String = line.text.split_whitespace().collect();
         let length = lane.len();
         if length > MAX_LENGTH {
-            return Err(line.error(format!(
-                "a lane has at most {MAX_LENGTH} cells, not {length}"
-            )));
+            let reason = format!("a lane has at most {MAX_LENGTH} cells, not {length}");
+            return Err(line.error(reason));
         }
         let first = self.lanes.first().map_or(length, String::len);
         if length != first {
-            return Err(line.error(format!(
-                "this lane has {length} cells, but the first has {first}"
-            )));
+            let reason = format!("this lane has {length} cells, but the first has {first}");
+            return Err(line.error(reason));
         }
         self.lanes.push(lane);
         if self.lanes.len() < LANES {
@@ -158,53 +151,35 @@ impl Listener {
     }
 
     fn read_bike(&mut self, line: TextSpan<'_>, road: &Road) -> Result<Bike, Error> {
-        let [x, y, alive] = line.words().take(4).collect::<Vec<_>>()[..] else {
+        let [x_word, lane_word, alive] = line.words().take(4).collect::<Vec<_>>()[..] else {
             return Err(line.error("a bike is three numbers: its column, its lane, and 1 if alive"));
         };
         let alive = number(alive, "whether a bike is alive", 0..=1)? == 1;
-        let column = number(x, "a bike's column", 0..=road.length());
-        let lane = number(y, "a bike's lane", 0..=LANES - 1);
-        // Referees differ on the position of a destroyed bike, and it does not matter.
-        let (column, lane) = match alive {
-            true => (column? as u16, lane? as u8),
-            false => (column.unwrap_or(0) as u16, lane.unwrap_or(0) as u8),
-        };
-        if alive {
-            self.check_position((column, x), (lane, y))?;
-            self.state.x = column;
+        let x = number(x_word, "a bike's column", 0..=road.length());
+        let lane = number(lane_word, "a bike's lane", 0..=LANES - 1);
+        if !alive {
+            // Referees differ on the position of a destroyed bike, and it does not matter.
+            let (x, lane) = (x.unwrap_or(0) as u16, lane.unwrap_or(0) as u8);
+            return Ok(Bike { x, lane, alive });
         }
-        Ok(Bike {
-            x: column,
-            lane,
-            alive,
-        })
-    }
-
-    /// Live bikes ride side by side.
-    fn check_position(
-        &self,
-        (column, x): (u16, TextSpan<'_>),
-        (lane, y): (u8, TextSpan<'_>),
-    ) -> Result<(), Error> {
+        // Live bikes ride side by side.
+        let (x, lane, others) = (x? as u16, lane? as u8, self.state.x);
         if self.state.lanes() >> lane & 1 == 1 {
-            return Err(y.error(format!("lane {lane} already has a bike")));
+            return Err(lane_word.error(format!("lane {lane} already has a bike")));
         }
-        if self.state.survivors() > 0 && column != self.state.x {
-            let others = self.state.x;
-            return Err(x.error(format!(
-                "the other bikes are in column {others}, and all ride abreast"
-            )));
+        if self.state.survivors() > 0 && x != others {
+            let reason = format!("the other bikes are in column {others}, and all ride abreast");
+            return Err(x_word.error(reason));
         }
-        Ok(())
+        self.state.x = x;
+        Ok(Bike { x, lane, alive })
     }
 }
 
 fn number(word: TextSpan<'_>, what: &str, range: RangeInclusive<usize>) -> Result<usize, Error> {
     let (least, most) = (range.start(), range.end());
-    let number = word
-        .text
-        .parse()
-        .ok()
-        .filter(|number| range.contains(number));
-    number.ok_or_else(|| word.error(format!("{what} must be a number from {least} to {most}")))
+    match word.text.parse() {
+        Ok(number) if range.contains(&number) => Ok(number),
+        _ => Err(word.error(format!("{what} must be a number from {least} to {most}"))),
+    }
 }

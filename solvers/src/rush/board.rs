@@ -99,12 +99,8 @@ impl FromStr for Slide {
 
 impl Display for Slide {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let directions = if self.horizontal {
-            ['L', 'R']
-        } else {
-            ['U', 'D']
-        };
-        let direction = directions[usize::from(self.shift > 0)];
+        let directions = if self.horizontal { b"LR" } else { b"UD" };
+        let direction = char::from(directions[usize::from(self.shift > 0)]);
         write!(out, "{}{direction}{}", self.letter, self.steps())
     }
 }
@@ -132,22 +128,19 @@ impl Board {
     pub fn after(&self, slide: Slide) -> Result<Self, Error> {
         let letter = slide.letter;
         let mut board = self.clone();
-        let vehicle = board
-            .vehicles
-            .iter_mut()
-            .find(|vehicle| vehicle.letter == letter);
-        let vehicle =
-            vehicle.ok_or_else(|| Error::new(format!("the board has no vehicle {letter}")))?;
+        let mut vehicles = board.vehicles.iter_mut();
+        let Some(vehicle) = vehicles.find(|vehicle| vehicle.letter == letter) else {
+            return Err(Error::new(format!("the board has no vehicle {letter}")));
+        };
         let refuse = |what: &str| Error::new(format!("{letter} {what}"));
         if vehicle.horizontal != slide.horizontal {
             return Err(refuse("cannot slide sideways"));
         }
         for _ in 0..slide.steps() {
-            let offset = vehicle
-                .offset
-                .checked_add_signed(slide.shift.signum().into());
-            let offset = offset.filter(|offset| offset + vehicle.length <= SIDE);
-            let offset = offset.ok_or_else(|| refuse("would leave the lot"))?;
+            let step = slide.shift.signum().into();
+            let offset = (vehicle.offset.checked_add_signed(step))
+                .filter(|offset| offset + vehicle.length <= SIDE)
+                .ok_or_else(|| refuse("would leave the lot"))?;
             match self.occupant(vehicle.cells_at(offset) & !vehicle.cells()) {
                 Some('x') => return Err(refuse("would run into a wall")),
                 Some(other) => return Err(refuse(&format!("would run into {other}"))),
@@ -158,10 +151,8 @@ impl Board {
     }
 
     fn occupant(&self, cell: Cells) -> Option<char> {
-        let vehicle = self
-            .vehicles
-            .iter()
-            .find(|vehicle| vehicle.cells() & cell != 0);
+        let mut vehicles = self.vehicles.iter();
+        let vehicle = vehicles.find(|vehicle| vehicle.cells() & cell != 0);
         let wall = (self.walls & cell != 0).then_some('x');
         vehicle.map(|vehicle| vehicle.letter).or(wall)
     }

@@ -103,16 +103,15 @@ fn without_counts(line: TextSpan<'_>) -> TextSpan<'_> {
     }
 }
 
-fn read_symbols(line: TextSpan<'_>) -> Result<Vec<Symbol<'_>>, Error> {
-    let check = |(count, (letter, span)): (usize, Symbol<'_>)| match letter {
+fn read_symbols<'a>(line: TextSpan<'a>) -> Result<Vec<Symbol<'a>>, Error> {
+    let check = |(count, (letter, span)): (usize, Symbol<'a>)| match letter {
         _ if count > AREA => Err(span.error(format!("a board has only {AREA} cells"))),
-        '.' | 'o' | 'x' | 'A'..='Z' => Ok(()),
+        '.' | 'o' | 'x' | 'A'..='Z' => Ok((letter, span)),
         _ => Err(span.error(format!(
             "{letter:?} is not a cell: `.` or `o` is empty, `x` a wall, a capital letter a vehicle"
         ))),
     };
-    line.characters().enumerate().try_for_each(check)?;
-    Ok(line.characters().collect())
+    line.characters().enumerate().map(check).collect()
 }
 
 fn read_other_rows<'a>(
@@ -175,16 +174,11 @@ fn vehicle(symbols: &[Symbol<'_>], letter: char) -> Result<Option<Vehicle>, Erro
     if cells.windows(2).any(|pair| pair[1] - pair[0] != stride) {
         return Err(error("is not in one straight piece".into()));
     }
-    let (track, offset) = if horizontal {
-        (row, column)
-    } else {
-        (column, row)
-    };
     Ok(Some(Vehicle {
         letter,
         horizontal,
-        track,
+        track: if horizontal { row } else { column },
         length,
-        offset,
+        offset: if horizontal { column } else { row },
     }))
 }

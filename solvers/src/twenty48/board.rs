@@ -51,12 +51,11 @@ impl Board {
     pub fn from_tiles(tiles: [u64; 16]) -> Result<Self, Error> {
         let mut board = Self::default();
         for (rank, tile) in board.ranks.iter_mut().zip(tiles) {
-            let is_tile = tile.is_power_of_two() && (1..=MAX_RANK).contains(&tile.ilog2());
-            match tile {
-                0 => {}
-                _ if is_tile => *rank = tile.ilog2() as Rank,
-                _ => return Err(no_tile(tile)),
-            }
+            *rank = match tile.checked_ilog2() {
+                None => 0,
+                Some(power @ 1..=MAX_RANK) if tile.is_power_of_two() => power as Rank,
+                Some(_) => return Err(no_tile(tile)),
+            };
         }
         Ok(board)
     }

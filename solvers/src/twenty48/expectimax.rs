@@ -37,17 +37,12 @@ impl Horizon {
     }
 
     fn after_spawn(self, halvings: i8) -> Self {
-        let (depth, halvings) = (self.depth - 1, self.halvings - halvings);
-        Self {
-            depth,
-            // After the last spawn only the sign matters, so clamping makes more table entries
-            // match.
-            halvings: if depth == 1 {
-                halvings.min(0)
-            } else {
-                halvings
-            },
+        let (depth, mut halvings) = (self.depth - 1, self.halvings - halvings);
+        if depth == 1 {
+            // After the last spawn only the sign matters, so clamping makes more table entries match.
+            halvings = halvings.min(0);
         }
+        Self { depth, halvings }
     }
 }
 

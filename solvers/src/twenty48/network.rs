@@ -134,10 +134,8 @@ impl Network {
 
     fn best_move(&self, board: Board) -> Option<(Direction, Board, u64)> {
         let scored = board.moves().map(|choice @ (_, after, points)| {
-            (
-                points as f32 + self.estimate(&features(after.into())),
-                choice,
-            )
+            let estimate = self.estimate(&features(after.into()));
+            (points as f32 + estimate, choice)
         });
         let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
         best.map(|(_, choice)| choice)

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use lambdaman_emulator::ghc::DATA_BYTES;
 
 use super::{Context, Expander, Failure};
-use crate::assembler::origin::Origin;
 use crate::assembler::problem::Problem;
 use crate::assembler::symbols::{Scope, SymbolKind};
 use crate::assembler::syntax::{Expression, Name, Processor, Statement};
@@ -26,11 +25,7 @@ impl Expander<'_, '_> {
 
     pub(super) fn is_overridden(&self, name: &Name, context: &Context) -> bool {
         context.scope.without_local_labels() == Scope::PROGRAM
-            && self
-                .unit
-                .overrides
-                .iter()
-                .any(|other| other.text == name.text)
+            && self.unit.overrides().any(|other| other.name == name.text)
     }
 
     pub(super) fn label(&mut self, name: &Name, context: &mut Context) -> Result<(), Problem> {
@@ -39,10 +34,12 @@ impl Expander<'_, '_> {
         if !name.text.starts_with('@') {
             context.scope.start_local_label_group();
         }
-        self.unit.sections[context.section]
-            .items
-            .push(Item::Label(id, defined));
+        self.push(Item::Label(id, defined), context);
         Ok(())
+    }
+
+    pub(super) fn push(&mut self, item: Item, context: &Context) {
+        self.unit.sections[context.section].items.push(item);
     }
 
     pub(super) fn variable(
@@ -74,29 +71,19 @@ impl Expander<'_, '_> {
     }
 
     fn require_ghost(&self, things: &str, span: Span) -> Result<(), Problem> {
-        match self.files.processor {
-            Processor::Ghc => Ok(()),
-            Processor::Gcc => Err(Problem::new(
-                span,
-                format!("only a ghost can have {things}"),
-            )),
+        if self.files.processor == Processor::Ghc {
+            return Ok(());
         }
+        let message = format!("only a ghost can have {things}");
+        Err(Problem::new(span, message))
     }
 
-    pub(super) fn row(
-        &mut self,
-        row: &str,
-        origin: Origin,
-        context: &Context,
-    ) -> Result<(), Problem> {
-        let section = &mut self.unit.sections[context.section];
-        if section.kind != SectionKind::Test {
-            return Err(
-                Problem::new(origin.span, "a row of a map belongs in a `.test`")
-                    .with_hint("a comment starts with `;`"),
-            );
+    pub(super) fn row(&mut self, row: &str, span: Span, context: &Context) -> Result<(), Problem> {
+        if self.unit.sections[context.section].kind != SectionKind::Test {
+            let problem = Problem::new(span, "a row of a map belongs in a `.test`");
+            return Err(problem.with_hint("a comment starts with `;`"));
         }
-        section.items.push(Item::Row(row.to_owned(), origin));
+        self.push(Item::Row(row.to_owned(), span), context);
         Ok(())
     }
 
@@ -110,10 +97,8 @@ impl Expander<'_, '_> {
         self.unit.sections.push(section);
         self.require_ghost("routines and tests", span)?;
         if context.section != MAIN {
-            Err(Problem::new(
-                span,
-                "this cannot stand inside a routine or a test",
-            ))?;
+            let message = "this cannot stand inside a routine or a test";
+            Err(Problem::new(span, message))?;
         }
         let mut inner = Context {
             scope: self.unit.symbols.scope_inside(context.scope),

@@ -16,14 +16,9 @@ impl Expander<'_, '_> {
         operation: Operation,
         context: &Context,
     ) -> Result<(), Failure> {
-        let Some(definition) = self
-            .unit
-            .symbols
-            .find_macro(&operation.mnemonic.text, operation.scope)
-        else {
-            self.unit.sections[context.section]
-                .items
-                .push(Item::Operation(operation));
+        let name = &operation.mnemonic.text;
+        let Some(definition) = self.unit.symbols.find_macro(name, operation.scope) else {
+            self.push(Item::Operation(operation), context);
             return Ok(());
         };
         if definition.parameters.len() != operation.operands.len() {
@@ -101,11 +96,9 @@ impl Expander<'_, '_> {
         if is_library {
             (inner.scope, inner.section) = (Scope::LIBRARY, MAIN);
         }
-        let has_defined = |scope: Scope| {
-            self.defining_files
-                .contains(&(file, scope.without_local_labels()))
-        };
-        if !self.unit.symbols.ancestors(inner.scope).any(has_defined) {
+        let has_defined = |scope| self.defining_files.contains(&(file, scope));
+        let scopes = self.unit.symbols.ancestors(inner.scope);
+        if !scopes.map(Scope::without_local_labels).any(has_defined) {
             self.file(file, &mut inner)?;
         }
         if !is_library {

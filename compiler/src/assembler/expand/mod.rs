@@ -45,7 +45,7 @@ pub(super) fn expand(
         unit: Unit {
             symbols: Symbols::new(files.processor),
             sections: vec![Section::new(SectionKind::Main, "main".into(), start)],
-            overrides: Vec::new(),
+            override_count: 0,
         },
         files,
         errors,
@@ -61,19 +61,12 @@ pub(super) fn expand(
         repeats: false,
     };
     expander.file(command_line, &mut context)?;
-    expander.unit.overrides = expander
-        .unit
-        .symbols
-        .iter()
-        .map(|symbol| symbol.name())
-        .collect();
+    expander.unit.override_count = expander.unit.symbols.iter().count();
     expander.file(root, &mut context)?;
-    expander.errors.checkpoint()?;
-    expander
-        .unit
-        .symbols
-        .evaluate_definitions(expander.errors)?;
-    Ok(expander.unit)
+    let unit = expander.unit;
+    errors.checkpoint()?;
+    unit.symbols.evaluate_definitions(errors)?;
+    Ok(unit)
 }
 
 struct Expander<'a, 'b> {
@@ -191,18 +184,18 @@ impl Expander<'_, '_> {
                     self.variable(name, size.as_ref(), context)?;
                 }
             }
-            StatementKind::Instruction(name, operands) => self.instruction(
-                Operation {
+            StatementKind::Instruction(name, operands) => {
+                let operation = Operation {
                     mnemonic: name.clone(),
                     operands: Rc::clone(operands),
                     scope: context.scope,
                     origin,
-                },
-                context,
-            )?,
+                };
+                self.instruction(operation, context)?;
+            }
             StatementKind::Include(path) => self.include(path, origin.span, context)?,
             StatementKind::Error(message) => Err(Problem::new(origin.span, message))?,
-            StatementKind::Row(row) => self.row(row, origin, context)?,
+            StatementKind::Row(row) => self.row(row, origin.span, context)?,
             StatementKind::Block(header, body) => {
                 self.block_statement(header, body, origin, branch_taken, context)?;
             }
@@ -226,13 +219,10 @@ impl Expander<'_, '_> {
                 scope: context.scope,
             })?,
             Header::Routine(name) => {
-                let name =
-                    self.define(name, SymbolKind::Routine(self.unit.sections.len()), context)?;
-                self.section(
-                    Section::new(SectionKind::Routine, name, origin),
-                    body,
-                    context,
-                )?;
+                let symbol = SymbolKind::Routine(self.unit.sections.len());
+                let name = self.define(name, symbol, context)?;
+                let routine = Section::new(SectionKind::Routine, name, origin);
+                self.section(routine, body, context)?;
             }
             // Tests in an included file are skipped: they assume that their file is the whole program.
             Header::Test(_) if self.open_files.len() > 1 => {}
@@ -256,8 +246,7 @@ impl Expander<'_, '_> {
     }
 
     fn constant(&self, expression: &Rc<Expression>, context: &Context) -> Result<i64, Problem> {
-        self.unit
-            .symbols
-            .constant(&ScopedExpression::new(expression, context.scope))
+        let operand = ScopedExpression::new(expression, context.scope);
+        self.unit.symbols.constant(&operand)
     }
 }

@@ -68,12 +68,11 @@ fn report(cycle: &[Call], sections: &[Section], errors: &mut Errors) -> Stopped 
         return Stopped;
     };
     let message = format!("`{}` is recursive", sections[*routine].name);
-    let problem = earlier.iter().take(8).fold(
-        Problem::new(origin.span, message),
-        |problem, (callee, call)| {
-            problem.with_related(call.span, format!("by way of `{}`", sections[*callee].name))
-        },
-    );
+    let mut problem = Problem::new(origin.span, message);
+    for (callee, call) in earlier.iter().take(8) {
+        let label = format!("by way of `{}`", sections[*callee].name);
+        problem = problem.with_related(call.span, label);
+    }
     let hint = "a routine has one byte for its return address, so use a loop";
     errors.stop(problem.with_hint(hint), &origin.trail)
 }

@@ -12,7 +12,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::symbolic::{Entry, Operand, SymbolicInstruction};
+use super::symbolic::{Entry, Operand};
 use crate::assembler::value::AddressId;
 
 pub(super) fn optimise(entries: &mut Vec<Entry>) {
@@ -38,10 +38,7 @@ fn label_indices(entries: &[Entry]) -> FxHashMap<AddressId, usize> {
 fn thread(entries: &mut [Entry]) {
     let label_indices = label_indices(entries);
     for index in 0..entries.len() {
-        let Some(first) = entries[index]
-            .instruction()
-            .and_then(SymbolicInstruction::target)
-        else {
+        let Some(first) = entries[index].target() else {
             continue;
         };
         // A jump to itself falls through, so stop before the chain of jumps forms a cycle.
@@ -51,9 +48,8 @@ fn thread(entries: &mut [Entry]) {
             && visited.insert(target_index)
             && let Some(next_jump) = entries.get(target_index).and_then(Entry::instruction)
             && let Some(next) = next_jump.target().filter(|_| next_jump.always_jumps())
-            && label_indices
-                .get(&next)
-                .is_some_and(|next| !visited.contains(next))
+            && let Some(next_index) = label_indices.get(&next)
+            && !visited.contains(next_index)
         {
             target = next;
         }
@@ -66,28 +62,24 @@ fn thread(entries: &mut [Entry]) {
 /// The index of a generated instruction that is unreachable, or that jumps to the next instruction.
 fn redundant_instruction(entries: &[Entry]) -> Option<usize> {
     let label_indices = label_indices(entries);
-    let operands = entries
-        .iter()
-        .filter_map(Entry::instruction)
-        .flat_map(|instruction| &instruction.operands);
+    let instructions = entries.iter().filter_map(Entry::instruction);
+    let operands = instructions.flat_map(|instruction| &instruction.operands);
     let mentioned: FxHashSet<AddressId> = operands.filter_map(Operand::address_id).collect();
     let mut reachable = true;
     for (index, entry) in entries.iter().enumerate() {
         match entry {
             Entry::Label(id, name) => reachable |= name.is_some() || mentioned.contains(id),
             Entry::Instruction(instruction) => {
-                let target_index = instruction
-                    .target()
-                    .and_then(|id| label_indices.get(&id).copied());
-                let between =
-                    target_index.and_then(|target_index| entries.get(index + 1..target_index));
-                let goes_next = between.is_some_and(|between| {
-                    between.iter().all(|entry| entry.instruction().is_none())
-                });
+                let target_index = entry.target().and_then(|id| label_indices.get(&id));
+                let goes_next = target_index
+                    .and_then(|&target_index| entries.get(index + 1..target_index))
+                    .is_some_and(|between| {
+                        between.iter().all(|entry| entry.instruction().is_none())
+                    });
                 if instruction.is_synthetic && (!reachable || goes_next) {
                     return Some(index);
                 }
-                reachable = instruction.falls_through() || target_index == Some(index);
+                reachable = instruction.falls_through() || target_index == Some(&index);
             }
         }
     }

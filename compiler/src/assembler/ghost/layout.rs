@@ -39,7 +39,10 @@ pub(super) fn lay_out(
     for &index in reachable {
         entries.append(&mut bodies[index].entries);
         if index == MAIN && reachable.len() > 1 {
-            entries.extend(final_halt(&entries));
+            // A `hlt` keeps the main code from running into the routines after it.
+            let last = entries.iter().rev().find_map(Entry::instruction);
+            let halt = last.map(|last| SymbolicInstruction::synthetic("hlt", vec![], &last.origin));
+            entries.extend(halt.map(Entry::Instruction));
         }
     }
     if entries.len() <= MAX_ENTRIES_TO_OPTIMISE {
@@ -71,14 +74,11 @@ pub(super) fn lay_out(
         }
         if index != MAIN {
             routine.return_address = Some(layout.data_size());
-            let (name, id) = (
-                format!("{}.return", section.name),
-                linkages[index].return_address,
-            );
+            let name = format!("{}.return", section.name);
+            let id = linkages[index].return_address;
             layout.place_data(name, id, 1, &section.origin, symbols);
-            layout
-                .labels
-                .push((Arc::clone(&section.name), routine.addresses.start));
+            let label = (Arc::clone(&section.name), routine.addresses.start);
+            layout.labels.push(label);
         }
         routine.bytes = layout.data_size() - first_byte;
         layout.routines.push(routine);
@@ -86,17 +86,6 @@ pub(super) fn lay_out(
     layout.labels.sort_by_key(|(_, address)| *address);
     layout.check_capacity(&unit.symbols, errors)?;
     Ok(layout)
-}
-
-/// A `hlt` that keeps the main code from running into the routines after it.
-fn final_halt(entries: &[Entry]) -> Option<Entry> {
-    let last = entries.iter().rev().find_map(Entry::instruction)?;
-    Some(Entry::Instruction(SymbolicInstruction {
-        mnemonic: "hlt",
-        operands: Vec::new(),
-        origin: last.origin.clone(),
-        is_synthetic: true,
-    }))
 }
 
 impl Layout {
@@ -155,20 +144,16 @@ impl Layout {
         if let Some((origin, message)) = self.code_overflow(symbols) {
             let origins = self.code.iter().map(|instruction| &instruction.origin);
             let hint = size::code_size_hint(&self.routines, origins);
-            errors.report(
-                Problem::new(origin.span, message).with_hint(hint),
-                &origin.trail,
-            )?;
+            let problem = Problem::new(origin.span, message).with_hint(hint);
+            errors.report(problem, &origin.trail)?;
         }
         if let Some(origin) = &self.data_overflow {
             let size = self.data_size();
             let message =
                 format!("the data takes {size} bytes, and a ghost has room for {DATA_BYTES}");
             let hint = size::data_size_hint(&self.variables);
-            errors.report(
-                Problem::new(origin.span, message).with_hint(hint),
-                &origin.trail,
-            )?;
+            let problem = Problem::new(origin.span, message).with_hint(hint);
+            errors.report(problem, &origin.trail)?;
         }
         errors.checkpoint()
     }

@@ -77,11 +77,7 @@ impl<'a> Lowerer<'a> {
         self.label(self.linkages[index].entry);
         for item in &section.items {
             match item {
-                Item::Label(id, name) => {
-                    self.body
-                        .entries
-                        .push(Entry::Label(*id, Some(name.clone())));
-                }
+                Item::Label(id, name) => self.push(Entry::Label(*id, Some(name.clone()))),
                 Item::Operation(operation) => {
                     _ = errors.catch(self.operation(operation), &operation.origin.trail)?
                 }
@@ -143,11 +139,8 @@ impl<'a> Lowerer<'a> {
         let linkage = self.linkages[callee];
         let back = self.symbols.new_address_id();
         self.body.calls.push((callee, operation.origin.clone()));
-        self.emit(
-            "mov",
-            vec![linkage.return_byte(), Operand::address(back)],
-            &operation.origin,
-        )?;
+        let operands = vec![linkage.return_byte(), Operand::address(back)];
+        self.emit("mov", operands, &operation.origin)?;
         self.jump(Operand::address(linkage.entry), &operation.origin)?;
         self.label(back);
         Ok(())
@@ -156,27 +149,20 @@ impl<'a> Lowerer<'a> {
     fn routine(&self, operand: &ScopedExpression) -> Result<usize, Problem> {
         let ScopedExpression { expression, scope } = self.symbols.resolve_parameters(operand);
         if let ExpressionKind::Name(name) = &expression.kind {
-            match self
-                .symbols
-                .find(&name.text, scope)
-                .map(|symbol| &symbol.kind)
-            {
-                Some(SymbolKind::Routine(section)) => return Ok(*section),
-                Some(_) => {}
-                None => return Err(self.symbols.unknown(name, scope)),
+            let symbol = self.symbols.find(&name.text, scope);
+            let symbol = symbol.ok_or_else(|| self.symbols.unknown(name, scope))?;
+            if let SymbolKind::Routine(section) = symbol.kind {
+                return Ok(section);
             }
         }
-        Err(
-            Problem::new(expression.span, "only a routine can be called")
-                .with_hint("put its code between `.routine name` and `.endroutine`"),
-        )
+        let problem = Problem::new(expression.span, "only a routine can be called");
+        Err(problem.with_hint("put its code between `.routine name` and `.endroutine`"))
     }
 
     fn comparing_jump(&mut self, relation: Relation, operation: &Operation) -> Result<(), Problem> {
-        let [target, x, y] = operation
-            .exact_operands()?
-            .map(|operand| self.operand(operand));
-        self.jump_if(relation, target?, x?, y?, &operation.origin)
+        let [target, x, y] = operation.exact_operands()?;
+        let (target, x, y) = (self.operand(target)?, self.operand(x)?, self.operand(y)?);
+        self.jump_if(relation, target, x, y, &operation.origin)
     }
 
     /// The processor tests only `<`, `==` and `>`. The other relations take two instructions,
@@ -215,8 +201,12 @@ impl<'a> Lowerer<'a> {
         Operand::evaluate(operand, self.symbols)
     }
 
+    fn push(&mut self, entry: Entry) {
+        self.body.entries.push(entry);
+    }
+
     pub(super) fn label(&mut self, id: AddressId) {
-        self.body.entries.push(Entry::Label(id, None));
+        self.push(Entry::Label(id, None));
     }
 
     pub(super) fn jump(&mut self, target: Operand, origin: &Origin) -> Result<(), Problem> {
@@ -225,14 +215,9 @@ impl<'a> Lowerer<'a> {
 
     /// Adds a jump that the optimiser may remove.
     pub(super) fn synthetic_jump(&mut self, target: Operand, origin: &Origin) {
-        self.body
-            .entries
-            .push(Entry::Instruction(SymbolicInstruction {
-                mnemonic: "mov",
-                operands: vec![Operand::PROGRAM_COUNTER, target],
-                origin: origin.clone(),
-                is_synthetic: true,
-            }));
+        let operands = vec![Operand::PROGRAM_COUNTER, target];
+        let jump = SymbolicInstruction::synthetic("mov", operands, origin);
+        self.push(Entry::Instruction(jump));
     }
 
     fn emit(
@@ -249,7 +234,7 @@ impl<'a> Lowerer<'a> {
         };
         // Checking now finds the mistakes of routines that are never laid out, too.
         instruction.encode(self.symbols)?;
-        self.body.entries.push(Entry::Instruction(instruction));
+        self.push(Entry::Instruction(instruction));
         Ok(())
     }
 }

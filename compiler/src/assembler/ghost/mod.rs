@@ -18,7 +18,6 @@ pub use scenario::Scenario;
 use lambdaman_emulator::ghc::Program;
 
 use super::assembly::Assembly;
-use super::origin::Origin;
 use super::problem::{Errors, Problem, Stopped};
 use super::unit::{MAIN, SectionKind, Unit};
 use lower::{Body, Linkage, Lowerer};
@@ -42,18 +41,16 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
     let reachable = calls::reachable(&unit.sections, &bodies, errors)?;
     let layout = layout::lay_out(&mut unit, bodies, &linkages, &reachable, errors)?;
     unit.symbols.evaluate_definitions(errors)?;
-    let mut instructions = Vec::new();
+    let (mut instructions, mut origins, mut tests) = (Vec::new(), Vec::new(), Vec::new());
     for instruction in &layout.code {
-        instructions
-            .extend(errors.catch(instruction.encode(&unit.symbols), &instruction.origin.trail)?);
+        let encoded = instruction.encode(&unit.symbols);
+        instructions.extend(errors.catch(encoded, &instruction.origin.trail)?);
+        origins.push(instruction.origin.clone());
     }
-    let mut tests = Vec::new();
-    for section in unit
-        .sections
-        .iter()
-        .filter(|section| section.kind == SectionKind::Test)
-    {
-        tests.extend(Scenario::read(section, &unit.symbols, errors)?);
+    for section in &unit.sections {
+        if section.kind == SectionKind::Test {
+            tests.extend(Scenario::read(section, &unit.symbols, errors)?);
+        }
     }
     errors.checkpoint()?;
     let program = Program::new(instructions.clone()).map_err(|error| {
@@ -63,11 +60,6 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
 
     let mut warnings = unit.unused_overrides();
     warnings.extend(warnings::compared_addresses(&layout.code, &unit.sections));
-    let origins: Vec<Origin> = layout
-        .code
-        .into_iter()
-        .map(|instruction| instruction.origin)
-        .collect();
     warnings.extend(warnings::jumps_to_themselves(&instructions, &origins));
     Ok(GhostAssembly {
         program,

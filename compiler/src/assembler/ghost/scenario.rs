@@ -11,18 +11,8 @@ use crate::assembler::problem::{Errors, Problem, Stopped};
 use crate::assembler::symbols::{ScopedExpression, Symbols};
 use crate::assembler::syntax::{BinaryOperator, ExpressionKind, Relation};
 use crate::assembler::unit::{Item, Operation, Section};
-use crate::source::Span;
 
-const STEPS: [&str; 8] = [
-    "check",
-    "expect",
-    "facing",
-    "ghost",
-    "lambda_man",
-    "move",
-    "set",
-    "vitality",
-];
+const STEPS: &str = "check, expect, facing, ghost, lambda_man, move, set, vitality";
 
 const VITALITIES: [Vitality; 3] = [Vitality::Normal, Vitality::Frightened, Vitality::Invisible];
 
@@ -64,17 +54,9 @@ impl Scenario {
         let mut actions = Vec::new();
         for item in &test.items {
             if let Item::Operation(step) = item {
-                let reader = StepReader {
-                    step,
-                    symbols,
-                    map: &map,
-                };
-                actions.extend(
-                    errors
-                        .catch(reader.actions(), &step.origin.trail)?
-                        .into_iter()
-                        .flatten(),
-                );
+                let map = &map;
+                let read = StepReader { step, symbols, map }.actions();
+                actions.extend(errors.catch(read, &step.origin.trail)?.unwrap_or_default());
             }
         }
         let title = Arc::clone(&test.name);
@@ -90,25 +72,20 @@ fn drawn_map(test: &Section) -> Result<Map, Problem> {
     let mut text = String::new();
     let mut starts = Vec::new();
     for item in &test.items {
-        if let Item::Row(row, origin) = item {
-            starts.push((text.len(), origin.span));
+        if let Item::Row(row, span) = item {
+            starts.push((text.len(), *span));
             text.extend([row, "\n"]);
         }
     }
     let map = Map::read_scene(&text).map_err(|error| {
-        let row = starts
-            .iter()
-            .rfind(|(start, _)| *start <= error.bytes().start);
-        Problem::new(
-            row.map_or(test.origin.span, |(_, span)| *span),
-            error.to_string(),
-        )
+        let offset = error.bytes().start;
+        let row = starts.iter().rfind(|(start, _)| *start <= offset);
+        let span = row.map_or(test.origin.span, |(_, span)| *span);
+        Problem::new(span, error.to_string())
     })?;
     if map.ghost_starts().is_empty() {
-        return Err(Problem::new(
-            test.origin.span,
-            "this test's map has no ghost (`=`)",
-        ));
+        let message = "this test's map has no ghost (`=`)";
+        return Err(Problem::new(test.origin.span, message));
     }
     Ok(map)
 }
@@ -121,20 +98,11 @@ struct StepReader<'a> {
 
 impl StepReader<'_> {
     fn actions(&self) -> Result<Vec<(Action, Origin)>, Problem> {
-        let step = self.step;
+        let (step, ghosts) = (self.step, self.map.ghost_starts().len());
         let action = match step.mnemonic.text.to_ascii_lowercase().as_str() {
             "expect" if step.operands.is_empty() => return Err(step.wrong_operand_count(1)),
-            "expect" => {
-                return step
-                    .operands()
-                    .map(|direction| self.expectation(&direction))
-                    .collect();
-            }
-            "ghost" => Action::ChooseGhost(self.below(
-                &self.only()?,
-                self.map.ghost_starts().len(),
-                "ghost",
-            )?),
+            "expect" => return step.operands().map(|way| self.expectation(&way)).collect(),
+            "ghost" => Action::ChooseGhost(self.below(&self.only()?, ghosts, "ghost")?),
             "facing" => Action::Face(self.direction(&self.only()?)?),
             "vitality" => Action::SetVitality(
                 VITALITIES[self.below(&self.only()?, VITALITIES.len(), "vitality")?],
@@ -147,7 +115,7 @@ impl StepReader<'_> {
             "check" => self.check()?,
             _ => {
                 let message = format!("`{}` is not a step of a test", step.mnemonic.text);
-                let hint = format!("the steps are {}", STEPS.join(", "));
+                let hint = format!("the steps are {STEPS}");
                 return Err(Problem::new(step.mnemonic.span, message).with_hint(hint));
             }
         };
@@ -160,16 +128,12 @@ impl StepReader<'_> {
     }
 
     fn put_lambda_man(&self) -> Result<Action, Problem> {
-        let [x, y] = self
-            .step
-            .exact_operands()?
-            .map(|coordinate| self.byte(&coordinate));
-        let position = Position { x: x?, y: y? };
+        let [x, y] = self.step.exact_operands()?;
+        let (x, y) = (self.byte(&x)?, self.byte(&y)?);
+        let position = Position { x, y };
         if self.map.cell(position) == Cell::Wall {
-            return Err(Problem::new(
-                self.span(),
-                format!("{position} is no open cell of the map"),
-            ));
+            let message = format!("{position} is no open cell of the map");
+            return Err(self.step.problem(message));
         }
         Ok(Action::PutLambdaMan(position))
     }
@@ -177,10 +141,8 @@ impl StepReader<'_> {
     fn store(&self) -> Result<Action, Problem> {
         let [destination, value] = self.step.exact_operands()?;
         let Argument::Memory(address) = self.argument(destination)? else {
-            return Err(Problem::new(
-                self.span(),
-                "`set` needs a byte of data, such as `[moves]`",
-            ));
+            let message = "`set` needs a byte of data, such as `[moves]`";
+            return Err(self.step.problem(message));
         };
         let value = self.byte(&value)?;
         Ok(Action::Store { address, value })
@@ -190,24 +152,18 @@ impl StepReader<'_> {
         let ScopedExpression { expression, scope } = self.symbols.resolve_parameters(&self.only()?);
         let ExpressionKind::Binary(BinaryOperator::Compare(relation), x, y) = &expression.kind
         else {
-            return Err(Problem::new(
-                self.span(),
-                "`check` needs a comparison, such as `[moves] == 1`",
-            ));
+            let message = "`check` needs a comparison, such as `[moves] == 1`";
+            return Err(self.step.problem(message));
         };
         let [x, y] = [x, y].map(|side| self.argument(ScopedExpression::new(side, scope)));
         match (x?, y?) {
-            (Argument::Constant(_), Argument::Constant(_)) => Err(Problem::new(
-                self.span(),
-                "both sides are constants, so this checks nothing of the ghost",
-            )
-            .with_hint("a variable's name is its address; what it holds is `[name]`")),
+            (Argument::Constant(_), Argument::Constant(_)) => {
+                let message = "both sides are constants, so this checks nothing of the ghost";
+                let hint = "a variable's name is its address; what it holds is `[name]`";
+                Err(self.step.problem(message).with_hint(hint))
+            }
             (x, y) => Ok(Action::Check(x, *relation, y)),
         }
-    }
-
-    fn span(&self) -> Span {
-        self.step.origin.span
     }
 
     fn only(&self) -> Result<ScopedExpression, Problem> {
@@ -238,12 +194,10 @@ impl StepReader<'_> {
         what: &str,
     ) -> Result<usize, Problem> {
         let number = self.symbols.constant(operand)?;
-        usize::try_from(number)
-            .ok()
-            .filter(|&number| number < count)
-            .ok_or_else(|| {
-                let message = format!("expected a {what} from 0 to {}, not {number}", count - 1);
-                Problem::new(operand.expression.span, message)
-            })
+        if (0..count as i64).contains(&number) {
+            return Ok(number as usize);
+        }
+        let message = format!("expected a {what} from 0 to {}, not {number}", count - 1);
+        Err(Problem::new(operand.expression.span, message))
     }
 }

@@ -26,16 +26,14 @@ fn macro_sizes<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<(&'a str, M
     for origin in origins {
         let mut counted = Vec::new();
         for expansion in origin.trail() {
-            let Some(name) = expansion
-                .macro_name()
-                .filter(|name| !counted.contains(name))
-            else {
-                continue;
-            };
-            let size = sizes.entry(name).or_default();
-            size.instructions += 1;
-            size.uses.insert(expansion);
-            counted.push(name);
+            if let Some(name) = expansion.macro_name()
+                && !counted.contains(&name)
+            {
+                let size = sizes.entry(name).or_default();
+                size.instructions += 1;
+                size.uses.insert(expansion);
+                counted.push(name);
+            }
         }
     }
     let mut sizes = Vec::from_iter(sizes);
@@ -46,10 +44,8 @@ fn macro_sizes<'a>(origins: impl Iterator<Item = &'a Origin>) -> Vec<(&'a str, M
 fn largest<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> String {
     let mut parts: Vec<_> = parts.collect();
     parts.sort_by_key(|(_, size)| Reverse(*size));
-    let named = parts
-        .iter()
-        .take(PARTS_NAMED)
-        .map(|(name, size)| format!("`{name}` {size}"));
+    parts.truncate(PARTS_NAMED);
+    let named = parts.iter().map(|(name, size)| format!("`{name}` {size}"));
     named.collect::<Vec<_>>().join(", ")
 }
 
@@ -57,11 +53,8 @@ pub(super) fn code_size_hint<'a>(
     routines: &[Routine],
     origins: impl Iterator<Item = &'a Origin>,
 ) -> String {
-    let routines = largest(
-        routines
-            .iter()
-            .map(|routine| (routine.name(), routine.addresses.len())),
-    );
+    let routines = routines.iter();
+    let routines = largest(routines.map(|routine| (routine.name(), routine.addresses.len())));
     let macros = macro_sizes(origins);
     match largest(macros.iter().map(|(name, size)| (*name, size.instructions))).as_str() {
         "" => format!("the room goes to {routines}"),
@@ -86,14 +79,10 @@ impl GhostAssembly {
         let macros = macros
             .iter()
             .map(|(name, size)| (*name, size.instructions, size.uses.len()));
-        let variables = self.variables.iter();
-        let variables = variables.map(|variable| {
-            (
-                variable.name(),
-                variable.addresses.start,
-                variable.addresses.len(),
-            )
-        });
+        let variables = self
+            .variables
+            .iter()
+            .map(|Variable { name, addresses }| (&**name, addresses.start, addresses.len()));
         let tables: [(_, Vec<_>); 3] = [
             (["routine", "instructions", "bytes"], routines.collect()),
             (["macro", "instructions", "uses"], macros.collect()),
@@ -104,17 +93,14 @@ impl GhostAssembly {
         let bytes: usize = self.routines.iter().map(|routine| routine.bytes).sum();
         // The tables are aligned as one, so that their columns line up. Each follows an empty row.
         let mut rows = Vec::new();
-        for ([title, first, second], table) in tables.iter().filter(|(_, table)| !table.is_empty())
-        {
-            rows.push(vec![String::new(); 3]);
-            rows.push(vec![
-                format!("{title:8}"),
-                first.to_string(),
-                second.to_string(),
-            ]);
-            rows.extend(table.iter().map(|(name, first, second)| {
-                vec![name.to_string(), first.to_string(), second.to_string()]
-            }));
+        for ([title, first, second], table) in tables {
+            if !table.is_empty() {
+                rows.push(vec![String::new(); 3]);
+                rows.push(vec![format!("{title:8}"), first.into(), second.into()]);
+            }
+            for (name, first, second) in table {
+                rows.push(vec![name.into(), first.to_string(), second.to_string()]);
+            }
         }
         let tables = align_columns(&rows, |column| column > 0).join("\n");
         format!("{instructions} of {limit} instructions, {bytes} of {DATA_BYTES} bytes\n{tables}\n")

@@ -113,21 +113,16 @@ impl Lowerer<'_> {
         operation: &Operation,
     ) -> Result<(), Problem> {
         let [] = operation.exact_operands()?;
-        let target = self.innermost_loop().map(|(top, end)| choose(top, end));
-        let outside = || {
+        let Some((top, end)) = self.innermost_loop() else {
             let message = format!("`{}` belongs in a `while`", operation.mnemonic.text);
-            Problem::new(operation.origin.span, message)
+            return Err(operation.problem(message));
         };
-        self.jump(
-            Operand::address(target.ok_or_else(outside)?),
-            &operation.origin,
-        )
+        self.jump(Operand::address(choose(top, end)), &operation.origin)
     }
 
     fn innermost(&self) -> Option<(Kind, AddressId)> {
-        self.structures
-            .last()
-            .map(|structure| (structure.kind, structure.end))
+        let structure = self.structures.last()?;
+        Some((structure.kind, structure.end))
     }
 
     fn innermost_loop(&self) -> Option<(AddressId, AddressId)> {
@@ -157,7 +152,7 @@ impl Lowerer<'_> {
 
     fn misplaced(&self, operation: &Operation, opener: &str) -> Problem {
         let message = format!("this `{}` follows no {opener}", operation.mnemonic.text);
-        let problem = Problem::new(operation.origin.span, message);
+        let problem = operation.problem(message);
         match self.structures.last() {
             Some(open) => problem.with_related(open.origin.span, "the innermost open structure"),
             None => problem,
@@ -186,18 +181,9 @@ impl Lowerer<'_> {
                 // `||` skips its right side if the left is true, and `&&` if it is false.
                 let short_circuit = *operator == BinaryOperator::Or;
                 let after = self.symbols.new_address_id();
-                let short_circuit_target = if short_circuit == wanted {
-                    target
-                } else {
-                    after
-                };
-                self.branch(
-                    &part(x),
-                    short_circuit,
-                    short_circuit_target,
-                    origin,
-                    depth + 1,
-                )?;
+                let skips_to_target = short_circuit == wanted;
+                let skip_to = if skips_to_target { target } else { after };
+                self.branch(&part(x), short_circuit, skip_to, origin, depth + 1)?;
                 self.branch(&part(y), wanted, target, origin, depth + 1)?;
                 self.label(after);
                 return Ok(());

@@ -72,10 +72,8 @@ impl Operand {
 
     fn problem(&self, message: String, origin: &Origin) -> Problem {
         let source = self.source.as_ref();
-        Problem::new(
-            source.map_or(origin.span, |operand| operand.expression.span),
-            message,
-        )
+        let span = source.map_or(origin.span, |operand| operand.expression.span);
+        Problem::new(span, message)
     }
 
     /// Before the layout, unknown addresses are encoded as 0.
@@ -89,13 +87,12 @@ impl Operand {
             u8::try_from(number).map_err(|_| {
                 let message = format!("{number} does not fit in a byte, which holds 0 to 255");
                 let problem = self.problem(message, origin);
-                match number {
-                    -255..0 => problem.with_hint(format!(
-                        "adding {} has the same effect as adding {number}",
-                        number + 256
-                    )),
-                    _ => problem,
+                if !(-255..0).contains(&number) {
+                    return problem;
                 }
+                let wrapped = number + 256;
+                let hint = format!("adding {wrapped} has the same effect as adding {number}");
+                problem.with_hint(hint)
             })
         };
         let value = match &self.source {
@@ -113,12 +110,18 @@ impl Operand {
 }
 
 impl SymbolicInstruction {
+    pub(super) fn synthetic(mnemonic: &'static str, operands: Vec<Operand>, at: &Origin) -> Self {
+        Self {
+            mnemonic,
+            operands,
+            origin: at.clone(),
+            is_synthetic: true,
+        }
+    }
+
     pub(super) fn encode(&self, symbols: &Symbols) -> Result<Instruction, Problem> {
-        let arguments = self
-            .operands
-            .iter()
-            .map(|operand| operand.encode(symbols, &self.origin));
-        let arguments: Vec<Argument> = arguments.collect::<Result<_, _>>()?;
+        let encode = |operand: &Operand| operand.encode(symbols, &self.origin);
+        let arguments: Vec<Argument> = Result::from_iter(self.operands.iter().map(encode))?;
         Instruction::new(self.mnemonic, &arguments).map_err(|error| match self.operands.first() {
             Some(first) if !matches!(error, ProgramError::ArgumentCount { .. }) => {
                 first.problem(error.to_string(), &self.origin)
@@ -162,6 +165,10 @@ impl SymbolicInstruction {
 }
 
 impl Entry {
+    pub(super) fn target(&self) -> Option<AddressId> {
+        self.instruction()?.target()
+    }
+
     pub(super) fn instruction(&self) -> Option<&SymbolicInstruction> {
         match self {
             Self::Instruction(instruction) => Some(instruction),

@@ -85,11 +85,8 @@ impl TestRun<'_> {
     fn expect(&mut self, expected: Direction, origin: &Origin) -> Result<(), Diagnostic> {
         let from = self.world.ghosts()[self.ghost].position;
         let Move { request, taken } = self.make_move(origin)?;
-        let error = |outcome| {
-            origin.error(format!(
-                "expected {expected} from {from}, but the ghost {outcome}"
-            ))
-        };
+        let expectation = format!("expected {expected} from {from}");
+        let error = |outcome| origin.error(format!("{expectation}, but the ghost {outcome}"));
         match taken {
             Some(taken) if taken == expected => Ok(()),
             Some(taken) if taken == request => Err(error(format!("went {taken}"))),
@@ -101,23 +98,20 @@ impl TestRun<'_> {
     }
 
     fn make_move(&mut self, origin: &Origin) -> Result<Move, Diagnostic> {
-        let ghost = self.ghost;
+        let (ghost, limit) = (self.ghost, Processor::MAX_CYCLES);
         let mut run = GhostRun::new(self.processors[ghost].clone(), &self.world, ghost);
         let failure = match run.finish() {
             Ending::DividedByZero => Some("the ghost divided by zero".to_owned()),
-            Ending::OutOfCycles => Some(format!(
-                "the ghost ran for more than {} instructions",
-                Processor::MAX_CYCLES
-            )),
+            Ending::OutOfCycles => {
+                Some(format!("the ghost ran for more than {limit} instructions"))
+            }
             _ => None,
         };
         run.traces().iter().for_each(&mut self.on_trace);
         if let Some(message) = failure {
             let failing_origin = self.assembly.code.origin(run.processor().address().into());
-            return Err(failing_origin
-                .unwrap_or(origin)
-                .error(message)
-                .with_related(origin.span, "in this move"));
+            let error = failing_origin.unwrap_or(origin).error(message);
+            return Err(error.with_related(origin.span, "in this move"));
         }
         let (request, taken) = (run.request(), run.direction());
         self.cycles += u64::from(run.processor().cycles());

@@ -38,17 +38,12 @@ pub(super) fn jumps_to_themselves(
     instructions: &[Instruction],
     origins: &[Origin],
 ) -> Vec<Diagnostic> {
-    let is_own_target = |address: usize| {
-        let target = instructions[address].jump_target(address as u8);
-        target.map(usize::from) == Some(address)
-    };
-    let warning = |address: usize| {
-        origins[address]
-            .warning("this jump goes to itself")
-            .with_hint("the processor does not loop on it, but goes on to the next instruction")
-    };
-    (0..instructions.len())
-        .filter(|&address| is_own_target(address))
-        .map(warning)
-        .collect()
+    let mut warnings = Vec::new();
+    for (address, (instruction, origin)) in (0..=u8::MAX).zip(instructions.iter().zip(origins)) {
+        if instruction.jump_target(address) == Some(address) {
+            let hint = "the processor does not loop on it, but goes on to the next instruction";
+            warnings.push(origin.warning("this jump goes to itself").with_hint(hint));
+        }
+    }
+    warnings
 }

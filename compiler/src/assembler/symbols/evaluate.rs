@@ -6,7 +6,7 @@ use crate::assembler::problem::{Errors, Problem, Stopped};
 use crate::assembler::syntax::{
     BinaryOperator, Expression, ExpressionKind, Name, Processor, UnaryOperator,
 };
-use crate::assembler::value::{AddressId, Number, Value, register_named};
+use crate::assembler::value::{Number, Value, register_named};
 use crate::source::Span;
 
 /// Bounds the recursion through operators and the names that stand for expressions.
@@ -26,11 +26,6 @@ impl Symbols {
                 "this value is needed before labels and variables have addresses",
             )),
         }
-    }
-
-    pub(crate) fn address_value(&self, id: AddressId) -> Number {
-        self.address(id)
-            .map_or(Number::Address(id), |address| Number::Known(address as i64))
     }
 
     /// Evaluates every constant and alias again, used or not. Call it after adding names or
@@ -125,7 +120,10 @@ impl Symbols {
                 self.evaluate(&operand.expression, operand.scope, depth)
             }
             SymbolKind::Counter(number) => Ok(Value::Number(Number::Known(*number))),
-            SymbolKind::Address(id) => Ok(Value::Number(self.address_value(*id))),
+            SymbolKind::Address(id) => Ok(Value::Number(match self.address(*id) {
+                Some(address) => Number::Known(address as i64),
+                None => Number::Address(*id),
+            })),
             SymbolKind::Routine(_) => {
                 Err(misuse("is a routine, so it can only be used with `call`"))
             }
@@ -139,10 +137,8 @@ impl Symbols {
 }
 
 pub(crate) fn too_deep(span: Span) -> Problem {
-    Problem::new(
-        span,
-        format!("this expression nests more than {MAX_DEPTH} deep"),
-    )
+    let message = format!("this expression nests more than {MAX_DEPTH} deep");
+    Problem::new(span, message)
 }
 
 fn memory(address: Value, span: Span) -> Result<Value, Problem> {

@@ -52,11 +52,11 @@ impl Scope {
         Self::new(self.index)
     }
 
-    fn for_name(self, name: &str) -> Self {
-        if name.starts_with('@') {
-            self
-        } else {
-            self.without_local_labels()
+    /// The key of a name in this scope.
+    fn key(self, name: &Arc<str>) -> (Self, Arc<str>) {
+        match name.starts_with('@') {
+            true => (self, Arc::clone(name)),
+            false => (self.without_local_labels(), Arc::clone(name)),
         }
     }
 }
@@ -103,13 +103,6 @@ pub(super) struct Symbol {
     pub(super) kind: SymbolKind,
     pub(super) evaluation: Cell<Evaluation>,
     pub(super) used: Cell<bool>,
-}
-
-impl Symbol {
-    pub(super) fn name(&self) -> Name {
-        let (text, span) = (Arc::clone(&self.name), self.origin.span);
-        Name { text, span }
-    }
 }
 
 pub(super) struct Macro {
@@ -170,10 +163,7 @@ impl Symbols {
 
     /// The symbol of that name in this scope, ignoring the enclosing ones.
     pub(super) fn find_here(&self, name: &Arc<str>, scope: Scope) -> Option<&Symbol> {
-        let index = self
-            .by_name
-            .get(&(scope.for_name(name), Arc::clone(name)))?;
-        Some(&self.symbols[*index])
+        Some(&self.symbols[*self.by_name.get(&scope.key(name))?])
     }
 
     pub(super) fn find(&self, name: &Arc<str>, scope: Scope) -> Option<&Symbol> {
@@ -186,12 +176,9 @@ impl Symbols {
         if let Some(hidden) = self.iter().find(|symbol| symbol.name == name.text) {
             return problem.with_related(hidden.origin.span, "this one is out of scope");
         }
-        let names = self
-            .iter()
-            .take(MAX_NAMES_COMPARED)
-            .map(|symbol| &symbol.name);
-        let visible = names.filter(|name| self.find(name, scope).is_some());
-        problem.suggesting(&name.text, visible.map(|name| &**name))
+        let symbols = self.iter().take(MAX_NAMES_COMPARED);
+        let visible = symbols.filter(|symbol| self.find(&symbol.name, scope).is_some());
+        problem.suggesting(&name.text, visible.map(|symbol| &*symbol.name))
     }
 
     /// If the operand is a macro's parameter, gives the argument that was passed for it.
@@ -241,7 +228,7 @@ impl Symbols {
         if let Some(first) = self.find_here(&name.text, scope) {
             return Err(defined_twice(name, first.origin.span));
         }
-        let key = (scope.for_name(&name.text), Arc::clone(&name.text));
+        let key = scope.key(&name.text);
         self.by_name.insert(key, self.symbols.len());
         self.symbols.push(Symbol {
             name: Arc::clone(&name.text),
@@ -255,10 +242,8 @@ impl Symbols {
 
     pub(super) fn define_macro(&mut self, definition: Macro) -> Result<(), Problem> {
         let name = definition.name.clone();
-        let key = (
-            definition.scope.without_local_labels(),
-            Arc::clone(&name.text),
-        );
+        let scope = definition.scope.without_local_labels();
+        let key = (scope, Arc::clone(&name.text));
         match self.macros.insert(key, Rc::new(definition)) {
             Some(first) => Err(defined_twice(&name, first.name.span)),
             None => Ok(()),
@@ -266,11 +251,8 @@ impl Symbols {
     }
 
     pub(super) fn find_macro(&self, name: &Arc<str>, scope: Scope) -> Option<Rc<Macro>> {
-        let find_in = |scope: Scope| {
-            self.macros
-                .get(&(scope.without_local_labels(), Arc::clone(name)))
-        };
-        self.ancestors(scope).find_map(find_in).cloned()
+        let mut scopes = self.ancestors(scope).map(Scope::without_local_labels);
+        scopes.find_map(|scope| self.macros.get(&(scope, Arc::clone(name))).cloned())
     }
 
     /// The error for a statement whose first word is neither one of `mnemonics` nor a macro.
@@ -282,11 +264,8 @@ impl Symbols {
             return problem.with_related(span, "this macro comes too late, or is out of scope");
         }
         let is_few = self.macros.len() <= MAX_NAMES_COMPARED;
-        let known = macros
-            .filter(|_| is_few)
-            .map(|name| &*name.text)
-            .chain(mnemonics.iter().copied());
-        problem.suggesting(&name.text, known)
+        let macros = macros.filter(|_| is_few).map(|name| &*name.text);
+        problem.suggesting(&name.text, macros.chain(mnemonics.iter().copied()))
     }
 }
 

@@ -13,11 +13,8 @@ impl<'a> Lowering<'a, '_, '_> {
         let array = self.array_of(&values, span);
         for item in &items[plain..] {
             let value = self.value(item);
-            self.call_runtime(
-                if item.is_spread() { "push-all" } else { "push" },
-                &[array, value],
-                item.span,
-            );
+            let routine = if item.is_spread() { "push-all" } else { "push" };
+            self.call_runtime(routine, &[array, value], item.span);
         }
         array
     }
@@ -34,11 +31,8 @@ impl<'a> Lowering<'a, '_, '_> {
 
     pub(super) fn array_of(&mut self, values: &[Value], span: Span) -> Value {
         let list = self.list_of(values, span);
-        self.call_runtime(
-            "literal",
-            &[list, Value::integer(values.len() as i32)],
-            span,
-        )
+        let length = Value::integer(values.len() as i32);
+        self.call_runtime("literal", &[list, length], span)
     }
 
     pub(super) fn list_of(&mut self, values: &[Value], span: Span) -> Value {

@@ -3,7 +3,9 @@
 use super::Lowering;
 use crate::ir::{Operation, Value};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Expression, ExpressionKind, LValue, Pattern, VariableId};
+use crate::javascript::tree::{
+    ArrayPattern, Expression, ExpressionKind, LValue, Pattern, VariableId,
+};
 use crate::javascript::types::Kinds;
 use crate::source::Span;
 
@@ -83,19 +85,14 @@ impl<'a> Lowering<'a, '_, '_> {
 
     /// `[a, b] = [b, a]` needs no array, unless its own value is used.
     pub(super) fn assign_without_result(&mut self, pattern: &'a Pattern, value: &'a Expression) {
-        match (pattern, &value.kind) {
-            (
-                Pattern::Array {
-                    items: patterns,
-                    rest: None,
-                    ..
-                },
-                ExpressionKind::Array(items),
-            ) if patterns.len() <= items.len() && !items.iter().any(Expression::is_spread) => {
-                let values = self.values(items);
-                self.destructure_each(patterns, &values);
-            }
-            _ => _ = self.assign(pattern, value),
+        if let (Pattern::Array(array), ExpressionKind::Array(items)) = (pattern, &value.kind)
+            && array.takes_at_most(items.len())
+            && !items.iter().any(Expression::is_spread)
+        {
+            let values = self.values(items);
+            self.destructure_each(&array.items, &values);
+        } else {
+            self.assign(pattern, value);
         }
     }
 
@@ -123,8 +120,23 @@ impl<'a> Lowering<'a, '_, '_> {
             return value;
         }
         let value = source(self);
-        self.destructure_value(pattern, value);
+        match pattern {
+            Pattern::Declare(variable) => self.initialise(*variable, value),
+            Pattern::Assign(_) => unreachable!("an lvalue is assigned above"),
+            Pattern::Array(array) => self.destructure_array(array, value),
+            Pattern::Object(fields, span) => self.destructure_object(fields, value, *span),
+        }
         value
+    }
+
+    fn destructure_object(&mut self, fields: &'a [(Name, Pattern)], object: Value, span: Span) {
+        if fields.is_empty() {
+            self.check_not_null(object, Kinds::OBJECT, span);
+        }
+        for (name, part) in fields {
+            let field = self.member(object, name);
+            self.assign_from(part, |this| this.load(field));
+        }
     }
 
     /// The index from which `target` is filled, after the `earlier` items of an array pattern.
@@ -151,42 +163,20 @@ impl<'a> Lowering<'a, '_, '_> {
         self.unless(is_inside, index, span, |_| PAST_THE_END)
     }
 
-    fn destructure_value(&mut self, pattern: &'a Pattern, value: Value) {
-        match pattern {
-            Pattern::Declare(variable) => self.initialise(*variable, value),
-            Pattern::Assign(_) => self.destructure(pattern, value),
-            &Pattern::Array {
-                ref items,
-                ref rest,
-                span,
-            } => {
-                self.check_not_null(value, Kinds::ARRAY, span);
-                for (position, item) in items.iter().enumerate() {
-                    if let Some(item) = item {
-                        let index = self.next_index(value, &items[..position], item, span);
-                        self.assign_from(item, |this| {
-                            this.load(Reference::Element(value, index, span))
-                        });
-                    }
-                }
-                if let Some(rest) = rest {
-                    let range = [
-                        value,
-                        self.next_index(value, items, rest, span),
-                        PAST_THE_END,
-                    ];
-                    self.assign_from(rest, |this| this.call_runtime("slice", &range, span));
-                }
+    fn destructure_array(&mut self, pattern: &'a ArrayPattern, array: Value) {
+        let (items, span) = (&pattern.items, pattern.span);
+        self.check_not_null(array, Kinds::ARRAY, span);
+        for (position, item) in items.iter().enumerate() {
+            if let Some(item) = item {
+                let index = self.next_index(array, &items[..position], item, span);
+                let element = Reference::Element(array, index, span);
+                self.assign_from(item, |this| this.load(element));
             }
-            Pattern::Object(fields, span) => {
-                if fields.is_empty() {
-                    self.check_not_null(value, Kinds::OBJECT, *span);
-                }
-                for (name, part) in fields {
-                    let field = self.member(value, name);
-                    self.assign_from(part, |this| this.load(field));
-                }
-            }
+        }
+        if let Some(rest) = &pattern.rest {
+            let start = self.next_index(array, items, rest, span);
+            let range = [array, start, PAST_THE_END];
+            self.assign_from(rest, |this| this.call_runtime("slice", &range, span));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, ExpressionKind, LValue};
+use crate::javascript::tree::{Expression, ExpressionKind, Update};
 use crate::javascript::types::{Kinds, ResultContext};
 use crate::source::Span;
 
@@ -65,7 +65,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 self.lower_to(&sides[1], destination);
             }
             (ExpressionKind::Binary(operator @ (Operator::And | Operator::Or), sides), _) => {
-                self.short_circuit(*operator, &sides[0], destination);
+                self.short_circuit(*operator == Operator::And, &sides[0], destination);
                 self.lower_to(&sides[1], destination);
             }
             (ExpressionKind::Not(operand), Destination::Branch(yes, no)) => {
@@ -73,7 +73,7 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             (_, Destination::Discard(end)) => {
                 self.effect(expression);
-                self.builder().jump(end, &[], span);
+                self.jump(end, span);
             }
             _ => {
                 let value = self.value(expression);
@@ -83,21 +83,14 @@ impl<'a> Lowering<'a, '_, '_> {
     }
 
     /// If the left operand decides the result, it goes to the destination. Otherwise control falls through.
-    fn short_circuit(
-        &mut self,
-        operator: Operator,
-        left: &'a Expression,
-        destination: Destination,
-    ) {
+    fn short_circuit(&mut self, is_and: bool, left: &'a Expression, destination: Destination) {
         let [next] = self.labels();
-        let branch_to = |decided| match operator {
-            Operator::And => Destination::Branch(next, decided),
-            _ => Destination::Branch(decided, next),
+        let branch_to = |decided| match is_and {
+            true => Destination::Branch(next, decided),
+            false => Destination::Branch(decided, next),
         };
         match destination {
-            Destination::Branch(_, no) if operator == Operator::And => {
-                self.lower_to(left, branch_to(no))
-            }
+            Destination::Branch(_, no) if is_and => self.lower_to(left, branch_to(no)),
             Destination::Branch(decided, _) | Destination::Discard(decided) => {
                 self.lower_to(left, branch_to(decided))
             }
@@ -105,12 +98,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 let (value, [decided]) = (self.value(left), self.labels());
                 self.pass_value(value, left, branch_to(decided));
                 self.builder().place(decided);
-                let result = if operator == Operator::And {
-                    ZERO
-                } else {
-                    value
-                };
-                self.pass_value(result, left, destination);
+                self.pass_value(if is_and { ZERO } else { value }, left, destination);
             }
         }
         self.builder().place(next);
@@ -121,7 +109,7 @@ impl<'a> Lowering<'a, '_, '_> {
         match destination {
             Destination::Return => self.builder().return_value(value, span),
             Destination::Join(label) => self.builder().jump(label, &[value], span),
-            Destination::Discard(label) => self.builder().jump(label, &[], span),
+            Destination::Discard(label) => self.jump(label, span),
             Destination::Branch(yes, no) => {
                 let truth = self.truth(value, source);
                 self.builder().branch(truth, yes, no, span);
@@ -132,7 +120,7 @@ impl<'a> Lowering<'a, '_, '_> {
     /// An integer that is 0 if the value is false.
     fn truth(&mut self, value: Value, source: &Expression) -> Value {
         let (kinds, span) = (self.typing.kinds(source), source.span);
-        if kinds.is_subset_of(Kinds::SCALAR) {
+        if Kinds::SCALAR.contains(kinds) {
             return value;
         }
         let is_atom = self.operate(Operation::Atom, [value], span);
@@ -210,47 +198,29 @@ impl<'a> Lowering<'a, '_, '_> {
                 self.binary(*operator, left, &sides[1], span)
             }
             ExpressionKind::Assign(pattern, value) => self.assign(pattern, value),
-            ExpressionKind::Update {
-                lvalue,
-                operator,
-                operand,
-                is_postfix,
-            } => {
-                let [old, new] = self.update(expression, lvalue, *operator, operand);
-                if *is_postfix { old } else { new }
-            }
+            ExpressionKind::Update(update) => self.update(expression, update),
         }
     }
 
-    /// Gives the old value and the new.
-    fn update(
-        &mut self,
-        update: &Expression,
-        lvalue: &'a LValue,
-        operator: Operator,
-        operand: &'a Expression,
-    ) -> [Value; 2] {
-        let (lvalue, span) = (self.reference_to(lvalue), update.span);
-        let old = self.load(lvalue);
-        let store = |this: &mut Self, new| {
-            this.store(lvalue, new);
-            new
-        };
+    fn update(&mut self, expression: &Expression, update: &'a Update) -> Value {
+        let (operator, operand, span) = (update.operator, &update.operand, expression.span);
+        let reference = self.reference_to(&update.lvalue);
+        let old = self.load(reference);
         if !matches!(operator, Operator::And | Operator::Or) {
             let new = self.binary(operator, old, operand, span);
-            return [old, store(self, new)];
+            self.store(reference, new);
+            return if update.is_postfix { old } else { new };
         }
-        let truth = self.truth(old, update);
-        let stays = if operator == Operator::Or {
-            truth
-        } else {
-            self.not(truth, span)
+        let truth = self.truth(old, expression);
+        let stays = match operator {
+            Operator::Or => truth,
+            _ => self.not(truth, span),
         };
-        let new = self.unless(stays, old, span, |this| {
+        self.unless(stays, old, span, |this| {
             let new = this.value(operand);
-            store(this, new)
-        });
-        [old, new]
+            this.store(reference, new);
+            new
+        })
     }
 
     fn binary(

@@ -23,9 +23,8 @@ impl<'a> Lowering<'a, '_, '_> {
     fn lambda_body(&mut self, id: LambdaId) {
         let (lambda, function) = (&self.tree.lambdas[id], self.functions[&id]);
         let (count, span) = (lambda.parameters.len(), lambda.span);
-        let arguments = self
-            .builder()
-            .begin_function(function, count + usize::from(lambda.has_defaults()));
+        let arity = count + usize::from(lambda.has_defaults());
+        let arguments = self.builder().begin_function(function, arity);
         self.enter_scope(&lambda.variables);
         for (index, (pattern, default)) in lambda.parameters.iter().enumerate() {
             let value = match default {
@@ -33,11 +32,8 @@ impl<'a> Lowering<'a, '_, '_> {
                     self.value(default)
                 }
                 Some(default) if index >= lambda.required() => {
-                    let is_given = self.operate(
-                        Operation::Greater,
-                        [arguments[count], Value::integer(index as i32)],
-                        span,
-                    );
+                    let counts = [arguments[count], Value::integer(index as i32)];
+                    let is_given = self.operate(Operation::Greater, counts, span);
                     self.unless(is_given, arguments[index], span, |this| this.value(default))
                 }
                 _ => arguments[index],
@@ -49,11 +45,8 @@ impl<'a> Lowering<'a, '_, '_> {
         self.result_context = outer;
         let end = Span::new(span.file(), span.bytes().end - 1..span.bytes().end);
         if lambda.may_reach_end && self.typing.must_return(id) {
-            self.builder().fail(
-                &format!("`{}` ends without returning a value", lambda.name),
-                None,
-                end,
-            );
+            let message = format!("`{}` ends without returning a value", lambda.name);
+            self.builder().fail(&message, None, end);
         }
         self.builder()
             .end_function(ZERO, if lambda.may_reach_end { end } else { span });
@@ -137,11 +130,8 @@ impl<'a> Lowering<'a, '_, '_> {
         arguments: &'a [Expression],
     ) -> Value {
         let span = call.span;
-        match (
-            &callee.kind,
-            self.tree.named_function(callee),
-            self.typing.methods.get(&call.id),
-        ) {
+        let method = self.typing.methods.get(&call.id);
+        match (&callee.kind, self.tree.named_function(callee), method) {
             (ExpressionKind::Read(LValue::Field(array, _)), _, Some(method)) => {
                 let receiver = self.value(array);
                 self.check_not_null(receiver, Kinds::ARRAY, array.span);

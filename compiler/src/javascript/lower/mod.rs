@@ -50,26 +50,18 @@ struct Lowering<'a, 'b, 'c> {
 }
 
 pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
-    let Unit {
-        tree,
-        typing,
-        library,
-        runtime,
-    } = unit;
+    let tree = &unit.tree;
     let main = tree.main.map(|main| &tree.lambdas[main]);
     let (arity, span) = main.map_or((0, start), |main| (main.parameters.len(), main.span));
-    let used: Vec<_> = runtime
-        .values()
-        .chain(&tree.lisp_exports)
-        .copied()
-        .collect();
+    let used = unit.runtime.values().chain(&tree.lisp_exports);
+    let (library, used) = (&unit.library, Vec::from_iter(used.copied()));
     library.program(sources, &used, arity, span, |linker, arguments| {
         let mut lowering = Lowering {
             tree,
-            typing,
-            runtime,
+            typing: &unit.typing,
+            runtime: &unit.runtime,
             linker,
-            slots: object::slots(typing),
+            slots: object::slots(&unit.typing),
             stored: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
@@ -113,9 +105,13 @@ impl Lowering<'_, '_, '_> {
         [(); N].map(|()| self.builder().label(0))
     }
 
+    fn jump(&mut self, label: Label, span: Span) {
+        self.builder().jump(label, &[], span);
+    }
+
     /// Falls through to a label.
     fn fall_through(&mut self, label: Label, span: Span) {
-        self.builder().jump(label, &[], span);
+        self.jump(label, span);
         self.builder().place(label);
     }
 

@@ -18,11 +18,8 @@ use crate::source::Span;
 
 /// Gives each name the first slot that is free in all its objects. Small objects choose first.
 pub(super) fn slots(typing: &Typing) -> FxHashMap<Rc<str>, usize> {
-    let shapes: BTreeSet<_> = typing
-        .fields
-        .values()
-        .map(|names| (names.len(), names))
-        .collect();
+    let shapes = typing.fields.values().map(|names| (names.len(), names));
+    let shapes = BTreeSet::from_iter(shapes);
     let mut shapes_with: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (_, shape) in &shapes {
         shape
@@ -32,31 +29,21 @@ pub(super) fn slots(typing: &Typing) -> FxHashMap<Rc<str>, usize> {
     let mut slots = FxHashMap::default();
     for name in shapes.iter().flat_map(|(_, shape)| *shape) {
         if let Some(shapes) = shapes_with.remove(name) {
-            let taken: FxHashSet<_> = shapes
-                .into_iter()
-                .flatten()
-                .filter_map(|other| slots.get(other).copied())
-                .collect();
-            slots.insert(
-                name.clone(),
-                (0..).find(|slot| !taken.contains(slot)).unwrap_or_default(),
-            );
+            let others = shapes.into_iter().flatten();
+            let taken = FxHashSet::from_iter(others.filter_map(|other| slots.get(other).copied()));
+            let free = (0..).find(|slot| !taken.contains(slot));
+            slots.insert(name.clone(), free.unwrap_or_default());
         }
     }
     slots
 }
 
 impl<'a> Lowering<'a, '_, '_> {
-    pub(super) fn object(
-        &mut self,
-        Object {
-            properties, this, ..
-        }: &'a Object,
-        span: Span,
-    ) -> Value {
+    pub(super) fn object(&mut self, literal: &'a Object, span: Span) -> Value {
+        let this = literal.this;
         this.iter().for_each(|&this| self.reserve(this));
         let mut fields = Vec::new();
-        for property in properties {
+        for property in &literal.properties {
             match property {
                 Property::Field(name, value) => fields.push((&name.text, self.value(value))),
                 Property::Spread(source) => {

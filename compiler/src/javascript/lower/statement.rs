@@ -33,7 +33,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 for (label, branch) in [yes, no].into_iter().zip(&**branches) {
                     self.builder().place(label);
                     self.statement(branch);
-                    self.builder().jump(end, &[], test.span);
+                    self.jump(end, test.span);
                 }
                 self.builder().place(end);
             }
@@ -45,14 +45,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 self.statement(body);
                 self.fall_through(end, *span);
             }
-            Statement::Break(target, span) => {
-                self.linker.builder().jump(self.breaks[target], &[], *span)
-            }
-            Statement::Continue(target, span) => {
-                self.linker
-                    .builder()
-                    .jump(self.continues[target], &[], *span)
-            }
+            Statement::Break(target, span) => self.jump(self.breaks[target], *span),
+            Statement::Continue(target, span) => self.jump(self.continues[target], *span),
             Statement::Return(result) => self.return_statement(result),
             Statement::Debugger(span) => _ = self.operate(Operation::Breakpoint, [], *span),
         }
@@ -80,13 +74,8 @@ impl<'a> Lowering<'a, '_, '_> {
         let is_shared = |&id: &VariableId| {
             self.tree.variables[id].is_captured && self.tree.variables[id].is_assigned
         };
-        let shared: Vec<_> = plain
-            .start
-            .variables
-            .iter()
-            .copied()
-            .filter(is_shared)
-            .collect();
+        let mut shared = plain.start.variables.clone();
+        shared.retain(is_shared);
         if !shared.is_empty() {
             return self.loop_with_fresh_variables(plain, &shared);
         }
@@ -97,7 +86,7 @@ impl<'a> Lowering<'a, '_, '_> {
         self.fall_through(next, plain.span);
         self.exit_unless(plain.test.as_ref().filter(|_| !plain.tests_first), end);
         plain.update.iter().for_each(|update| self.effect(update));
-        self.builder().jump(start, &[], plain.span);
+        self.jump(start, plain.span);
         self.builder().place(end);
     }
 
@@ -141,18 +130,12 @@ impl<'a> Lowering<'a, '_, '_> {
             Some(method) if !is_numbered => self.entries_of_object(&for_of.items, method),
             _ => self.iterable(&for_of.items),
         };
-        if for_of
-            .variables
-            .iter()
-            .any(|&id| self.tree.variables[id].may_be_used_early)
-        {
+        let may_be_used_early = |&id: &VariableId| self.tree.variables[id].may_be_used_early;
+        if for_of.variables.iter().any(may_be_used_early) {
             self.lower_pending();
         }
-        let ([end, next], [body], start) = (
-            self.exits(for_of.target),
-            self.labels(),
-            self.builder().label(1),
-        );
+        let ([end, next], [body]) = (self.exits(for_of.target), self.labels());
+        let start = self.builder().label(1);
         self.builder().jump(start, &[ZERO], span);
         let index = self.builder().place(start)[0];
         let length = self.call_runtime("length", &[array], span);
@@ -163,9 +146,9 @@ impl<'a> Lowering<'a, '_, '_> {
         let item = self.call_runtime("element", &[array, index], span);
         match &for_of.pattern {
             pattern if !is_numbered => self.destructure(pattern, item),
-            Pattern::Array {
-                items, rest: None, ..
-            } if items.len() <= 2 => self.destructure_each(items, &[index, item]),
+            Pattern::Array(pair) if pair.takes_at_most(2) => {
+                self.destructure_each(&pair.items, &[index, item])
+            }
             pattern => {
                 let entry = self.array_of(&[index, item], span);
                 self.destructure(pattern, entry);
@@ -192,11 +175,7 @@ impl<'a> Lowering<'a, '_, '_> {
         let (subject, span) = (self.value(&switch.subject), switch.subject.span);
         self.enter_scope(&switch.variables);
         let [end, _] = self.exits(switch.target);
-        let entries: Vec<_> = switch
-            .clauses
-            .iter()
-            .map(|_| self.builder().label(0))
-            .collect();
+        let entries = Vec::from_iter(switch.clauses.iter().map(|_| self.builder().label(0)));
         let mut default = end;
         for ((test, _), &entry) in switch.clauses.iter().zip(&entries) {
             let Some(test) = test else {
@@ -205,11 +184,9 @@ impl<'a> Lowering<'a, '_, '_> {
             };
             let case = self.value(test);
             let matches = self.operate(Operation::Equal, [subject, case], test.span);
-            self.when(matches, test.span, |this| {
-                this.builder().jump(entry, &[], test.span)
-            });
+            self.when(matches, test.span, |this| this.jump(entry, test.span));
         }
-        self.builder().jump(default, &[], span);
+        self.jump(default, span);
         for ((_, statements), entry) in switch.clauses.iter().zip(entries) {
             self.fall_through(entry, span);
             self.statements(statements);

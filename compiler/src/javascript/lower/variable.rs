@@ -33,28 +33,22 @@ impl Lowering<'_, '_, '_> {
             let variable = &self.tree.variables[id];
             let needs_storage = variable.lambda.is_none()
                 && (variable.may_be_used_early || variable.starts_undefined);
+            let mut allocate_if = |is_needed: bool, flag| {
+                let (name, span) = is_needed.then(|| self.debug_name(id, flag))?;
+                Some(Storage::zeroed(self.builder(), &name, is_global, span))
+            };
             let mut stored = StoredVariable {
-                value: needs_storage.then(|| self.zeroed_storage(id, None, is_global)),
-                is_declared: variable
-                    .may_be_used_early
-                    .then(|| self.zeroed_storage(id, Some(DECLARED), is_global)),
-                has_value: variable
-                    .starts_undefined
-                    .then(|| self.zeroed_storage(id, Some(ASSIGNED), is_global)),
+                value: allocate_if(needs_storage, None),
+                is_declared: allocate_if(variable.may_be_used_early, Some(DECLARED)),
+                has_value: allocate_if(variable.starts_undefined, Some(ASSIGNED)),
             };
             if is_global && variable.lambda.is_none() && !needs_storage {
-                let global = self
-                    .builder()
-                    .declare_global(&variable.name.text, variable.name.span);
+                let name = &variable.name;
+                let global = self.builder().declare_global(&name.text, name.span);
                 stored.value = Some(Storage::NewGlobal(global));
             }
             self.stored.insert(id, stored);
         }
-    }
-
-    fn zeroed_storage(&mut self, id: VariableId, flag: Option<&str>, is_global: bool) -> Storage {
-        let (name, span) = self.debug_name(id, flag);
-        Storage::zeroed(self.builder(), &name, is_global, span)
     }
 
     fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Storage {
@@ -65,11 +59,9 @@ impl Lowering<'_, '_, '_> {
     /// Names a variable or one of its flags, and says where debuggers are to show it.
     fn debug_name(&mut self, id: VariableId, flag: Option<&str>) -> (String, Span) {
         let Variable { name, scope, .. } = &self.tree.variables[id];
+        let nowhere = Span::new(scope.file(), 0..0);
         let (text, shown) = match flag {
-            Some(flag) => (
-                format!("{} {flag}", name.text),
-                Span::new(scope.file(), 0..0),
-            ),
+            Some(flag) => (format!("{} {flag}", name.text), nowhere),
             None => (name.text.to_string(), *scope),
         };
         self.builder().scope(Some(shown));
@@ -94,24 +86,19 @@ impl Lowering<'_, '_, '_> {
 
     /// A variable's value, and its flag for having been assigned.
     pub(super) fn contents(&mut self, id: VariableId, span: Span) -> [Value; 2] {
-        let StoredVariable {
-            value, has_value, ..
-        } = self.stored(id);
-        [value, has_value]
+        let stored = self.stored(id);
+        [stored.value, stored.has_value]
             .map(|storage| storage.map_or(ZERO, |storage| storage.read(self.builder(), span)))
     }
 
     /// Gives a loop variable new storage, which the closures of earlier iterations do not share.
     pub(super) fn copy_for_iteration(&mut self, id: VariableId, [value, has_value]: [Value; 2]) {
-        let old = self.stored(id);
-        let new = StoredVariable {
-            value: Some(self.local(id, None, value)),
-            has_value: old
-                .has_value
-                .map(|_| self.local(id, Some(ASSIGNED), has_value)),
-            ..old
-        };
-        self.stored.insert(id, new);
+        let mut stored = self.stored(id);
+        stored.value = Some(self.local(id, None, value));
+        if let Some(flag) = &mut stored.has_value {
+            *flag = self.local(id, Some(ASSIGNED), has_value);
+        }
+        self.stored.insert(id, stored);
     }
 
     /// Allocates a literal's `this`, which its methods capture before the object exists.
@@ -120,11 +107,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn mark_declared(&mut self, id: VariableId) {
-        self.assign_if_stored(
-            self.stored(id).is_declared,
-            ONE,
-            self.tree.variables[id].name.span,
-        );
+        let span = self.tree.variables[id].name.span;
+        self.assign_if_stored(self.stored(id).is_declared, ONE, span);
     }
 
     pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
@@ -148,12 +132,8 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn check_declared(&mut self, id: VariableId, span: Span) {
-        self.check_flag(
-            self.stored(id).is_declared,
-            id,
-            "is used before its declaration",
-            span,
-        );
+        let fault = "is used before its declaration";
+        self.check_flag(self.stored(id).is_declared, id, fault, span);
     }
 
     fn check_flag(&mut self, flag: Option<Storage>, id: VariableId, fault: &str, span: Span) {

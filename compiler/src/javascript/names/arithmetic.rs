@@ -95,12 +95,9 @@ impl Resolver<'_, '_> {
         let tested = sides[usize::from(is_null[0])];
         // For an integer `n`, `a / b < n` is `floor(a / b) < n`, and `n < a / b` is `n < ceil(a / b)`.
         let is_right_fraction = self.may_be_fraction(sides[1]);
-        let with_fraction = |left, right| {
-            if is_right_fraction {
-                [NumberUse::Exact, right]
-            } else {
-                [left, NumberUse::Exact]
-            }
+        let with_fraction = |left, right| match is_right_fraction {
+            true => [NumberUse::Exact, right],
+            false => [left, NumberUse::Exact],
         };
         let usages = match operator {
             Equal | StrictlyEqual if is_null.contains(&true) => {
@@ -149,10 +146,7 @@ impl Resolver<'_, '_> {
                 return Err(self.refuse(span, "this root could be a fraction", hint));
             }
         };
-        Ok(ExpressionKind::Routine(
-            routine,
-            vec![self.expression(square)],
-        ))
+        Ok(ExpressionKind::Routine(routine, self.items(&[square])))
     }
 
     fn may_be_fraction(&self, expression: ExpressionId) -> bool {

@@ -69,17 +69,12 @@ impl Resolver<'_, '_> {
 
     /// Refuses `owner.member` if `owner` is a built-in object. Calls of built-ins never get here.
     pub(super) fn refuse_member(&mut self, owner: &Name, member: &Name) -> Result<()> {
-        let span = Span::new(
-            owner.span.file(),
-            owner.span.bytes().start..member.span.bytes().end,
-        );
-        let (prefix, name) = (
-            format!("{}.", owner.text),
-            format!("{}.{}", owner.text, member.text),
-        );
-        let mut siblings: Vec<_> = function_names()
-            .filter(|name| name.starts_with(&prefix))
-            .collect();
+        let bytes = owner.span.bytes().start..member.span.bytes().end;
+        let span = Span::new(owner.span.file(), bytes);
+        let prefix = format!("{}.", owner.text);
+        let name = format!("{prefix}{}", member.text);
+        let mut siblings =
+            Vec::from_iter(function_names().filter(|name| name.starts_with(&prefix)));
         siblings.dedup();
         Err(match refused(&name) {
             Some((feature, hint)) => self.unsupported(span, feature, hint),
@@ -87,17 +82,14 @@ impl Resolver<'_, '_> {
                 let hint = format!("wrap it in an arrow function: `(x) => {name}(x)`");
                 self.refuse(span, format!("`{name}` can only be called"), hint)
             }
-            None if *owner.text == *"Number" => self.unsupported(
-                span,
-                &format!("`{name}`"),
-                "every number is a 32-bit integer",
-            ),
-            None if siblings.is_empty() => return Ok(()),
-            None => self.unsupported(
-                span,
-                &format!("`{name}`"),
-                &format!("there is only {}", siblings.join(", ")),
-            ),
+            None if siblings.is_empty() && *owner.text != *"Number" => return Ok(()),
+            None => {
+                let hint = match &*owner.text {
+                    "Number" => "every number is a 32-bit integer",
+                    _ => &format!("there is only {}", siblings.join(", ")),
+                };
+                self.unsupported(span, &format!("`{name}`"), hint)
+            }
         })
     }
 
@@ -164,10 +156,8 @@ impl Resolver<'_, '_> {
             [source, rest @ ..] if name == "Array.from" => {
                 let source = match self.length_of_array_like(*source) {
                     Some(length) => {
-                        let clamped = ExpressionKind::Routine(
-                            &routines::TO_LENGTH,
-                            vec![self.expression(length)],
-                        );
+                        let clamped =
+                            ExpressionKind::Routine(&routines::TO_LENGTH, self.items(&[length]));
                         let length = self.node(clamped, self.file.span(length));
                         self.undefined_array(length, self.file.span(*source))
                     }
@@ -253,19 +243,17 @@ impl Resolver<'_, '_> {
     /// An expression that is only iterated over. Iteration reads a hole as `undefined`, so here
     /// `new Array(n)` needs no holes.
     pub(super) fn iterable(&mut self, items: ExpressionId) -> Expression {
-        match self.length_of_new_array(items) {
-            Some(length) => {
-                let length = self.expression(length);
-                self.undefined_array(length, self.file.span(items))
+        if let Some(length) = self.length_of_new_array(items) {
+            let length = self.expression(length);
+            return self.undefined_array(length, self.file.span(items));
+        }
+        match self.file.receiver_of(items, "keys") {
+            // Any other array might change its length during the iteration.
+            Some((array, _)) if self.length_of_new_array(array).is_some() => {
+                let keys = ExpressionKind::Routine(&routines::KEYS, vec![self.iterable(array)]);
+                self.node(keys, self.file.span(items))
             }
-            None => match self.file.receiver_of(items, "keys") {
-                // Any other array might change its length during the iteration.
-                Some((array, _)) if self.length_of_new_array(array).is_some() => {
-                    let keys = ExpressionKind::Routine(&routines::KEYS, vec![self.iterable(array)]);
-                    self.node(keys, self.file.span(items))
-                }
-                _ => self.expression(items),
-            },
+            _ => self.expression(items),
         }
     }
 }

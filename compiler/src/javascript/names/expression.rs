@@ -5,7 +5,9 @@ use super::scope::Binding;
 use super::{Resolver, Result};
 use crate::frontend::Reported;
 use crate::javascript::syntax::{self, ExpressionId, Keyword, Name, Operator};
-use crate::javascript::tree::{Expression, ExpressionKind, LValue, Object, Property, VariableId};
+use crate::javascript::tree::{
+    Expression, ExpressionKind, LValue, Object, Property, Update, VariableId,
+};
 use crate::source::Span;
 
 impl Resolver<'_, '_> {
@@ -69,11 +71,8 @@ impl Resolver<'_, '_> {
             }
             Written::Conditional(test, yes, no) => {
                 let test = self.expression(*test);
-                ExpressionKind::Conditional(Box::new([
-                    test,
-                    self.operand(*yes, usage),
-                    self.operand(*no, usage),
-                ]))
+                let [yes, no] = [*yes, *no].map(|branch| self.operand(branch, usage));
+                ExpressionKind::Conditional(Box::new([test, yes, no]))
             }
             Written::Assign(None, target, value) => {
                 let (pattern, value) = (self.assigning_pattern(*target), self.expression(*value));
@@ -84,33 +83,25 @@ impl Resolver<'_, '_> {
                 return Err(self.refuse(span, "`/=` could give a fraction", hint));
             }
             &Written::Assign(Some(operator), target, value) => {
-                let (lvalue, operand) = (
-                    self.lvalue(target),
-                    self.operand(value, NumberUse::of_operand(operator)),
-                );
-                ExpressionKind::Update {
+                let lvalue = self.lvalue(target);
+                let operand = self.operand(value, NumberUse::of_operand(operator));
+                ExpressionKind::Update(Box::new(Update {
                     lvalue: lvalue?,
                     operator,
-                    operand: Box::new(operand),
+                    operand,
                     is_postfix: false,
-                }
+                }))
             }
             &Written::Increment {
                 operator,
                 target,
                 is_postfix,
-            } => {
-                let (lvalue, one) = (
-                    self.lvalue(target)?,
-                    self.node(ExpressionKind::Integer(1), span),
-                );
-                ExpressionKind::Update {
-                    lvalue,
-                    operator,
-                    operand: Box::new(one),
-                    is_postfix,
-                }
-            }
+            } => ExpressionKind::Update(Box::new(Update {
+                lvalue: self.lvalue(target)?,
+                operator,
+                operand: self.node(ExpressionKind::Integer(1), span),
+                is_postfix,
+            })),
         })
     }
 
@@ -185,10 +176,8 @@ impl Resolver<'_, '_> {
                 Some(_) => {}
             }
         }
-        Ok(ExpressionKind::Read(LValue::Field(
-            Box::new(self.expression(object)),
-            name.clone(),
-        )))
+        let object = Box::new(self.expression(object));
+        Ok(ExpressionKind::Read(LValue::Field(object, name.clone())))
     }
 
     fn call(
@@ -202,10 +191,7 @@ impl Resolver<'_, '_> {
         if let Some(kind) = self.built_in_call(callee, arguments, usage, span)? {
             return Ok(kind);
         }
-        let callee = self.expression(callee);
-        Ok(ExpressionKind::Call(
-            Box::new(callee),
-            self.items(arguments),
-        ))
+        let callee = Box::new(self.expression(callee));
+        Ok(ExpressionKind::Call(callee, self.items(arguments)))
     }
 }

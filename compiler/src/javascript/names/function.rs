@@ -54,10 +54,8 @@ impl Resolver<'_, '_> {
             ..FunctionContext::default()
         });
         let (variables, (parameters, body)) = self.scoped(span, |this| {
-            (
-                this.parameters(&function.parameters, span),
-                this.body(function, span),
-            )
+            let parameters = this.parameters(&function.parameters, span);
+            (parameters, this.body(function, span))
         });
         let returns_value = self.functions.pop().is_some_and(|open| open.returns_value);
         let lambda = &mut self.tree.lambdas[id];
@@ -156,10 +154,7 @@ impl Resolver<'_, '_> {
     ) -> Vec<(Pattern, Option<Expression>)> {
         let file = self.file.clone();
         let _ = self.limit_count(parameters.len(), "parameters", span);
-        for name in parameters
-            .iter()
-            .flat_map(|&parameter| file.names_in(parameter))
-        {
+        for name in parameters.iter().flat_map(|&id| file.names_in(id)) {
             self.declare(name, Keyword::Let);
         }
         let parameter = |&parameter: &ExpressionId| {
@@ -177,26 +172,15 @@ impl Resolver<'_, '_> {
     /// A body has a scope of its own, since a parameter's default cannot see into it.
     fn body(&mut self, function: &Function, span: Span) -> Block {
         let file = self.file.clone();
-        let declared = function
-            .body
-            .iter()
-            .flat_map(|&statement| file.declared_by(statement));
-        for name in declared
-            .map(|(_, name)| name)
-            .chain(file.var_names(&function.body))
-        {
+        let declared = file.declared_by(&function.body).map(|(_, name)| name);
+        for name in declared.chain(file.var_names(&function.body)) {
             if self.scopes.is_declared_here(&name.text) {
                 self.refuse_redeclaration(name);
             }
         }
-        let (variables, statements) = self.scoped(span, |this| {
+        self.block(span, |this| {
             this.declare_vars(&function.body);
-            this.declare_lexical(&function.body);
-            this.statements(&function.body)
-        });
-        Block {
-            variables,
-            statements,
-        }
+            this.declare_and_resolve(&function.body)
+        })
     }
 }

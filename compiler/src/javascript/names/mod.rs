@@ -123,13 +123,11 @@ impl Resolver<'_, '_> {
 
     /// Refuses a list that is too long for the machine's frames.
     fn limit_count(&mut self, count: usize, what: &str, span: Span) -> Result<()> {
-        if count <= limits::ARGUMENTS_OR_FIELDS {
+        let limit = limits::ARGUMENTS_OR_FIELDS;
+        if count <= limit {
             return Ok(());
         }
-        let message = format!(
-            "there are more than {} {what} here",
-            limits::ARGUMENTS_OR_FIELDS
-        );
+        let message = format!("there are more than {limit} {what} here");
         Err(self.refuse(span, message, "put them in an array"))
     }
 }

@@ -6,7 +6,7 @@ use super::scope::{Binding, Exports};
 use super::{Resolver, Result};
 use crate::frontend::{Reported, did_you_mean};
 use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
-use crate::javascript::tree::{Block, ExpressionKind, LispRole, LispValue, Pattern, Statement};
+use crate::javascript::tree::{ExpressionKind, LispRole, LispValue, Pattern, Statement};
 use crate::javascript::{limits, reader};
 use crate::language::Language;
 use crate::lisp::foreign;
@@ -36,29 +36,19 @@ impl Resolver<'_, '_> {
 
     fn module(&mut self, file: Rc<File>, whole: Span, is_root: bool) -> Rc<Exports> {
         self.import_depth += 1;
-        let imported: Vec<_> = file
-            .imports
-            .iter()
-            .map(|import| self.find_module(&import.path))
-            .collect();
+        let paths = file.imports.iter().map(|import| &import.path);
+        let imported: Vec<_> = paths.map(|path| self.find_module(path)).collect();
         self.import_depth -= 1;
         self.file = file.clone();
         let mut exports = Exports::new();
-        let (variables, statements) = self.scoped(whole, |this| {
+        let block = self.block(whole, |this| {
             for (import, available) in file.imports.iter().zip(imported) {
                 this.import(import, available, &mut exports);
             }
             this.declare_vars(&file.body);
-            this.declare_lexical(&file.body);
-            let statements = this.statements(&file.body);
-            let declared = file
-                .exported
-                .iter()
-                .flat_map(|&statement| file.declared_by(statement));
-            let listed = file
-                .exports
-                .iter()
-                .map(|alias| (&alias.original, &alias.new));
+            let statements = this.declare_and_resolve(&file.body);
+            let declared = file.declared_by(&file.exported);
+            let listed = (file.exports.iter()).map(|alias| (&alias.original, &alias.new));
             for (original, new) in declared.map(|(_, name)| (name, name)).chain(listed) {
                 let binding = this.find(original).unwrap_or(Binding::Missing);
                 this.export(new, binding, &mut exports);
@@ -71,28 +61,22 @@ impl Resolver<'_, '_> {
             }
             statements
         });
-        self.tree.modules.push(Block {
-            variables,
-            statements,
-        });
+        self.tree.modules.push(block);
         Rc::new(exports)
     }
 
     fn import(&mut self, import: &Import, available: Result<Rc<Exports>>, exports: &mut Exports) {
         let named = |this: &mut Self, alias: &Alias| {
-            let found = available
-                .clone()
-                .and_then(|available| this.exported(&available, &alias.original));
+            let available = available.clone();
+            let found = available.and_then(|available| this.exported(&available, &alias.original));
             found.unwrap_or(Binding::Missing)
         };
         for imported in &import.names {
             match imported {
-                Imported::Namespace(name) => self.bind(
-                    name,
-                    available
-                        .clone()
-                        .map_or(Binding::Missing, Binding::Namespace),
-                ),
+                Imported::Namespace(name) => {
+                    let namespace = available.clone().map(Binding::Namespace);
+                    self.bind(name, namespace.unwrap_or(Binding::Missing));
+                }
                 Imported::Named(alias) => {
                     let binding = named(self, alias);
                     self.bind(&alias.new, binding);
@@ -111,15 +95,12 @@ impl Resolver<'_, '_> {
         let binding = match self.find(original).unwrap_or(Binding::Missing) {
             Binding::Variable(id) | Binding::Imported(id) => {
                 if matches!(self.tree.variables[id].keyword, Keyword::Let | Keyword::Var) {
-                    let value = self
-                        .read(Binding::Variable(id), original)
-                        .unwrap_or(ExpressionKind::Undefined);
+                    let value = self.read(Binding::Variable(id), original);
+                    let value =
+                        self.node(value.unwrap_or(ExpressionKind::Undefined), original.span);
                     let copy = self.declare(new, Keyword::Const);
                     self.dead_zone.mark_declared(copy);
-                    return Some(Statement::Declare(
-                        Pattern::Declare(copy),
-                        self.node(value, original.span),
-                    ));
+                    return Some(Statement::Declare(Pattern::Declare(copy), value));
                 }
                 let _ = self.require_declared(id, original.span);
                 Binding::Imported(id)
@@ -146,18 +127,16 @@ impl Resolver<'_, '_> {
         if let Some(binding) = exports.get(&name.text) {
             return Ok(binding.clone());
         }
-        let words = exports
-            .keys()
-            .map(|name| &**name)
-            .filter(|name| !name.contains(['-', '?', '!']));
-        let hint = match did_you_mean(&name.text, words) {
+        let names = exports.keys().map(|name| &**name);
+        let words = names.filter(|name| !name.contains(['-', '?', '!']));
+        let suggestion = did_you_mean(&name.text, words);
+        let hint = match &suggestion {
             _ if &*name.text == "default" => {
-                "write `import { name } from` or `import * as name from`".to_owned()
+                "write `import { name } from` or `import * as name from`"
             }
             Some(hint) => hint,
             None => {
                 "a Lisp name such as `cell-at` is spelt `cellAt`, and macros cannot be imported"
-                    .to_owned()
             }
         };
         let message = format!("the module does not export `{}`", name.text);
@@ -187,20 +166,17 @@ impl Resolver<'_, '_> {
                 let exports = self.lisp.import(&path.text, path.span).ok_or(Reported)?;
                 Ok(Rc::new(lisp_exports(exports, &path.text)))
             }
-            Err(cause) => Err(self.refuse(
-                path.span,
-                format!("cannot read the module `{script}`"),
-                cause,
-            )),
+            Err(cause) => {
+                let message = format!("cannot read the module `{script}`");
+                Err(self.refuse(path.span, message, cause))
+            }
         }
     }
 
     fn script(&mut self, source: SourceFile, path: &Name) -> Result<Rc<Exports>> {
         let sources = self.lisp.sources();
-        let known = self
-            .modules
-            .iter()
-            .find(|module| sources.name(module.file) == source.name);
+        let mut modules = self.modules.iter();
+        let known = modules.find(|module| sources.name(module.file) == source.name);
         match known.map(|module| module.exports.clone()) {
             Some(Some(exports)) => exports,
             Some(None) => {

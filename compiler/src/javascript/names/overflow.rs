@@ -70,16 +70,16 @@ impl Resolver<'_, '_> {
     /// The products that an expression assigns or adds to `wanted`.
     fn products_stored(&self, expression: &Expression, wanted: &LValue) -> Vec<Product> {
         match &expression.kind {
-            ExpressionKind::Update {
-                lvalue,
-                operator,
-                operand,
-                ..
-            } if is_same_lvalue(lvalue, wanted) => match operator {
-                Operator::Multiply => vec![(expression.span, [None, self.tree.constant(operand)])],
-                Operator::Add | Operator::Subtract => self.products(operand),
-                _ => Vec::new(),
-            },
+            ExpressionKind::Update(update) if is_same_lvalue(&update.lvalue, wanted) => {
+                let operand = &update.operand;
+                match update.operator {
+                    Operator::Multiply => {
+                        vec![(expression.span, [None, self.tree.constant(operand)])]
+                    }
+                    Operator::Add | Operator::Subtract => self.products(operand),
+                    _ => Vec::new(),
+                }
+            }
             ExpressionKind::Assign(target, value) if matches!(&**target, Pattern::Assign(lvalue) if is_same_lvalue(lvalue, wanted)) => {
                 self.products(value)
             }
@@ -95,12 +95,9 @@ impl Resolver<'_, '_> {
 /// The `x` and the `m` of `x %= m` or `y = x % m`.
 fn reduction(expression: &Expression) -> Option<(&LValue, &Expression)> {
     match &expression.kind {
-        ExpressionKind::Update {
-            lvalue,
-            operator: Operator::Remainder,
-            operand,
-            ..
-        } => Some((lvalue, operand)),
+        ExpressionKind::Update(update) if update.operator == Operator::Remainder => {
+            Some((&update.lvalue, &update.operand))
+        }
         ExpressionKind::Assign(_, value) => match &value.kind {
             ExpressionKind::Binary(Operator::Remainder, sides) => {
                 Some((sides[0].lvalue()?, &sides[1]))

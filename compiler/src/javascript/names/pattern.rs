@@ -5,7 +5,7 @@ use super::{Resolver, Result};
 use crate::frontend::Reported;
 use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
-use crate::javascript::tree::{LValue, Pattern};
+use crate::javascript::tree::{ArrayPattern, LValue, Pattern};
 use crate::source::Span;
 
 impl Resolver<'_, '_> {
@@ -35,34 +35,30 @@ impl Resolver<'_, '_> {
         match (written, keyword) {
             (
                 Expression::Array {
-                    items: written,
+                    items,
                     ends_in_comma,
                 },
                 _,
             ) => {
-                let rest = written.last().copied().flatten().and_then(|last| {
-                    match file.expressions[last].0 {
-                        Expression::Spread(rest) => Some(rest),
-                        _ => None,
+                let (single, rest) = match &items[..] {
+                    [single @ .., Some(last)]
+                        if let Expression::Spread(rest) = file.expressions[*last].0 =>
+                    {
+                        (single, Some(rest))
                     }
-                });
+                    all => (all, None),
+                };
                 if let Some(rest) = rest.filter(|_| *ends_in_comma) {
                     let message = "a comma cannot follow the `...` of a pattern";
                     return Err(self.refuse(file.span(rest), message, "remove the comma"));
                 }
-                let single = &written[..written.len() - usize::from(rest.is_some())];
                 let mut part =
                     |item: Option<_>| item.map(|item| self.pattern(item, keyword)).transpose();
-                let items = single
-                    .iter()
-                    .copied()
-                    .map(&mut part)
-                    .collect::<Result<_>>()?;
-                Ok(Pattern::Array {
-                    items,
+                Ok(Pattern::Array(ArrayPattern {
+                    items: Result::from_iter(single.iter().copied().map(&mut part))?,
                     rest: part(rest)?.map(Box::new),
                     span: *span,
-                })
+                }))
             }
             (Expression::Object(properties), _) => {
                 let field = |property: &Property| match property {
@@ -76,10 +72,8 @@ impl Resolver<'_, '_> {
                         "name each field that you need",
                     )),
                 };
-                Ok(Pattern::Object(
-                    properties.iter().map(field).collect::<Result<_>>()?,
-                    *span,
-                ))
+                let fields = properties.iter().map(field).collect::<Result<_>>()?;
+                Ok(Pattern::Object(fields, *span))
             }
             (Expression::Spread(_), _) => {
                 Err(self.unsupported(*span, "rest parameters", "pass an array"))
@@ -118,10 +112,8 @@ impl Resolver<'_, '_> {
             Expression::Name(name) => self.assigned_variable(name),
             Expression::Field(object, name) => {
                 self.tree.assigned_fields.insert(name.text.clone());
-                Ok(LValue::Field(
-                    Box::new(self.expression(*object)),
-                    name.clone(),
-                ))
+                let object = Box::new(self.expression(*object));
+                Ok(LValue::Field(object, name.clone()))
             }
             Expression::Element(array, index) => {
                 Ok(LValue::Element(self.expressions([*array, *index]), span))
@@ -144,9 +136,8 @@ impl Resolver<'_, '_> {
         if matches!(variable.keyword, Keyword::Const | Keyword::Function) {
             let message = format!("`{}` is a constant, and cannot be assigned", name.text);
             let error = refusal(name.span, message, "declare it with `let`");
-            self.problems
-                .add(error.with_related(variable.name.span, "declared here"));
-            return Err(Reported);
+            let error = error.with_related(variable.name.span, "declared here");
+            return Err(self.problems.add(error));
         }
         variable.is_assigned = true;
         self.use_variable(id, name.span)?;

@@ -131,10 +131,7 @@ impl Resolver<'_, '_> {
     /// Declares a block's `let`s, `const`s and functions, which are in scope from its start.
     pub(super) fn declare_lexical(&mut self, statements: &[StatementId]) {
         let file = self.file.clone();
-        for (keyword, name) in statements
-            .iter()
-            .flat_map(|&statement| file.declared_by(statement))
-        {
+        for (keyword, name) in file.declared_by(statements) {
             if keyword != Keyword::Var {
                 self.declare(name, keyword);
             }
@@ -181,11 +178,8 @@ impl Resolver<'_, '_> {
     /// Records a read or an assignment. Refuses one that is sure to come before the declaration.
     pub(super) fn use_variable(&mut self, id: VariableId, span: Span) -> Result<()> {
         let variable = &mut self.tree.variables[id];
-        if let Some(lambda) = self
-            .functions
-            .get(self.scopes.owners[id])
-            .and_then(|open| open.lambda)
-        {
+        let inner_function = self.functions.get(self.scopes.owners[id]);
+        if let Some(lambda) = inner_function.and_then(|open| open.lambda) {
             variable.is_captured = true;
             self.dead_zone.capture(lambda, id);
         } else {

@@ -55,11 +55,19 @@ impl Resolver<'_, '_> {
         resolved
     }
 
-    fn block(&mut self, statements: &[StatementId], span: Span) -> Block {
-        let (variables, statements) = self.scoped(span, |this| {
-            this.declare_lexical(statements);
-            this.statements(statements)
-        });
+    /// Resolves the statements of the innermost scope, after declaring their names in it.
+    pub(super) fn declare_and_resolve(&mut self, statements: &[StatementId]) -> Vec<Statement> {
+        self.declare_lexical(statements);
+        self.statements(statements)
+    }
+
+    /// The statements that `work` gives in a new scope.
+    pub(super) fn block(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Vec<Statement>,
+    ) -> Block {
+        let (variables, statements) = self.scoped(span, work);
         Block {
             variables,
             statements,
@@ -71,18 +79,16 @@ impl Resolver<'_, '_> {
         keyword: Keyword,
         declarator: &Declarator,
     ) -> Result<Option<Statement>> {
+        use syntax::Expression as Written;
         let file = self.file.clone();
         let &Declarator { pattern, value } = declarator;
         let name = match file.unparenthesised(pattern) {
-            syntax::Expression::Name(name) => Some(name),
+            Written::Name(name) => Some(name),
             _ => None,
         };
         let span = file.span(value.unwrap_or(pattern));
-        match (
-            keyword,
-            name,
-            value.map(|value| file.unparenthesised(value)),
-        ) {
+        let written_value = value.map(|value| file.unparenthesised(value));
+        match (keyword, name, written_value) {
             (Keyword::Var, Some(_), None) => {
                 return self.declaring_pattern(pattern, keyword).map(|_| None);
             }
@@ -92,20 +98,10 @@ impl Resolver<'_, '_> {
                 self.dead_zone.mark_declared(variable);
                 return Ok(Some(Statement::MarkDeclared(variable)));
             }
-            (
-                Keyword::Const,
-                Some(name),
-                Some(syntax::Expression::Function(own_name, function)),
-            ) => {
-                let variable = self.declared(name)?;
+            (Keyword::Const, Some(name), Some(Written::Function(own_name, function))) => {
+                let (variable, own_name) = (self.declared(name)?, own_name.as_ref());
                 let lambda = self.nested(span, |this| {
-                    Ok(this.function_expression(
-                        own_name.as_ref(),
-                        function,
-                        Some(name),
-                        None,
-                        span,
-                    ))
+                    Ok(this.function_expression(own_name, function, Some(name), None, span))
                 });
                 self.tree.variables[variable].lambda = lambda.ok();
                 self.dead_zone.mark_declared(variable);
@@ -137,7 +133,9 @@ impl Resolver<'_, '_> {
             Written::Declaration(..) | Written::Function(..) | Written::ExportDefault(_) => {
                 unreachable!("the grammar allows a declaration only among statements")
             }
-            Written::Block(statements) => Statement::Block(self.block(statements, span)),
+            Written::Block(body) => {
+                Statement::Block(self.block(span, |this| this.declare_and_resolve(body)))
+            }
             Written::If(test, then, other) => {
                 let (test, then) = (self.expression(*test), self.statement(*then));
                 let other = other.map_or(Statement::Block(Block::default()), |other| {
@@ -176,16 +174,10 @@ impl Resolver<'_, '_> {
 
     fn plain_loop(&mut self, written: &syntax::Loop, span: Span) -> Loop {
         let (variables, (statements, test, update, (target, body))) = self.scoped(span, |this| {
-            this.declare_lexical(written.start.as_slice());
-            let start = this.statements(written.start.as_slice());
+            let start = this.declare_and_resolve(written.start.as_slice());
             let test = written.test.map(|test| this.expression(test));
             let update = written.update.map(|update| this.expression(update));
-            (
-                start,
-                test,
-                update,
-                this.with_target(TargetKind::Loop, |this| this.statement(written.body)),
-            )
+            (start, test, update, this.loop_body(written.body))
         });
         let start = Block {
             variables,
@@ -200,6 +192,10 @@ impl Resolver<'_, '_> {
             update,
             body,
         }
+    }
+
+    fn loop_body(&mut self, body: StatementId) -> (TargetId, Statement) {
+        self.with_target(TargetKind::Loop, |this| this.statement(body))
     }
 
     fn for_of(
@@ -226,11 +222,7 @@ impl Resolver<'_, '_> {
                 Some(keyword) => this.declaring_pattern(pattern, keyword),
                 None => this.assigning_pattern(pattern),
             };
-            (
-                items,
-                pattern,
-                this.with_target(TargetKind::Loop, |this| this.statement(body)),
-            )
+            (items, pattern, this.loop_body(body))
         });
         Ok(ForOf {
             target,
@@ -243,12 +235,8 @@ impl Resolver<'_, '_> {
     }
 
     fn switch(&mut self, subject: ExpressionId, clauses: &[Clause], span: Span) -> Switch {
-        if clauses
-            .iter()
-            .filter(|clause| clause.test.is_none())
-            .count()
-            > 1
-        {
+        let defaults = clauses.iter().filter(|clause| clause.test.is_none());
+        if defaults.count() > 1 {
             let hint = "keep one";
             self.refuse(span, "this `switch` has more than one `default`", hint);
         }
@@ -259,10 +247,8 @@ impl Resolver<'_, '_> {
                 .for_each(|clause| this.declare_lexical(&clause.body));
             this.with_target(TargetKind::Switch, |this| {
                 let resolve = |clause: &Clause| {
-                    (
-                        clause.test.map(|test| this.expression(test)),
-                        this.statements(&clause.body),
-                    )
+                    let test = clause.test.map(|test| this.expression(test));
+                    (test, this.statements(&clause.body))
                 };
                 clauses.iter().map(resolve).collect()
             })
@@ -293,10 +279,8 @@ impl Resolver<'_, '_> {
             self.file.statements[inner].0,
             syntax::Statement::Loop(_) | syntax::Statement::ForOf(..)
         );
-        let (target, body) = self
-            .with_target(TargetKind::Label(label.text.clone(), is_loop), |this| {
-                this.statement(body)
-            });
+        let kind = TargetKind::Label(label.text.clone(), is_loop);
+        let (target, body) = self.with_target(kind, |this| this.statement(body));
         Ok(Statement::Labelled(target, Box::new(body), label.span))
     }
 

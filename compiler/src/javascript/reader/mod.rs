@@ -123,11 +123,7 @@ impl Reader<'_> {
             ParseError::ExtraToken { token } => (Some(token), Vec::new()),
             ParseError::InvalidToken { .. } => (None, Vec::new()),
         };
-        let expects = |sign: &str| {
-            expected
-                .iter()
-                .any(|terminal| terminal.trim_matches('"') == sign)
-        };
+        let expects = |sign: &str| expected.contains(&format!("\"{sign}\""));
         let start = found.map_or(self.text.len(), |(start, ..)| start);
         let before = &tokens[..tokens.partition_point(|&(other, ..)| other < start)];
         let (previous, gap) =

@@ -15,10 +15,8 @@ pub(super) fn value(text: &str, span: Span) -> Result<u32, Diagnostic> {
         }
         [.., b'n'] => return refuse("BigInt", "every number is a 32-bit integer"),
         [b'0', b'0'..=b'9' | b'_', ..] => {
-            return refuse(
-                "legacy octal numbers",
-                "drop the leading 0, or write `0o17`",
-            );
+            let hint = "drop the leading 0, or write `0o17`";
+            return refuse("legacy octal numbers", hint);
         }
         [b'0', b'x', ..] => digits(&lower[2..], 16),
         [b'0', b'o', ..] => digits(&lower[2..], 8),

@@ -90,10 +90,7 @@ pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnosti
 impl Scanner<'_> {
     /// The token `steps` places before the last one.
     fn token_before(&self, steps: usize) -> Option<Token> {
-        self.tokens
-            .iter()
-            .nth_back(steps)
-            .map(|&(_, token, _)| token)
+        Some(self.tokens.iter().nth_back(steps)?.1)
     }
 
     fn previous(&self) -> Option<Token> {
@@ -117,13 +114,9 @@ impl Scanner<'_> {
     }
 
     fn innermost_bracket(&self) -> Option<Span> {
-        let mut open = self
-            .open
-            .iter()
-            .rev()
-            .map(|opener| self.tokens[opener.index]);
+        let mut open = self.open.iter().map(|opener| self.tokens[opener.index]);
         let (start, _, end) =
-            open.find(|(_, token, _)| !matches!(token, Token::Question | Token::Do))?;
+            open.rfind(|(_, token, _)| !matches!(token, Token::Question | Token::Do))?;
         Some(Span::new(self.file, start..end))
     }
 
@@ -209,10 +202,8 @@ impl Scanner<'_> {
     /// Whether the last token is a closing bracket whose opening one follows `token`.
     fn closes_list_after(&self, token: Token) -> bool {
         matches!(self.previous(), Some(Token::Close | Token::CloseBrace))
-            && self
-                .closed
-                .checked_sub(1)
-                .is_some_and(|index| self.tokens[index].1 == token)
+            && self.closed > 0
+            && self.tokens[self.closed - 1].1 == token
     }
 
     /// `(`, `[`, `+` and `-` continue most statements. This finds those that they cannot continue.
@@ -240,10 +231,8 @@ impl Scanner<'_> {
         if !is_postfix || !self.starts_line(bytes.start) {
             return Ok(());
         }
-        let message = format!(
-            "this `{}` is not on its operand's line",
-            &self.text[bytes.clone()]
-        );
+        let sign = &self.text[bytes.clone()];
+        let message = format!("this `{sign}` is not on its operand's line");
         let hint = "move it up a line";
         Err(refusal(Span::new(self.file, bytes), message, hint))
     }
@@ -276,11 +265,9 @@ impl Scanner<'_> {
             Name if self.closes_list_after(Export) => true,
             _ => self.awaits_path || token == Import,
         };
-        self.may_start_statement = ends_label
-            || matches!(
-                token,
-                Semicolon | OpenBlock | CloseBrace | Close | Else | Do
-            );
+        let ends_statement_or_head = matches!(token, Semicolon | CloseBrace | Close);
+        self.may_start_statement =
+            ends_label || ends_statement_or_head || matches!(token, OpenBlock | Else | Do);
         self.tokens.push((bytes.start, token, bytes.end));
         Ok(())
     }

@@ -179,27 +179,11 @@ impl Token {
         use Token::*;
         let is_bracket = matches!(self, Open | Close | OpenSquare | CloseSquare);
         let is_punctuation = matches!(self, Semicolon | Comma | Dot | Question | Colon | Arrow);
-        let is_operator = matches!(
-            self,
-            Or | And
-                | BitOr
-                | BitXor
-                | BitAnd
-                | Plus
-                | Minus
-                | Star
-                | Slash
-                | Percent
-                | Power
-                | Assign
-        );
-        is_bracket
-            || is_punctuation
-            || is_operator
-            || matches!(
-                self,
-                Equality(_) | Relation(_) | Shift(_) | CompoundAssign(_)
-            )
+        let is_arithmetic = matches!(self, Plus | Minus | Star | Slash | Percent | Power);
+        let is_bitwise = matches!(self, BitOr | BitXor | BitAnd | Shift(_));
+        let is_test = matches!(self, Or | And | Equality(_) | Relation(_));
+        let is_assignment = matches!(self, Assign | CompoundAssign(_));
+        is_bracket || is_punctuation || is_arithmetic || is_bitwise || is_test || is_assignment
     }
 }
 

@@ -86,10 +86,8 @@ impl<'a> Inference<'a> {
         let Some(wrong) = result.filter(|&result| !self.store.narrow(result, Kinds::LISP)) else {
             return true;
         };
-        let message = format!(
-            "this step function returns {}, not a move",
-            self.store.describe(wrong)
-        );
+        let wrong = self.store.describe(wrong);
+        let message = format!("this step function returns {wrong}, not a move");
         let hint = "return `makeMove(state, direction)`";
         self.refuse(step.expression.span, message, hint);
         false
@@ -108,19 +106,12 @@ impl<'a> Inference<'a> {
         {
             return self.any();
         }
-        let (parameters, result) = (
-            arguments.iter().map(|_| self.any()).collect::<Vec<_>>(),
-            self.any(),
-        );
+        let parameters: Vec<_> = arguments.iter().map(|_| self.any()).collect();
+        let result = self.any();
         let callee = self.store.callee(&parameters, result);
         if self.store.unify(function, callee).is_err() {
-            let most_parameters = self.store.node(function).most_parameters;
-            self.check_count(
-                arguments.len(),
-                most_parameters..=most_parameters,
-                name,
-                span,
-            );
+            let wanted = self.store.node(function).most_parameters;
+            self.check_count(arguments.len(), wanted..=wanted, name, span);
         }
         self.pass(function, None, arguments, name)
     }
@@ -153,12 +144,12 @@ impl<'a> Inference<'a> {
     }
 
     pub(super) fn require_no_spread(&mut self, arguments: &[Argument]) -> bool {
-        let spread = arguments
-            .iter()
-            .find(|argument| argument.expression.is_spread());
-        spread
-            .inspect(|spread| self.refuse_spread(spread.expression.span))
-            .is_none()
+        let mut expressions = arguments.iter().map(|argument| argument.expression);
+        let Some(spread) = expressions.find(|expression| expression.is_spread()) else {
+            return true;
+        };
+        self.refuse_spread(spread.span);
+        false
     }
 
     pub(super) fn refuse_spread(&mut self, span: Span) {
@@ -175,15 +166,9 @@ impl<'a> Inference<'a> {
             ),
             _ => return,
         };
-        self.refuse(
-            span,
-            format!(
-                "{} takes {}, but gets {given}",
-                function_label(name),
-                counted(wanted, "argument")
-            ),
-            hint,
-        );
+        let (function, wanted) = (function_label(name), counted(wanted, "argument"));
+        let message = format!("{function} takes {wanted}, but gets {given}");
+        self.refuse(span, message, hint);
     }
 
     pub(super) fn lisp_value(&mut self, value: LispValue) -> Type {
@@ -197,9 +182,8 @@ impl<'a> Inference<'a> {
             _ if value.export.is_integer() => return self.store.unknown(Kinds::INTEGER),
             (_, None) => return opaque,
             (_, Some(arity)) => {
-                let parameters: Vec<_> = (0..arity)
-                    .map(|_| self.store.unknown(Kinds::FOREIGN | Kinds::BOOLEAN))
-                    .collect();
+                let parameters =
+                    Vec::from_iter((0..arity).map(|_| self.store.unknown(Kinds::FOR_LISP)));
                 let result = self.lisp_result(value);
                 return self.store.function(&parameters, result);
             }
@@ -222,21 +206,19 @@ impl<'a> Inference<'a> {
         }
         for argument in arguments {
             let found = self.infer(argument);
-            let Some((parameters, result)) = self.store.signature(found) else {
-                self.require(found, Requirement::ForLisp, argument.span);
-                continue;
-            };
-            let fits = parameters
-                .iter()
-                .all(|&parameter| self.store.narrow(parameter, Kinds::FOREIGN))
-                && self
-                    .store
-                    .narrow(result, Kinds::FOREIGN | Kinds::BOOLEAN | Kinds::UNDEFINED);
-            if !fits {
+            if !self.is_callback_for_lisp(found) {
                 self.require(found, Requirement::ForLisp, argument.span);
             }
         }
         self.lisp_result(callee)
+    }
+
+    fn is_callback_for_lisp(&mut self, function: Type) -> bool {
+        let Some((parameters, result)) = self.store.signature(function) else {
+            return false;
+        };
+        let is_foreign = |parameter| self.store.narrow(parameter, Kinds::FOREIGN);
+        parameters.into_iter().all(is_foreign) && self.store.narrow(result, Kinds::RESULT_FOR_LISP)
     }
 }
 

@@ -77,11 +77,8 @@ impl<'a> Inference<'a> {
 
     pub(super) fn check_undefined_tests(&mut self) {
         for (variable, span) in std::mem::take(&mut self.undefined_tests) {
-            if !self
-                .store
-                .kinds(self.variables[&variable])
-                .intersects(Kinds::SCALAR)
-            {
+            let kinds = self.store.kinds(self.variables[&variable]);
+            if !kinds.intersects(Kinds::SCALAR) {
                 let name = &self.tree.variables[variable].name.text;
                 let message = format!("`{name}` cannot be tested for `undefined`");
                 self.refuse(span, message, format!("declare it as `let {name} = null`"));
@@ -163,16 +160,12 @@ impl<'a> Inference<'a> {
                 self.pattern(pattern, found, value.span);
                 found
             }
-            ExpressionKind::Update {
-                lvalue,
-                operator,
-                operand,
-                ..
-            } => {
+            ExpressionKind::Update(update) => {
+                let (lvalue, operator) = (&update.lvalue, update.operator);
                 let old = self.lvalue(lvalue);
                 self.record_use(lvalue, FieldUse::Assigned);
-                if self.require(old, requirement_of(*operator), span) {
-                    let new = self.binary(*operator, old, operand);
+                if self.require(old, requirement_of(operator), span) {
+                    let new = self.binary(operator, old, &update.operand);
                     self.expect(new, old, &self.name_of(lvalue), span);
                 }
                 old
@@ -184,11 +177,8 @@ impl<'a> Inference<'a> {
     fn binary(&mut self, operator: Operator, left: Type, right: &'a Expression) -> Type {
         use Operator::*;
         if matches!(operator, And | Or) {
-            self.check(
-                right,
-                left,
-                "the other operand, which may be the result too,",
-            );
+            let target = "the other operand, which may be the result too,";
+            self.check(right, left, target);
             return left;
         }
         let found = self.operand(right, requirement_of(operator));
@@ -205,21 +195,12 @@ impl<'a> Inference<'a> {
     fn array(&mut self, items: &'a [Expression]) -> Type {
         if (1..=LONGEST_TUPLE).contains(&items.len()) && !items.iter().any(Expression::is_spread) {
             let found: Vec<_> = items.iter().map(|item| self.infer(item)).collect();
-            return self.store.with_parts(
-                Kinds::ARRAY,
-                (0..).map(Part::Position).zip(found),
-                false,
-            );
+            return self.store.tuple(found);
         }
         let wanted = self.any();
         for item in items {
-            let item = self.argument(item);
-            self.expect(
-                item.found,
-                wanted,
-                "each earlier element",
-                item.expression.span,
-            );
+            let found = self.argument(item).found;
+            self.expect(found, wanted, "each earlier element", item.span);
         }
         self.store.array(wanted)
     }
@@ -261,10 +242,9 @@ impl<'a> Inference<'a> {
 }
 
 fn requirement_of(operator: Operator) -> Requirement {
-    use Operator::*;
     match operator {
-        And | Or => Requirement::Condition,
-        Equal | Unequal | StrictlyEqual | StrictlyUnequal => Requirement::Comparable,
+        Operator::And | Operator::Or => Requirement::Condition,
+        _ if operator.is_equality() => Requirement::Comparable,
         _ => Requirement::Number,
     }
 }

@@ -29,15 +29,12 @@ impl Inference<'_> {
 
     /// Records that an expression's value is kept, in case it is the value of a field.
     pub(super) fn record_read(&mut self, expression: &Expression) {
-        if let ExpressionKind::Read(lvalue)
-        | ExpressionKind::Update {
-            lvalue,
-            operator: Operator::Or,
-            ..
-        } = &expression.kind
-        {
-            self.record_use(lvalue, FieldUse::Read);
-        }
+        let lvalue = match &expression.kind {
+            ExpressionKind::Read(lvalue) => lvalue,
+            ExpressionKind::Update(update) if update.operator == Operator::Or => &update.lvalue,
+            _ => return,
+        };
+        self.record_use(lvalue, FieldUse::Read);
     }
 
     /// The target's object must have been inferred.

@@ -104,10 +104,8 @@ impl Inference<'_> {
         };
         for parameter in parameters {
             if !self.store.narrow(parameter, Kinds::FOREIGN) {
-                let message = format!(
-                    "a parameter of `main` is used as {}",
-                    self.store.describe(parameter)
-                );
+                let usage = self.store.describe(parameter);
+                let message = format!("a parameter of `main` is used as {usage}");
                 let hint =
                     "`main` gets integers, or the world: read that with the functions of \"game\"";
                 self.refuse(span, message, hint);

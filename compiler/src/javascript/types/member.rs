@@ -74,15 +74,11 @@ impl<'a> Inference<'a> {
             return element;
         }
         let element = self.any();
-        let wanted = self
-            .store
-            .with_parts(Kinds::ARRAY, [(part, element)], false);
+        let wanted = self.store.with_parts(Kinds::ARRAY, [(part, element)]);
         if self.require(array, Requirement::Array, span) && self.store.unify(array, wanted).is_err()
         {
-            let message = format!(
-                "the elements of this {} differ in type",
-                self.store.describe(array)
-            );
+            let array = self.store.describe(array);
+            let message = format!("the elements of this {array} differ in type");
             let hint =
                 "such an array can only be destructured, or indexed by a literal: use an object";
             self.refuse(span, message, hint);
@@ -107,7 +103,7 @@ impl<'a> Inference<'a> {
             return field;
         }
         let (field, text) = (self.any(), &name.text);
-        let wanted = self.store.with_parts(Kinds::OBJECT, [(part, field)], false);
+        let wanted = self.store.with_parts(Kinds::OBJECT, [(part, field)]);
         let kinds = self.store.kinds(object);
         let is_field = self.tree.fields.contains(text);
         if kinds == Kinds::ARRAY || kinds.intersects(Kinds::ARRAY) && !is_field {
@@ -128,25 +124,17 @@ impl<'a> Inference<'a> {
     /// Refuses a name that arrays lack, and that either no object has or is asked of an array.
     fn refuse_member(&mut self, Name { text, span }: &Name, is_array: bool) {
         let members = METHODS.iter().map(|method| method.name).chain(["length"]);
-        let fields = self
-            .tree
-            .fields
-            .iter()
-            .map(|name| &**name)
-            .filter(|_| !is_array);
-        let hint = match (&**text, did_you_mean(text, members.chain(fields))) {
+        let fields = self.tree.fields.iter().filter(|_| !is_array);
+        let suggestion = did_you_mean(text, members.chain(fields.map(|name| &**name)));
+        let hint = match (&**text, &suggestion) {
             ("join" | "toString" | "split" | "charAt" | "charCodeAt", _) => {
-                "strings cannot be used: the machine has no text".to_owned()
+                "strings cannot be used: the machine has no text"
             }
-            ("entries", _) => {
-                "it can only stand in `for (const [index, item] of array.entries())`".to_owned()
-            }
-            _ if routines::is_method(text) => "an array's method can only be called".to_owned(),
+            ("entries", _) => "it can only stand in `for (const [index, item] of array.entries())`",
+            _ if routines::is_method(text) => "an array's method can only be called",
             (_, Some(hint)) => hint,
-            _ if is_array => "docs/javascript.md lists the methods of arrays".to_owned(),
-            _ => {
-                "an object's fields are fixed by its literal, and Lisp values have none".to_owned()
-            }
+            _ if is_array => "docs/javascript.md lists the methods of arrays",
+            _ => "an object's fields are fixed by its literal, and Lisp values have none",
         };
         let message = if is_array {
             format!("arrays have no `{text}` here")
@@ -173,15 +161,10 @@ impl<'a> Inference<'a> {
         self.constrain(Constraint::Method(call, name, all))
     }
 
-    /// An entry in `for (... of expression.entries())`.
-    pub(super) fn entry(
-        &mut self,
-        expression: &'a Expression,
-        found: Type,
-        name: &'a Name,
-    ) -> Type {
-        self.apply_known_receiver(found, name);
-        self.constrain(Constraint::Entry(Argument { expression, found }, name))
+    /// An entry in `for (... of receiver.entries())`.
+    pub(super) fn entry(&mut self, receiver: Argument<'a>, name: &'a Name) -> Type {
+        self.apply_known_receiver(receiver.found, name);
+        self.constrain(Constraint::Entry(receiver, name))
     }
 
     fn apply_known_receiver(&mut self, receiver: Type, name: &Name) {
@@ -194,33 +177,27 @@ impl<'a> Inference<'a> {
 
     fn is_receiver_known(&self, receiver: Type, name: &Name) -> bool {
         !self.tree.fields.contains(&name.text)
-            || !(Kinds::ARRAY | Kinds::OBJECT).is_subset_of(self.store.kinds(receiver))
+            || !(self.store.kinds(receiver)).contains(Kinds::ARRAY | Kinds::OBJECT)
     }
 
     /// Decides what a receiver is. One that could still be either is an array.
     fn is_object(&mut self, receiver: Type, name: &Name) -> bool {
-        let is_object = self.store.kinds(receiver) == Kinds::OBJECT;
-        let kind = if is_object {
-            Kinds::OBJECT
-        } else {
-            Kinds::ARRAY
+        let kind = match self.store.kinds(receiver) {
+            Kinds::OBJECT => Kinds::OBJECT,
+            _ => Kinds::ARRAY,
         };
         self.receivers.found.insert(name.span, kind);
-        is_object
+        kind == Kinds::OBJECT
     }
 
     /// Adds the cause to an error, if a parameter is not generic because it is spread.
     pub(super) fn with_spread_of(&self, parameter: Type, error: Diagnostic) -> Diagnostic {
-        let properties = self
-            .deferred
-            .iter()
-            .flat_map(|deferred| match &deferred.constraint {
-                Constraint::Literal(_, properties) => &properties[..],
-                _ => &[],
-            });
-        for &(property, found) in properties {
-            if let Property::Spread(source) = property
-                && self.store.is_same(found, parameter)
+        let is_its_spread = |&&(property, found): &&(&Property, Type)| {
+            matches!(property, Property::Spread(_)) && self.store.is_same(found, parameter)
+        };
+        for deferred in &self.deferred {
+            if let Constraint::Literal(_, properties) = &deferred.constraint
+                && let Some((Property::Spread(source), _)) = properties.iter().find(is_its_spread)
             {
                 let hint = "`...` copies a fixed set of fields, so its function is not generic: write one for each kind of object";
                 return error
@@ -242,12 +219,8 @@ impl<'a> Inference<'a> {
         let object = self.constrain(Constraint::Literal(literal, properties));
         self.record_literal(object, written);
         if let Some(this) = this {
-            self.expect(
-                object,
-                self.variables[&this],
-                "`this`, as its methods use it,",
-                literal.span,
-            );
+            let target = "`this`, as its methods use it,";
+            self.expect(object, self.variables[&this], target, literal.span);
         }
         object
     }
@@ -257,11 +230,9 @@ impl<'a> Inference<'a> {
             return self.solve(&constraint);
         }
         let result = self.any();
-        constraint
-            .types()
-            .into_iter()
-            .chain([result])
-            .for_each(|involved| self.store.lower_level(involved, 0));
+        for involved in constraint.types().into_iter().chain([result]) {
+            self.store.lower_level(involved, 0);
+        }
         self.receivers.were_ambiguous = true;
         self.deferred.push(Deferred { constraint, result });
         result
@@ -299,8 +270,7 @@ impl<'a> Inference<'a> {
                 self.typing.entries.insert(name.span);
                 let item = self.item_of_iterable(receiver.expression, receiver.found);
                 let index = self.store.unknown(Kinds::INTEGER);
-                let parts = [(Part::Position(0), index), (Part::Position(1), item)];
-                self.store.with_parts(Kinds::ARRAY, parts, false)
+                self.store.tuple([index, item])
             }
             Constraint::Method(call, name, arguments)
                 if self.is_object(arguments[0].found, name) =>
@@ -328,7 +298,9 @@ impl<'a> Inference<'a> {
         let parts = fields
             .into_iter()
             .map(|(name, field)| (Part::Field(name), field));
-        self.store.with_parts(Kinds::OBJECT, parts, true)
+        let object = self.store.with_parts(Kinds::OBJECT, parts);
+        self.store.close(object);
+        object
     }
 
     /// The fields that `...source` copies.
@@ -352,10 +324,8 @@ impl<'a> Inference<'a> {
         while !self.deferred.is_empty() && !self.problems.has_given_up() {
             let mut waiting = std::mem::take(&mut self.deferred);
             self.store.work += waiting.len() / 16;
-            let is_stuck = !waiting
-                .iter()
-                .any(|deferred| self.is_solvable(&deferred.constraint));
-            if is_stuck {
+            let is_solvable = |deferred: &Deferred| self.is_solvable(&deferred.constraint);
+            if !waiting.iter().any(is_solvable) {
                 self.solve_one(&waiting.remove(0));
             }
             for deferred in waiting {

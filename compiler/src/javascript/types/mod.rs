@@ -140,12 +140,9 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
     inference.check_undefined_tests();
     inference.check_field_uses();
     let nulls = inference.nulls.iter();
-    let nullable = nulls.fold(Kinds::default(), |all, &null| {
-        all | inference.store.kinds(null)
-    });
     let typing = Typing {
+        nullable: nulls.map(|&null| inference.store.kinds(null)).collect(),
         store: inference.store,
-        nullable,
         used_results: inference.result_uses.finish(),
         ..inference.typing
     };
@@ -165,11 +162,8 @@ impl Inference<'_> {
                 .give_up(refusal(span, "the types have grown too large", hint));
         } else if self.depth > limits::INFERENCE_DEPTH {
             let hint = "shorten the chain of functions that each call the next";
-            self.problems.give_up(refusal(
-                span,
-                "the calls that lead here nest too deeply",
-                hint,
-            ));
+            let message = "the calls that lead here nest too deeply";
+            self.problems.give_up(refusal(span, message, hint));
         }
         self.problems.has_given_up()
     }
@@ -195,11 +189,8 @@ impl Inference<'_> {
     ) -> Option<Diagnostic> {
         let error = self.store.unify(found, wanted).err()?;
         let [found, wanted] = [found, wanted].map(|side| self.store.describe(side));
-        Some(refusal(
-            span,
-            format!("this is {found}, but {target} is {wanted}"),
-            error.hint(),
-        ))
+        let message = format!("this is {found}, but {target} is {wanted}");
+        Some(refusal(span, message, error.hint()))
     }
 
     /// Requires the value at `span` to suit an operation, and says whether it does.
@@ -213,8 +204,8 @@ impl Inference<'_> {
             Requirement::Object => Kinds::OBJECT,
             Requirement::Function => Kinds::FUNCTION,
             Requirement::Printable => Kinds::FOREIGN,
-            Requirement::ForLisp => Kinds::FOREIGN | Kinds::BOOLEAN,
-            Requirement::ResultOfMain => Kinds::FOREIGN | Kinds::BOOLEAN | Kinds::UNDEFINED,
+            Requirement::ForLisp => Kinds::FOR_LISP,
+            Requirement::ResultOfMain => Kinds::RESULT_FOR_LISP,
         };
         let suits = self.store.narrow(found, kinds);
         if !suits {

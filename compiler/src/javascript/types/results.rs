@@ -6,6 +6,7 @@ use super::Inference;
 use super::store::{Kinds, Type};
 use crate::diagnostic::Diagnostic;
 use crate::javascript::tree::{Expression, ExpressionKind, LambdaId};
+use crate::source::Span;
 
 /// How a function's result is used. It is `Value`, except for a callback that is written directly in
 /// the call of a method such as `filter` or `forEach`.
@@ -74,21 +75,16 @@ impl<'a> Inference<'a> {
             self.problems
                 .add(self.with_conflicting_return(error, lambda, kinds));
         }
-        self.returns
-            .entry(lambda)
-            .or_default()
-            .push((value.span, kinds));
+        let returns = self.returns.entry(lambda).or_default();
+        returns.push((value.span, kinds));
     }
 
     /// Explains why an argument does not fit, if the function returns both it and something else.
     pub(super) fn mixed_returns(&self, lambda: LambdaId, argument: Type) -> Option<Diagnostic> {
         let (kinds, returns) = (self.store.kinds(argument), self.returns.get(&lambda)?);
-        let &(span, _) = returns
-            .iter()
-            .find(|(_, returned)| returned.intersects(kinds))?;
-        returns
-            .iter()
-            .find(|(_, returned)| !returned.intersects(kinds))?;
+        let may_be_argument = |(_, returned): &&(Span, Kinds)| returned.intersects(kinds);
+        let &(span, _) = returns.iter().find(may_be_argument)?;
+        returns.iter().find(|other| !may_be_argument(other))?;
         let message = format!(
             "this may be {}, but the function's result is {}",
             self.store.describe(argument),

@@ -28,11 +28,8 @@ impl<'a> Inference<'a> {
         inferred: &[Argument<'a>],
         others: &'a [Expression],
     ) -> Type {
-        let all = inferred
-            .iter()
-            .map(|argument| argument.expression)
-            .chain(others);
-        let spreads: Vec<_> = all.map(Expression::is_spread).collect();
+        let expressions = inferred.iter().map(|argument| argument.expression);
+        let spreads = Vec::from_iter(expressions.chain(others).map(Expression::is_spread));
         let Some(routine) = routines::choose(METHODS, &name.text, &spreads) else {
             let message = format!("`{}` cannot take these arguments", name.text);
             self.refuse(call.span, message, routines::usage(METHODS, &name.text, 1));
@@ -78,10 +75,7 @@ impl<'a> Inference<'a> {
             }
         }
         for (expression, lambda, parameters, result) in callbacks {
-            let given: Vec<_> = parameters
-                .iter()
-                .map(|&parameter| self.term(parameter, variables))
-                .collect();
+            let given = self.terms(parameters, variables);
             let result_context = match result {
                 Term::Truth => ResultContext::Test,
                 Term::Ignored => ResultContext::Effect,
@@ -117,12 +111,12 @@ impl<'a> Inference<'a> {
             Term::Items => (self.element(found, Part::Item, span), variables.item),
             _ => (found, self.term(term, variables)),
         };
-        self.expect(
-            found,
-            wanted,
-            &format!("what `{}` takes", routine.name),
-            span,
-        );
+        let target = format!("what `{}` takes", routine.name);
+        self.expect(found, wanted, &target, span);
+    }
+
+    fn terms(&mut self, terms: &[Term], variables: TypeVariables) -> Vec<Type> {
+        Vec::from_iter(terms.iter().map(|&term| self.term(term, variables)))
     }
 
     fn term(&mut self, term: Term, variables: TypeVariables) -> Type {
@@ -140,10 +134,7 @@ impl<'a> Inference<'a> {
                 self.store.array(item)
             }
             Term::Callback(parameters, result) => {
-                let parameters: Vec<_> = parameters
-                    .iter()
-                    .map(|&parameter| self.term(parameter, variables))
-                    .collect();
+                let parameters = self.terms(parameters, variables);
                 let result = self.term(*result, variables);
                 self.store.callee(&parameters, result)
             }

@@ -1,10 +1,12 @@
 //! Statements and patterns.
 
 use super::Inference;
+use super::call::Argument;
 use super::store::{FieldUse, Kinds, Part, Type};
 use super::wording::Requirement;
 use crate::javascript::tree::{
-    Block, Expression, ExpressionKind, ForOf, LispRole, Pattern, Statement, Switch, VariableId,
+    ArrayPattern, Block, Expression, ExpressionKind, ForOf, LispRole, Pattern, Statement, Switch,
+    VariableId,
 };
 use crate::source::Span;
 
@@ -19,11 +21,11 @@ impl<'a> Inference<'a> {
     fn scoped(&mut self, variables: &[VariableId], work: impl FnOnce(&mut Self)) {
         self.declare(variables);
         work(self);
-        let tree = self.tree;
-        let functions = variables
-            .iter()
-            .filter_map(|&variable| tree.variables[variable].lambda);
-        functions.for_each(|lambda| self.generalise(lambda));
+        for &variable in variables {
+            if let Some(lambda) = self.tree.variables[variable].lambda {
+                self.generalise(lambda);
+            }
+        }
     }
 
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -72,10 +74,10 @@ impl<'a> Inference<'a> {
     }
 
     fn for_of(&mut self, for_of: &'a ForOf) {
-        let found = self.infer(&for_of.items);
+        let (expression, found) = (&for_of.items, self.infer(&for_of.items));
         let item = match &for_of.entries {
-            Some(name) => self.entry(&for_of.items, found, name),
-            None => self.item_of_iterable(&for_of.items, found),
+            Some(name) => self.entry(Argument { expression, found }, name),
+            None => self.item_of_iterable(expression, found),
         };
         self.pattern(&for_of.pattern, item, for_of.items.span);
     }
@@ -95,10 +97,8 @@ impl<'a> Inference<'a> {
     pub(super) fn pattern(&mut self, pattern: &'a Pattern, found: Type, span: Span) {
         match pattern {
             Pattern::Declare(variable) => {
-                let target = format!(
-                    "`{}`, as it is used elsewhere,",
-                    self.tree.variables[*variable].name.text
-                );
+                let name = &self.tree.variables[*variable].name.text;
+                let target = format!("`{name}`, as it is used elsewhere,");
                 self.expect(found, self.variables[variable], &target, span);
             }
             Pattern::Assign(lvalue) => {
@@ -106,7 +106,7 @@ impl<'a> Inference<'a> {
                 self.record_use(lvalue, FieldUse::Assigned);
                 self.expect(found, wanted, &self.name_of(lvalue), span);
             }
-            Pattern::Array { items, rest, span } => {
+            Pattern::Array(ArrayPattern { items, rest, span }) => {
                 let is_array = self.require(found, Requirement::Array, *span);
                 let found = if is_array { found } else { self.any() };
                 for (position, item) in items.iter().enumerate() {
@@ -142,7 +142,7 @@ impl<'a> Inference<'a> {
             let hint = "read it with `positionX` and `positionY`";
             self.refuse(iterable.span, "a position is not a list", hint);
         }
-        let is_list = self.store.kinds(found).is_subset_of(Kinds::FOREIGN)
+        let is_list = Kinds::FOREIGN.contains(self.store.kinds(found))
             && self.store.narrow(found, Kinds::LISP);
         if !is_list {
             return self.element(found, Part::Item, iterable.span);

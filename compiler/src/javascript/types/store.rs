@@ -9,7 +9,6 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::ops::{BitAnd, BitOr};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -23,51 +22,30 @@ identifier! {
     Type
 }
 
-/// A set of the kinds of value.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::javascript) struct Kinds(u8);
+bitflags::bitflags! {
+    /// A set of the kinds of value.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(in crate::javascript) struct Kinds: u8 {
+        const INTEGER = 1;
+        const BOOLEAN = 2;
+        const UNDEFINED = 4;
+        const LISP = 8;
+        const ARRAY = 16;
+        const OBJECT = 32;
+        const FUNCTION = 64;
 
-impl Kinds {
-    pub(super) const INTEGER: Self = Self(1);
-    pub(super) const BOOLEAN: Self = Self(2);
-    pub(in crate::javascript) const UNDEFINED: Self = Self(4);
-    pub(super) const LISP: Self = Self(8);
-    pub(in crate::javascript) const ARRAY: Self = Self(16);
-    pub(in crate::javascript) const OBJECT: Self = Self(32);
-    pub(in crate::javascript) const FUNCTION: Self = Self(64);
-
-    pub(in crate::javascript) const SCALAR: Self = Self(Self::INTEGER.0 | Self::BOOLEAN.0);
-    /// What comes from Lisp, which may turn out to be used as an integer.
-    pub(super) const FOREIGN: Self = Self(Self::INTEGER.0 | Self::LISP.0);
-    /// What may be `null`, which is the integer 0 to the machine.
-    pub(super) const REFERENCE: Self = Self(Self::ARRAY.0 | Self::OBJECT.0 | Self::FUNCTION.0);
-    /// What may be a condition, in a program that has `null`.
-    pub(super) const TESTABLE: Self = Self(Self::SCALAR.0 | Self::OBJECT.0 | Self::FUNCTION.0);
-    pub(super) const ANY: Self = Self(127);
-    pub(super) const DEFINED: Self = Self(Self::ANY.0 & !Self::UNDEFINED.0);
-
-    pub(in crate::javascript) fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub(in crate::javascript) fn is_subset_of(self, other: Self) -> bool {
-        self & other == self
-    }
-}
-
-impl BitAnd for Kinds {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for Kinds {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        const SCALAR = Self::INTEGER.bits() | Self::BOOLEAN.bits();
+        /// What comes from Lisp, which may turn out to be used as an integer.
+        const FOREIGN = Self::INTEGER.bits() | Self::LISP.bits();
+        /// What can be passed to Lisp, and what can be returned to it.
+        const FOR_LISP = Self::FOREIGN.bits() | Self::BOOLEAN.bits();
+        const RESULT_FOR_LISP = Self::FOR_LISP.bits() | Self::UNDEFINED.bits();
+        /// What may be `null`, which is the integer 0 to the machine.
+        const REFERENCE = Self::ARRAY.bits() | Self::OBJECT.bits() | Self::FUNCTION.bits();
+        /// What may be a condition, in a program that has `null`.
+        const TESTABLE = Self::SCALAR.bits() | Self::OBJECT.bits() | Self::FUNCTION.bits();
+        const ANY = 127;
+        const DEFINED = Self::ANY.bits() & !Self::UNDEFINED.bits();
     }
 }
 
@@ -136,20 +114,19 @@ pub(super) struct TypeStore {
 
 impl TypeStore {
     pub(super) fn unknown(&mut self, kinds: Kinds) -> Type {
-        self.with_parts(kinds, [], false)
+        self.with_parts(kinds, [])
     }
 
     pub(super) fn with_parts(
         &mut self,
         kinds: Kinds,
         parts: impl IntoIterator<Item = (Part, Type)>,
-        is_closed: bool,
     ) -> Type {
         let (parts, level) = (parts.into_iter().collect(), self.level);
         self.nodes.push(Node {
             kinds,
             parts,
-            is_closed,
+            is_closed: false,
             field_uses: FieldUses::new(),
             most_parameters: 0,
             fewest_arguments: usize::MAX,
@@ -160,50 +137,38 @@ impl TypeStore {
     }
 
     pub(super) fn array(&mut self, item: Type) -> Type {
-        self.with_parts(Kinds::ARRAY, [(Part::Item, item)], false)
+        self.with_parts(Kinds::ARRAY, [(Part::Item, item)])
+    }
+
+    pub(super) fn tuple(&mut self, items: impl IntoIterator<Item = Type>) -> Type {
+        self.with_parts(Kinds::ARRAY, (0..).map(Part::Position).zip(items))
     }
 
     /// The type of a function that needs these parameters.
     pub(super) fn function(&mut self, parameters: &[Type], result: Type) -> Type {
-        self.callable(parameters, result, parameters.len(), usize::MAX)
+        let function = self.callable(parameters, result);
+        self.nodes[function].most_parameters = parameters.len();
+        function
     }
 
     /// The type of any function that can be given these arguments.
     pub(super) fn callee(&mut self, arguments: &[Type], result: Type) -> Type {
-        self.callable(arguments, result, 0, arguments.len())
+        let function = self.callable(arguments, result);
+        self.nodes[function].fewest_arguments = arguments.len();
+        function
     }
 
-    fn callable(
-        &mut self,
-        parameters: &[Type],
-        result: Type,
-        most_parameters: usize,
-        fewest_arguments: usize,
-    ) -> Type {
+    fn callable(&mut self, parameters: &[Type], result: Type) -> Type {
         let parameters = (0..).map(Part::Parameter).zip(parameters.iter().copied());
-        let function = self.with_parts(
-            Kinds::FUNCTION,
-            parameters.chain([(Part::Result, result)]),
-            false,
-        );
-        (
-            self.nodes[function].most_parameters,
-            self.nodes[function].fewest_arguments,
-        ) = (most_parameters, fewest_arguments);
-        function
+        self.with_parts(Kinds::FUNCTION, parameters.chain([(Part::Result, result)]))
     }
 
     /// The parameters and the result, if it is known to be a function.
     pub(super) fn signature(&self, function: Type) -> Option<(Vec<Type>, Type)> {
         let parts = &self.node(function).parts;
         let result = *parts.get(&Part::Result)?;
-        Some((
-            parts
-                .range(..Part::Result)
-                .map(|(_, &parameter)| parameter)
-                .collect(),
-            result,
-        ))
+        let parameters = parts.range(..Part::Result).map(|(_, &parameter)| parameter);
+        Some((parameters.collect(), result))
     }
 
     pub(super) fn node(&self, of: Type) -> &Node {
@@ -216,13 +181,11 @@ impl TypeStore {
 
     /// The names of an object's fields, as far as they are known.
     pub(super) fn fields(&self, object: Type) -> impl Iterator<Item = (&Rc<str>, Type)> {
-        self.node(object)
-            .parts
-            .iter()
-            .filter_map(|(part, &field)| match part {
-                Part::Field(name) => Some((name, field)),
-                _ => None,
-            })
+        let parts = self.node(object).parts.iter();
+        parts.filter_map(|(part, &field)| match part {
+            Part::Field(name) => Some((name, field)),
+            _ => None,
+        })
     }
 
     pub(super) fn is_same(&self, one: Type, other: Type) -> bool {
@@ -242,7 +205,7 @@ impl TypeStore {
         let node = &mut self.nodes[root];
         let is_possible = node.kinds.intersects(kinds);
         if is_possible {
-            node.kinds = node.kinds & kinds;
+            node.kinds &= kinds;
         }
         is_possible
     }
@@ -295,10 +258,10 @@ impl TypeStore {
                 return Err(UnifyError::Missing(name.clone()));
             }
         }
-        let (most_parameters, fewest_arguments) = (
-            first.most_parameters.max(second.most_parameters),
-            first.fewest_arguments.min(second.fewest_arguments),
-        );
+        let most_parameters = first.most_parameters.max(second.most_parameters);
+        let fewest_arguments = first.fewest_arguments.min(second.fewest_arguments);
+        let kinds = first.kinds & second.kinds;
+        let is_closed = first.is_closed || second.is_closed;
         if most_parameters > fewest_arguments {
             return Err(UnifyError::Arguments {
                 most_parameters,
@@ -316,12 +279,8 @@ impl TypeStore {
         self.nodes[merged].parent = Some(kept);
         let parts = std::mem::take(&mut self.nodes[merged].parts);
         let field_uses = std::mem::take(&mut self.nodes[merged].field_uses);
-        let Node {
-            kinds, is_closed, ..
-        } = self.nodes[merged];
         let node = &mut self.nodes[kept];
-        node.kinds = node.kinds & kinds;
-        node.is_closed |= is_closed;
+        (node.kinds, node.is_closed) = (kinds, is_closed);
         node.field_uses.extend(field_uses);
         (node.most_parameters, node.fewest_arguments) = (most_parameters, fewest_arguments);
         for (part, given) in parts {
@@ -368,12 +327,7 @@ impl TypeStore {
                 self.nodes.push(copy);
             }
         }
-        let copy_of = |store: &Self, original| {
-            copies
-                .get(&store.root(original))
-                .copied()
-                .unwrap_or(original)
-        };
+        let copy_of = |store: &Self, part| *copies.get(&store.root(part)).unwrap_or(&part);
         for &copy in copies.values() {
             let mut parts = std::mem::take(&mut self.nodes[copy].parts);
             parts

@@ -131,16 +131,10 @@ impl TypeStore {
             let shown = node.parts.iter().take(MOST_PARTS).filter_map(format_type);
             let is_partial =
                 node.parts.len() > MOST_PARTS || node.kinds == Kinds::OBJECT && !node.is_closed;
-            shown
-                .chain(is_partial.then(|| "...".to_owned()))
-                .collect::<Vec<_>>()
-                .join(", ")
+            let ellipsis = is_partial.then(|| "...".to_owned());
+            Vec::from_iter(shown.chain(ellipsis)).join(", ")
         };
-        let part = |part| {
-            node.parts
-                .get(&part)
-                .map(|&inner| self.format_type(inner, depth - 1))
-        };
+        let part = |part| Some(self.format_type(*node.parts.get(&part)?, depth - 1));
         match node.kinds {
             Kinds::INTEGER | Kinds::SCALAR => "number".to_owned(),
             Kinds::BOOLEAN => "boolean".to_owned(),
