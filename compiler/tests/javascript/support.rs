@@ -9,7 +9,7 @@ use lambdaman_emulator::gcc::{self, Engine, Program, Report};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) const MAX_CYCLES: u64 = 50_000_000;
+const MAX_CYCLES: u64 = 50_000_000;
 
 /// Files that may be imported, by their names. Folders are ignored.
 struct Modules<'a>(&'a [(&'a str, &'a str)]);

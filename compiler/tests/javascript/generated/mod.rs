@@ -14,10 +14,13 @@ use lambdaman_emulator::gcc::{self, Engine, Machine, Outcome, Value};
 use serde::Deserialize;
 
 use self::program::Program;
-use crate::support::{self, MAX_CYCLES};
+use crate::support;
 
 /// How many programs go to one Node process.
 const BATCH: usize = 50;
+
+/// Enough for a program that sorts a growing array on each turn of a loop, without the optimiser.
+const MAX_CYCLES: u64 = 500_000_000;
 
 /// The faults that docs/javascript.md promises, by a part of their messages. Any other is a mistake.
 const PROMISED: &[&str] = &[
