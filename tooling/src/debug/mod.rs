@@ -1,7 +1,7 @@
 //! The debugger.
 //!
-//! The debugger plays the whole game from start to end ([`execution`]). Wherever a program has to
-//! stop, it reads commands ([`command_loop`]) until one of them resumes. A game is deterministic, so
+//! The debugger plays the whole game from start to end (`execution.rs`). Wherever a program has to
+//! stop, it reads commands (`command_loop.rs`) until one of them resumes. A game is deterministic, so
 //! `back` replays it from the start, without stopping.
 
 mod breakpoints;
