@@ -155,7 +155,21 @@ fn merge(
             merged.end_with_call(block, to, &with_list(operands[0]), origin);
         }
     }
-    Some(context.add(merged, effect.and(context.effects[to]), program))
+    context.add(merged, effect.and(context.effects[to]), program);
+    // The walker's test for the end of a proper list has gone, and perhaps with it every failure.
+    if context.effects[id] == Effect::Fails && !may_fail(id, &program.functions[id], context) {
+        context.effects[id] = Effect::Pure;
+    }
+    Some(id)
+}
+
+fn may_fail(id: FunctionId, function: &Function, context: &Context) -> bool {
+    let mut exits = function.blocks.iter().map(|block| block.exit.transfer);
+    exits.any(|transfer| matches!(transfer, Transfer::Fail(_)))
+        || function.instructions().any(|instruction| {
+            let effect = instruction.operation.effect_among(&context.effects);
+            instruction.callee() != Some(id) && effect != Effect::Pure
+        })
 }
 
 /// For each block that returns `(cons element (producer arguments..))`: the call's result,

@@ -173,3 +173,16 @@ fn an_unknown_pass_is_refused() {
     assert_eq!(error.to_string(), "there is no pass called `magic`");
     assert!(Options::default().dumping("magic").is_err());
 }
+
+/// `doubles` may fail on an improper list, but not once it is merged with `range`.
+#[test]
+fn a_pipeline_with_a_match_stops_where_its_last_stage_does() {
+    let source = "(import list)
+                  (define (doubles items)
+                    (match items (() '()) ((item . later) (cons (* 2 item) (doubles later)))))
+                  (define (main n) (sum (take (doubles (range 0 n)) 3)))";
+    let build = build(source, &Options::default());
+    let [short, long] = [10, 1000].map(|length| support::run(&build, &[length]));
+    assert_eq!(long.result.as_deref(), Some("6"));
+    assert_eq!(long.cycles, short.cycles);
+}
