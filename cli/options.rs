@@ -107,7 +107,9 @@ pub(crate) fn pass_names(others: &[&'static str]) -> PossibleValuesParser {
     let passes = passes()
         .iter()
         .map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
-    PossibleValuesParser::new(others.iter().map(PossibleValue::new).chain(passes))
+    let removed = PossibleValue::new("implicit-checks").hide(true);
+    let others = others.iter().map(PossibleValue::new);
+    PossibleValuesParser::new(others.chain(passes).chain([removed]))
 }
 
 /// How to load a program for Lambda-Man that is to be run.

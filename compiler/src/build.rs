@@ -51,7 +51,8 @@ impl Options {
 }
 
 fn pass_names() -> impl Iterator<Item = &'static str> {
-    passes::passes().iter().map(|pass| pass.name())
+    let current = passes::passes().iter().map(|pass| pass.name());
+    current.chain(passes::REMOVED)
 }
 
 fn find<'a>(name: &str, mut known: impl Iterator<Item = &'a str>) -> Result<&'a str, UnknownPass> {

@@ -15,6 +15,7 @@ macro_rules! embed {
 /// The name and text of each file in `library/`.
 const FILES: &[(&str, &str)] = embed! {
     "array.lm",
+    "box.lm",
     "game.lm",
     "geometry.lm",
     "ghost-program.lm",

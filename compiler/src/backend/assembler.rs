@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashMap;
 
-use super::runtime::Helper;
+use super::runtime::{Helper, TableUses};
 use crate::ir::{FunctionId, GlobalId};
 use crate::source_map::{CodePointId, Recorder, Tables};
 
@@ -27,6 +27,8 @@ pub(super) enum Unit {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum GlobalSlot {
     Closure(Unit),
+    /// A closure of a point within a function, which goes on from there in a new frame.
+    Continuation(Label),
     Global(GlobalId),
     Scratch(usize),
     /// Where unwanted values are stored, since the machine has no instruction that drops one.
@@ -38,6 +40,7 @@ pub(super) struct Assembler<'a> {
     pub(super) recorder: Recorder<'a>,
     /// What the next instruction will be attributed to.
     pub(super) place: CodePointId,
+    pub(super) table_uses: TableUses,
     code: Vec<(Instruction, CodePointId)>,
     addresses: Vec<Address>,
     units: FxHashMap<Unit, Label>,
@@ -47,10 +50,11 @@ pub(super) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(mut recorder: Recorder<'a>) -> Self {
+    pub(super) fn new(mut recorder: Recorder<'a>, table_uses: TableUses) -> Self {
         Self {
             place: recorder.helper("start"),
             recorder,
+            table_uses,
             code: Vec::new(),
             addresses: Vec::new(),
             units: FxHashMap::default(),
@@ -146,6 +150,7 @@ impl<'a> Assembler<'a> {
             }
             self.write([match global_slot {
                 GlobalSlot::Closure(unit) => Instruction::Ldf(self.units[&unit]),
+                GlobalSlot::Continuation(label) => Instruction::Ldf(label),
                 _ => Instruction::Ldc(0),
             }]);
         }

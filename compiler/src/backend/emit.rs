@@ -5,7 +5,7 @@ use lambdaman_emulator::gcc::Instruction::{self, *};
 
 use super::assembler::{Assembler, GlobalSlot, Label, Unit};
 use super::layout::{Layout, PlacedBlock};
-use super::runtime::Helper;
+use super::runtime::{Helper, TableHelper, TableUses};
 use super::slots::Slot;
 use super::stack::{Action, Step};
 use super::{AllocatedFunction, Kind, Settings, locations};
@@ -27,7 +27,7 @@ pub(super) fn emit(
         allocated_functions,
         layouts,
     };
-    let mut assembler = Assembler::new(Recorder::new(program));
+    let mut assembler = Assembler::new(Recorder::new(program), TableUses::of(program));
     assembler.unit(Unit::Function(program.entry), 0);
     while let Some((unit, label)) = assembler.next_unit() {
         let address = assembler.address();
@@ -50,7 +50,7 @@ pub(super) fn emit(
             Unit::Helper(helper) => {
                 assembler.place = assembler.recorder.helper(helper.name());
                 assembler.recorder.entry(address, assembler.place);
-                assembler.write_helper(helper);
+                assembler.write_helper(helper, label);
             }
         }
     }
@@ -97,6 +97,7 @@ impl<'a> Plan<'a> {
             caller: None,
             shown: Vec::new(),
             kept: Vec::new(),
+            stores_made: 0,
         }
     }
 }
@@ -116,6 +117,8 @@ struct Writer<'w, 'a> {
     shown: Vec<(Variable, Address)>,
     /// The parameters that the coming call leaves as they are.
     kept: Vec<Variable>,
+    /// How many of the coming stores a new frame has made already.
+    stores_made: usize,
 }
 
 impl Writer<'_, '_> {
@@ -128,15 +131,16 @@ impl Writer<'_, '_> {
             self.out.write([Ldf(body), Tap(padding as u32)]);
             self.out.define(body);
         }
-        for placed_block in &self.plan.layouts[self.id].placed_blocks {
-            self.placed_block(placed_block);
+        let placed_blocks = &self.plan.layouts[self.id].placed_blocks;
+        for (index, placed_block) in placed_blocks.iter().enumerate() {
+            self.placed_block(placed_block, &placed_blocks[index + 1..]);
         }
         self.show(&[]);
     }
 
-    fn placed_block(&mut self, placed_block: &PlacedBlock) {
+    fn placed_block(&mut self, placed_block: &PlacedBlock, later: &[PlacedBlock]) {
         let block = &self.function.blocks[placed_block.block];
-        if placed_block.is_original {
+        if placed_block.is_target {
             self.out
                 .define(self.first_label + placed_block.block.index() as Label);
         }
@@ -150,7 +154,22 @@ impl Writer<'_, '_> {
         let steps = &self.allocated.steps[placed_block.block];
         let mut held = self.allocated.held[placed_block.block].clone();
         self.show(&held);
+        // The steps that run next, and that nothing else leads to.
+        let (function, allocated) = (self.function, self.allocated);
+        let following = std::iter::once(placed_block)
+            .chain(later)
+            .zip(later)
+            .take_while(|(before, next)| {
+                let transfer = function.blocks[before.block].exit.transfer;
+                matches!(transfer, Transfer::Jump(_)) && !before.jumps && !next.is_target
+            })
+            .flat_map(|(_, next)| &allocated.steps[next.block]);
         for (index, &step) in steps.iter().enumerate() {
+            if let Some(size) = self.frame_filled_by(steps[index..].iter().chain(following.clone()))
+            {
+                self.attribute(step.origin);
+                self.replace_frame(size);
+            }
             // A store changes its slot after its instruction, but a recursive call overwrites slots during it.
             locations::advance(&mut held, step.action, self.function, &self.allocated.slots);
             if matches!(step.action, Action::Operate { reenters: true, .. }) {
@@ -178,6 +197,37 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// The size of the frame, if these steps start by storing all of it, last slot first, and a
+    /// new frame takes fewer cycles.
+    fn frame_filled_by<'s>(&self, steps: impl Iterator<Item = &'s Step>) -> Option<usize> {
+        let slots = &self.allocated.slots;
+        let size = slots.arguments + slots.padding;
+        let is_copy = |step: &&Step| {
+            matches!(
+                step.action,
+                Action::Operate {
+                    operation: Operation::Copy,
+                    ..
+                }
+            )
+        };
+        let stored = steps
+            .filter(|step| !is_copy(step))
+            .map(|step| slots.of(step.stored()?));
+        let frame = (0..size).rev().map(|index| Some(Slot::Frame(index)));
+        let is_below_globals = self.allocated.opening_test.is_none() && self.depth == 1;
+        (self.stores_made == 0 && size > 2 && is_below_globals && stored.take(size).eq(frame))
+            .then_some(size)
+    }
+
+    fn replace_frame(&mut self, size: usize) {
+        let rest = self.out.label();
+        self.access(Ld, GlobalSlot::Continuation(rest));
+        self.out.write([Tap(size as u32)]);
+        self.out.define(rest);
+        self.stores_made = size;
+    }
+
     fn step(&mut self, step: Step, is_tail_call: bool) {
         self.attribute(step.origin);
         match step.action {
@@ -185,6 +235,7 @@ impl Writer<'_, '_> {
             Action::Load(Operand::Function(id)) => self.load_unit(Unit::Function(id)),
             Action::Load(Operand::Global(global)) => self.access(Ld, GlobalSlot::Global(global)),
             Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
+            Action::Store(_) if self.stores_made > 0 => self.stores_made -= 1,
             Action::Store(variable) => self.access_variable(St, variable),
             Action::Keep(parameter) => self.kept.push(parameter),
             Action::Drop => self.access(St, GlobalSlot::Discard),
@@ -217,8 +268,11 @@ impl Writer<'_, '_> {
             Operation::Breakpoint => &[Brk],
             Operation::GetCell => &[Car, Ap(0)],
             Operation::SetCell => &[Cdr, Ap(1)],
-            Operation::GetElement => &[Car, Ap(1)],
-            Operation::SetElement => &[Cdr, Ap(2)],
+            Operation::GetElement | Operation::GetConstantElement => &TableHelper::GET,
+            Operation::SetElement => &TableHelper::SET,
+            Operation::FillTable => &TableHelper::FILL,
+            Operation::TableFolder => &TableHelper::FOLDER,
+            Operation::BitAnd => return self.enter(Unit::Helper(Helper::BitAnd), Ap(2)),
             Operation::Apply => &[enter(count as u32 - 1)],
             Operation::GetGlobal(global) => return self.access(Ld, GlobalSlot::Global(global)),
             Operation::DefineGlobal(global) | Operation::SetGlobal(global) => {
@@ -230,7 +284,8 @@ impl Writer<'_, '_> {
             }
             Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
             Operation::NewTable(shape) => {
-                return self.enter(Unit::Helper(Helper::NewTable(shape)), Ap(3));
+                let helper = Helper::Table(TableHelper::New(shape));
+                return self.enter(Unit::Helper(helper), Ap(3));
             }
             Operation::Call(callee) => return self.call(callee, count, enter),
         };

@@ -20,8 +20,8 @@ const COPY_ALLOWANCE: usize = 48;
 /// A block, or a copy of one, at its position in the code.
 pub(super) struct PlacedBlock {
     pub(super) block: BlockId,
-    /// Whether branches to the block come here.
-    pub(super) is_original: bool,
+    /// Whether branches or jumps come here.
+    pub(super) is_target: bool,
     /// Whether the block's jump has to be written, because its target is not the next block.
     pub(super) jumps: bool,
 }
@@ -48,8 +48,21 @@ impl Layout {
                 planner.destination[id] = next;
             }
         }
+        let mut placed_blocks = planner.placed_blocks(settings);
+        let mut is_target = vec![false; function.blocks.len()];
+        let branches = function
+            .block_ids()
+            .filter(|&id| planner.next(id).is_none());
+        let jumps = placed_blocks.iter().filter(|placed| placed.jumps);
+        for id in branches.chain(jumps.map(|placed| placed.block)) {
+            let targets = function.blocks[id].successors();
+            targets.for_each(|target| is_target[planner.destination[target]] = true);
+        }
+        for placed in &mut placed_blocks {
+            placed.is_target &= is_target[placed.block];
+        }
         Self {
-            placed_blocks: planner.placed_blocks(settings),
+            placed_blocks,
             destination: planner.destination,
         }
     }
@@ -109,13 +122,13 @@ impl Planner<'_> {
                 let jumps = next.is_some() && turn.is_none() && copies[block].is_none();
                 placed_blocks.push(PlacedBlock {
                     block,
-                    is_original: true,
+                    is_target: true,
                     jumps,
                 });
                 let copied = copies[block].iter().flatten();
                 placed_blocks.extend(copied.map(|&block| PlacedBlock {
                     block,
-                    is_original: false,
+                    is_target: false,
                     jumps: false,
                 }));
             }

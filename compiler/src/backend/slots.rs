@@ -83,6 +83,10 @@ impl Slots {
         self.slots[variable]
     }
 
+    pub(super) fn is_padding(&self, variable: Variable) -> bool {
+        matches!(self.of(variable), Some(Slot::Frame(index)) if index >= self.arguments)
+    }
+
     /// Whether the variable keeps its value through a recursive call.
     pub(super) fn survives_recursion(&self, variable: Variable) -> bool {
         !matches!(self.of(variable), Some(Slot::Scratch(index)) if index >= self.fixed)

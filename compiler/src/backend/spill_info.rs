@@ -22,6 +22,7 @@ pub(super) struct SpillInfo {
     pub(super) is_pinned: Vec<bool>,
     /// Whether the parameters are meant to be in scratch slots too.
     pub(super) frameless: bool,
+    pub(super) recursive: bool,
 }
 
 impl SpillInfo {
@@ -42,6 +43,7 @@ impl SpillInfo {
             final_epoch: vec![0; function.blocks.len()],
             is_pinned: function.per_variable(false),
             frameless: convention.frameless,
+            recursive: convention.recursive,
         };
         let temporaries = Temporaries::new(function);
         let named = function.variable_names.iter().map(|named| &named.variable);

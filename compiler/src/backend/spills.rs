@@ -86,9 +86,6 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
             let destination = only
                 .filter(|_| instruction.operation.effect() == Effect::Pure)
                 .filter(|_| !spill_info.is_pinned[result])
-                .filter(|_| {
-                    !(function.has_implicit_checks && instruction.operation.inspects_pair())
-                })
                 .and_then(|only| {
                     let own =
                         Some(only.block).filter(|&block| block != id && spill_info.in_slot[result]);

@@ -57,7 +57,7 @@ impl Builder {
             name,
             blocks: vec![Block::new(Exit::unreachable(self.debug.place(name, span)))],
             variable_count: 0,
-            has_implicit_checks: false,
+            is_cold: false,
             variable_names: Vec::new(),
         });
         self.captures.push(Captures::default());
@@ -71,6 +71,11 @@ impl Builder {
         let parameters = (0..arity).map(|_| self.function().new_variable()).collect();
         self.function().blocks[START].parameters = parameters;
         self.place(Label(START))
+    }
+
+    /// Says that the open function seldom runs.
+    pub(crate) fn mark_cold(&mut self) {
+        self.function().is_cold = true;
     }
 
     /// Returns `result` from the open function, and goes back to the one that was open before.

@@ -98,7 +98,7 @@ impl Function {
             name,
             blocks: Vec::new(),
             variable_count: 0,
-            has_implicit_checks: false,
+            is_cold: false,
             variable_names: Vec::new(),
         }
     }

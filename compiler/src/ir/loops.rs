@@ -1,6 +1,6 @@
 //! A function's loops, and an estimate of how often its blocks run.
 
-use super::{BlockId, Function, Graph, START, Transfer};
+use super::{Block, BlockId, Exit, Function, Graph, Instruction, Operation, START, Transfer};
 
 /// How many times a loop is taken to go round.
 const ITERATIONS: f64 = 8.0;
@@ -8,12 +8,51 @@ const ITERATIONS: f64 = 8.0;
 const UNLIKELY: f64 = 0.001;
 /// The odds of leaving a row of tests, such as a long `and`, at any one of them.
 const EARLY_EXIT: f64 = 0.25;
+/// The odds that a value which is tested for being a pair is none, as at the end of a list.
+const ATOM: f64 = 0.3;
 
 impl Function {
     pub(crate) fn has_loops(&self) -> bool {
         let goes_back =
             |id: BlockId| matches!(self.blocks[id].exit.transfer, Transfer::Jump(to) if to <= id);
         self.block_ids().any(goes_back)
+    }
+
+    /// Gives each loop a single way in, and says whether any had several.
+    pub(crate) fn add_preheaders(&mut self) -> bool {
+        let (graph, count) = (Graph::new(self), self.blocks.len());
+        for header in self.block_ids().filter(|&id| graph.is_header(id)) {
+            let predecessors = graph.predecessors[header].iter().copied();
+            let entries: Vec<_> = predecessors.filter(|&from| from < header).collect();
+            if entries.len() > 1 {
+                self.add_preheader(header, &entries);
+            }
+        }
+        let changed = self.blocks.len() > count;
+        if changed {
+            self.order_blocks();
+        }
+        changed
+    }
+
+    fn add_preheader(&mut self, header: BlockId, entries: &[BlockId]) {
+        let Exit {
+            operands: first,
+            origin,
+            ..
+        } = self.blocks[entries[0]].exit.clone();
+        let (join, mut values) = self.add_join(first.len(), origin);
+        // A constant that every entry passes stays in sight of the loop.
+        for (index, &operand) in first.iter().enumerate() {
+            let passes = |&from: &BlockId| self.blocks[from].exit.operands[index] == operand;
+            if operand.variable().is_none() && entries.iter().all(passes) {
+                values[index] = operand;
+            }
+        }
+        self.blocks[join].exit = Exit::jump(header, values, origin);
+        for &from in entries {
+            self.blocks[from].exit.transfer = Transfer::Jump(join);
+        }
     }
 }
 
@@ -113,7 +152,15 @@ impl Loops {
             {
                 EARLY_EXIT
             }
+            _ if leads_to_atom(&function.blocks[branch], side) => ATOM,
             _ => 1.0,
         }
     }
+}
+
+/// Whether the block branches to `side` on finding a value to be no pair.
+fn leads_to_atom(block: &Block, side: BlockId) -> bool {
+    let is_test =
+        |last: &Instruction| last.operation == Operation::Atom && block.exit.passes(last.result);
+    block.successors().next() == Some(side) && block.instructions.last().is_some_and(is_test)
 }

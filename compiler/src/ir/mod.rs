@@ -16,6 +16,7 @@ mod environments;
 mod frequency;
 mod graph;
 mod loops;
+mod mask;
 mod operation;
 mod print;
 mod ssa_repair;
@@ -30,6 +31,7 @@ pub(crate) use edit::{Substitution, keep_marked, operands};
 pub(crate) use frequency::runs;
 pub(crate) use graph::{Graph, Scopes};
 pub(crate) use loops::Loops;
+pub(crate) use mask::{MaskTerm, mask_terms};
 pub(crate) use operation::{Effect, Operation, TableShape};
 pub(crate) use temporaries::Temporaries;
 
@@ -124,8 +126,8 @@ pub(crate) struct Function {
     pub(crate) variable_count: usize,
     /// What the source calls the variables. One may have several names, or none.
     pub(crate) variable_names: Vec<Named>,
-    /// Whether some `Car` or `Cdr` stands in for a pattern's test, and so must stay in its block.
-    pub(crate) has_implicit_checks: bool,
+    /// Whether the library says that it seldom runs, so that it is not worth inlining.
+    pub(crate) is_cold: bool,
 }
 
 /// A variable's name in the source.

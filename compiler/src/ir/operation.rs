@@ -12,6 +12,7 @@ pub(crate) enum Operation {
     Multiply,
     /// Rounds towards minus infinity.
     Divide,
+    BitAnd,
     Equal,
     Greater,
     GreaterOrEqual,
@@ -42,8 +43,14 @@ pub(crate) enum Operation {
     NewTable(TableShape),
     /// `(index, table)`
     GetElement,
+    /// The same, for a table whose elements are never set.
+    GetConstantElement,
     /// `(index, value, table)`
     SetElement,
+    /// `(value, table)` sets every element.
+    FillTable,
+    /// `(table)` gives the closure of `(state, f)` that folds `f` over the table's elements.
+    TableFolder,
     /// `(value)`
     Trace,
     /// Stops a debugger.
@@ -54,12 +61,14 @@ pub(crate) enum Operation {
 ///
 /// With a stride of 1 the slots are the elements, and an index outside `0..length` fails; `length`
 /// must not exceed `slots`. With a greater stride each slot is a table for that many indices, to
-/// which the access goes on; `slots` must then be a power of two, and `length` is ignored. Spare
-/// slots should hold a table of length 0, so that the one bounds check comes at the last level.
+/// which the access goes on; `slots` must then be a power of two, and an access ignores `length`.
+/// Spare slots should hold a table of length 0, so that the one bounds check comes at the last level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct TableShape {
     slots: u32,
     stride: u32,
+    /// What the length is known to reach. An access need not check an index below this.
+    least_length: u32,
 }
 
 impl TableShape {
@@ -76,7 +85,11 @@ impl TableShape {
         } else if stride > 1 && !slots.is_power_of_two() {
             Err("a table of tables needs a power of two of slots".into())
         } else {
-            Ok(Self { slots, stride })
+            Ok(Self {
+                slots,
+                stride,
+                least_length: 0,
+            })
         }
     }
 
@@ -86,6 +99,21 @@ impl TableShape {
 
     pub(crate) fn stride(self) -> u32 {
         self.stride
+    }
+
+    pub(crate) fn least_length(self) -> u32 {
+        self.least_length
+    }
+
+    /// The shape for a length that is known to be at least this.
+    pub(crate) fn with_length_from(self, length: i32) -> Self {
+        let length = length.clamp(0, self.slots as i32) as u32;
+        Self {
+            least_length: self
+                .least_length
+                .max(if self.stride == 1 { length } else { 0 }),
+            ..self
+        }
     }
 }
 
@@ -129,7 +157,10 @@ impl Operation {
     /// Whether the instruction leaves a result.
     pub(crate) fn has_value(self) -> bool {
         use Operation::*;
-        let is_store = matches!(self, DefineGlobal(_) | SetGlobal(_) | SetCell | SetElement);
+        let is_store = matches!(
+            self,
+            DefineGlobal(_) | SetGlobal(_) | SetCell | SetElement | FillTable
+        );
         !is_store && !matches!(self, Trace | Breakpoint)
     }
 
@@ -144,7 +175,10 @@ impl Operation {
     }
 
     pub(crate) fn is_commutative(self) -> bool {
-        matches!(self, Self::Add | Self::Multiply | Self::Equal)
+        matches!(
+            self,
+            Self::Add | Self::Multiply | Self::BitAnd | Self::Equal
+        )
     }
 
     /// Whether the result is always 0 or 1.
@@ -159,7 +193,7 @@ impl Operation {
     pub(crate) fn is_arithmetic(self) -> bool {
         matches!(
             self,
-            Self::Add | Self::Subtract | Self::Multiply | Self::Divide
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::BitAnd
         ) || (self.is_test() && self != Self::Atom)
     }
 
@@ -183,7 +217,12 @@ impl Operation {
     /// The effect, assuming the worst of calls.
     pub(crate) fn effect(self) -> Effect {
         match self {
-            Self::GetGlobal(_) | Self::NewCell | Self::GetCell | Self::NewTable(_) => Effect::Reads,
+            Self::GetGlobal(_)
+            | Self::NewCell
+            | Self::GetCell
+            | Self::NewTable(_)
+            | Self::TableFolder => Effect::Reads,
+            Self::GetConstantElement => Effect::Fails,
             Self::Call(_) | Self::Apply | Self::GetElement => Effect::Writes,
             _ if self.has_value() => Effect::Pure,
             _ => Effect::Writes,

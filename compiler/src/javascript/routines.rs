@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use self::Term::*;
+use super::types::Traits;
 
 /// A part of a routine's type.
 #[derive(Clone, Copy)]
@@ -17,6 +18,12 @@ pub(super) enum Term {
     /// The type of the array's elements, and an array of them.
     Item,
     Items,
+    /// The array whose method is called.
+    Receiver,
+    /// A new array of items that is resizable already. Any other comes as a library array.
+    Holes,
+    /// A new array of items that the routine changes after making it, so that it is no constant.
+    Rearranged,
     /// An item that `===` can compare.
     ComparableItem,
     /// An array, or a Lisp list that the routine gets as one.
@@ -44,6 +51,8 @@ pub(super) struct Routine {
     /// Default values of the last parameters before any `Rest`.
     pub defaults: &'static [i32],
     pub result: Term,
+    /// What a method does to its array.
+    pub effect: Traits,
 }
 
 const fn routine(name: &'static str, parameters: &'static [Term], result: Term) -> Routine {
@@ -53,6 +62,7 @@ const fn routine(name: &'static str, parameters: &'static [Term], result: Term) 
         parameters,
         defaults: &[],
         result,
+        effect: Traits::empty(),
     }
 }
 
@@ -66,6 +76,16 @@ impl Routine {
 
     const fn with_defaults(self, defaults: &'static [i32]) -> Self {
         Self { defaults, ..self }
+    }
+
+    const fn updating(self) -> Self {
+        let effect = Traits::UPDATED;
+        Self { effect, ..self }
+    }
+
+    const fn resizing(self) -> Self {
+        let effect = Traits::RESIZED;
+        Self { effect, ..self }
     }
 
     /// The parameters that take one argument each, and the type of any further arguments.
@@ -114,18 +134,18 @@ pub(super) const FILLED: Routine =
 pub(super) const TO_LENGTH: Routine =
     routine("Array.from", &[Integer], Integer).implemented_by("to-length");
 pub(super) const KEYS: Routine = routine("keys", &[Items], ArrayOf(&Integer));
-pub(super) const EMPTY: Routine = routine("Array", &[Integer], Items).implemented_by("with-holes");
+pub(super) const EMPTY: Routine = routine("Array", &[Integer], Holes).implemented_by("with-holes");
 
 const TWO_SCALARS: &[Term] = &[Scalar, Scalar];
 const WHOLE_RANGE: &[i32] = &[0, i32::MAX];
 const OTHERS: Term = ArrayOf(&Other);
-const CALLBACK_ARGUMENTS: &[Term] = &[Item, Integer, Items];
+const CALLBACK_ARGUMENTS: &[Term] = &[Item, Integer, Receiver];
 const FOR_EACH: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Ignored)];
 const MAP: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Other)];
 const FLAT_MAP: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &OTHERS)];
 const MAP_ITERABLE: &[Term] = &[Iterable, Callback(&[Item, Integer], &Other)];
-const REDUCER: Term = Callback(&[Other, Item, Integer, Items], &Other);
-const ITEM_REDUCER: Term = Callback(&[Item, Item, Integer, Items], &Item);
+const REDUCER: Term = Callback(&[Other, Item, Integer, Receiver], &Other);
+const ITEM_REDUCER: Term = Callback(&[Item, Item, Integer, Receiver], &Item);
 const TEST: &[Term] = &[Items, Callback(CALLBACK_ARGUMENTS, &Truth)];
 const COMPARE: &[Term] = &[Items, Callback(&[Item, Item], &Scalar)];
 
@@ -146,21 +166,27 @@ pub(super) const FUNCTIONS: &[Routine] = &[
 ];
 
 pub(super) const METHODS: &[Routine] = &[
-    routine("push", &[Items, Item], Integer),
-    routine("push", &[Items, Rest(&Item)], Integer).implemented_by("push-all"),
-    routine("pop", &[Items], Item),
-    routine("shift", &[Items], Item),
-    routine("unshift", &[Items, Rest(&Item)], Integer),
-    routine("splice", &[Items, Integer, Integer, Rest(&Item)], Items).with_defaults(&[i32::MAX]),
+    routine("push", &[Items, Item], Integer).resizing(),
+    routine("push", &[Items, Rest(&Item)], Integer)
+        .implemented_by("push-all")
+        .resizing(),
+    routine("pop", &[Items], Item).resizing(),
+    routine("shift", &[Items], Item).resizing(),
+    routine("unshift", &[Items, Rest(&Item)], Integer).resizing(),
+    routine("splice", &[Items, Integer, Integer, Rest(&Item)], Items)
+        .with_defaults(&[i32::MAX])
+        .resizing(),
     routine("at", &[Items, Integer], Item),
-    routine("fill", &[Items, Item, Integer, Integer], Items).with_defaults(WHOLE_RANGE),
+    routine("fill", &[Items, Item, Integer, Integer], Receiver)
+        .with_defaults(WHOLE_RANGE)
+        .updating(),
     routine("slice", &[Items, Integer, Integer], Items).with_defaults(WHOLE_RANGE),
     routine("concat", &[Items, Rest(&Items)], Items),
     routine("flat", &[ArrayOf(&Items)], Items),
-    routine("reverse", &[Items], Items),
+    routine("reverse", &[Items], Receiver).updating(),
     routine("toReversed", &[Items], Items),
-    routine("sort", COMPARE, Items),
-    routine("toSorted", COMPARE, Items),
+    routine("sort", COMPARE, Receiver).updating(),
+    routine("toSorted", COMPARE, Rearranged),
     routine("indexOf", &[Items, ComparableItem, Integer], Integer).with_defaults(&[0]),
     routine("lastIndexOf", &[Items, ComparableItem], Integer),
     routine("includes", &[Items, ComparableItem], Boolean),

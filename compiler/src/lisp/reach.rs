@@ -52,9 +52,11 @@ impl Tree {
     pub(super) fn stateful_values(&self) -> Vec<bool> {
         let has_state = |expression: &Expression| match expression.kind {
             Kind::Variable(variable) => self.variables[variable].assignments > 0,
-            Kind::Assign(..) | Kind::Primitive(Primitive::MakeTable(_) | Primitive::Trace, _) => {
-                true
-            }
+            Kind::Assign(..)
+            | Kind::Primitive(
+                Primitive::MakeTable(_) | Primitive::MakeCell | Primitive::Trace,
+                _,
+            ) => true,
             _ => false,
         };
         let is_source = |index: usize| {
@@ -109,8 +111,8 @@ impl Expression {
     /// Whether it does nothing, beside its operands, but compute a value of them.
     fn is_plain(&self) -> bool {
         match self.kind {
-            Kind::Primitive(Primitive::TableSet | Primitive::CellSet, _) => false,
-            Kind::Integer(_) | Kind::Primitive(..) | Kind::Cond(..) => true,
+            Kind::Primitive(primitive, _) => !primitive.is_store(),
+            Kind::Integer(_) | Kind::Cond(..) => true,
             _ => false,
         }
     }

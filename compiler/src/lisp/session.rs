@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::expand::Expander;
 use super::reach::reach;
 use super::reader;
-use super::tree::{Kind, Pattern, Primitive, Statement, Tree};
+use super::tree::{Kind, Pattern, Statement, Tree};
 use super::unit::{self, Unit};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
@@ -122,11 +122,9 @@ fn needed(tree: &Tree, roots: impl IntoIterator<Item = usize>) -> Vec<usize> {
 fn statements_to_replay(tree: &Tree, sources: &Sources, end: usize) -> Vec<usize> {
     let writes = |index: usize| {
         let mut expressions = tree.statements[index].value.descendants();
-        expressions.any(|expression| {
-            matches!(
-                expression.kind,
-                Kind::Assign(..) | Kind::Primitive(Primitive::TableSet, _)
-            )
+        expressions.any(|expression| match expression.kind {
+            Kind::Primitive(primitive, _) => primitive.is_store(),
+            _ => matches!(expression.kind, Kind::Assign(..)),
         })
     };
     let lasts = |&index: &usize| {

@@ -102,6 +102,7 @@ pub(super) enum Primitive {
     Subtract,
     Multiply,
     Divide,
+    BitAnd,
     Compare(Comparison),
     Not,
     Atom,
@@ -112,12 +113,24 @@ pub(super) enum Primitive {
     Cdr,
     Trace,
     Breakpoint,
+    /// Marks its function as one that seldom runs.
+    RarelyCalled,
     MakeTable(TableShape),
     TableRef,
     TableSet,
+    ConstantTableRef,
+    TableFill,
+    TableFolder,
     MakeCell,
     CellRef,
     CellSet,
+}
+
+impl Primitive {
+    /// Whether it changes a table or a cell.
+    pub(super) fn is_store(self) -> bool {
+        matches!(self, Self::TableSet | Self::TableFill | Self::CellSet)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,18 +9,23 @@
 //!             (if (atom? (cdr t)) 0 (depth' (cdr t))))))
 //! ```
 
+use rustc_hash::FxHashMap;
+
 use super::tail_duplication::TailDuplicator;
 use super::{Context, inline, next_id};
-use crate::ir::{self, Block, BlockId, Exit, Function, Loops, Program, START, Transfer};
+use crate::ir::{
+    self, Block, BlockId, Exit, Function, FunctionId, Loops, Operation, Program, START, Transfer,
+};
 
 /// The most that the tests and their results may add to each call.
 const MAX_HEAD: usize = 14;
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
+    let mut heads = FxHashMap::default();
     for id in program.function_ids() {
         let function = &program.functions[id];
         let calls = function.calls_of(id).count();
-        if calls == 0 || function.most_calls_in_a_run(id) < 2 {
+        if calls == 0 {
             continue;
         }
         let mut rest = function.clone();
@@ -28,6 +33,9 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let Some((bases, body)) = base_cases(&rest) else {
             continue;
         };
+        if function.most_calls_in_a_run(id) < 2 && !calls_skip_a_test(id, &rest, &bases) {
+            continue;
+        }
         let mut head = rest.clone();
         head.blocks[body].instructions.clear();
         let arguments = ir::operands(head.parameters());
@@ -50,7 +58,36 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         drop_assumptions(&mut program.functions[rest]);
         context.clean_up(rest, &mut program.functions[rest]);
         context.clean_up(id, &mut head);
-        program.functions[id] = head;
+        program.functions[id] = head.clone();
+        heads.insert(id, head);
+    }
+    inline_heads(&heads, program, context);
+}
+
+/// Gives the recursions' other callers the tests too, which saves each of them a call.
+fn inline_heads(
+    heads: &FxHashMap<FunctionId, Function>,
+    program: &mut Program,
+    context: &mut Context,
+) {
+    for id in program.function_ids() {
+        let function = &mut program.functions[id];
+        let called = function
+            .callees()
+            .filter(|callee| heads.contains_key(callee));
+        let mut called: Vec<_> = called.collect();
+        called.sort_unstable();
+        called.dedup();
+        called.retain(|callee| {
+            let growth = function.calls_of(*callee).count() * heads[callee].size();
+            context.unrolling.spend(growth)
+        });
+        for callee in &called {
+            inline::inline_all(function, *callee, &heads[callee], &mut program.debug);
+        }
+        if !called.is_empty() {
+            context.clean_up(id, function);
+        }
     }
 }
 
@@ -91,6 +128,22 @@ fn base_cases(function: &Function) -> Option<(Vec<BlockId>, BlockId)> {
         body = other;
     }
     (!bases.is_empty()).then_some((bases, body))
+}
+
+/// Whether each call passes on an argument that one of the opening tests has already found to be a
+/// pair, as in a merge of two lists. That test then drops out of the call's copy.
+fn calls_skip_a_test(id: FunctionId, function: &Function, bases: &[BlockId]) -> bool {
+    let is_opening = |block: &&Block| block.successors().any(|side| bases.contains(&side));
+    let opening = function.blocks.iter().filter(is_opening);
+    let tests = opening.flat_map(|block| &block.instructions);
+    let tested: Vec<_> = tests
+        .filter(|test| test.operation == Operation::Atom)
+        .map(|test| test.operands[0])
+        .collect();
+    function.calls_of(id).all(|call| {
+        let mut passed = call.operands.iter().zip(function.parameters());
+        passed.any(|(argument, &own)| *argument == own.into() && tested.contains(argument))
+    })
 }
 
 fn is_cheap(block: &Block) -> bool {

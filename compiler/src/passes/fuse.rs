@@ -26,8 +26,11 @@ type Pipe = (FunctionId, FunctionId, usize);
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     let mut fused = FxHashMap::default();
-    for id in program.function_ids() {
-        let function = &program.functions[id];
+    // The merged functions are looked at in their turn.
+    for id in (0..).map(FunctionId::new) {
+        let Some(function) = program.functions.get(id.index()) else {
+            break;
+        };
         if function.callees().nth(1).is_none() {
             continue;
         }

@@ -29,6 +29,7 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
     if !function.has_loops() {
         return false;
     }
+    let has_new_blocks = function.add_preheaders();
     let graph = Graph::new(function);
     let loops = Loops::new(function, &graph);
     let mut hoister = Hoister {
@@ -62,6 +63,9 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
             hoister.note(&instruction, home);
             function.blocks[home].instructions.push(instruction);
         }
+    }
+    if has_new_blocks {
+        context.clean_up(itself, function);
     }
     false
 }
@@ -171,7 +175,7 @@ impl Hoister<'_> {
             other => kind == Kind::Integer && matches!(other, Operand::Integer(_)),
         };
         match (instruction.operation, &instruction.operands[..]) {
-            (Operation::Call(_), _) => false,
+            (Operation::Call(_) | Operation::GetConstantElement, _) => false,
             (Operation::Divide, [_, divisor]) if !matches!(divisor, Operand::Integer(1..)) => false,
             (operation, operands) => {
                 needs(operation).is_none_or(|kind| operands.iter().all(|operand| is(kind, operand)))

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use crate::ir::{
     self, Block, BlockId, CallGraph, DebugTables, Exit, Function, FunctionId, Instruction, Loops,
-    Program, Transfer,
+    Operand, Operation, Program, Transfer,
 };
 
 /// Up to this size, and one more for each argument, a function is always inlined.
@@ -36,6 +36,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             .function_ids()
             .map(|id| inlinable_size(id, &program.functions[id]))
             .collect(),
+        is_loop_header: vec![false; program.functions.len()],
     };
     inliner.mentions[program.entry] = 1;
     let mut escapes = vec![false; program.functions.len()];
@@ -43,6 +44,8 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids().filter(|&id| !is_leaf(id)) {
         for &other in graph.edges[id].iter().filter(|&&other| other != id) {
             inliner.mentions[other] += 1;
+            inliner.is_loop_header[other] |=
+                !graph.is_alone(other) && graph.group_of[other] != graph.group_of[id];
         }
         for (closure, _) in program.functions[id].closures() {
             escapes[closure] = true;
@@ -74,7 +77,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 }
 
 fn inlinable_size(id: FunctionId, function: &Function) -> Option<usize> {
-    (!function.calls(id)).then(|| function.size())
+    (!function.calls(id) && !function.is_cold).then(|| function.size())
 }
 
 fn others_mentioned(id: FunctionId, function: &Function) -> Vec<FunctionId> {
@@ -87,8 +90,11 @@ struct Inliner {
     /// How often other functions that are still in use mention each.
     mentions: Vec<usize>,
     runs: Vec<f64>,
-    /// `None` for a function that calls itself.
+    /// `None` for a function that calls itself, or is cold.
     sizes: Vec<Option<usize>>,
+    /// Whether it is a way into a group of functions that call each other. Copies of it in the
+    /// others would make those recursive too, and so keep them from being inlined into it.
+    is_loop_header: Vec<bool>,
 }
 
 impl Inliner {
@@ -131,7 +137,7 @@ impl Inliner {
         }
         let mentioned = others_mentioned(id, original);
         let mut function = program.functions[id].take();
-        let mut changed = self.join_calls(&mut function);
+        let mut changed = self.join_calls(&mut function, program, context);
         let frequency = Loops::of(&function).frequency;
         let mut moved = FxHashSet::default();
         // A block of the original has a frequency. One that has been copied in has none, and only
@@ -157,7 +163,8 @@ impl Inliner {
                     }
                     let limit =
                         (frequency.unwrap_or(0.0) * self.runs[id] * SIZE_PER_RUN).min(MAX_BUSY);
-                    is_tiny || ((size as f64) < limit && context.inlining.spend(size))
+                    let is_busy = (size as f64) < limit && !self.is_loop_header[callee];
+                    is_tiny || (is_busy && context.inlining.spend(size))
                 };
                 let Some(callee) = instruction.callee().filter(|callee| pays(callee)) else {
                     function.blocks[block].instructions.push(instruction);
@@ -187,7 +194,7 @@ impl Inliner {
     }
 
     /// Merges all the calls of a function into one, if they are here and return to one place.
-    fn join_calls(&self, function: &mut Function) -> bool {
+    fn join_calls(&self, function: &mut Function, program: &Program, context: &Context) -> bool {
         let mut sites: FxHashMap<_, Vec<BlockId>> = FxHashMap::default();
         for id in function.block_ids() {
             let block = &function.blocks[id];
@@ -208,6 +215,23 @@ impl Inliner {
         sites.retain(|&(callee, _), blocks| {
             blocks.len() > 1 && blocks.len() == self.mentions[callee]
         });
+        // Joining would hide from `specialise` which closure each call passes.
+        if !context.makes_loops && !sites.is_empty() {
+            let definitions = function.definitions();
+            let is_closure = |operand: &Operand| match *operand {
+                Operand::Variable(variable) => definitions[variable]
+                    .is_some_and(|made| matches!(made.operation, Operation::Closure(_))),
+                other => matches!(other, Operand::Function(_)),
+            };
+            let passes_closure = |&id: &BlockId| {
+                let call = function.blocks[id].instructions.last();
+                call.is_some_and(|call| call.operands.iter().any(is_closure))
+            };
+            sites.retain(|&(callee, _), blocks| {
+                !(blocks.iter().any(passes_closure)
+                    && program.functions[callee].has(Operation::Apply))
+            });
+        }
         let mut groups: Vec<_> = sites.into_values().collect();
         groups.sort_unstable();
         groups

@@ -7,32 +7,41 @@ mod accumulate;
 mod arguments;
 mod base_case;
 mod cells;
+mod comparisons;
 mod constants;
 mod dead_code;
+mod fields;
 mod fuse;
 mod globals;
 mod hoist;
-mod implicit_checks;
 mod inline;
+mod known_values;
+mod masks;
 mod pairs;
 mod prune;
 mod simplify;
 mod sink;
 mod specialise;
 mod static_cells;
+mod switch;
 mod tail_calls;
 mod tail_duplication;
 mod thread;
+mod unroll_lists;
 mod unroll_loops;
 mod unroll_recursion;
 
 use std::cell::{Cell, RefCell};
 
+use self::known_values::KnownValues;
 use crate::backend::Settings;
 use crate::ir::{self, CallGraph, Effect, Function, FunctionId, Origin, Program};
 
 pub(crate) const LOWERED: &str = "lowered";
 pub(crate) const OPTIMISED: &str = "optimised";
+
+/// Passes of earlier releases. Options may still name them.
+pub(crate) const REMOVED: [&str; 1] = ["implicit-checks"];
 
 /// An optimisation that can be switched off.
 #[derive(Debug)]
@@ -68,18 +77,22 @@ pass_table! {
     SPECIALISE "specialise" "Copies a function for each closure that it is given" Scope::Program(specialise::run);
     ARGUMENTS "arguments" "Drops unused and constant arguments and captures" Scope::Program(arguments::run);
     FUSE "fuse" "Merges a function that builds a list with the one that walks it" Scope::Program(fuse::run);
+    UNROLL_LISTS "unroll-lists" "Copies a walk of a short constant list for each item" Scope::Program(unroll_lists::run);
     LOOPS "loops" "Turns a function's tail calls of itself into a loop" Scope::Program(tail_calls::make_loops);
     UNROLL_RECURSION "unroll-recursion" "Inlines a branching recursion into itself" Scope::Program(unroll_recursion::run);
     ACCUMULATE "accumulate" "Turns a recursion that adds or multiplies its result into a loop" Scope::Program(accumulate::run);
     STATIC_CELLS "static-cells" "Makes a global of a mutable local that exists once at a time" Scope::Program(static_cells::run);
+    FIELDS "fields" "Passes the halves of a pair to a function that takes it apart" Scope::Program(fields::run);
     PAIRS "pairs" "Passes the halves of a pair through joins and loops" Scope::Program(pairs::run);
     BASE_CASE "base-case" "Tests for a recursion's base case before calling" Scope::Program(base_case::run);
+    MASKS "masks" "Turns a bitwise and with a constant into arithmetic" Scope::Program(masks::run);
+    SWITCH "switch" "Turns a long row of tests for equality into a binary search" Scope::Program(switch::run);
     HOIST "hoist" "Computes before a loop what does not change in it" Scope::Function(hoist::run);
     UNROLL_LOOPS "unroll-loops" "Repeats the body of a short loop" Scope::Program(unroll_loops::run);
     ROTATE "rotate" "Tests a loop once beforehand, so that more can be hoisted" Scope::Program(hoist::rotate);
     CONSTANTS "constants" "Builds constant lists once" Scope::Program(constants::run);
+    COMPARISONS "comparisons" "Tests ranges, differences and remainders in fewer cycles" Scope::Function(comparisons::run);
     SINK "sink" "Computes a value only where it is needed, or again if that is cheaper" Scope::Function(sink::run);
-    IMPLICIT_CHECKS "implicit-checks" "Drops a pattern's test for a pair where `car` or `cdr` makes it too" Scope::Program(implicit_checks::run);
     STACK "stack" "Keeps named values on the data stack" Scope::BackEnd;
     SHARE_SLOTS "share-slots" "Gives one slot to variables that are never live together" Scope::BackEnd;
     FIX_PARAMETERS "fix-parameters" "Passes once what a recursion never changes" Scope::BackEnd;
@@ -96,14 +109,12 @@ const SCHEDULE: &[Pass] = &[
     CELLS, SIMPLIFY, DEAD_CODE, THREAD, GLOBALS,
     INLINE, SPECIALISE, GLOBALS, ARGUMENTS, INLINE,
     // Fusing recognises recursion, so it comes before that is turned into loops.
-    FUSE, LOOPS, INLINE, SPECIALISE, ARGUMENTS, UNROLL_RECURSION, INLINE,
-    GLOBALS, STATIC_CELLS, ARGUMENTS, PAIRS, BASE_CASE, ACCUMULATE,
+    FUSE, UNROLL_LISTS, LOOPS, INLINE, SPECIALISE, ARGUMENTS, UNROLL_RECURSION, INLINE,
+    GLOBALS, STATIC_CELLS, ARGUMENTS, FIELDS, PAIRS, BASE_CASE, ACCUMULATE,
     // Unrolling needs its loop's bound hoisted, and its test still at the top.
-    HOIST, UNROLL_LOOPS, ROTATE, HOIST, SIMPLIFY, DEAD_CODE, CONSTANTS,
+    HOIST, UNROLL_LOOPS, MASKS, SWITCH, ROTATE, HOIST, SIMPLIFY, DEAD_CODE, CONSTANTS, COMPARISONS,
     // Late, since simplifying would merge again what it has chosen to repeat.
     SINK,
-    // It relies on `Car` and `Cdr` staying where they are.
-    IMPLICIT_CHECKS,
 ];
 
 /// Every pass, in the order in which they first run.
@@ -159,6 +170,7 @@ struct Context<'a> {
     effects: Vec<Effect>,
     arities: Vec<usize>,
     calls: CallGraph,
+    known: KnownValues,
     /// Whether some function has been simplified since then, and so may call or do less.
     is_stale: Cell<bool>,
     /// Whether recursion that a pass uncovers is to become a loop at once.
@@ -169,6 +181,7 @@ struct Context<'a> {
     inlining: Budget,
     specialising: Budget,
     unrolling: Budget,
+    unrolling_lists: Budget,
 }
 
 /// An amount of [`Function::size`] that a pass may add to the program.
@@ -236,6 +249,7 @@ impl Context<'_> {
             .collect();
         self.effects = ir::effects(program);
         self.calls = CallGraph::of_possible_calls(program);
+        self.known = KnownValues::of_globals(program);
     }
 }
 
@@ -268,12 +282,14 @@ pub(crate) fn optimise(
         effects: Vec::new(),
         arities: Vec::new(),
         calls: CallGraph::default(),
+        known: KnownValues::default(),
         is_stale: Cell::new(false),
         makes_loops: false,
         looped: RefCell::default(),
-        inlining: Budget(300 + size / 3),
-        specialising: Budget(200 + size / 3),
-        unrolling: Budget(250 + size / 3),
+        inlining: Budget(2000 + size / 3),
+        specialising: Budget(3000 + size / 3),
+        unrolling: Budget(3000 + size / 3),
+        unrolling_lists: Budget(2000 + size / 3),
     };
     context.survey(program);
     for pass in SCHEDULE.iter().filter(|pass| selection.has(pass)) {
@@ -287,12 +303,12 @@ pub(crate) fn optimise(
     prune::run(program);
     program.functions.iter_mut().for_each(tail_calls::expose);
     reached(OPTIMISED, program)?;
-    for pass in PASSES
+    let choices = PASSES
         .iter()
-        .filter(|pass| matches!(pass.scope, Scope::BackEnd))
-    {
-        if selection.dumped.contains(&pass.name) {
-            dumps.push((pass.name, program.to_string()));
+        .filter(|pass| matches!(pass.scope, Scope::BackEnd));
+    for name in choices.map(Pass::name).chain(REMOVED) {
+        if selection.dumped.contains(&name) {
+            dumps.push((name, program.to_string()));
         }
     }
     Ok(dumps)

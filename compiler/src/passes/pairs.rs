@@ -14,12 +14,12 @@
 
 use super::Context;
 use crate::ir::{
-    self, Exit, Function, Instruction, Loops, Operand, Operation, Program, Substitution, Transfer,
-    Variable,
+    self, BlockId, Exit, Function, Instruction, Loops, Operand, Operation, Origin, Program,
+    Substitution, Transfer, Variable,
 };
 
 /// Each round takes apart one more level of a record.
-const MAX_ROUNDS: usize = 6;
+pub(super) const MAX_ROUNDS: usize = 6;
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
@@ -110,7 +110,7 @@ fn choose(function: &Function) -> Vec<bool> {
     chosen
 }
 
-fn taken_apart(instruction: &Instruction) -> Option<Variable> {
+pub(super) fn taken_apart(instruction: &Instruction) -> Option<Variable> {
     let is_access = matches!(instruction.operation, Operation::Car | Operation::Cdr);
     instruction.variables().next().filter(|_| is_access)
 }
@@ -128,30 +128,52 @@ fn split(function: &mut Function, chosen: &[bool]) {
         };
         let arguments = std::mem::take(&mut function.blocks[id].exit.operands);
         for (index, argument) in arguments.into_iter().enumerate() {
-            let passed = match chosen[function.blocks[target].parameters[index]] {
-                true => [Operation::Car, Operation::Cdr]
-                    .map(|half| function.append(id, half, &[argument], origin))
-                    .to_vec(),
-                false => vec![argument],
-            };
+            let is_chosen = chosen[function.blocks[target].parameters[index]];
+            let passed = halves_if(is_chosen, argument, function, id, origin);
             function.blocks[id].exit.operands.extend(passed);
         }
     }
     for id in function.block_ids() {
-        let mut pairs = Vec::new();
-        for parameter in std::mem::take(&mut function.blocks[id].parameters) {
-            let halves = if chosen[parameter] {
-                function.new_variables(2)
-            } else {
-                vec![parameter]
-            };
-            let block = &mut function.blocks[id];
-            if chosen[parameter] {
-                let (halves, origin) = (ir::operands(&halves), block.exit.origin);
-                pairs.push(Instruction::new(parameter, Operation::Cons, halves, origin));
-            }
-            block.parameters.extend(halves);
-        }
-        function.blocks[id].instructions.splice(..0, pairs);
+        split_parameters(function, id, |parameter| chosen[parameter]);
     }
+}
+
+/// What to pass for an argument: itself, or its halves, which are taken at the end of the block.
+pub(super) fn halves_if(
+    is_split: bool,
+    argument: Operand,
+    function: &mut Function,
+    block: BlockId,
+    origin: Origin,
+) -> Vec<Operand> {
+    let half = |half| function.append(block, half, &[argument], origin);
+    match is_split {
+        true => [Operation::Car, Operation::Cdr].map(half).to_vec(),
+        false => vec![argument],
+    }
+}
+
+/// Makes a block take the halves of the chosen parameters, and start by pairing them.
+pub(super) fn split_parameters(
+    function: &mut Function,
+    id: BlockId,
+    is_chosen: impl Fn(Variable) -> bool,
+) {
+    let mut pairs = Vec::new();
+    for parameter in std::mem::take(&mut function.blocks[id].parameters) {
+        if is_chosen(parameter) {
+            let halves = function.new_variables(2);
+            let (operands, origin) = (ir::operands(&halves), function.blocks[id].exit.origin);
+            pairs.push(Instruction::new(
+                parameter,
+                Operation::Cons,
+                operands,
+                origin,
+            ));
+            function.blocks[id].parameters.extend(halves);
+        } else {
+            function.blocks[id].parameters.push(parameter);
+        }
+    }
+    function.blocks[id].instructions.splice(..0, pairs);
 }

@@ -45,6 +45,7 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
         }
     }
     let mut sinker = Sinker {
+        itself,
         earliest,
         temporaries: Temporaries::new(function),
         next_recursion: None,
@@ -93,10 +94,10 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
                 .operands
                 .iter()
                 .map(|operand| operand.variable().map_or(1.0, |variable| again[variable]));
-            let own = if matches!(instruction.operation, Operation::Closure(_)) {
-                4.0
-            } else {
-                1.0
+            let own = match instruction.operation {
+                Operation::Closure(_) => 4.0,
+                Operation::BitAnd => 100.0,
+                _ => 1.0,
             };
             let result = instruction.result;
             costs[result] = own + operands.sum::<f64>();
@@ -113,6 +114,7 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
 }
 
 struct Sinker {
+    itself: FunctionId,
     graph: Graph,
     loops: Loops,
     /// The first block that runs whenever each does, and no more often. Moving past a join gains
@@ -178,14 +180,20 @@ impl Sinker {
         for used in uses {
             // A kept value can share the slot of a loop's parameter, where a new one is stored.
             let goes_round = matches!(function.blocks[used.block].exit.transfer, Transfer::Jump(to) if to <= used.block);
-            let extra = if goes_round && used.instruction.is_none() {
-                cost + 1.0
-            } else {
-                cost - 1.0
+            let is_stored = match used.instruction {
+                None => goes_round,
+                Some(index) => self.is_frameless_call(&self.placed[used.block][index], function),
             };
+            let extra = if is_stored { cost + 1.0 } else { cost - 1.0 };
             saving -= self.loops.frequency[used.block] * extra;
         }
-        cost <= MAX_REPEATED && saving > 0.01 * self.loops.frequency[home]
+        cost <= MAX_REPEATED && saving > 0.1 * self.loops.frequency[home]
+    }
+
+    /// Whether the back end is likely to make this call by storing the arguments that change.
+    fn is_frameless_call(&self, call: &Instruction, function: &Function) -> bool {
+        let mut passed = call.operands.iter().zip(function.parameters());
+        call.callee() == Some(self.itself) && passed.any(|(&argument, &own)| argument == own.into())
     }
 
     fn place(&mut self, instruction: Instruction, block: BlockId) {

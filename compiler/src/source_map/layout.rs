@@ -12,32 +12,61 @@ pub(super) struct Layout {
     cell: Option<u32>,
     /// The function of the closure that reads a table, whose frame holds the length and the slots.
     table: Option<u32>,
-    /// The most slots in one table of an array. A longer array is a tree of tables.
-    table_slots: u16,
-    /// The record of `array.lm` in the library.
+    /// A long array is a tree of tables. These are the strides of its levels, down to 1.
+    #[serde(default = "first_strides")]
+    strides: [usize; 3],
+    /// The record that is a library array. Without a field `table`, it is that table itself.
     array: Vec<String>,
-    /// The record that the cell of a JavaScript array holds: see `arrays.lm` in its runtime.
+    /// The record that is a JavaScript array: see `arrays.lm` in its runtime. Without one, the array
+    /// is just its tail.
+    #[serde(default)]
+    javascript_parts: Vec<String>,
+    /// The record that the cell of a JavaScript array's tail holds.
     javascript_array: Vec<String>,
 }
 
 impl Layout {
-    /// Version 1 maps that state no layout have this one too.
     pub(super) fn new(cell: Option<u32>, table: Option<u32>) -> Self {
-        let fields = |names: &str| names.split(' ').map(str::to_owned).collect();
+        Self {
+            strides: [0x20000, 0x400, 1],
+            array: fields("get set length fold fill"),
+            javascript_parts: fields("head head-length tail"),
+            ..Self::of_first_release(cell, table)
+        }
+    }
+
+    /// The layout of a map that states none.
+    pub(super) fn of_first_release(cell: Option<u32>, table: Option<u32>) -> Self {
         Self {
             cell,
             table,
-            table_slots: 256,
+            strides: first_strides(),
             array: fields("table length"),
+            javascript_parts: Vec::new(),
             javascript_array: fields("direct store length start has-holes"),
         }
     }
+}
+
+fn first_strides() -> [usize; 3] {
+    [0x10000, 0x100, 1]
+}
+
+fn fields(names: &str) -> Vec<String> {
+    names.split(' ').map(str::to_owned).collect()
 }
 
 /// An array of the library's or of JavaScript's, in a machine that runs compiled code.
 #[derive(Clone, Copy)]
 pub struct SourceArray<'a> {
     map: &'a SourceMap,
+    /// The elements of the first come before those of the second.
+    segments: [Option<Segment<'a>>; 2],
+}
+
+/// A run of the slots of a library array.
+#[derive(Clone, Copy)]
+struct Segment<'a> {
     table: ValueView<'a>,
     capacity: usize,
     start: usize,
@@ -55,29 +84,42 @@ impl SourceMap {
 
     /// A value as an array, if it is one.
     pub fn array<'a>(&'a self, value: ValueView<'a>) -> Option<SourceArray<'a>> {
-        self.library_array(value).or_else(|| {
-            let (state, names) = (
-                self.cell_contents(value)?,
-                &self.tables.layout.as_ref()?.javascript_array,
-            );
-            let size = |name| size(field(state, names, name)?);
-            Some(SourceArray {
-                length: size("length")?,
-                start: size("start")?,
-                has_holes: size("has-holes")? != 0,
-                ..self.library_array(field(state, names, "store")?)?
+        let whole = self.library_array(value).or_else(|| {
+            self.tail(value).filter(|_| {
+                (self.tables.layout.iter()).all(|layout| layout.javascript_parts.is_empty())
             })
+        });
+        let segments = match whole {
+            Some(_) => [whole, None],
+            None => {
+                let names = &self.tables.layout.as_ref()?.javascript_parts;
+                let head = self.library_array(field(value, names, "head")?)?;
+                [Some(head), Some(self.tail(field(value, names, "tail")?)?)]
+            }
+        };
+        Some(SourceArray {
+            map: self,
+            segments,
         })
     }
 
-    fn library_array<'a>(&'a self, value: ValueView<'a>) -> Option<SourceArray<'a>> {
+    fn tail<'a>(&self, cell: ValueView<'a>) -> Option<Segment<'a>> {
+        let state = self.cell_contents(cell)?;
+        let names = &self.tables.layout.as_ref()?.javascript_array;
+        let size = |name| size(field(state, names, name)?);
+        Some(Segment {
+            length: size("length")?,
+            start: size("start")?,
+            has_holes: size("has-holes")? != 0,
+            ..self.library_array(field(state, names, "store")?)?
+        })
+    }
+
+    fn library_array<'a>(&self, value: ValueView<'a>) -> Option<Segment<'a>> {
         let names = &self.tables.layout.as_ref()?.array;
-        let (table, length) = (
-            field(value, names, "table")?,
-            size(field(value, names, "length")?)?,
-        );
-        self.table_slot(table, 0).map(|_| SourceArray {
-            map: self,
+        let table = field(value, names, "table").unwrap_or(value);
+        let length = size(field(value, names, "length")?)?;
+        self.table_slot(table, 0).map(|_| Segment {
             table,
             capacity: length,
             start: 0,
@@ -114,18 +156,27 @@ fn size(value: ValueView) -> Option<usize> {
 impl<'a> SourceArray<'a> {
     /// The number of elements.
     pub fn length(self) -> usize {
-        self.length
+        let segments = self.segments.iter().flatten();
+        segments.map(|segment| segment.length).sum()
     }
 
     /// The element at an index below the length, unless it has never been assigned.
     pub fn get(self, index: usize) -> Option<ValueView<'a>> {
-        let slots = usize::from(self.map.tables.layout.as_ref()?.table_slots);
-        let (mut part, index) = (self.table, self.start + index);
-        for stride in [slots * slots, slots, 1] {
+        let [first, second] = self.segments;
+        match index.checked_sub(first?.length) {
+            None => first?.get(index, self.map),
+            Some(index) => second?.get(index, self.map),
+        }
+    }
+}
+
+impl<'a> Segment<'a> {
+    fn get(self, index: usize, map: &SourceMap) -> Option<ValueView<'a>> {
+        let (mut part, mut index) = (self.table, self.start + index);
+        for stride in map.tables.layout.as_ref()?.strides {
             if stride < self.capacity || stride == 1 {
-                part = self
-                    .map
-                    .table_slot(part, index.checked_div(stride)?.checked_rem(slots)?)?;
+                part = map.table_slot(part, index.checked_div(stride)?)?;
+                index %= stride;
             }
         }
         match self.has_holes {

@@ -181,7 +181,7 @@ impl SourceMap {
             ["<captured variable>", "<table access>"].map(|name| Some(routine(name)?.0));
         tables
             .layout
-            .get_or_insert_with(|| Layout::new(cell, table));
+            .get_or_insert_with(|| Layout::of_first_release(cell, table));
         let mut starts = tables
             .statements
             .iter()

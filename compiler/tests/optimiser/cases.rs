@@ -97,30 +97,6 @@ fn kernels_keep_their_cycles() {
     insta::assert_snapshot!(table);
 }
 
-/// Prints the table in `docs/performance.md`. `fib` is left out, as it would swamp the means.
-#[test]
-#[ignore = "runs every kernel without each pass"]
-fn worth_of_each_pass() {
-    let mut kernels = kernels();
-    kernels.retain(|(name, _)| name != "fib");
-    let usual = kernels
-        .iter()
-        .map(|(_, text)| measure(text, &Options::default()).1 as f64);
-    let usual: Vec<_> = usual.collect();
-    for pass in passes().iter().map(|pass| pass.name()) {
-        let options = Options::default().without(pass).unwrap();
-        let ratio = |((name, text), usual): (&(String, String), _)| {
-            (measure(text, &options).1 as f64 / usual, name.clone())
-        };
-        let mut ratios: Vec<(f64, _)> = kernels.iter().zip(&usual).map(ratio).collect();
-        ratios.sort_by(|one, other| other.0.total_cmp(&one.0));
-        let product: f64 = ratios.iter().map(|(ratio, _)| ratio).product();
-        let mean = product.powf(1.0 / ratios.len() as f64);
-        let ((most, name), (least, _)) = (&ratios[0], &ratios[ratios.len() - 1]);
-        println!("| `{pass}` | {mean:.3} | {least:.2} | {most:.2} (`{name}`) |");
-    }
-}
-
 #[test]
 fn text_suits_the_strict_parser_and_names_functions() {
     let source =
@@ -172,6 +148,16 @@ fn an_unknown_pass_is_refused() {
     let error = Options::default().without("magic").unwrap_err();
     assert_eq!(error.to_string(), "there is no pass called `magic`");
     assert!(Options::default().dumping("magic").is_err());
+}
+
+#[test]
+fn a_removed_pass_may_still_be_named() {
+    let options = Options::default().without("implicit-checks").unwrap();
+    let build = build(
+        "(define (main) 1)",
+        &options.dumping("implicit-checks").unwrap(),
+    );
+    assert_eq!(build.dumps().next().unwrap().0, "implicit-checks");
 }
 
 /// `doubles` may fail on an improper list, but not once it is merged with `range`.

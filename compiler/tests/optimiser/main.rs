@@ -1,5 +1,6 @@
 //! Tests of the passes, the back end and the source map.
 
+mod arithmetic;
 mod cases;
 mod faults;
 mod memory;

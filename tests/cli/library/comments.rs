@@ -82,13 +82,14 @@ impl Module {
             report.cycles
         };
         // The empty probe spends one cycle on its 0.
-        let cost = |index| cycles(index, 3) - cycles(index, 2) + 1;
+        let cost = |index| cycles(index, 5) - cycles(index, 4) + 1;
         (0..measured.len())
             .map(|index| (measured[index], cost(index)))
             .collect()
     }
 
-    /// `(main i 3)` evaluates expression `i`, and `(main i 2)` does all the same around a 0.
+    /// `(main i 5)` evaluates expression `i`, and `(main i 4)` does all the same around a 0. A table
+    /// takes equally long to find these two slots.
     fn harness(&self, measured: &[&str]) -> Program {
         let names: Vec<_> = self.samples.iter().map(|(name, _)| name.as_str()).collect();
         let names = names.join(" ");
@@ -104,7 +105,7 @@ impl Module {
              (define (main which slot)
                (let* ({}
                       (probe (case which {}))
-                      (probes (make-table 4 1 4 (list 0 0 (lambda ({names}) 0) probe) 0)))
+                      (probes (make-table 8 1 8 (list 0 0 0 0 (lambda ({names}) 0) probe) 0)))
                  (atom? ((table-ref probes slot) {names}))))",
             self.name,
             samples.collect::<String>(),

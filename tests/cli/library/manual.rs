@@ -6,7 +6,7 @@ use super::comments::{Definition, Module};
 use crate::support::{entries, repository};
 
 /// In the order of the manual.
-pub(super) const MODULES: [&str; 13] = [
+pub(super) const MODULES: [&str; 14] = [
     "integer",
     "random",
     "list",
@@ -16,6 +16,7 @@ pub(super) const MODULES: [&str; 13] = [
     "set",
     "array",
     "grid",
+    "box",
     "geometry",
     "game",
     "ghost-program",

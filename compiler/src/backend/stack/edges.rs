@@ -3,10 +3,12 @@
 use std::mem;
 
 use super::{Action, JumpArguments, Round, Scheduler, Step};
-use crate::ir::{BlockId, Exit, Operand, Origin, START, Transfer, Variable};
+use crate::ir::{BlockId, Effect, Exit, Operand, Origin, START, Transfer, Variable};
 
 /// The most values that stay on the stack from one block to the next.
 const MAX_CARRIED: usize = 16;
+/// How far into an expression the scheduler looks for what it is computed from.
+const MAX_DEPTH: usize = 4;
 
 impl Scheduler<'_> {
     /// Keeps values that are needed after a loop on the stack, beneath the loop's own. An inner loop learns of
@@ -81,9 +83,19 @@ impl Scheduler<'_> {
         let (mut stacked, moves): (Vec<_>, Vec<_>) = pairs()
             .filter(|&(parameter, _)| is_stored(parameter))
             .partition(|&(_, argument)| self.spill_info.candidate(argument).is_some());
-        // A likely accumulator goes deepest, where it can stay.
-        stacked
-            .sort_by_key(|&(parameter, argument)| (self.spill_info.in_slot[parameter], argument));
+        // A likely accumulator goes deepest, where it can stay. Where the order is free it is the
+        // parameters', in which the values may make a whole new frame.
+        let may_fill_frame = stacked.len() > 2 && self.spill_info.recursive;
+        let is_free = may_fill_frame
+            && stacked
+                .iter()
+                .all(|&(_, argument)| self.is_made_from_slots(argument, MAX_DEPTH));
+        stacked.sort_by_key(|&(parameter, argument)| {
+            (
+                self.spill_info.in_slot[parameter],
+                (!is_free).then_some(argument),
+            )
+        });
         stacked
             .iter()
             .for_each(|&(_, argument)| self.push(argument, exit.origin));
@@ -94,6 +106,20 @@ impl Scheduler<'_> {
                 .collect(),
             moves,
         };
+    }
+
+    /// Whether the value can be computed at any point of the block, with nothing from the stack.
+    fn is_made_from_slots(&self, value: Operand, depth: usize) -> bool {
+        let Some(variable) = self.spill_info.candidate(value) else {
+            return true;
+        };
+        self.definitions[variable].is_some_and(|made| {
+            let mut operands = made.operands.iter();
+            depth > 0
+                && self.homes[variable] == self.block
+                && made.operation.effect() == Effect::Pure
+                && operands.all(|&operand| self.is_made_from_slots(operand, depth - 1))
+        })
     }
 
     /// Chooses one stack for both sides of a branch, and adds the loads and drops that each then needs.

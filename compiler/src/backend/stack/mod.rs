@@ -67,7 +67,21 @@ impl Schedule {
                 from.variable()
                     .is_some_and(|from| slots.of(from) == slots.of(to))
             };
-            jump_arguments.moves.retain(|&(to, from)| !shares(to, from));
+            // A new frame's padding is 0.
+            let is_stored = |variable| {
+                let mut stores = self.steps[id].iter().filter_map(Step::stored);
+                stores.any(|other| slots.of(other) == slots.of(variable))
+            };
+            let is_padding = |to, from| {
+                let is_zero = id == START && from == Operand::Integer(0);
+                is_zero && slots.is_padding(to) && !is_stored(to)
+            };
+            jump_arguments
+                .moves
+                .retain(|&(to, from)| !shares(to, from) && !is_padding(to, from));
+            if self.spill_info.frameless {
+                keep_arguments_in_place(&mut self.steps[id], function, slots);
+            }
             let loads = jump_arguments
                 .moves
                 .iter()
@@ -81,6 +95,43 @@ impl Schedule {
             self.steps[id].extend(actions.map(|action| Step { action, origin }));
         }
         self.steps
+    }
+}
+
+impl Step {
+    pub(super) fn stored(&self) -> Option<Variable> {
+        match self.action {
+            Action::Store(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
+/// Spares a frameless function's calls of itself the last argument that they load, if it is in its
+/// parameter's slot already.
+fn keep_arguments_in_place(steps: &mut [Step], function: &Function, slots: &Slots) {
+    for call in 0..steps.len() {
+        let Action::Operate {
+            reenters: true,
+            operand_count,
+            ..
+        } = steps[call].action
+        else {
+            continue;
+        };
+        let mut pushed = function.parameters()[..operand_count].to_vec();
+        for step in steps[..call].iter_mut().rev() {
+            match (step.action, pushed.last()) {
+                (Action::Keep(kept), _) => pushed.retain(|&parameter| parameter != kept),
+                (Action::Load(Operand::Variable(argument)), Some(&parameter))
+                    if slots.of(argument) == slots.of(parameter) =>
+                {
+                    step.action = Action::Keep(parameter);
+                    break;
+                }
+                _ => break,
+            }
+        }
     }
 }
 

@@ -3,15 +3,20 @@
 //! | Rule | Assumed by |
 //! |---|---|
 //! | Blocks are in reverse postorder, and a loop is entered only at its header | `Graph` and `Loops` |
-//! | Each side of a branch has no other predecessor and no parameters | `simplify`, which takes the test as known there |
+//! | Each side of a branch has no other predecessor and no parameters | `simplify`, which takes the test as known there; `switch` and `comparisons`, which move a side to another branch |
 //! | A variable is defined once, and the definition dominates its uses | every pass |
 //! | A name belongs to a variable of the function | the source map |
-//! | A call or a jump passes one operand for each parameter | `inline`, `arguments`, `pairs` |
+//! | A call or a jump passes one operand for each parameter | `inline`, `arguments`, `fields`, `pairs`, `unroll-lists` |
+//! | An operation has its number of operands | `masks`, `comparisons`, the back end |
 //! | Nothing mentions the entry function, so it runs once | `globals`, `constants`, `static-cells` |
 //! | A global has one definition, in the entry function and outside loops | `globals`, `simplify` |
 //! | Only a mutable global is set, and only another kind is an operand | every pass that moves or merges instructions |
 //! | The definition of such an operand dominates its uses, and the calls that lead to them | `globals`, `hoist`, the back end |
-//! | A function has no more effect than its callers were told | `simplify`, `dead-code`, `hoist`, `fuse` |
+//! | A function has no more effect than its callers were told | `simplify`, `dead-code`, `hoist`, `fuse`, `unroll-lists` |
+//! | A table that is read as a constant is not set | `simplify`, `hoist` |
+//! | A table's length is not below the least that its shape claims | the back end, which checks no lower index |
+
+use rustc_hash::FxHashSet;
 
 use super::{
     Block, BlockId, Effect, Function, Graph, Instruction, Loops, Operand, Operation, Program,
@@ -39,6 +44,7 @@ impl Program {
                 .block_ids()
                 .try_for_each(edges)
                 .and_then(|()| check_variables(function, &graph))
+                .and_then(|()| check_tables(function))
                 .and_then(|()| function.instructions().try_for_each(operations))
                 .map_err(|problem| format!("in {}: {problem}", self.title(id)))?;
             require!(
@@ -133,7 +139,7 @@ impl Program {
         let fits = match instruction.operation {
             GetGlobal(_) | Breakpoint => count == 0,
             Copy | Atom | Car | Cdr | DefineGlobal(_) | SetGlobal(_) | NewCell | GetCell
-            | Trace => count == 1,
+            | TableFolder | Trace => count == 1,
             NewTable(_) | SetElement => count == 3,
             Closure(function) => count <= self.functions[function].parameters().len(),
             Call(function) => count == self.functions[function].parameters().len(),
@@ -176,6 +182,36 @@ fn check_edges(function: &Function, graph: &Graph, id: BlockId) -> Result<(), St
         let plain = private && function.blocks[target].parameters.is_empty();
         let jumps = matches!(exit.transfer, Transfer::Jump(_));
         require!(jumps || plain, "{id} branches to {target}, a join point");
+    }
+    Ok(())
+}
+
+fn check_tables(function: &Function) -> Result<(), String> {
+    let tables = |wanted: &'static [Operation]| {
+        let accesses = function
+            .instructions()
+            .filter(|access| wanted.contains(&access.operation));
+        accesses.filter_map(|access| access.operands.last())
+    };
+    let constant: FxHashSet<_> = tables(&[Operation::GetConstantElement]).collect();
+    for table in tables(&[Operation::SetElement, Operation::FillTable]) {
+        // An integer in a table's place is a fault of the program's.
+        let is_table = !matches!(table, Operand::Integer(_));
+        require!(
+            !(is_table && constant.contains(table)),
+            "a constant table is set"
+        );
+    }
+    for instruction in function.instructions() {
+        if let (Operation::NewTable(shape), Some(&Operand::Integer(length))) =
+            (instruction.operation, instruction.operands.first())
+        {
+            let least = shape.least_length();
+            require!(
+                length.max(0) as u32 >= least,
+                "a table of length {length} claims {least}"
+            );
+        }
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
-//! The checker refuses each way of breaking the rules about globals and effects.
+//! The checker refuses each way of breaking the rules about globals, tables and effects.
 
-use crate::ir::{Builder, Effect, Operand, Operation, Program, START, Value};
+use crate::ir::{Builder, Effect, Function, Operand, Operation, Program, START, TableShape, Value};
 use crate::source::{SourceFile, Sources, Span};
 
 /// The entry defines a global, then calls a function that reads and traces it.
@@ -58,6 +58,32 @@ fn a_store_into_a_constant_is_refused() {
         if let Operation::DefineGlobal(global) = definition.operation {
             definition.operation = Operation::SetGlobal(global);
         }
+    });
+}
+
+/// Adds a table of length 2 to the entry, and gives it.
+fn add_table(entry: &mut Function, least_length: i32) -> Operand {
+    let shape = TableShape::new(4, 1)
+        .unwrap()
+        .with_length_from(least_length);
+    let operands = [2, 0, 0].map(Operand::Integer);
+    entry.append(START, Operation::NewTable(shape), &operands, entry.origin())
+}
+
+#[test]
+fn an_overstated_length_is_refused() {
+    refused("a table of length 2 claims 3", |program| {
+        add_table(&mut program.functions[0], 3);
+    });
+}
+
+#[test]
+fn a_store_into_a_constant_table_is_refused() {
+    refused("a constant table is set", |program| {
+        let entry = &mut program.functions[0];
+        let (operands, origin) = ([Operand::Integer(0), add_table(entry, 2)], entry.origin());
+        entry.append(START, Operation::GetConstantElement, &operands, origin);
+        entry.append(START, Operation::FillTable, &operands, origin);
     });
 }
 

@@ -1,12 +1,13 @@
 //! Assignment and destructuring. A target's object and index are computed before the value is.
 
 use super::Lowering;
+use super::array::Representation;
 use crate::ir::{Operation, Value};
 use crate::javascript::syntax::Name;
 use crate::javascript::tree::{
     ArrayPattern, Expression, ExpressionKind, LValue, Pattern, VariableId,
 };
-use crate::javascript::types::Kinds;
+use crate::javascript::types::{Kinds, Traits};
 use crate::source::Span;
 
 const PAST_THE_END: Value = Value::integer(i32::MAX);
@@ -16,8 +17,8 @@ const PAST_THE_END: Value = Value::integer(i32::MAX);
 pub(super) enum Reference<'a> {
     Variable(VariableId, Span),
     Field(Value, &'a Name),
-    Length(Value, Span),
-    Element(Value, Value, Span),
+    Length(Value, &'static Representation, Span),
+    Element(Value, Value, &'static Representation, Span),
 }
 
 impl<'a> Lowering<'a, '_, '_> {
@@ -30,24 +31,29 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             LValue::Element(parts, span) => {
                 let [array, index] = parts.each_ref().map(|part| self.value(part));
-                self.check_not_null(array, Kinds::ARRAY, parts[0].span);
-                Reference::Element(array, index, *span)
+                let traits = self.typing.traits(&parts[0]);
+                self.check_not_null(array, Kinds::ARRAY, traits, parts[0].span);
+                Reference::Element(array, index, Representation::of(traits), *span)
             }
         }
     }
 
     pub(super) fn member(&mut self, owner: Value, name: &'a Name) -> Reference<'a> {
+        let traits = self.typing.traits_of_owner(name.span);
         let (kind, reference) = match self.typing.lengths.contains(&name.span) {
-            true => (Kinds::ARRAY, Reference::Length(owner, name.span)),
+            true => (
+                Kinds::ARRAY,
+                Reference::Length(owner, Representation::of(traits), name.span),
+            ),
             false => (Kinds::OBJECT, Reference::Field(owner, name)),
         };
-        self.check_not_null(owner, kind, name.span);
+        self.check_not_null(owner, kind, traits, name.span);
         reference
     }
 
     /// The machine would fault too, but without a message, and not if the result is unused.
-    pub(super) fn check_not_null(&mut self, value: Value, kind: Kinds, span: Span) {
-        if self.typing.nullable.intersects(kind) {
+    pub(super) fn check_not_null(&mut self, value: Value, kind: Kinds, traits: Traits, span: Span) {
+        if self.typing.nullable.intersects(kind) && traits.contains(Traits::NULL) {
             let is_null = self.operate(Operation::Atom, [value], span);
             self.when(is_null, span, |this| {
                 this.builder().fail("this is null", None, span)
@@ -59,9 +65,9 @@ impl<'a> Lowering<'a, '_, '_> {
         match reference {
             Reference::Variable(variable, span) => self.read_variable(variable, span),
             Reference::Field(object, name) => self.read_field(object, &name.text, name.span),
-            Reference::Length(array, span) => self.call_runtime("length", &[array], span),
-            Reference::Element(array, index, span) => {
-                self.call_runtime("element", &[array, index], span)
+            Reference::Length(array, kind, span) => self.call_runtime(kind.length, &[array], span),
+            Reference::Element(array, index, kind, span) => {
+                self.call_runtime(kind.get, &[array, index], span)
             }
         }
     }
@@ -70,11 +76,11 @@ impl<'a> Lowering<'a, '_, '_> {
         match reference {
             Reference::Variable(variable, span) => self.assign_variable(variable, value, span),
             Reference::Field(object, name) => self.assign_field(object, name, value),
-            Reference::Length(array, span) => {
+            Reference::Length(array, _, span) => {
                 _ = self.call_runtime("set-length!", &[array, value], span)
             }
-            Reference::Element(array, index, span) => {
-                _ = self.call_runtime("set-element!", &[array, index, value], span)
+            Reference::Element(array, index, kind, span) => {
+                _ = self.call_runtime(kind.set, &[array, index, value], span)
             }
         }
     }
@@ -131,7 +137,8 @@ impl<'a> Lowering<'a, '_, '_> {
 
     fn destructure_object(&mut self, fields: &'a [(Name, Pattern)], object: Value, span: Span) {
         if fields.is_empty() {
-            self.check_not_null(object, Kinds::OBJECT, span);
+            let traits = self.typing.traits_of_owner(span);
+            self.check_not_null(object, Kinds::OBJECT, traits, span);
         }
         for (name, part) in fields {
             let field = self.member(object, name);
@@ -165,18 +172,22 @@ impl<'a> Lowering<'a, '_, '_> {
 
     fn destructure_array(&mut self, pattern: &'a ArrayPattern, array: Value) {
         let (items, span) = (&pattern.items, pattern.span);
-        self.check_not_null(array, Kinds::ARRAY, span);
+        let traits = self.typing.traits_of_owner(span);
+        self.check_not_null(array, Kinds::ARRAY, traits, span);
         for (position, item) in items.iter().enumerate() {
             if let Some(item) = item {
                 let index = self.next_index(array, &items[..position], item, span);
-                let element = Reference::Element(array, index, span);
+                let element = Reference::Element(array, index, Representation::of(traits), span);
                 self.assign_from(item, |this| this.load(element));
             }
         }
         if let Some(rest) = &pattern.rest {
             let start = self.next_index(array, items, rest, span);
             let range = [array, start, PAST_THE_END];
-            self.assign_from(rest, |this| this.call_runtime("slice", &range, span));
+            self.assign_from(rest, |this| {
+                let store = this.call_runtime("slice", &range, span);
+                this.wrap(store, &Representation::RESIZABLE, span)
+            });
         }
     }
 }

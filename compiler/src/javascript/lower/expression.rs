@@ -1,5 +1,6 @@
 //! Expressions.
 
+use super::array::Representation;
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
 use crate::javascript::syntax::Operator;
@@ -169,13 +170,20 @@ impl<'a> Lowering<'a, '_, '_> {
                 self.load(lvalue)
             }
             ExpressionKind::Lisp(value) => self.lisp_value(*value, span),
-            ExpressionKind::Array(items) => self.array(items, span),
-            ExpressionKind::Spread(items) => self.iterable(items),
+            ExpressionKind::Array(items) => {
+                let store = self.literal_store(items, span);
+                self.wrap(
+                    store,
+                    Representation::of(self.typing.traits(expression)),
+                    span,
+                )
+            }
+            ExpressionKind::Spread(items) => self.iterable(items).0,
             ExpressionKind::Object(object) => self.object(object, span),
             ExpressionKind::Lambda(lambda) => self.lambda_value(*lambda, span),
             ExpressionKind::Call(callee, arguments) => self.call(expression, callee, arguments),
             ExpressionKind::Routine(routine, arguments) => {
-                self.routine(routine, Vec::new(), arguments, span)
+                self.routine(expression, routine, Vec::new(), arguments)
             }
             ExpressionKind::IsNull(operand) => {
                 let operand = self.value(operand);
@@ -236,6 +244,7 @@ impl<'a> Lowering<'a, '_, '_> {
             Add => Some((Operation::Add, [left, right])),
             Subtract => Some((Operation::Subtract, [left, right])),
             Multiply => Some((Operation::Multiply, [left, right])),
+            BitAnd => Some((Operation::BitAnd, [left, right])),
             Equal | StrictlyEqual => Some((Operation::Equal, [left, right])),
             Greater => Some((Operation::Greater, [left, right])),
             GreaterOrEqual => Some((Operation::GreaterOrEqual, [left, right])),
@@ -252,14 +261,6 @@ impl<'a> Lowering<'a, '_, '_> {
                 return self.not(same, span);
             }
             (BitOr | BitXor, Some(0)) => return left,
-            (BitAnd, Some(mask @ 0..i32::MAX)) if (mask + 1) & mask == 0 => {
-                return self.call_runtime("mod", &[left, Value::integer(mask + 1)], span);
-            }
-            (BitAnd, Some(i32::MAX)) => {
-                return self.call_runtime("without-sign-bit", &[left], span);
-            }
-            (BitAnd, Some(-1)) => return left,
-            (BitAnd, _) => "bit-and",
             (BitOr, _) => "bit-or",
             (BitXor, _) => "bit-xor",
             (Divide, _) => "divide-down",

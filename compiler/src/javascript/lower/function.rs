@@ -1,10 +1,11 @@
 //! Functions and calls. A function with defaults has one more parameter, for the number of arguments.
 
+use super::array::Representation;
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, Value};
 use crate::javascript::routines::{Routine, Term};
 use crate::javascript::tree::{Expression, ExpressionKind, LValue, Lambda, LambdaId, LispValue};
-use crate::javascript::types::Kinds;
+use crate::javascript::types::{Kinds, Traits};
 use crate::source::Span;
 
 impl Lambda {
@@ -134,8 +135,9 @@ impl<'a> Lowering<'a, '_, '_> {
         match (&callee.kind, self.tree.named_function(callee), method) {
             (ExpressionKind::Read(LValue::Field(array, _)), _, Some(method)) => {
                 let receiver = self.value(array);
-                self.check_not_null(receiver, Kinds::ARRAY, array.span);
-                self.routine(method, vec![receiver], arguments, span)
+                let traits = self.typing.traits(array);
+                self.check_not_null(receiver, Kinds::ARRAY, traits, array.span);
+                self.routine(call, method, vec![receiver], arguments)
             }
             (&ExpressionKind::Read(LValue::Variable(variable, _)), Some(lambda), _) => {
                 self.check_declared(variable, callee.span);
@@ -154,31 +156,41 @@ impl<'a> Lowering<'a, '_, '_> {
     }
 
     pub(super) fn call_value(&mut self, function: Value, arguments: &[Value], span: Span) -> Value {
-        self.check_not_null(function, Kinds::FUNCTION, span);
+        self.check_not_null(function, Kinds::FUNCTION, Traits::NULL, span);
         self.builder().call(function, arguments, span)
     }
 
     /// Calls a routine with `values`, which have been computed, followed by `arguments`.
     pub(super) fn routine(
         &mut self,
+        call: &Expression,
         routine: &Routine,
         mut values: Vec<Value>,
         arguments: &'a [Expression],
-        span: Span,
     ) -> Value {
+        let span = call.span;
         let (single, rest) = routine.split_rest();
         let (given, others) = arguments.split_at(arguments.len().min(single.len() - values.len()));
         for argument in given {
             values.push(match single[values.len()] {
                 Term::Callback(parameters, _) => self.callback(argument, parameters.len()),
-                Term::Iterable => self.iterable(argument),
+                Term::Iterable => self.iterable(argument).0,
                 _ => self.value(argument),
             });
         }
         let missing = &routine.defaults[routine.defaults.len() - (single.len() - values.len())..];
         values.extend(missing.iter().copied().map(Value::integer));
-        values.extend(rest.map(|_| self.array(others, span)));
-        self.call_runtime(routine.runtime_name, &values, span)
+        if rest.is_some() {
+            let store = self.literal_store(others, span);
+            values.push(self.wrap(store, &Representation::CONSTANT, span));
+        }
+        let result = self.call_runtime(routine.runtime_name, &values, span);
+        match routine.result {
+            Term::Items | Term::ArrayOf(_) => {
+                self.wrap(result, Representation::of(self.typing.traits(call)), span)
+            }
+            _ => result,
+        }
     }
 
     pub(super) fn values(&mut self, expressions: &'a [Expression]) -> Vec<Value> {
@@ -201,7 +213,7 @@ impl<'a> Lowering<'a, '_, '_> {
                 this.builder().call(value, &all[..taken], span)
             }),
             _ => {
-                self.check_not_null(value, Kinds::FUNCTION, span);
+                self.check_not_null(value, Kinds::FUNCTION, Traits::NULL, span);
                 value
             }
         }

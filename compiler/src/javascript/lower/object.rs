@@ -48,7 +48,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 Property::Field(name, value) => fields.push((&name.text, self.value(value))),
                 Property::Spread(source) => {
                     let object = self.value(source);
-                    self.check_not_null(object, Kinds::OBJECT, source.span);
+                    let traits = self.typing.traits(source);
+                    self.check_not_null(object, Kinds::OBJECT, traits, source.span);
                     for name in &self.typing.fields[&source.id] {
                         fields.push((name, self.read_field(object, name, source.span)));
                     }

@@ -1,5 +1,6 @@
 //! Statements.
 
+use super::array::Representation;
 use super::expression::Destination;
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
@@ -7,7 +8,7 @@ use crate::javascript::syntax::Name;
 use crate::javascript::tree::{
     Block, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
 };
-use crate::javascript::types::Kinds;
+use crate::javascript::types::{Kinds, Traits};
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -126,8 +127,11 @@ impl<'a> Lowering<'a, '_, '_> {
         self.enter_scope(&for_of.variables);
         let is_numbered =
             (for_of.entries.as_ref()).is_some_and(|name| self.typing.entries.contains(&name.span));
-        let array = match &for_of.entries {
-            Some(method) if !is_numbered => self.entries_of_object(&for_of.items, method),
+        let (array, kind) = match &for_of.entries {
+            Some(method) if !is_numbered => (
+                self.entries_of_object(&for_of.items, method),
+                &Representation::EXTENSIBLE,
+            ),
             _ => self.iterable(&for_of.items),
         };
         let may_be_used_early = |&id: &VariableId| self.tree.variables[id].may_be_used_early;
@@ -138,19 +142,20 @@ impl<'a> Lowering<'a, '_, '_> {
         let start = self.builder().label(1);
         self.builder().jump(start, &[ZERO], span);
         let index = self.builder().place(start)[0];
-        let length = self.call_runtime("length", &[array], span);
+        let length = self.call_runtime(kind.length, &[array], span);
         let is_inside = self.operate(Operation::Greater, [length, index], span);
         self.builder().branch(is_inside, body, end, span);
         self.builder().place(body);
         self.enter_scope(&for_of.variables);
-        let item = self.call_runtime("element", &[array, index], span);
+        let item = self.call_runtime(kind.get, &[array, index], span);
         match &for_of.pattern {
             pattern if !is_numbered => self.destructure(pattern, item),
             Pattern::Array(pair) if pair.takes_at_most(2) => {
                 self.destructure_each(&pair.items, &[index, item])
             }
             pattern => {
-                let entry = self.array_of(&[index, item], span);
+                let store = self.store_of(&[index, item], span);
+                let entry = self.wrap(store, &Representation::RESIZABLE, span);
                 self.destructure(pattern, entry);
             }
         }
@@ -167,7 +172,7 @@ impl<'a> Lowering<'a, '_, '_> {
         let field = self.member(object, method);
         let function = self.load(field);
         let array = self.call_value(function, &[], method.span);
-        self.check_not_null(array, Kinds::ARRAY, method.span);
+        self.check_not_null(array, Kinds::ARRAY, Traits::NULL, method.span);
         array
     }
 

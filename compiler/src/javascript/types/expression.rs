@@ -2,8 +2,9 @@
 //! may differ in type.
 
 use super::Inference;
+use super::family::Traits;
 use super::results::ResultContext;
-use super::store::{FieldUse, Kinds, Part, Type};
+use super::store::{Kinds, Part, Type};
 use super::wording::Requirement;
 use crate::javascript::syntax::Operator;
 use crate::javascript::tree::{Expression, ExpressionKind, LValue};
@@ -117,7 +118,7 @@ impl<'a> Inference<'a> {
             ExpressionKind::Null => {
                 let null = self.store.unknown(Kinds::REFERENCE);
                 self.nulls.push(null);
-                null
+                self.store.mark(null, Traits::NULL)
             }
             ExpressionKind::Read(lvalue) => self.lvalue(lvalue),
             ExpressionKind::Lisp(value) => self.lisp_value(*value),
@@ -163,7 +164,7 @@ impl<'a> Inference<'a> {
             ExpressionKind::Update(update) => {
                 let (lvalue, operator) = (&update.lvalue, update.operator);
                 let old = self.lvalue(lvalue);
-                self.record_use(lvalue, FieldUse::Assigned);
+                self.record_assignment(lvalue, Traits::UPDATED);
                 if self.require(old, requirement_of(operator), span) {
                     let new = self.binary(operator, old, &update.operand);
                     self.expect(new, old, &self.name_of(lvalue), span);
@@ -202,7 +203,11 @@ impl<'a> Inference<'a> {
             let found = self.argument(item).found;
             self.expect(found, wanted, "each earlier element", item.span);
         }
-        self.store.array(wanted)
+        let array = self.store.array(wanted);
+        match items {
+            [] => self.store.mark(array, Traits::STARTS_EMPTY),
+            _ => array,
+        }
     }
 
     pub(super) fn lvalue(&mut self, lvalue: &'a LValue) -> Type {

@@ -6,6 +6,7 @@
 //! brings together the uses that may be of one object.
 
 use super::Inference;
+use super::family::Traits;
 use super::store::{FieldUse, Type};
 use crate::javascript::errors::refusal;
 use crate::javascript::syntax::Operator;
@@ -37,8 +38,21 @@ impl Inference<'_> {
         self.record_use(lvalue, FieldUse::Read);
     }
 
+    /// Records an assignment, which gives the array these traits if it is to an element.
+    pub(super) fn record_assignment(&mut self, target: &LValue, traits: Traits) {
+        self.record_use(target, FieldUse::Assigned);
+        let (owner, traits) = match target {
+            LValue::Element(parts, _) => (&parts[0], traits),
+            LValue::Field(owner, name) if &*name.text == "length" => (&**owner, Traits::RESIZED),
+            _ => return,
+        };
+        if let Some(&owner) = self.typing.types.get(&owner.id) {
+            self.store.mark(owner, traits);
+        }
+    }
+
     /// The target's object must have been inferred.
-    pub(super) fn record_use(&mut self, target: &LValue, field_use: FieldUse) {
+    fn record_use(&mut self, target: &LValue, field_use: FieldUse) {
         if let LValue::Field(object, name) = target
             && let Some(&object) = self.typing.types.get(&object.id)
         {

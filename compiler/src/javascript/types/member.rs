@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::Inference;
 use super::call::Argument;
+use super::family::Traits;
 use super::store::{FieldUse, Kinds, Part, Type};
 use super::wording::Requirement;
 use crate::diagnostic::Diagnostic;
@@ -88,6 +89,7 @@ impl<'a> Inference<'a> {
 
     /// A field of the object at `span`, or the length of an array.
     pub(super) fn field(&mut self, object: Type, name: &'a Name, span: Span) -> Type {
+        self.note_owner(object, name.span);
         match &*name.text {
             "length" => {
                 self.apply_known_receiver(object, name);
@@ -97,7 +99,14 @@ impl<'a> Inference<'a> {
         }
     }
 
+    /// Notes what the field's name or the pattern at `span` is applied to.
+    pub(super) fn note_owner(&mut self, owner: Type, span: Span) {
+        let first = *self.typing.owners.entry(span).or_insert(owner);
+        self.store.join_families(first, owner);
+    }
+
     fn own_field(&mut self, object: Type, name: &Name, span: Span) -> Type {
+        self.note_owner(object, name.span);
         let part = Part::Field(name.text.clone());
         if let Some(&field) = self.store.node(object).parts.get(&part) {
             return field;
@@ -270,7 +279,8 @@ impl<'a> Inference<'a> {
                 self.typing.entries.insert(name.span);
                 let item = self.item_of_iterable(receiver.expression, receiver.found);
                 let index = self.store.unknown(Kinds::INTEGER);
-                self.store.tuple([index, item])
+                let entry = self.store.tuple([index, item]);
+                self.store.mark(entry, Traits::RESIZED)
             }
             Constraint::Method(call, name, arguments)
                 if self.is_object(arguments[0].found, name) =>

@@ -5,6 +5,7 @@
 
 mod call;
 mod expression;
+mod family;
 mod field_use;
 mod function;
 mod member;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::family::Traits;
 use self::function::FunctionState;
 use self::member::{Deferred, Receivers};
 pub(super) use self::results::ResultContext;
@@ -38,6 +40,8 @@ use crate::source::Span;
 pub(super) struct Typing {
     store: TypeStore,
     types: FxHashMap<NodeId, Type>,
+    /// What each field is taken from, and what each pattern takes apart.
+    owners: FxHashMap<Span, Type>,
     results: FxHashMap<LambdaId, Type>,
     result_contexts: FxHashMap<LambdaId, ResultContext>,
     /// The functions of which some call may use the result.
@@ -59,6 +63,15 @@ pub(super) struct Typing {
 impl Typing {
     pub(super) fn kinds(&self, expression: &Expression) -> Kinds {
         self.store.kinds(self.types[&expression.id])
+    }
+
+    pub(super) fn traits(&self, expression: &Expression) -> Traits {
+        self.store.traits(self.types[&expression.id])
+    }
+
+    /// The traits of what the field's name or the pattern at `span` is applied to.
+    pub(super) fn traits_of_owner(&self, span: Span) -> Traits {
+        self.store.traits(self.owners[&span])
     }
 
     pub(super) fn result_context(&self, lambda: LambdaId) -> ResultContext {

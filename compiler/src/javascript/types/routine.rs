@@ -5,6 +5,7 @@
 
 use super::Inference;
 use super::call::Argument;
+use super::family::Traits;
 use super::results::ResultContext;
 use super::store::{Kinds, Part, Type};
 use super::wording::Requirement;
@@ -17,6 +18,8 @@ use crate::javascript::tree::{Expression, ExpressionKind};
 struct TypeVariables {
     item: Type,
     other: Type,
+    /// The first argument, if it is a method's array.
+    receiver: Option<Type>,
 }
 
 impl<'a> Inference<'a> {
@@ -49,7 +52,11 @@ impl<'a> Inference<'a> {
         let variables = TypeVariables {
             item: self.any(),
             other: self.any(),
+            receiver: inferred.first().map(|receiver| receiver.found),
         };
+        if let Some(receiver) = variables.receiver {
+            self.store.mark(receiver, routine.effect);
+        }
         let (single, rest) = routine.split_rest();
         if rest.is_none() && others.iter().any(Expression::is_spread) {
             let arguments = self.arguments(others);
@@ -128,6 +135,20 @@ impl<'a> Inference<'a> {
             Term::Printable => self.store.unknown(Kinds::FOREIGN),
             Term::Item | Term::ComparableItem => variables.item,
             Term::Items | Term::Iterable => self.store.array(variables.item),
+            Term::Receiver => {
+                let array = self.store.array(variables.item);
+                let receiver = variables.receiver.expect("only a method has this term");
+                self.store.join_families(array, receiver);
+                array
+            }
+            Term::Holes => {
+                let array = self.store.array(variables.item);
+                self.store.mark(array, Traits::RESIZED)
+            }
+            Term::Rearranged => {
+                let array = self.store.array(variables.item);
+                self.store.mark(array, Traits::UPDATED)
+            }
             Term::Other | Term::Ignored => variables.other,
             Term::ArrayOf(item) | Term::Rest(item) => {
                 let item = self.term(*item, variables);

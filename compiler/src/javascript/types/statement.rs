@@ -2,6 +2,7 @@
 
 use super::Inference;
 use super::call::Argument;
+use super::family::Traits;
 use super::store::{FieldUse, Kinds, Part, Type};
 use super::wording::Requirement;
 use crate::javascript::tree::{
@@ -103,12 +104,13 @@ impl<'a> Inference<'a> {
             }
             Pattern::Assign(lvalue) => {
                 let wanted = self.lvalue(lvalue);
-                self.record_use(lvalue, FieldUse::Assigned);
+                self.record_assignment(lvalue, Traits::ASSIGNED);
                 self.expect(found, wanted, &self.name_of(lvalue), span);
             }
             Pattern::Array(ArrayPattern { items, rest, span }) => {
                 let is_array = self.require(found, Requirement::Array, *span);
                 let found = if is_array { found } else { self.any() };
+                self.note_owner(found, *span);
                 for (position, item) in items.iter().enumerate() {
                     if let Some(item) = item {
                         let element = self.element(found, Part::Position(position), *span);
@@ -118,11 +120,13 @@ impl<'a> Inference<'a> {
                 if let Some(rest) = rest {
                     let item = self.element(found, Part::Item, *span);
                     let others = self.store.array(item);
+                    self.store.mark(others, Traits::RESIZED);
                     self.pattern(rest, others, *span);
                 }
             }
             Pattern::Object(fields, span) => {
                 if fields.is_empty() {
+                    self.note_owner(found, *span);
                     self.require(found, Requirement::Object, *span);
                 }
                 for (name, part) in fields {

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::family::{Families, Family, Traits};
 use crate::ir::identifier;
 use crate::javascript::syntax::Name;
 use crate::source::Span;
@@ -87,6 +88,7 @@ pub(super) struct Node {
     /// The machine ignores spare ones, as JavaScript does.
     pub most_parameters: usize,
     fewest_arguments: usize,
+    family: Family,
     level: usize,
     parent: Option<Type>,
 }
@@ -104,6 +106,7 @@ pub(super) enum UnifyError {
 #[derive(Default)]
 pub(super) struct TypeStore {
     nodes: Vec<Node>,
+    families: Families,
     /// The level of new types.
     pub level: usize,
     /// How many types and parts have been copied.
@@ -130,6 +133,7 @@ impl TypeStore {
             field_uses: FieldUses::new(),
             most_parameters: 0,
             fewest_arguments: usize::MAX,
+            family: self.families.add(),
             level,
             parent: None,
         });
@@ -226,6 +230,20 @@ impl TypeStore {
         self.nodes.iter().map(|node| &node.field_uses)
     }
 
+    /// Notes what may be true of a value of this type, and gives the type.
+    pub(super) fn mark(&mut self, of: Type, traits: Traits) -> Type {
+        self.families.mark(self.nodes[of].family, traits);
+        of
+    }
+
+    pub(super) fn traits(&self, of: Type) -> Traits {
+        self.families.traits(self.nodes[of].family)
+    }
+
+    pub(super) fn join_families(&mut self, one: Type, other: Type) {
+        (self.families).join(self.nodes[one].family, self.nodes[other].family);
+    }
+
     /// Unifies two types. After an error, their structure is as it was.
     pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), UnifyError> {
         let mut pending = vec![(one, other)];
@@ -271,6 +289,7 @@ impl TypeStore {
         let level = first.level.min(second.level);
         self.lower_level(one, level);
         self.lower_level(other, level);
+        self.join_families(one, other);
 
         // The older node becomes the root, which keeps the paths to the roots short.
         let (kept, merged) = (one.min(other), one.max(other));

@@ -85,13 +85,14 @@ fn gives_answer(tree: &Tree, expression: &Expression) -> bool {
 }
 
 fn has_effect(expression: &Expression) -> bool {
-    use Primitive::{Breakpoint, CellSet, TableSet, Trace};
-    matches!(
-        expression.kind,
-        Kind::Assign(..)
-            | Kind::Fail(..)
-            | Kind::Primitive(Breakpoint | CellSet | TableSet | Trace, _)
-    )
+    match expression.kind {
+        Kind::Assign(..) | Kind::Fail(..) => true,
+        Kind::Primitive(Primitive::Breakpoint | Primitive::RarelyCalled | Primitive::Trace, _) => {
+            true
+        }
+        Kind::Primitive(primitive, _) => primitive.is_store(),
+        _ => false,
+    }
 }
 
 struct Effects<'a> {

@@ -211,7 +211,7 @@ impl Checker<'_> {
             .map(|operand| self.expression(operand))
             .collect();
         let (need, user, result) = match primitive {
-            Primitive::Add | Primitive::Subtract | Primitive::Multiply => {
+            Primitive::Add | Primitive::Subtract | Primitive::Multiply | Primitive::BitAnd => {
                 (Need::Integer, "arithmetic", Shape::Integer)
             }
             Primitive::Divide => {
@@ -231,11 +231,17 @@ impl Checker<'_> {
                 return Shape::tuple(shapes);
             }
             Primitive::Trace => return shapes.remove(0),
-            Primitive::Breakpoint | Primitive::TableSet | Primitive::CellSet => {
+            Primitive::Breakpoint
+            | Primitive::RarelyCalled
+            | Primitive::TableSet
+            | Primitive::TableFill
+            | Primitive::CellSet => {
                 return Shape::Integer;
             }
             Primitive::MakeTable(_)
             | Primitive::TableRef
+            | Primitive::ConstantTableRef
+            | Primitive::TableFolder
             | Primitive::MakeCell
             | Primitive::CellRef => return Shape::Unknown,
         };

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::Problems;
 use crate::lisp::reach::reach;
-use crate::lisp::tree::{Expression, Kind, Primitive, Tree};
+use crate::lisp::tree::{Expression, Kind, Tree};
 
 /// `order` holds the users' values, as they are scheduled.
 pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {
@@ -47,7 +47,7 @@ pub(super) fn check(tree: &Tree, order: &[usize], problems: &mut Problems) {
 /// A function that was computed, such as a counter, may have variables of its own to change.
 fn may_write(tree: &Tree, expression: &Expression) -> bool {
     match &expression.kind {
-        Kind::Primitive(Primitive::TableSet, _) => true,
+        Kind::Primitive(primitive, _) => primitive.is_store(),
         Kind::Assign(variable, _) => tree.top_level_home(*variable).is_some(),
         Kind::Call(callee, _) => matches!(callee.kind, Kind::Variable(variable)
             if tree.top_level_home(variable).is_some_and(|home| tree.is_value(home))),

@@ -124,8 +124,13 @@ static OPERATORS: &[Operator] = &[
     fixed("table-set!", Primitive::TableSet, 3),
 ];
 
-/// The IR's cells as values. They are no part of the language: only the compiler's own modules see them.
-static CELL_OPERATORS: &[Operator] = &[
+/// These are no part of the language. Only the library and the compiler's own modules see them.
+static INTERNAL_OPERATORS: &[Operator] = &[
+    fixed("primitive-bit-and", Primitive::BitAnd, 2),
+    fixed("constant-table-ref", Primitive::ConstantTableRef, 2),
+    fixed("table-fill!", Primitive::TableFill, 2),
+    fixed("table-folder", Primitive::TableFolder, 1),
+    fixed("rarely-called", Primitive::RarelyCalled, 0),
     fixed("make-cell", Primitive::MakeCell, 1),
     fixed("cell-ref", Primitive::CellRef, 1),
     fixed("cell-set!", Primitive::CellSet, 2),
@@ -139,8 +144,8 @@ pub(super) fn table() -> Table<Binding> {
     table
 }
 
-pub(super) fn cell_table() -> Table<Binding> {
-    operator_table(CELL_OPERATORS)
+pub(super) fn internal_table() -> Table<Binding> {
+    operator_table(INTERNAL_OPERATORS)
 }
 
 fn operator_table(operators: &'static [Operator]) -> Table<Binding> {

@@ -39,6 +39,8 @@ pub(super) struct Expander<'a> {
     loader: &'a dyn Loader,
     /// The core forms, the primitives and what the prelude exports.
     built_in: Table<Binding>,
+    /// The primitives that only the library sees.
+    internal: Table<Binding>,
     modules: Vec<Module>,
     /// The module being expanded.
     module: usize,
@@ -74,6 +76,7 @@ impl<'a> Expander<'a> {
             tree: Tree::default(),
             loader,
             built_in: built_in::table(),
+            internal: built_in::internal_table(),
             modules: Vec::new(),
             module: 0,
             import_chain: Vec::new(),

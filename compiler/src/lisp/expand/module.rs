@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::built_in::{self, Form};
+use super::built_in::Form;
 use super::import::Imports;
 use super::scope::{Binding, Definition, Key, Namespace};
 use super::{Expander, Result, Table};
@@ -78,10 +78,7 @@ impl Expander<'_> {
     /// The values that one of the compiler's own modules exports.
     pub(in crate::lisp) fn embed(&mut self, source: SourceFile) -> Vec<(String, Meaning)> {
         let file = self.sources.add(source);
-        let ordinary = self.built_in.clone();
-        self.built_in.extend(built_in::cell_table());
         let module = self.load(file, Role::Library);
-        self.built_in = ordinary;
         self.exported_values(module)
     }
 

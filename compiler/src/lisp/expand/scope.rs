@@ -161,7 +161,9 @@ impl Expander<'_> {
         };
         let key = (namespace, name.name.clone());
         let imported = self.find_import(module, &key, name.place);
-        imported.or_else(|| self.built_in.get(&key).cloned())
+        let is_library = self.modules[module].role == Role::Library;
+        let internal = || self.internal.get(&key).filter(|_| is_library);
+        imported.or_else(|| self.built_in.get(&key).or_else(internal).cloned())
     }
 
     /// What the name of a value means in a scope. Unlike `find`, this is no use of an import.

@@ -153,6 +153,10 @@ impl<'a> Lowering<'a> {
                 items.extend((primitive == Primitive::List).then_some(ZERO));
                 return self.tuple(items, span);
             }
+            Primitive::RarelyCalled => {
+                self.builder.mark_cold();
+                return ZERO;
+            }
             Primitive::Not => Operation::Equal,
             Primitive::Atom => Operation::Atom,
             Primitive::Car => Operation::Car,
@@ -162,6 +166,10 @@ impl<'a> Lowering<'a> {
             Primitive::MakeTable(shape) => Operation::NewTable(shape),
             Primitive::TableRef => Operation::GetElement,
             Primitive::TableSet => Operation::SetElement,
+            Primitive::ConstantTableRef => Operation::GetConstantElement,
+            Primitive::TableFill => Operation::FillTable,
+            Primitive::TableFolder => Operation::TableFolder,
+            Primitive::BitAnd => Operation::BitAnd,
             Primitive::MakeCell => Operation::NewCell,
             Primitive::CellRef => Operation::GetCell,
             Primitive::CellSet => Operation::SetCell,
@@ -169,7 +177,11 @@ impl<'a> Lowering<'a> {
         let mut values = self.values(operands);
         match primitive {
             Primitive::Not => values.push(ZERO),
-            Primitive::TableRef | Primitive::TableSet | Primitive::CellSet => values.rotate_left(1),
+            Primitive::TableRef
+            | Primitive::ConstantTableRef
+            | Primitive::TableSet
+            | Primitive::TableFill
+            | Primitive::CellSet => values.rotate_left(1),
             _ => {}
         }
         let result = self.builder.operate(operation, &values, span);

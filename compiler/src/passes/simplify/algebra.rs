@@ -24,6 +24,10 @@ impl Simplifier<'_> {
                     *expression = self.direct_call(&expression.1)?;
                     return None;
                 }
+                (NewTable(shape), &[length, ..]) => {
+                    expression.0 = NewTable(shape.with_length_from(self.fact(length).least()));
+                    return None;
+                }
                 (Closure(function), []) => Rewrite::Value(Operand::Function(function)),
                 (operation, &[operand]) => Rewrite::Value(self.unary(operation, operand)?),
                 (Cons, &[first, second]) => Rewrite::Value(self.rebuilt_pair(first, second)?),
@@ -78,9 +82,10 @@ impl Simplifier<'_> {
         }
         let ((x_base, x_offset), (y_base, y_offset)) = (self.offset(x), self.offset(y));
         Some(match (operation, x, y) {
-            (Add | Multiply, Integer(_), _) => Binary(operation, y, x),
+            (Add | Multiply | BitAnd, Integer(_), _) => Binary(operation, y, x),
             (Add, _, Integer(0)) | (Multiply | Divide, _, Integer(1)) => Value(x),
-            (Multiply, _, Integer(0)) => Value(y),
+            (BitAnd, _, Integer(-1)) => Value(x),
+            (Multiply | BitAnd, _, Integer(0)) => Value(y),
             (Add, _, Integer(term)) if x_base != x => {
                 Binary(Add, x_base, Integer(x_offset.wrapping_add(term)))
             }
@@ -162,6 +167,7 @@ fn evaluate(operation: Operation, x: i32, y: i32) -> Option<i32> {
         Divide if y != 0 => {
             (i64::from(x) * i64::from(y.signum())).div_euclid(i64::from(y).abs()) as i32
         }
+        BitAnd => x & y,
         Equal => (x == y).into(),
         Greater => (x > y).into(),
         GreaterOrEqual => (x >= y).into(),

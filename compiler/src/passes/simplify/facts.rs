@@ -6,6 +6,7 @@ use super::Simplifier;
 use super::algebra::Expression;
 use crate::ir::Operation::{self, *};
 use crate::ir::{Operand, Variable};
+use crate::passes::known_values::{Known, KnownId};
 
 const MIN: i64 = i32::MIN as i64;
 const MAX: i64 = i32::MAX as i64;
@@ -17,6 +18,8 @@ pub(super) struct Fact {
     low: i64,
     high: i64,
     is_not_zero: bool,
+    /// For a pair that is, or is a part of, a global.
+    known: Option<KnownId>,
 }
 
 impl Fact {
@@ -25,6 +28,7 @@ impl Fact {
         low: MIN,
         high: MAX,
         is_not_zero: false,
+        known: None,
     };
     pub(super) const NO_INTEGER: Self = Self {
         is_integer: Some(false),
@@ -41,7 +45,7 @@ impl Fact {
             is_integer: Some(true),
             low,
             high,
-            is_not_zero: false,
+            ..Self::UNKNOWN
         }
     }
 
@@ -56,6 +60,10 @@ impl Fact {
 
     pub(super) fn constant(self) -> Option<i32> {
         (self.low == self.high).then_some(self.low as i32)
+    }
+
+    pub(super) fn least(self) -> i32 {
+        self.low as i32
     }
 
     pub(super) fn is_boolean(self) -> bool {
@@ -98,6 +106,7 @@ impl Fact {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
             is_not_zero: self.truth() == Some(true) && other.truth() == Some(true),
+            known: self.known.filter(|_| self.known == other.known),
         }
     }
 
@@ -107,6 +116,7 @@ impl Fact {
             low: self.low.max(other.low),
             high: self.high.min(other.high),
             is_not_zero: self.is_not_zero || other.is_not_zero,
+            known: self.known.or(other.known),
         }
     }
 
@@ -135,7 +145,10 @@ impl Fact {
             Divide if y.low > 0 && y.low == y.high => {
                 Self::wrapped(x.low.div_euclid(y.low), x.high.div_euclid(y.low))
             }
-            Divide => Self::INTEGER,
+            BitAnd if x.low >= 0 && y.low >= 0 => Self::within(0, x.high.min(y.high)),
+            BitAnd if x.low >= 0 => Self::within(0, x.high),
+            BitAnd if y.low >= 0 => Self::within(0, y.high),
+            Divide | BitAnd => Self::INTEGER,
             _ => Self::within(0, 1),
         }
     }
@@ -147,7 +160,18 @@ impl Simplifier<'_> {
             Operand::Variable(variable) => self.facts[variable],
             Operand::Integer(integer) => Fact::within(integer.into(), integer.into()),
             Operand::Function(_) => Fact::NO_INTEGER,
-            Operand::Global(_) => Fact::UNKNOWN,
+            Operand::Global(_) => self.fact_of_known(self.context.known.global(operand)),
+        }
+    }
+
+    fn fact_of_known(&self, known: Option<KnownId>) -> Fact {
+        match known.map(|known| self.context.known.get(known)) {
+            Some(Known::Integer(integer)) => Fact::within(integer.into(), integer.into()),
+            Some(_) => Fact {
+                known,
+                ..Fact::NO_INTEGER
+            },
+            None => Fact::UNKNOWN,
         }
     }
 
@@ -161,7 +185,16 @@ impl Simplifier<'_> {
             }
             (Car | Cdr, &[pair]) => {
                 self.learn(pair, Fact::NO_INTEGER);
-                Fact::UNKNOWN
+                let half = |pair| {
+                    self.context
+                        .known
+                        .half(pair, usize::from(*operation == Cdr))
+                };
+                self.fact_of_known(self.fact(pair).known.and_then(half))
+            }
+            (GetConstantElement, &[Operand::Integer(index), table]) => {
+                let element = |table| self.context.known.element(table, index);
+                self.fact_of_known(self.fact(table).known.and_then(element))
             }
             (Atom, _) => Fact::within(0, 1),
             (Cons | Closure(_), _) => Fact::NO_INTEGER,

@@ -24,7 +24,7 @@ use crate::ir::{
 };
 
 /// The most that one loop may grow to.
-const MAX_SIZE: usize = 130;
+const MAX_SIZE: usize = 800;
 /// The most iterations that replace a loop, or that run for each test.
 const MAX_COPIES: usize = 8;
 /// A counted loop that is bigger than this spends too little on its test.
@@ -51,23 +51,26 @@ enum Plan {
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     let runs = ir::runs(program, &CallGraph::of_references(program));
+    let is_cold = Vec::from_iter(program.functions.iter().map(|function| function.is_cold));
     let mut plans = Vec::new();
+    let mut changed = vec![false; program.functions.len()];
     for id in program.function_ids() {
-        let function = &program.functions[id];
+        let function = &mut program.functions[id];
         if !function.has_loops() {
             continue;
         }
+        changed[id] = function.add_preheaders();
+        let function = &*function;
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
         let (definitions, homes) = (function.definitions(), function.homes());
         for found in innermost_loops(function, &graph, &loops) {
             let heat = runs[id] * loops.frequency[found.header];
-            let plan = found.plan(function, &definitions, &homes);
+            let plan = found.plan(function, &definitions, &homes, &is_cold);
             plans.extend(plan.map(|plan| (heat, id, found, plan)));
         }
     }
     plans.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let mut changed = vec![false; program.functions.len()];
     for (_, id, found, plan) in plans {
         let copies = match plan {
             Plan::Replace(copies) | Plan::Count(_, copies) => copies,
@@ -116,6 +119,7 @@ impl Loop {
         function: &Function,
         definitions: &[Option<&Instruction>],
         homes: &[BlockId],
+        is_cold: &[bool],
     ) -> Option<Plan> {
         let counter = Counter::find(self, function, definitions, homes);
         let trips = counter
@@ -135,7 +139,9 @@ impl Loop {
         let blocks = || self.blocks.iter().map(|&id| &function.blocks[id]);
         let exits = blocks().flat_map(ir::Block::successors).filter(is_ending);
         let mut instructions = blocks().flat_map(|block| &block.instructions);
-        let calls = instructions.any(|instruction| instruction.operation.is_call());
+        let calls = instructions.any(|call| {
+            call.operation.is_call() && call.callee().is_none_or(|callee| !is_cold[callee])
+        });
         if calls || self.size > MAX_COUNTED || trips.is_some_and(|trips| trips < 2 * MAX_COPIES) {
             return None;
         }

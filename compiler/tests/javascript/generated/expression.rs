@@ -34,6 +34,8 @@ impl Generator {
                     "i9 < $K",
                     "!tally.x(1)",
                 ]),
+                "N" => self.one_of(PRIVATE_ARRAYS),
+                "Y" => self.one_of(PRIVATE_USES),
                 "K" => self.rng.i32(0..40).to_string(),
                 "B" => self.block(),
                 "T" => self.loop_body(),
@@ -57,6 +59,7 @@ impl Generator {
         }
         match wanted {
             Type::Integer if self.rng.u8(..40) == 0 => self.one_of(MAY_FAULT),
+            Type::Integer if self.rng.u8(..12) == 0 => self.one_of(PRIVATE),
             Type::Integer => self.one_of(INTEGERS),
             Type::Boolean => self.one_of(BOOLEANS),
             Type::Array => self.one_of(ARRAYS),
@@ -92,6 +95,26 @@ const INTEGERS: &[&str] = &[
     "$a.length", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
     "$a.lastIndexOf($i)", "/*indexed*/($a).findIndex($f)", "$a.slice(0, 5).reduce((sum, item) => sum ^ item ^ $i, $i)",
     "turn($a)", "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
+];
+
+/// An array `t` that meets no other, so that what is done to it alone decides its representation.
+#[rustfmt::skip]
+const PRIVATE: &[&str] = &[
+    "(((t) => ($Y ^ $Y ^ $Y) + t.reduce((sum, item) => sum * 3 + item | 0, t.length) | 0)($N))",
+    "(((t, u) => ($Y ^ (t = $b ? u : t, $Y) ^ $Y) + t[0] + u[2] | 0)($N, $N))",
+];
+
+#[rustfmt::skip]
+const PRIVATE_ARRAYS: &[&str] = &[
+    "[$i, $i, $i]", "[4, 5, 6]", "new Array(3).fill($i)", "Array.from({ length: 3 }, (_, n) => n ^ $i)",
+    "[...$a.slice(0, 2), 1, 2, 3]", "[1, 2, 3].map((n) => n ^ $i)",
+];
+
+#[rustfmt::skip]
+const PRIVATE_USES: &[&str] = &[
+    "t[$i & 1]", "t[2]", "t.length", "t.at(-1)", "t.indexOf($i)", "t.slice(1)[0]", "[...t][1]", "Math.max(...t)",
+    "(t[$i & 1] = $i)", "(t[3] = $i)", "(t[t.length] = $i)", "(t[1] ^= $i)", "(t[0]++ | 0)", "t.fill($i, 1)[0]",
+    "t.reverse()[0]", "t.sort((a, b) => (a & 7) - (b & 7))[0]", "t.push($i)", "([t[0], t[2]] = [t[2], t[0]], 0)",
 ];
 
 #[rustfmt::skip]

@@ -288,8 +288,22 @@ impl Evaluator {
                 slots.resize(4, fill.clone());
                 Value::table(slots)
             }
-            ("make-array", [Integer(length @ 0..1000), fill]) => {
+            ("make-array", [Integer(length @ 0..2000), fill]) => {
                 Value::table(vec![fill.clone(); *length as usize])
+            }
+            ("make-box", [value]) => Value::table(vec![value.clone()]),
+            ("box-ref", [Value::Table(slots)]) => slots.first()?.borrow().clone()?,
+            ("box-set!" | "array-fill!", [Value::Table(slots), value]) => {
+                for slot in slots.iter() {
+                    self.store(slot, value.clone());
+                }
+                Integer(0)
+            }
+            ("array-fold", [function, state, Value::Table(slots)]) => {
+                slots.iter().try_fold(state.clone(), |state, slot| {
+                    let element = slot.borrow().clone()?;
+                    self.call(function, &[state, element])
+                })?
             }
             ("list->array", [items]) => Value::table(items.items()),
             ("array->list", [Value::Table(slots)]) => Value::list(
@@ -318,6 +332,9 @@ fn arithmetic(name: &str, left: i32, right: i32) -> Option<i32> {
         "-" => left.wrapping_sub(right),
         "*" => left.wrapping_mul(right),
         "/" if right != 0 => (f64::from(left) / f64::from(right)).floor() as i64 as i32,
+        "bit-and" => left & right,
+        "bit-or" => left | right,
+        "bit-xor" => left ^ right,
         "=" => (left == right).into(),
         "<" => (left < right).into(),
         "<=" => (left <= right).into(),

@@ -11,7 +11,7 @@ pub(super) enum Value {
     Pair(Rc<(Value, Value)>),
     /// Its parameters, its body and its scope.
     Function(Rc<(Vec<Term>, Vec<Term>, Scope)>),
-    /// A table or an array.
+    /// A table, an array or a box.
     Table(Rc<[Slot]>),
 }
 

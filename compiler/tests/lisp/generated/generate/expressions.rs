@@ -40,6 +40,7 @@ impl Generator {
             10 => self.folding(wanted, half),
             11 => self.projection(wanted, size - 1),
             12 if wanted.is_printable() => format!("(trace {})", self.expression(wanted, size - 1)),
+            17 if self.rng.u8(..3) == 0 => self.long_match(wanted, half),
             13..17 => self
                 .known_call(wanted, size)
                 .unwrap_or_else(|| self.construction(wanted, size)),
@@ -54,12 +55,18 @@ impl Generator {
             wanted,
         ) {
             (Some(variable), _) if self.rng.u8(..5) > 0 => variable.text,
-            (_, Integer) if self.rng.u8(..12) == 0 => self.rng.choice(EDGES).unwrap().to_string(),
-            (_, Integer) => self.rng.i32(-2..8).to_string(),
+            (_, Integer) => self.constant().to_string(),
             (_, Type::List(item)) => {
                 format!("(list {})", self.several(0..4, |this| this.leaf(item)))
             }
             _ => self.construction(wanted, 0),
+        }
+    }
+
+    pub(super) fn constant(&mut self) -> i32 {
+        match self.rng.u8(..12) {
+            0 => self.rng.choice(EDGES).unwrap(),
+            _ => self.rng.i32(-2..8),
         }
     }
 
@@ -94,6 +101,7 @@ impl Generator {
                 self.expression(&Integer.list(), half),
                 self.leaf(&Integer)
             ),
+            Type::Box => format!("(make-box {})", self.expression(&Integer, half)),
             &Type::Array(length @ ..6) if self.rng.bool() => {
                 let items = self.arguments(&vec![Integer; length], size);
                 format!("(list->array (list {items}))")
@@ -106,7 +114,19 @@ impl Generator {
 
     fn integer(&mut self, size: usize) -> String {
         let operand = |this: &mut Self| this.expression(&Integer, size / 2);
-        match self.rng.u8(..14) {
+        match self.rng.u8(..17) {
+            14 => format!(
+                "({} {} {})",
+                self.one_of(&["bit-and", "bit-or", "bit-xor"]),
+                operand(self),
+                operand(self)
+            ),
+            15 => format!("(box-ref {})", self.expression(&Type::Box, size / 2)),
+            16 if size > 2 => {
+                let step = Type::function(&[&Integer, &Integer], &Integer);
+                let types = [step, Integer, Type::Array(self.rng.usize(1..6))];
+                format!("(array-fold {})", self.arguments(&types, size))
+            }
             12 | 13 if size > 2 => self.kernel(size),
             0 | 1 => self.test(size),
             2 => format!(
@@ -125,29 +145,6 @@ impl Generator {
                 self.one_of(&["+", "+", "-", "*"]),
                 operand(self),
                 operand(self)
-            ),
-        }
-    }
-
-    pub(super) fn test(&mut self, size: usize) -> String {
-        let half = size / 2;
-        match self.rng.u8(..10) {
-            0 | 1 if size > 1 => format!(
-                "({} {} {})",
-                self.one_of(&["and", "or"]),
-                self.test(half),
-                self.test(half)
-            ),
-            2 => format!("(not {})", self.test(half)),
-            3 => {
-                let tested = self.any_type();
-                format!("(atom? {})", self.expression(&tested, half))
-            }
-            4 => self.expression(&Integer, half),
-            _ => format!(
-                "({} {})",
-                self.one_of(&["=", "<", "<=", ">", ">="]),
-                self.arguments(&[Integer, Integer], size)
             ),
         }
     }
@@ -296,6 +293,10 @@ impl Generator {
             0 => (format!("from 0 below {}", self.small(size / 2)), Integer),
             1 => (format!("from {} to 4", self.small(size / 2)), Integer),
             2 => (format!("from {} down-to 1", self.small(size / 2)), Integer),
+            3 if self.rng.bool() => {
+                let items = self.several(1..5, |this| this.constant().to_string());
+                (format!("in (list {items})"), Integer)
+            }
             _ => (format!("in {}", self.expression(&item.list(), size)), item),
         };
         format!("({} {source})", self.binder(&item))
@@ -324,6 +325,13 @@ impl Generator {
                     "({kind}-set! {element} {})",
                     self.expression(&Integer, half)
                 )
+            }
+            (11, _) if size > 1 => {
+                let (store, holds) = match self.rng.u8(..3) {
+                    0 => ("array-fill!", self.array_type()),
+                    _ => ("box-set!", Type::Box),
+                };
+                format!("({store} {})", self.arguments(&[holds, Integer], size))
             }
             (10, _) if size > 1 && self.rng.u8(..8) == 0 => self.failure(half),
             (8, _) if size > 1 => {

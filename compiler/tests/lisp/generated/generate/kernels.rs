@@ -1,6 +1,6 @@
 //! Small arithmetic loops and recursions, of the exact shapes that the later passes look for.
 
-use super::types::Type::Integer;
+use super::types::Type::{self, Integer};
 use super::{Access, Generator};
 
 impl Generator {
@@ -9,7 +9,9 @@ impl Generator {
         self.scoped(|this| {
             let (name, seed) = (this.fresh("f"), this.fresh("v"));
             this.define(&seed, &Integer, Access::Constant);
-            let body = match this.rng.u8(..6) {
+            let body = match this.rng.u8(..8) {
+                4 => this.pair_recursion(&name, &seed),
+                5 => this.merge(&name, &seed),
                 0 | 1 => this.counted_loop(&name, &seed),
                 2 => this.swapping_loop(&name, &seed),
                 3 => this.shared_counter(&name, &seed),
@@ -71,6 +73,37 @@ impl Generator {
             "(let (({count} {seed})) \
                (define ({name} {n}) (when {n} {again} (set! {count} (+ {count} {term})) {again})) \
                ({name} {depth}) {count})"
+        )
+    }
+
+    /// A recursion whose argument is a pair that each call makes afresh.
+    fn pair_recursion(&mut self, name: &str, seed: &str) -> String {
+        let pair = self.fresh("v");
+        self.define(
+            &pair,
+            &Type::Pair(Box::new(Integer), Box::new(Integer)),
+            Access::Constant,
+        );
+        let [one, other, base] = [(); 3].map(|()| self.expression(&Integer, 3));
+        format!(
+            "(let {name} (({pair} (cons (modulo {seed} 5) {seed}))) \
+               (if (< (car {pair}) 1) \
+                   (+ (cdr {pair}) {base}) \
+                   (- ({name} (cons (- (car {pair}) 1) {one})) ({name} (cons (- (car {pair}) 2) {other})))))"
+        )
+    }
+
+    /// A recursion that walks one of two lists, and passes the other on.
+    fn merge(&mut self, name: &str, seed: &str) -> String {
+        let [first, second] = [(); 2].map(|()| self.expression(&Integer.list(), 4));
+        let [xs, ys] = [(); 2].map(|()| self.fresh("v"));
+        format!(
+            "(fold (lambda (sum x) (+ (* sum 3) x)) {seed} \
+               (let {name} (({xs} {first}) ({ys} {second})) \
+                 (if (atom? {xs}) {ys} (if (atom? {ys}) {xs} \
+                   (if (< (car {xs}) (car {ys})) \
+                       (cons (car {xs}) ({name} (cdr {xs}) {ys})) \
+                       (cons (car {ys}) ({name} {xs} (cdr {ys}))))))))"
         )
     }
 

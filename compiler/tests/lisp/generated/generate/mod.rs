@@ -1,5 +1,6 @@
 //! Writes random programs that nearly always end, and that fault only on purpose.
 
+mod conditions;
 mod expressions;
 mod kernels;
 mod top_level;
@@ -374,6 +375,7 @@ impl Generator {
                 self.observed(item, &name)
             ),
             Type::Function(parameters, result) => self.twice(result, &name, parameters),
+            Type::Box => format!("(box-ref {name})"),
             Type::Array(_) => {
                 format!("(for/fold (sum 0) (x in (array->list {name})) (+ (* sum 3) x))")
             }

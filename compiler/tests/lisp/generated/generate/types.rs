@@ -12,6 +12,8 @@ pub(super) enum Type {
     Table,
     /// This many integers.
     Array(usize),
+    /// One integer.
+    Box,
 }
 
 impl Type {
@@ -24,13 +26,14 @@ impl Type {
             6..9 => Self::Function((0..rng.u8(..3)).map(|_| *inner(rng)).collect(), inner(rng)),
             9 => Self::Table,
             10 => Self::random_array(rng),
+            11 => Self::Box,
             _ => Self::Integer,
         }
     }
 
-    /// One of more than 256 elements is a table of tables.
+    /// One of more than 1,024 elements is a table of tables.
     pub(super) fn random_array(rng: &mut Rng) -> Self {
-        Self::Array(rng.choice([1, 3, 3, 5, 17, 258]).unwrap())
+        Self::Array(rng.choice([1, 3, 3, 5, 7, 17, 17, 97, 1026]).unwrap())
     }
 
     pub(super) fn list(&self) -> Self {
@@ -50,7 +53,7 @@ impl Type {
             Self::Integer => true,
             Self::Pair(first, second) => first.is_printable() && second.is_printable(),
             Self::List(item) => item.is_printable(),
-            Self::Function(..) | Self::Table | Self::Array(_) => false,
+            Self::Function(..) | Self::Table | Self::Array(_) | Self::Box => false,
         }
     }
 }
