@@ -1,10 +1,11 @@
-//! The cycles that the example programs take, so that no change to them or to the compiler goes
+//! The cycles that the example programs and the workloads take, so that no change to them or to the compiler goes
 //! unnoticed. To accept new figures: `UPDATE_EXPECT=1 cargo test --workspace --test cli cycles`.
 
 use std::fmt::Write;
 use std::fs;
 
 use crate::support::{Scratch, repository};
+use crate::table::rows;
 
 /// The champion spends much of its allowance on every move, so its game has to be short.
 const CORRIDOR: &str = "########\n#\\..%#=#\n########\n";
@@ -35,6 +36,15 @@ fn examples_keep_their_cycles() {
     for run in RUNS {
         let result = scratch.lman(&format!("{run} --json")).json();
         assert_eq!(result["failed_moves"].as_u64().unwrap_or(0), 0, "{run}");
+        writeln!(table, "{:10}  {run}", result["cycles"].as_u64().unwrap()).unwrap();
+    }
+    for row in rows("tests/figures/workloads.tsv") {
+        let (file, argument) = (&row["file"], &row["argument"]);
+        let source = repository("tests/figures/workloads").join(file);
+        scratch.write(file, fs::read(source).unwrap());
+        let run = format!("run {file} {argument}");
+        let result = scratch.lman(&format!("{run} --json")).json();
+        assert_eq!(result["result"], row["result"], "{run}");
         writeln!(table, "{:10}  {run}", result["cycles"].as_u64().unwrap()).unwrap();
     }
     expect_test::expect_file![repository("tests/cli/cycles.txt")].assert_eq(&table);

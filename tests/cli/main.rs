@@ -27,5 +27,7 @@ mod release;
 mod run;
 mod solve;
 mod support;
+#[path = "../figures/table.rs"]
+mod table;
 mod tournament;
 mod watch;

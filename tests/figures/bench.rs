@@ -3,6 +3,7 @@
 //! `cargo bench --workspace --bench figures -- NAME...` prints those tables, or all without a name.
 
 mod compiled;
+mod programs;
 mod puzzles;
 #[path = "../../compiler/tests/optimiser/shapes.rs"]
 mod shapes;
@@ -11,8 +12,10 @@ mod shapes;
 mod support;
 mod table;
 
-const TABLES: [(&str, fn()); 5] = [
+const TABLES: [(&str, fn()); 7] = [
     ("kernels", compiled::kernels),
+    ("workloads", compiled::workloads),
+    ("passes", compiled::passes),
     ("javascript", compiled::javascript),
     ("build-times", compiled::build_times),
     ("answers-native", || puzzles::answers("native")),

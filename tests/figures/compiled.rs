@@ -2,63 +2,131 @@
 
 use std::time::Instant;
 
+use crate::programs::{Measured, Program};
 use crate::shapes::SHAPES;
-use crate::support::{Finished, Scratch, repository};
+use crate::support::{Scratch, repository};
 use crate::table::{Row, rows};
 
 /// `best_of_2014` and `assembly` are recorded cycle counts: the programs behind them are not here.
 const KERNELS: &str = "tests/figures/kernels.tsv";
 
-/// The cycles and the instructions of a kernel, which must give the right result.
-fn measure(kernel: &Row, folder: &str, extension: &str) -> Option<(u64, usize)> {
+/// A kernel in one of the languages, if there is such a file.
+fn measure(kernel: &Row, folder: &str, extension: &str) -> Option<Measured> {
     let name = &kernel["kernel"];
     let source = repository(&format!(
         "compiler/tests/{folder}/kernels/{name}.{extension}"
     ));
-    source.exists().then(|| {
-        let scratch = Scratch::new();
-        Finished::run(scratch.command("build -o kernel.gcc").arg(source)).success();
-        let report = scratch
-            .lman(&format!("run kernel.gcc {} --json", kernel["argument"]))
-            .json();
-        assert_eq!(report["result"], kernel["result"], "{name}");
-        (
-            report["cycles"].as_u64().unwrap(),
-            scratch.read("kernel.gcc").lines().count(),
-        )
-    })
+    source
+        .exists()
+        .then(|| Program::to_run(source, kernel).measure(""))
+}
+
+fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.product::<f64>().powf(1.0 / count)
 }
 
 pub(crate) fn kernels() {
     let mut shares = Vec::new();
     for kernel in rows(KERNELS) {
-        let (cycles, size) = measure(&kernel, "optimiser", "lm").unwrap();
+        let Measured {
+            cycles,
+            instructions,
+            ..
+        } = measure(&kernel, "optimiser", "lm").unwrap();
         let [name, argument] = ["kernel", "argument"].map(|column| &kernel[column]);
         let [best, assembly] =
             ["best_of_2014", "assembly"].map(|column| kernel[column].parse::<f64>().unwrap());
-        let share = cycles as f64 / best;
+        let share = cycles / best;
         println!(
-            "| `{name}` | {argument} | {cycles} | {best} | {assembly} | {share:.3} | {size} |"
+            "| `{name}` | {argument} | {cycles} | {best} | {assembly} | {share:.3} | {instructions} |"
         );
         shares.push((name.clone(), [share, assembly / best]));
     }
     for (title, left_out) in [("of all", ""), ("without fib", "fib")] {
         shares.retain(|(name, _)| name != left_out);
-        let [ours, assembly] = [0, 1].map(|column| {
-            let product: f64 = shares.iter().map(|(_, row)| row[column]).product();
-            product.powf(1.0 / shares.len() as f64)
-        });
+        let [ours, assembly] =
+            [0, 1].map(|column| geometric_mean(shares.iter().map(|(_, row)| row[column])));
         println!(
             "Geometric mean {title}: {ours:.2} of the best of 2014, and assembly {assembly:.2}"
         );
     }
 }
 
+pub(crate) fn workloads() {
+    let (lisp, scripts) = (Program::workloads().into_iter())
+        .partition(|(program, _)| program.name().ends_with(".lm"));
+    for (title, programs) in [
+        ("Lisp", lisp),
+        ("JavaScript", scripts),
+        ("Bots", Program::bots()),
+    ] {
+        let share = |(program, row): &(Program, Row)| {
+            let Measured {
+                cycles,
+                instructions,
+                report,
+            } = program.measure("");
+            if let Some(score) = row.get("score") {
+                assert_eq!(
+                    report["score"].to_string(),
+                    *score,
+                    "another game was played"
+                );
+            }
+            let (name, released) = (program.name(), &row["released"]);
+            let share = cycles / released.parse::<f64>().unwrap();
+            println!("| `{name}` | {cycles} | {released} | {share:.2} | {instructions} |");
+            share
+        };
+        println!(
+            "{title}: geometric mean {:.2}",
+            geometric_mean(programs.iter().map(share))
+        );
+    }
+}
+
+/// What leaving out each pass costs. `fib` is not among the kernels, as it would swamp the means.
+pub(crate) fn passes() {
+    let programs =
+        |rows: Vec<(Program, Row)>| rows.into_iter().map(|(program, _)| program).collect();
+    let mut kernels = Program::kernels();
+    kernels.retain(|kernel| kernel.name() != "fib.lm");
+    let groups: [Vec<Program>; 3] = [
+        programs(Program::workloads()),
+        programs(Program::bots()),
+        kernels,
+    ];
+    // A slower bot may play another game, so a game counts by its mean move.
+    let cost = |program: &Program, options: &str| {
+        let measured = program.measure(options);
+        measured.cycles / measured.report["moves"].as_f64().unwrap_or(1.0)
+    };
+    let usual = groups
+        .each_ref()
+        .map(|group| Vec::from_iter(group.iter().map(|program| cost(program, ""))));
+    for pass in lambdaman_compiler::passes().iter().map(|pass| pass.name()) {
+        let mut most = (0.0, "");
+        print!("| `{pass}` |");
+        for (group, usual) in groups.iter().zip(&usual) {
+            let ratios = group.iter().zip(usual).map(|(program, usual)| {
+                let ratio = cost(program, &format!("--without {pass}")) / usual;
+                if ratio > most.0 {
+                    most = (ratio, program.name());
+                }
+                ratio
+            });
+            print!(" {:.3} |", geometric_mean(ratios));
+        }
+        println!(" {:.3} (`{}`) |", most.0, most.1);
+    }
+}
+
 pub(crate) fn javascript() {
     for kernel in rows(KERNELS) {
-        if let Some((script, _)) = measure(&kernel, "javascript", "js") {
-            let (lisp, _) = measure(&kernel, "optimiser", "lm").unwrap();
-            let ratio = script as f64 / lisp as f64;
+        if let Some(Measured { cycles: script, .. }) = measure(&kernel, "javascript", "js") {
+            let lisp = measure(&kernel, "optimiser", "lm").unwrap().cycles;
+            let ratio = script / lisp;
             println!(
                 "| `{}` | {script} | {lisp} | {ratio:.2} |",
                 kernel["kernel"]
