@@ -16,6 +16,7 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed! {
     "array.lm",
     "box.lm",
+    "cycles.lm",
     "game.lm",
     "geometry.lm",
     "ghost-program.lm",

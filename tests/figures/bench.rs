@@ -12,9 +12,10 @@ mod shapes;
 mod support;
 mod table;
 
-const TABLES: [(&str, fn()); 7] = [
+const TABLES: [(&str, fn()); 8] = [
     ("kernels", compiled::kernels),
     ("workloads", compiled::workloads),
+    ("counting", compiled::counting),
     ("passes", compiled::passes),
     ("javascript", compiled::javascript),
     ("build-times", compiled::build_times),

@@ -86,6 +86,39 @@ pub(crate) fn workloads() {
     }
 }
 
+/// The cycles that a workload reads at its end, beside those that it takes without counting.
+pub(crate) fn counting() {
+    const COUNTED: &str = "(import cycles (prefix work work:))
+        (define (main n) (let ((answer (work:main n))) (cons answer (cycles-used))))";
+    let mut workloads = Program::workloads();
+    workloads.retain(|(program, _)| program.name().ends_with(".lm"));
+    let ratio = |(program, row): &(Program, Row)| {
+        let scratch = Scratch::new();
+        scratch
+            .write("work.lm", program.text())
+            .write("counted.lm", COUNTED);
+        let report = scratch
+            .lman(&format!("run counted.lm {} --json", row["argument"]))
+            .json();
+        let (_, read) = report["result"].as_str().unwrap().split_once(", ").unwrap();
+        let read: f64 = read.trim_end_matches(')').parse().unwrap();
+        let (name, plain, counted) = (
+            program.name(),
+            program.measure("").cycles,
+            &report["cycles"],
+        );
+        println!(
+            "| `{name}` | {plain} | {counted} | {read} | {:.2} |",
+            read / plain
+        );
+        read / plain
+    };
+    println!(
+        "Geometric mean {:.2}",
+        geometric_mean(workloads.iter().map(ratio))
+    );
+}
+
 /// What leaving out each pass costs. `fib` is not among the kernels, as it would swamp the means.
 pub(crate) fn passes() {
     let programs =

@@ -72,6 +72,10 @@ impl Program {
         self.source.file_name().unwrap().to_str().unwrap()
     }
 
+    pub(crate) fn text(&self) -> String {
+        std::fs::read_to_string(&self.source).unwrap()
+    }
+
     /// Builds it with these options, and runs it. A result must be right.
     pub(crate) fn measure(&self, options: &str) -> Measured {
         let scratch = Scratch::new();

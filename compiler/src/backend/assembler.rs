@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashMap;
 
+use super::counting::{Annotations, Callee, Code, Note, Plan};
 use super::runtime::{Helper, TableUses};
 use crate::ir::{FunctionId, GlobalId};
 use crate::source_map::{CodePointId, Recorder, Tables};
@@ -31,6 +32,10 @@ pub(super) enum GlobalSlot {
     Continuation(Label),
     Global(GlobalId),
     Scratch(usize),
+    /// The slots of [`counting`](super::counting).
+    Counter,
+    CountStart,
+    IsIdle,
     /// Where unwanted values are stored, since the machine has no instruction that drops one.
     Discard,
 }
@@ -40,7 +45,11 @@ pub(super) struct Assembler<'a> {
     pub(super) recorder: Recorder<'a>,
     /// What the next instruction will be attributed to.
     pub(super) place: CodePointId,
+    /// How many parents up the global frame is, when the next instruction runs.
+    pub(super) depth: u32,
     pub(super) table_uses: TableUses,
+    /// Present if the code is to count its cycles.
+    annotations: Option<Annotations>,
     code: Vec<(Instruction, CodePointId)>,
     addresses: Vec<Address>,
     units: FxHashMap<Unit, Label>,
@@ -50,11 +59,13 @@ pub(super) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(mut recorder: Recorder<'a>, table_uses: TableUses) -> Self {
+    pub(super) fn new(mut recorder: Recorder<'a>, table_uses: TableUses, counts: bool) -> Self {
         Self {
             place: recorder.helper("start"),
             recorder,
+            depth: 0,
             table_uses,
+            annotations: counts.then(Annotations::default),
             code: Vec::new(),
             addresses: Vec::new(),
             units: FxHashMap::default(),
@@ -71,7 +82,48 @@ impl<'a> Assembler<'a> {
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
         for instruction in instructions {
             self.code.push((instruction, self.place));
+            if let Some(annotations) = &mut self.annotations {
+                annotations.depths.push(self.depth);
+            }
         }
+    }
+
+    pub(super) fn counts(&self) -> bool {
+        self.annotations.is_some()
+    }
+
+    pub(super) fn write_noted(&mut self, instruction: Instruction, note: Note) {
+        let address = self.address();
+        if let Some(annotations) = &mut self.annotations {
+            annotations.notes.insert(address, note);
+        }
+        self.write([instruction]);
+    }
+
+    /// Notes that closures enter the unit, and whether the program itself may apply them.
+    pub(super) fn note_closure(&mut self, unit: Unit, is_applied: bool) {
+        if let Some(annotations) = &mut self.annotations {
+            annotations.closures.push((unit, is_applied));
+        }
+    }
+
+    pub(super) fn call(&mut self, instruction: Instruction, callee: Callee) {
+        self.write_noted(instruction, Note::Call(callee));
+    }
+
+    /// Calls a unit through its closure in the global frame.
+    pub(super) fn enter(&mut self, unit: Unit, instruction: Instruction) {
+        self.access(Instruction::Ld, GlobalSlot::Closure(unit));
+        self.call(instruction, Callee::Unit(unit));
+    }
+
+    pub(super) fn access(
+        &mut self,
+        instruction: fn(u32, u32) -> Instruction,
+        global_slot: GlobalSlot,
+    ) {
+        let slot = self.slot(global_slot);
+        self.write([instruction(self.depth, slot)]);
     }
 
     /// The first of `count` new labels.
@@ -119,11 +171,14 @@ impl<'a> Assembler<'a> {
     pub(super) fn fail(&mut self, message: &str, has_culprit: bool) {
         self.write([Instruction::Ldc(0)]);
         self.recorder.failure(self.address(), message, has_culprit);
-        self.write([Instruction::Car]);
+        self.write_noted(Instruction::Car, Note::Fault);
     }
 
     /// Puts the code that builds the global frame in front of the first unit, which runs in it.
     pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables) {
+        if let Some(annotations) = self.annotations.take() {
+            self.add_counting(&annotations);
+        }
         // Without a global frame the arguments are in the current one. Such a program has no closures.
         let bare = self.global_slots.is_empty();
         let body = std::mem::take(&mut self.code);
@@ -139,6 +194,28 @@ impl<'a> Assembler<'a> {
         };
         let (instructions, places) = self.code.into_iter().chain(body).map(resolve).unzip();
         (instructions, self.recorder.finish(places, start))
+    }
+
+    fn add_counting(&mut self, annotations: &Annotations) {
+        let counter = self.slot(GlobalSlot::Counter);
+        let (instructions, places): (Vec<_>, Vec<_>) = self.code.drain(..).unzip();
+        let code = Code {
+            instructions: &instructions,
+            addresses: &self.addresses,
+            units: &self.units,
+            annotations,
+        };
+        // The global frame takes an instruction for each slot, and three more.
+        let plan = Plan::new(code, self.global_slots.len() as u32 + 3);
+        let (counted, moved) = plan.apply(
+            &instructions,
+            &mut self.addresses,
+            &annotations.depths,
+            counter,
+        );
+        let with_place = |(instruction, old)| (instruction, places[old as usize]);
+        self.code = counted.into_iter().map(with_place).collect();
+        self.recorder.relocate(|address| moved[address as usize]);
     }
 
     fn write_global_frame(&mut self) {

@@ -2,21 +2,25 @@
 
 use lambdaman_emulator::gcc::Address;
 use lambdaman_emulator::gcc::Instruction::{self, *};
+use rustc_hash::FxHashSet;
 
 use super::assembler::{Assembler, GlobalSlot, Label, Unit};
+use super::counting::{Callee, CounterHelper, Note};
 use super::layout::{Layout, PlacedBlock};
 use super::runtime::{Helper, TableHelper, TableUses};
 use super::slots::Slot;
 use super::stack::{Action, Step};
 use super::{AllocatedFunction, Kind, Settings, locations};
 use crate::ir::{
-    BlockId, Function, FunctionId, Operand, Operation, Origin, Program, Transfer, Variable,
+    BlockId, CallGraph, Function, FunctionId, Operand, Operation, Origin, Program, Transfer,
+    Variable,
 };
 use crate::source_map::{CodePointId, Recorder, Tables};
 
 pub(super) fn emit(
     program: &Program,
     allocated_functions: &[AllocatedFunction],
+    calls: &CallGraph,
     settings: Settings,
 ) -> (Vec<Instruction>, Tables) {
     let layout = |(function, allocated)| Layout::new(function, allocated, settings);
@@ -27,12 +31,19 @@ pub(super) fn emit(
         allocated_functions,
         layouts,
     };
-    let mut assembler = Assembler::new(Recorder::new(program), TableUses::of(program));
+    let counts = program.reads_counter();
+    let mut assembler = Assembler::new(Recorder::new(program), TableUses::of(program), counts);
+    let applied: FxHashSet<_> = calls.applied().iter().copied().collect();
+    let is_closure = |id: &FunctionId| allocated_functions[*id].convention.kind == Kind::Closure;
     assembler.unit(Unit::Function(program.entry), 0);
     while let Some((unit, label)) = assembler.next_unit() {
         let address = assembler.address();
+        assembler.depth = 1;
         match unit {
             Unit::Function(id) => {
+                if is_closure(&id) {
+                    assembler.note_closure(unit, applied.contains(&id));
+                }
                 let first_label = assembler.labels(program.functions[id].blocks.len());
                 let depth = allocated_functions[id].depth();
                 plan.writer(&mut assembler, id, depth, first_label)
@@ -48,6 +59,9 @@ pub(super) fn emit(
                 assembler.write([Ldf(body), Rtn]);
             }
             Unit::Helper(helper) => {
+                if helper == Helper::Counter(CounterHelper::Step) {
+                    assembler.note_closure(unit, program.may_apply_counted_step());
+                }
                 assembler.place = assembler.recorder.helper(helper.name());
                 assembler.recorder.entry(address, assembler.place);
                 assembler.write_helper(helper, label);
@@ -126,11 +140,14 @@ impl Writer<'_, '_> {
         self.out.place = self.out.recorder.definition(self.function.name);
         self.out.recorder.entry(self.out.address(), self.out.place);
         if self.allocated.extends_frame() {
+            self.out.depth = self.depth - 1;
             let (padding, body) = (self.allocated.slots.padding, self.out.label());
             self.out.write((0..padding).map(|_| Ldc(0)));
-            self.out.write([Ldf(body), Tap(padding as u32)]);
+            self.out.write([Ldf(body)]);
+            self.out.write_noted(Tap(padding as u32), Note::Jump(body));
             self.out.define(body);
         }
+        self.out.depth = self.depth;
         let placed_blocks = &self.plan.layouts[self.id].placed_blocks;
         for (index, placed_block) in placed_blocks.iter().enumerate() {
             self.placed_block(placed_block, &placed_blocks[index + 1..]);
@@ -145,8 +162,9 @@ impl Writer<'_, '_> {
                 .define(self.first_label + placed_block.block.index() as Label);
         }
         let frameless = self.allocated.opening_test.is_some();
+        let ends_counted_run = self.id == self.plan.program.entry && self.out.counts();
         let tail_call = block.returned().is_some_and(|last| match last.operation {
-            _ if frameless => false,
+            _ if frameless || ends_counted_run => false,
             Operation::Call(callee) => self.plan.allocated_functions[callee].opening_test.is_none(),
             Operation::Closure(_) => !last.operands.is_empty(),
             operation => operation == Operation::Apply,
@@ -185,9 +203,18 @@ impl Writer<'_, '_> {
             Transfer::Jump(to) if placed_block.jumps => self
                 .out
                 .write([Ldc(0), Tsel(self.label(to), self.label(to))]),
-            Transfer::Branch(yes, no) => self.out.write([Tsel(self.label(yes), self.label(no))]),
+            Transfer::Branch(yes, no) => {
+                let chance = allocated.frequency[yes] / allocated.frequency[placed_block.block];
+                let branch = Tsel(self.label(yes), self.label(no));
+                self.out.write_noted(branch, Note::Chance(chance.min(1.0)));
+            }
             Transfer::Return if frameless => self.out.write([Join]),
-            Transfer::Return if !tail_call => self.out.write([Rtn]),
+            Transfer::Return if !tail_call => {
+                if ends_counted_run {
+                    self.out.end_run();
+                }
+                self.out.write([Rtn]);
+            }
             Transfer::Fail(message) => {
                 let text = &self.plan.program.debug.messages[message];
                 self.out.fail(text, !block.exit.operands.is_empty());
@@ -222,8 +249,8 @@ impl Writer<'_, '_> {
 
     fn replace_frame(&mut self, size: usize) {
         let rest = self.out.label();
-        self.access(Ld, GlobalSlot::Continuation(rest));
-        self.out.write([Tap(size as u32)]);
+        self.out.access(Ld, GlobalSlot::Continuation(rest));
+        self.out.write_noted(Tap(size as u32), Note::Jump(rest));
         self.out.define(rest);
         self.stores_made = size;
     }
@@ -233,12 +260,14 @@ impl Writer<'_, '_> {
         match step.action {
             Action::Load(Operand::Integer(integer)) => self.out.write([Ldc(integer)]),
             Action::Load(Operand::Function(id)) => self.load_unit(Unit::Function(id)),
-            Action::Load(Operand::Global(global)) => self.access(Ld, GlobalSlot::Global(global)),
+            Action::Load(Operand::Global(global)) => {
+                self.out.access(Ld, GlobalSlot::Global(global))
+            }
             Action::Load(Operand::Variable(variable)) => self.access_variable(Ld, variable),
             Action::Store(_) if self.stores_made > 0 => self.stores_made -= 1,
             Action::Store(variable) => self.access_variable(St, variable),
             Action::Keep(parameter) => self.kept.push(parameter),
-            Action::Drop => self.access(St, GlobalSlot::Discard),
+            Action::Drop => self.out.access(St, GlobalSlot::Discard),
             Action::Operate {
                 operation,
                 operand_count,
@@ -266,30 +295,53 @@ impl Writer<'_, '_> {
             Operation::Cdr => &[Cdr],
             Operation::Trace => &[Dbug],
             Operation::Breakpoint => &[Brk],
-            Operation::GetCell => &[Car, Ap(0)],
-            Operation::SetCell => &[Cdr, Ap(1)],
-            Operation::GetElement | Operation::GetConstantElement => &TableHelper::GET,
-            Operation::SetElement => &TableHelper::SET,
-            Operation::FillTable => &TableHelper::FILL,
+            Operation::GetCell => return self.call_field(&[Car], 0, 2),
+            Operation::SetCell => return self.call_field(&[Cdr], 1, 3),
+            Operation::GetElement | Operation::GetConstantElement => {
+                return self.call_field(&TableHelper::GETTER, 1, 0);
+            }
+            Operation::SetElement => return self.call_field(&TableHelper::SETTER, 2, 0),
+            Operation::FillTable => return self.call_field(&TableHelper::FILLER, 1, 0),
+            Operation::CyclesUsed => return self.out.read_cycles_used(),
+            Operation::CyclesLeft => return self.out.read_cycles_left(),
+            Operation::CountedStep if !self.out.counts() => &[],
+            Operation::CountedStep => {
+                let helper = Helper::Counter(CounterHelper::NewStep);
+                return self.out.enter(Unit::Helper(helper), Ap(1));
+            }
+            Operation::NextTurn(header) => return self.out.write_noted(Add, Note::Turn(header)),
+            Operation::CountTurns(header) => return self.out.count_turns(header),
+            Operation::Stop => {
+                self.out.end_run();
+                &[Stop]
+            }
             Operation::TableFolder => &TableHelper::FOLDER,
-            Operation::BitAnd => return self.enter(Unit::Helper(Helper::BitAnd), Ap(2)),
-            Operation::Apply => &[enter(count as u32 - 1)],
-            Operation::GetGlobal(global) => return self.access(Ld, GlobalSlot::Global(global)),
+            Operation::BitAnd => return self.out.enter(Unit::Helper(Helper::BitAnd), Ap(2)),
+            Operation::Apply => return self.out.call(enter(count as u32 - 1), Callee::Applied),
+            Operation::GetGlobal(global) => return self.out.access(Ld, GlobalSlot::Global(global)),
             Operation::DefineGlobal(global) | Operation::SetGlobal(global) => {
-                return self.access(St, GlobalSlot::Global(global));
+                return self.out.access(St, GlobalSlot::Global(global));
             }
             Operation::Closure(id) if count == 0 => return self.load_unit(Unit::Function(id)),
             Operation::Closure(id) => {
-                return self.enter(Unit::ClosureConstructor(id), enter(count as u32));
+                return self
+                    .out
+                    .enter(Unit::ClosureConstructor(id), enter(count as u32));
             }
-            Operation::NewCell => return self.enter(Unit::Helper(Helper::NewCell), Ap(1)),
+            Operation::NewCell => return self.out.enter(Unit::Helper(Helper::NewCell), Ap(1)),
             Operation::NewTable(shape) => {
                 let helper = Helper::Table(TableHelper::New(shape));
-                return self.enter(Unit::Helper(helper), Ap(3));
+                return self.out.enter(Unit::Helper(helper), Ap(3));
             }
             Operation::Call(callee) => return self.call(callee, count, enter),
         };
         self.out.write(instructions.iter().copied());
+    }
+
+    /// Calls one of the closures of the cell or table on top of the stack.
+    fn call_field(&mut self, field: &[Instruction], arguments: u32, price: u32) {
+        self.out.write(field.iter().copied());
+        self.out.call(Ap(arguments), Callee::Priced(price));
     }
 
     fn call(&mut self, callee: FunctionId, count: usize, enter: fn(u32) -> Instruction) {
@@ -303,7 +355,8 @@ impl Writer<'_, '_> {
             if let Some(Slot::Scratch(index)) =
                 slots.of(*parameter).filter(|_| !kept.contains(parameter))
             {
-                self.access(St, GlobalSlot::Scratch(slots.scratch_base + index));
+                self.out
+                    .access(St, GlobalSlot::Scratch(slots.scratch_base + index));
             }
         }
         if let Some(path) = &allocated.opening_test {
@@ -321,7 +374,7 @@ impl Writer<'_, '_> {
                 slots.padding
             };
             self.out.write((0..padding).map(|_| Ldc(0)));
-            self.enter(
+            self.out.enter(
                 Unit::Function(callee),
                 enter((slots.arguments + padding) as u32),
             );
@@ -337,23 +390,14 @@ impl Writer<'_, '_> {
                 .for_each(|&step| self.step(step, false));
             if let Transfer::Branch(yes, no) = self.function.blocks[block].exit.transfer {
                 self.out.place = call;
-                self.out.write([Sel(self.label(yes), self.label(no))]);
+                let callee = Callee::Unit(Unit::Frameless(self.id, self.depth));
+                self.out.call(Sel(self.label(yes), self.label(no)), callee);
             }
         }
     }
 
-    fn enter(&mut self, unit: Unit, instruction: Instruction) {
-        self.load_unit(unit);
-        self.out.write([instruction]);
-    }
-
     fn load_unit(&mut self, unit: Unit) {
-        self.access(Ld, GlobalSlot::Closure(unit));
-    }
-
-    fn access(&mut self, instruction: fn(u32, u32) -> Instruction, global_slot: GlobalSlot) {
-        let slot = self.out.slot(global_slot);
-        self.out.write([instruction(self.depth, slot)]);
+        self.out.access(Ld, GlobalSlot::Closure(unit));
     }
 
     fn access_variable(&mut self, instruction: fn(u32, u32) -> Instruction, variable: Variable) {

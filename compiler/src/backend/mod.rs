@@ -8,6 +8,7 @@
 
 mod assembler;
 mod convention;
+mod counting;
 mod emit;
 mod frameless;
 mod layout;
@@ -58,6 +59,15 @@ pub(crate) fn generate(
     settings: Settings,
 ) -> (Vec<gcc::Instruction>, Tables) {
     let conventions = Conventions::establish(&mut program, settings);
+    if conventions.calls.has_barriers() {
+        for function in program
+            .functions
+            .iter_mut()
+            .filter(|function| function.has_loops())
+        {
+            counting::mark_counted_loops(function, &conventions.calls);
+        }
+    }
     let mut allocated_functions: Vec<_> = program
         .function_ids()
         .map(|id| AllocatedFunction::new(id, &mut program.functions[id], &conventions, settings))
@@ -78,7 +88,7 @@ pub(crate) fn generate(
             }
         }
     }
-    emit::emit(&program, &allocated_functions, settings)
+    emit::emit(&program, &allocated_functions, calls, settings)
 }
 
 impl AllocatedFunction {
@@ -90,11 +100,17 @@ impl AllocatedFunction {
     ) -> Self {
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
-        let reenters = |operation| conventions.calls.may_reenter(id, operation);
         let attempt = |function: &mut Function, convention| {
             let schedule = |function: &mut Function| {
-                let spill_info =
-                    SpillInfo::new(function, &graph, &loops, convention, &reenters, settings);
+                let spill_info = SpillInfo::new(
+                    id,
+                    function,
+                    &graph,
+                    &loops,
+                    convention,
+                    &conventions.calls,
+                    settings,
+                );
                 spill_info.order_operands(function, &graph);
                 stack::schedule(function, &graph, &loops, spill_info)
             };

@@ -3,7 +3,8 @@
 
 use super::{Convention, Settings};
 use crate::ir::{
-    BlockId, Function, Graph, Loops, Operand, Operation, Temporaries, Transfer, Variable,
+    Barriers, BlockId, CallGraph, Function, FunctionId, Graph, Loops, Operand, Operation,
+    Temporaries, Transfer, Variable,
 };
 
 /// What the scheduler needs to know of a function's variables.
@@ -20,6 +21,7 @@ pub(super) struct SpillInfo {
     pub(super) final_epoch: Vec<u32>,
     /// Whether the variable's instruction may not be put off until a later epoch.
     pub(super) is_pinned: Vec<bool>,
+    pub(super) barriers: Barriers,
     /// Whether the parameters are meant to be in scratch slots too.
     pub(super) frameless: bool,
     pub(super) recursive: bool,
@@ -28,11 +30,12 @@ pub(super) struct SpillInfo {
 impl SpillInfo {
     /// Renumbers the variables, so that their numbers tell which is defined first.
     pub(super) fn new(
+        itself: FunctionId,
         function: &mut Function,
         graph: &Graph,
         loops: &Loops,
         convention: Convention,
-        reenters: &dyn Fn(Operation) -> bool,
+        calls: &CallGraph,
         settings: Settings,
     ) -> Self {
         function.renumber();
@@ -42,6 +45,7 @@ impl SpillInfo {
             epoch: function.per_variable(0),
             final_epoch: vec![0; function.blocks.len()],
             is_pinned: function.per_variable(false),
+            barriers: Barriers::of(function, loops, calls),
             frameless: convention.frameless,
             recursive: convention.recursive,
         };
@@ -66,7 +70,8 @@ impl SpillInfo {
             for instruction in &block.instructions {
                 spill_info.in_slot[instruction.result] |= instruction.operation == Operation::Copy;
                 spill_info.is_pinned[instruction.result] = temporaries.are_released_by(instruction);
-                spill_info.reenters[instruction.result] = reenters(instruction.operation);
+                spill_info.reenters[instruction.result] =
+                    calls.may_reenter(itself, instruction.operation);
                 epoch += u32::from(spill_info.reenters[instruction.result]);
                 spill_info.epoch[instruction.result] = epoch;
             }

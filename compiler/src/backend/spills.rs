@@ -90,7 +90,8 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
                     let own =
                         Some(only.block).filter(|&block| block != id && spill_info.in_slot[result]);
                     destinations.get(&Operand::from(result)).copied().or(own)
-                });
+                })
+                .filter(|&block| !spill_info.barriers.are_before_block(result, block));
             match destination {
                 Some(block) => {
                     destinations

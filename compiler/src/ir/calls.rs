@@ -136,6 +136,8 @@ pub(crate) struct CallGraph {
     /// Each group comes after those that it reaches.
     pub(crate) groups: Vec<Vec<FunctionId>>,
     pub(crate) group_of: Vec<usize>,
+    /// Whether each group may read the cycle counter. It is empty if none does.
+    reads_counter: Vec<bool>,
 }
 
 impl CallGraph {
@@ -160,16 +162,30 @@ impl CallGraph {
         };
         let closures = program.functions.iter().flat_map(Function::closures);
         let mut entered: Vec<_> = closures.map(|(id, _)| id).collect();
-        let step = step_function(program);
+        let step = step_function(program).map(|step| step.function);
         if let Some(position) = entered.iter().position(|&id| Some(id) == step) {
             entered.remove(position);
         }
         let edges = program.functions.iter().map(callees);
-        Self::new(edges.chain([entered]).collect())
+        let mut graph = Self::new(edges.chain([entered]).collect());
+        if program.reads_counter() {
+            for group in &graph.groups {
+                let reads = group.iter().any(|&id| {
+                    let mut called = graph.edges[id].iter().map(|&callee| graph.group_of[callee]);
+                    program
+                        .functions
+                        .get(id.index())
+                        .is_some_and(Function::reads_counter)
+                        || called.any(|group| graph.reads_counter.get(group) == Some(&true))
+                });
+                graph.reads_counter.push(reads);
+            }
+        }
+        graph
     }
 
     /// Finds the groups by Gabow's path-based search, without recursion.
-    pub(super) fn new(edges: Vec<Vec<FunctionId>>) -> Self {
+    pub(crate) fn new(edges: Vec<Vec<FunctionId>>) -> Self {
         const OPEN: usize = usize::MAX;
         let mut groups = Vec::new();
         let mut group_of = vec![OPEN; edges.len()];
@@ -207,6 +223,7 @@ impl CallGraph {
             edges,
             groups,
             group_of,
+            reads_counter: Vec::new(),
         }
     }
 
@@ -229,6 +246,28 @@ impl CallGraph {
         }
     }
 
+    pub(crate) fn has_barriers(&self) -> bool {
+        !self.reads_counter.is_empty()
+    }
+
+    /// In a graph of possible calls: whether the operation may read the cycle counter.
+    pub(crate) fn is_barrier(&self, operation: Operation) -> bool {
+        let unknown = self.edges.len() - 1;
+        match operation {
+            _ if !self.has_barriers() => false,
+            Operation::Call(callee) => {
+                callee.index() >= unknown || self.reads_counter[self.group_of[callee]]
+            }
+            Operation::Apply => self.reads_counter[self.group_of[unknown]],
+            _ => operation.reads_counter(),
+        }
+    }
+
+    /// In a graph of possible calls: the functions that an `Apply` may enter.
+    pub(crate) fn applied(&self) -> &[FunctionId] {
+        &self.edges[self.edges.len() - 1]
+    }
+
     /// Whether no other function is in the same group.
     pub(crate) fn is_alone(&self, function: FunctionId) -> bool {
         self.groups[self.group_of[function]].len() == 1
@@ -240,9 +279,23 @@ impl CallGraph {
     }
 }
 
+impl Program {
+    /// It cannot if it makes just one, and ends with that.
+    pub(crate) fn may_apply_counted_step(&self) -> bool {
+        let instructions = self.functions.iter().flat_map(Function::instructions);
+        let steps = instructions.filter(|step| step.operation == Operation::CountedStep);
+        steps.count() > 1 || !step_function(self).is_some_and(|step| step.is_counted)
+    }
+}
+
+struct Step {
+    function: FunctionId,
+    is_counted: bool,
+}
+
 /// The function whose closure the program makes only to end with it, as a bot does with its step
 /// function. No code of the program gets hold of that closure, so no `Apply` enters it.
-fn step_function(program: &Program) -> Option<FunctionId> {
+fn step_function(program: &Program) -> Option<Step> {
     let mut function = &program.functions[program.entry];
     if let Some(main) = sole_result(function)?.callee() {
         let mentions = program.functions.iter().flat_map(Function::references);
@@ -252,15 +305,30 @@ fn step_function(program: &Program) -> Option<FunctionId> {
         function = &program.functions[main];
     }
     let pair = sole_result(function).filter(|last| last.operation == Operation::Cons)?;
-    match pair.operands[1] {
-        Operand::Function(step) => Some(step),
-        Operand::Variable(closure) if function.use_counts()[closure] == 1 => {
-            match function.definitions()[closure]?.operation {
-                Operation::Closure(step) => Some(step),
-                _ => None,
+    let (uses, definitions) = (function.use_counts(), function.definitions());
+    let mut closure = pair.operands[1];
+    loop {
+        let is_counted = closure != pair.operands[1];
+        let made = match closure {
+            Operand::Function(function) => {
+                return Some(Step {
+                    function,
+                    is_counted,
+                });
             }
+            Operand::Variable(variable) if uses[variable] == 1 => definitions[variable]?,
+            _ => return None,
+        };
+        match made.operation {
+            Operation::Closure(function) => {
+                return Some(Step {
+                    function,
+                    is_counted,
+                });
+            }
+            Operation::CountedStep => closure = made.operands[0],
+            _ => return None,
         }
-        _ => None,
     }
 }
 

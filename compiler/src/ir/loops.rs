@@ -97,6 +97,27 @@ impl Loops {
         }
     }
 
+    /// For each block, whether it is the header of a loop that holds such an operation.
+    pub(crate) fn containing(
+        &self,
+        function: &Function,
+        is_wanted: impl Fn(Operation) -> bool,
+    ) -> Vec<bool> {
+        let mut contains = vec![false; function.blocks.len()];
+        for (block, &innermost) in function.blocks.iter().zip(&self.innermost) {
+            if block
+                .instructions
+                .iter()
+                .any(|found| is_wanted(found.operation))
+            {
+                for header in std::iter::successors(innermost, |&header| self.outer[header]) {
+                    contains[header] = true;
+                }
+            }
+        }
+        contains
+    }
+
     /// Whether `block` may run several times for one run of `dominator`.
     pub(crate) fn repeats_under(&self, block: BlockId, dominator: BlockId) -> bool {
         self.innermost[block].is_some_and(|header| header > dominator)

@@ -6,6 +6,7 @@
 //! function whose first parameters are already bound. A mutable local is a cell until a pass turns
 //! it into block parameters. A call whose result is returned at once is a tail call.
 
+mod barriers;
 mod builder;
 mod calls;
 mod captures;
@@ -24,6 +25,7 @@ mod temporaries;
 
 use smallvec::{SmallVec, smallvec};
 
+pub(crate) use barriers::Barriers;
 pub(crate) use builder::{Builder, Label, Local, Value};
 pub(crate) use calls::{CallGraph, effects};
 pub(crate) use debug::{DebugTables, MessageId, NameId, Origin, Round};
@@ -233,6 +235,10 @@ impl Program {
         (0..self.functions.len()).map(FunctionId::new)
     }
 
+    pub(crate) fn reads_counter(&self) -> bool {
+        self.functions.iter().any(Function::reads_counter)
+    }
+
     pub(crate) fn add_global(&mut self, name: Option<NameId>, mutable: bool) -> GlobalId {
         self.globals.push(Global { name, mutable });
         GlobalId::new(self.globals.len() - 1)
@@ -279,6 +285,11 @@ impl Function {
     pub(crate) fn has(&self, operation: Operation) -> bool {
         self.instructions()
             .any(|found| found.operation == operation)
+    }
+
+    pub(crate) fn reads_counter(&self) -> bool {
+        self.instructions()
+            .any(|found| found.operation.reads_counter())
     }
 
     /// A table with an entry for each variable.

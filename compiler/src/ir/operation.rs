@@ -1,6 +1,6 @@
 //! What an instruction can do.
 
-use super::{FunctionId, GlobalId};
+use super::{BlockId, FunctionId, GlobalId};
 
 /// An instruction's action. Operands are listed in the order in which the machine pushes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,17 @@ pub(crate) enum Operation {
     Trace,
     /// Stops a debugger.
     Breakpoint,
+    /// Readings of the cycle counter. No work may move past one: see [`Barriers`](super::Barriers).
+    CyclesUsed,
+    CyclesLeft,
+    /// `(step)` gives a closure that calls `step`, and first restarts the counter if it begins a move.
+    CountedStep,
+    /// The back end's own: an `Add` that steps the index of the loop with this header.
+    NextTurn(BlockId),
+    /// The back end's own: `(turns)` adds their cycles to the counter.
+    CountTurns(BlockId),
+    /// `(result)` ends the run.
+    Stop,
 }
 
 /// The constants of a table, the primitive under the library's arrays.
@@ -161,12 +172,16 @@ impl Operation {
             self,
             DefineGlobal(_) | SetGlobal(_) | SetCell | SetElement | FillTable
         );
-        !is_store && !matches!(self, Trace | Breakpoint)
+        !is_store && !matches!(self, Trace | Breakpoint | CountTurns(_) | Stop)
     }
 
     /// Whether other code of the program runs.
     pub(crate) fn is_call(self) -> bool {
         matches!(self, Self::Call(_) | Self::Apply)
+    }
+
+    pub(crate) fn reads_counter(self) -> bool {
+        matches!(self, Self::CyclesUsed | Self::CyclesLeft)
     }
 
     /// Whether this looks into a pair, and so may be the last thing that keeps a list alive.
@@ -221,9 +236,11 @@ impl Operation {
             | Self::NewCell
             | Self::GetCell
             | Self::NewTable(_)
-            | Self::TableFolder => Effect::Reads,
+            | Self::TableFolder
+            | Self::CountedStep => Effect::Reads,
             Self::GetConstantElement => Effect::Fails,
             Self::Call(_) | Self::Apply | Self::GetElement => Effect::Writes,
+            Self::CyclesUsed | Self::CyclesLeft => Effect::Writes,
             _ if self.has_value() => Effect::Pure,
             _ => Effect::Writes,
         }

@@ -54,7 +54,12 @@ impl Tree {
             Kind::Variable(variable) => self.variables[variable].assignments > 0,
             Kind::Assign(..)
             | Kind::Primitive(
-                Primitive::MakeTable(_) | Primitive::MakeCell | Primitive::Trace,
+                Primitive::MakeTable(_)
+                | Primitive::MakeCell
+                | Primitive::Trace
+                | Primitive::CyclesUsed
+                | Primitive::CyclesLeft
+                | Primitive::Stop,
                 _,
             ) => true,
             _ => false,

@@ -24,12 +24,13 @@ pub struct TestSuite {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A `test` or `test-fault` form.
+/// A `test`, `test-cycles` or `test-fault` form.
 #[derive(Debug)]
 pub struct Test {
     name: String,
     span: Span,
     expects_fault: bool,
+    most_cycles: Option<u64>,
     program: Program,
     claims: Vec<Claim>,
 }
@@ -67,6 +68,7 @@ impl Test {
             name: test.name.to_string(),
             span: test.place.span,
             expects_fault: test.expects_fault,
+            most_cycles: test.most_cycles,
             program,
             claims,
         }
@@ -88,10 +90,13 @@ impl Test {
     }
 
     /// Its code, which takes no arguments. Optimising may drop a fault, so a test that expects one
-    /// is never optimised.
+    /// is never optimised. One that bounds its cycles always is.
     pub fn build(&self, sources: &Sources, options: &Options) -> Result<Build, Diagnostic> {
-        let plain = Options::unoptimised();
-        let options = if self.expects_fault { &plain } else { options };
+        let options = match self.most_cycles {
+            _ if self.expects_fault => &Options::unoptimised(),
+            Some(_) => &Options::default(),
+            None => options,
+        };
         build::generate(self.program.clone(), sources, options)
     }
 
@@ -99,7 +104,10 @@ impl Test {
     /// does not count as the fault that a `test-fault` expects.
     pub fn verdict(&self, machine: &Machine, outcome: &Outcome) -> Result<(), Diagnostic> {
         match &outcome.result {
-            Ok(Some(result)) => self.judge(machine.view(result)),
+            Ok(Some(result)) => {
+                self.judge(machine.view(result))?;
+                self.judge_cycles(outcome.cycles)
+            }
             Ok(None) => Err(Diagnostic::error(self.span, "the test gave no value")),
             Err(fault)
                 if self.expects_fault && !matches!(fault.cause, Cause::CycleLimit { .. }) =>
@@ -107,6 +115,16 @@ impl Test {
                 Ok(())
             }
             Err(fault) => Err(Diagnostic::error(self.span, fault.to_string())),
+        }
+    }
+
+    fn judge_cycles(&self, cycles: u64) -> Result<(), Diagnostic> {
+        match self.most_cycles {
+            Some(most) if cycles > most => {
+                let message = format!("expected at most {most} cycles, but it took {cycles}");
+                Err(Diagnostic::error(self.span, message))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -52,6 +52,7 @@ pub(super) struct Test {
     pub name: Rc<str>,
     pub place: Place,
     pub expects_fault: bool,
+    pub most_cycles: Option<u64>,
     pub body: Statement,
 }
 
@@ -124,6 +125,10 @@ pub(super) enum Primitive {
     MakeCell,
     CellRef,
     CellSet,
+    CyclesUsed,
+    CyclesLeft,
+    CountedStep,
+    Stop,
 }
 
 impl Primitive {

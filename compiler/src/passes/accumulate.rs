@@ -21,7 +21,8 @@ use crate::ir::{
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
         let function = &mut program.functions[id];
-        if !function.calls(id) || function.is_plain_walk(id) {
+        let is_barrier = context.calls.is_barrier(Operation::Call(id));
+        if !function.calls(id) || function.is_plain_walk(id) || is_barrier {
             continue;
         }
         let choice = [(Operation::Add, 0), (Operation::Multiply, 1)]

@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, next_id};
 use crate::ir::{
-    BlockId, Effect, Exit, Function, FunctionId, Instruction, Loops, Operand, Operands, Operation,
-    Program, START, Transfer, Variable,
+    Barriers, BlockId, Effect, Exit, Function, FunctionId, Instruction, Loops, Operand, Operands,
+    Operation, Program, START, Transfer, Variable,
 };
 
 /// The producer, the consumer, and which of the consumer's arguments the list is.
@@ -35,6 +35,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             continue;
         }
         let (uses, loops) = (function.use_counts(), Loops::of(function));
+        let barriers = Barriers::of(function, &loops, &context.calls);
         let mut function = function.clone();
         // The calls whose results are used once, as they now stand.
         let mut producers = function.per_variable(None::<(BlockId, Instruction)>);
@@ -49,7 +50,9 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
                     .find_map(|(position, operand)| {
                         let (home, list) = producers[operand.variable()?].as_ref()?;
                         let pipe = (list.callee()?, call.callee()?, position);
-                        if context.effects[pipe.0] == Effect::Fails && *home != block {
+                        if context.effects[pipe.0] == Effect::Fails && *home != block
+                            || barriers.are_between(list.result, call.result)
+                        {
                             return None;
                         }
                         let merged = *fused

@@ -19,7 +19,8 @@ use smallvec::SmallVec;
 use super::Context;
 use super::tail_duplication::{self, TailDuplicator};
 use crate::ir::{
-    BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation, Program,
+    Barriers, BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
+    Program,
 };
 
 /// A block that runs on fewer of a loop's iterations than this is left as it is.
@@ -38,8 +39,9 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
         graph: &graph,
         context,
     };
-    let (recurs, is_integer) = (
-        recursive_loops(itself, function, &loops, context),
+    let recurs = loops.containing(function, |call| context.calls.may_reenter(itself, call));
+    let (barriers, is_integer) = (
+        Barriers::of(function, &loops, &context.calls),
         integers(function),
     );
     for id in function.block_ids() {
@@ -53,6 +55,7 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
                 && let Some(entry) = graph.sole_entry(header)
                 && loops.frequency[home] >= MIN_SHARE * loops.frequency[header]
                 && hoister.is_invariant(&instruction, header)
+                && !barriers.are_in_loop(header)
                 && !(may_be_large && recurs[header])
                 && (effect == Effect::Pure || home == id && !follows_effect)
                 && (home == header || hoister.cannot_fault(&instruction, entry))
@@ -68,25 +71,6 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
         context.clean_up(itself, function);
     }
     false
-}
-
-/// For each loop's header, whether the loop has a call that may run the function again.
-fn recursive_loops(
-    itself: FunctionId,
-    function: &Function,
-    loops: &Loops,
-    context: &Context,
-) -> Vec<bool> {
-    let mut recurs = vec![false; function.blocks.len()];
-    for (block, &innermost) in function.blocks.iter().zip(&loops.innermost) {
-        let mut instructions = block.instructions.iter();
-        if instructions.any(|call| context.calls.may_reenter(itself, call.operation)) {
-            for header in std::iter::successors(innermost, |&header| loops.outer[header]) {
-                recurs[header] = true;
-            }
-        }
-    }
-    recurs
 }
 
 /// Whether each variable is used as an integer somewhere.

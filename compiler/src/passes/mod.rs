@@ -1,7 +1,8 @@
 //! The optimiser: a table of named passes, and the order in which they run.
 //!
 //! Every pass keeps the result and the traces of a program that does not fault, and leaves each
-//! function tidy. Any of them can be left out.
+//! function tidy. Any of them can be left out. The exception is a program that reads the cycle
+//! counter. There a pass must move no work past a reading: see [`ir::Barriers`].
 
 mod accumulate;
 mod arguments;
@@ -9,6 +10,7 @@ mod base_case;
 mod cells;
 mod comparisons;
 mod constants;
+mod counted_steps;
 mod dead_code;
 mod fields;
 mod fuse;
@@ -274,6 +276,7 @@ pub(crate) fn optimise(
             .map_err(|problem| format!("after `{stage}`, {problem}"))
     };
     prune::run(program);
+    counted_steps::run(program);
     program.functions.iter_mut().for_each(tail_calls::expose);
     reached(LOWERED, program)?;
     let size: usize = program.functions.iter().map(Function::size).sum();

@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 use super::Context;
 use crate::ir::{
-    BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
+    Barriers, BlockId, Effect, Function, FunctionId, Graph, Instruction, Loops, Operand, Operation,
     Temporaries, Transfer, Variable,
 };
 
@@ -46,6 +46,7 @@ pub(super) fn run(itself: FunctionId, function: &mut Function, context: &Context
     }
     let mut sinker = Sinker {
         itself,
+        barriers: Barriers::of(function, &loops, &context.calls),
         earliest,
         temporaries: Temporaries::new(function),
         next_recursion: None,
@@ -115,6 +116,7 @@ fn costs(function: &Function, graph: &Graph) -> Vec<f64> {
 
 struct Sinker {
     itself: FunctionId,
+    barriers: Barriers,
     graph: Graph,
     loops: Loops,
     /// The first block that runs whenever each does, and no more often. Moving past a join gains
@@ -142,7 +144,10 @@ impl Sinker {
         let is_past_recursion = |used: &Use| {
             used.block != home && self.next_recursion.is_some_and(|block| block < used.block)
         };
-        if self.temporaries.are_released_by(&instruction) && uses.iter().any(is_past_recursion) {
+        let is_past_barrier = |used: &Use| self.barriers.are_before_block(result, used.block);
+        if self.temporaries.are_released_by(&instruction) && uses.iter().any(is_past_recursion)
+            || uses.iter().any(is_past_barrier)
+        {
             return self.place(instruction, home);
         }
         let mut lowest = uses.iter().fold(first.block, |block, used| {

@@ -128,19 +128,29 @@ impl<'a> Recorder<'a> {
                 merged: name.recursion?.is_merged,
             })
         }));
-        tables
-            .entries
-            .iter_mut()
-            .for_each(|(address, _)| *address += start);
-        tables
-            .failures
-            .iter_mut()
-            .for_each(|failure| failure.address += start);
-        for (range, location) in &mut tables.locals {
-            *range = range.start + start..range.end + start;
-            location.depth = if start == 0 { 0 } else { location.depth };
+        for (_, location) in tables.locals.iter_mut().filter(|_| start == 0) {
+            location.depth = 0;
         }
+        self.relocate(|address| address + start);
         self.tables
+    }
+
+    /// Changes each address that has been recorded.
+    pub(crate) fn relocate(&mut self, moved: impl Fn(Address) -> Address) {
+        let Tables {
+            entries,
+            failures,
+            locals,
+            ..
+        } = &mut self.tables;
+        let entries = entries.iter_mut().map(|(address, _)| address);
+        let failures = failures.iter_mut().map(|failure| &mut failure.address);
+        let ends = locals
+            .iter_mut()
+            .flat_map(|(range, _)| [&mut range.start, &mut range.end]);
+        for address in entries.chain(failures).chain(ends) {
+            *address = moved(*address);
+        }
     }
 
     fn location(&self, name: NameId, slot: u32) -> VariableSlot {

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod cases;
+mod counting;
 mod faults;
 mod memory;
 mod scale;

@@ -6,7 +6,7 @@ use super::comments::{Definition, Module};
 use crate::support::{entries, repository};
 
 /// In the order of the manual.
-pub(super) const MODULES: [&str; 14] = [
+pub(super) const MODULES: [&str; 15] = [
     "integer",
     "random",
     "list",
@@ -21,6 +21,7 @@ pub(super) const MODULES: [&str; 14] = [
     "game",
     "ghost-program",
     "search",
+    "cycles",
 ];
 
 const INTRODUCTION: &str = "\

@@ -8,6 +8,7 @@ use lambdaman_emulator::gcc::Instruction::*;
 
 pub(super) use self::table::{TableHelper, TableUses};
 use super::assembler::{Assembler, Label, Unit};
+use super::counting::CounterHelper;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Helper {
@@ -15,6 +16,7 @@ pub(super) enum Helper {
     NewCell,
     Table(TableHelper),
     BitAnd,
+    Counter(CounterHelper),
 }
 
 impl Helper {
@@ -23,6 +25,7 @@ impl Helper {
             Self::NewCell => "captured variable",
             Self::Table(helper) => helper.name(),
             Self::BitAnd => "bit operation",
+            Self::Counter(_) => "start of move",
         }
     }
 }
@@ -34,6 +37,7 @@ impl Assembler<'_> {
             Helper::NewCell => self.new_cell(),
             Helper::Table(helper) => self.table_helper(helper, start),
             Helper::BitAnd => self.bit_and(),
+            Helper::Counter(helper) => self.counter_helper(helper),
         }
     }
 

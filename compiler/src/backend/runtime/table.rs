@@ -3,18 +3,25 @@
 //! A table's frame holds its length and then its slots. The table itself is the tuple
 //! `(get set length fold fill)`, whose closures run below that frame. `set` and `fill` return no
 //! value. `fold` and `fill` are 0 in a program that does not use them.
+//!
+//! Where cycles are counted, `get`, `set` and `fill` count their own, mostly once at their start.
 
 use lambdaman_emulator::gcc::Instruction::{self, *};
 use rustc_hash::FxHashMap;
 
 use super::Helper;
-use crate::backend::assembler::{Assembler, GlobalSlot, Label, Unit};
+use crate::backend::assembler::{Assembler, Label, Unit};
+use crate::backend::counting::{Callee, Note};
 use crate::ir::{Operation, Program, TableShape};
 
 /// A new table's slots are filled in runs of these lengths.
 const FILL_RUNS: [u32; 3] = [32, 8, 1];
 /// A large table takes its first items in runs of this length.
 const ITEM_RUN: u32 = 8;
+
+/// The cycles of one level of a tree, and of the test that finds index 0.
+const LEVEL: u32 = 4;
+const ZERO_TEST: u32 = 2;
 
 const LENGTH: Instruction = Ld(1, 0);
 
@@ -24,7 +31,7 @@ pub(in crate::backend) enum TableHelper {
     New(TableShape),
     /// Runs in the table's frame, and returns the tuple.
     Finish(TableShape),
-    /// The top of the tree for one shape, which checks the index where it has to.
+    /// The top of the tree for one shape, which checks the index and counts where it has to.
     CheckedTree {
         shape: TableShape,
         access: Access,
@@ -43,6 +50,8 @@ pub(in crate::backend) enum TableHelper {
     Fill {
         stride: u32,
     },
+    /// Counts the cycles of `Fill` for one shape, and goes on to it.
+    CountedFill(TableShape),
     OutOfRange,
 }
 
@@ -81,30 +90,42 @@ impl TableUses {
 }
 
 impl TableHelper {
-    // These run with the table on top of the stack, and the other operands below it.
-    pub(in crate::backend) const GET: [Instruction; 2] = [Car, Ap(1)];
-    pub(in crate::backend) const SET: [Instruction; 3] = [Cdr, Car, Ap(2)];
+    // These turn a table into one of its closures.
+    pub(in crate::backend) const GETTER: [Instruction; 1] = [Car];
+    pub(in crate::backend) const SETTER: [Instruction; 2] = [Cdr, Car];
     pub(in crate::backend) const FOLDER: [Instruction; 4] = [Cdr, Cdr, Cdr, Car];
-    pub(in crate::backend) const FILL: [Instruction; 5] = [Cdr, Cdr, Cdr, Cdr, Ap(1)];
+    pub(in crate::backend) const FILLER: [Instruction; 4] = [Cdr, Cdr, Cdr, Cdr];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::New(_) | Self::Finish(_) => "new table",
             Self::CheckedTree { .. } | Self::Tree { .. } | Self::OutOfRange => "table access",
             Self::Fold { .. } => "table fold",
-            Self::Fill { .. } => "table fill",
+            Self::Fill { .. } | Self::CountedFill(_) => "table fill",
         }
     }
 }
 
 impl Assembler<'_> {
     pub(super) fn table_helper(&mut self, helper: TableHelper, start: Label) {
+        // The others are closures of the table's frame.
+        self.depth += u32::from(!matches!(
+            helper,
+            TableHelper::New(_) | TableHelper::Finish(_)
+        ));
         match helper {
             TableHelper::New(shape) => self.new_table(shape),
             TableHelper::Finish(shape) => self.finish_table(shape),
             TableHelper::CheckedTree { shape, access } => {
                 self.recorder.table_reader = Some(self.place);
-                self.checked_tree(0, shape.slots().next_power_of_two(), shape, access);
+                let width = shape.slots().next_power_of_two();
+                if access.stride == 1 {
+                    self.count(LEVEL * width.ilog2() + 2 + u32::from(access.writes));
+                    self.checked_tree(0, width, 0, shape, access);
+                } else {
+                    let tree = self.tree_label(0, width, access);
+                    self.count_and_jump(LEVEL * width.ilog2() + 8, tree);
+                }
             }
             TableHelper::Tree { width, access } => {
                 self.recorder.table_reader = Some(self.place);
@@ -112,8 +133,26 @@ impl Assembler<'_> {
             }
             TableHelper::Fold { stride } => self.fold(stride),
             TableHelper::Fill { stride } => self.fill(stride, start),
+            TableHelper::CountedFill(shape) => {
+                let (fill, per_slot) = (
+                    self.fill_label(shape),
+                    if shape.stride() == 1 { 2 } else { 7 },
+                );
+                self.count_and_jump(per_slot * shape.slots() + 1, fill);
+            }
             TableHelper::OutOfRange => self.out_of_range(),
         }
+    }
+
+    fn count_and_jump(&mut self, cycles: u32, target: Label) {
+        self.count(cycles + 2);
+        self.write([Ldc(0), Tsel(target, target)]);
+    }
+
+    fn fill_label(&mut self, shape: TableShape) -> Label {
+        let stride = shape.stride();
+        let most = self.table_uses.most_slots[&stride];
+        self.helper(Helper::Table(TableHelper::Fill { stride }), most) + shape.slots()
     }
 
     fn out_of_range(&mut self) {
@@ -139,7 +178,8 @@ impl Assembler<'_> {
             self.define(run);
             for &end in &ends {
                 let more = self.label();
-                self.write([Ld(0, items), Atom, Tsel(end, more)]);
+                self.write([Ld(0, items), Atom]);
+                self.write_noted(Tsel(end, more), Note::Chance(0.01));
                 self.define(more);
                 self.write(take);
             }
@@ -175,17 +215,16 @@ impl Assembler<'_> {
         }
         self.define(done);
         let finish = Unit::Helper(Helper::Table(TableHelper::Finish(shape)));
-        let finish = self.slot(GlobalSlot::Closure(finish));
-        self.write([Ld(1, finish), Tap(1 + shape.slots())]);
+        self.enter(finish, Tap(1 + shape.slots()));
     }
 
     fn finish_table(&mut self, shape: TableShape) {
         let (slots, stride) = (shape.slots(), shape.stride());
         let [get, set] = [false, true].map(|writes| {
             let access = Access { stride, writes };
-            match stride {
-                1 => self.table_label(TableHelper::CheckedTree { shape, access }),
-                _ => self.tree_label(0, slots, access),
+            match stride == 1 || self.counts() {
+                true => self.table_label(TableHelper::CheckedTree { shape, access }),
+                false => self.tree_label(0, slots, access),
             }
         });
         let fold = match self.table_uses.folds {
@@ -193,10 +232,8 @@ impl Assembler<'_> {
             false => Ldc(0),
         };
         let fill = match self.table_uses.fills {
-            true => {
-                let most = self.table_uses.most_slots[&stride];
-                Ldf(self.helper(Helper::Table(TableHelper::Fill { stride }), most) + slots)
-            }
+            true if self.counts() => Ldf(self.table_label(TableHelper::CountedFill(shape))),
+            true => Ldf(self.fill_label(shape)),
             false => Ldc(0),
         };
         self.write([Ldf(get), Ldf(set), Ld(0, 0), fold, fill]);
@@ -204,17 +241,27 @@ impl Assembler<'_> {
     }
 
     /// The tree for slots of which some may be beyond the table's length. It compares the index
-    /// with the length only on the way to those.
-    fn checked_tree(&mut self, first: u32, width: u32, shape: TableShape, access: Access) {
+    /// with the length only on the way to those. `skipped` levels above it have needed no test.
+    fn checked_tree(
+        &mut self,
+        first: u32,
+        width: u32,
+        skipped: u32,
+        shape: TableShape,
+        access: Access,
+    ) {
         // Every index that is too high leads to the last slot, so that one is always checked.
         let unchecked = shape.least_length().min(shape.slots() - 1);
         let (half, middle) = (width / 2, first + width / 2);
         if first >= unchecked && first + width <= shape.slots() {
             let beyond = self.table_label(TableHelper::OutOfRange);
             let within = self.tree_label(first, width, access);
+            if skipped == 0 {
+                self.count(LEVEL);
+            }
             self.write([Ld(0, 0), LENGTH, Cgte, Tsel(beyond, within)]);
         } else if middle >= shape.slots() {
-            self.checked_tree(first, half, shape, access);
+            self.checked_tree(first, half, skipped + 1, shape, access);
         } else {
             let upper = self.label();
             let lower = match middle <= unchecked {
@@ -224,10 +271,10 @@ impl Assembler<'_> {
             self.write([Ld(0, 0), Ldc(middle as i32), Cgte, Tsel(upper, lower)]);
             if middle > unchecked {
                 self.define(lower);
-                self.checked_tree(first, half, shape, access);
+                self.checked_tree(first, half, skipped, shape, access);
             }
             self.define(upper);
-            self.checked_tree(middle, half, shape, access);
+            self.checked_tree(middle, half, skipped, shape, access);
         }
     }
 
@@ -243,6 +290,7 @@ impl Assembler<'_> {
 
     fn tree(&mut self, first: u32, width: u32, access: Access) {
         if (first, width, access.stride) == (0, 1, 1) {
+            self.count(ZERO_TEST);
             self.leaf_if_zero(access);
             return self.out_of_range();
         } else if width == 1 {
@@ -254,7 +302,11 @@ impl Assembler<'_> {
             middle * access.stride,
         );
         let lower = match bound {
-            1 => self.leaf_if_zero(access),
+            1 => {
+                let negative = self.leaf_if_zero(access);
+                self.count(ZERO_TEST);
+                negative
+            }
             _ => self.tree_label(first, half, access),
         };
         self.write([Ld(0, 0), Ldc(bound as i32), Cgte, Tsel(upper, lower)]);
@@ -296,10 +348,15 @@ impl Assembler<'_> {
     /// The frame holds the first state and the function. The state then stays on the stack.
     fn fold(&mut self, stride: u32) {
         let (function, done) = (Ld(0, 1), self.label());
+        self.note_closure(
+            Unit::Helper(Helper::Table(TableHelper::Fold { stride })),
+            true,
+        );
         self.write([Ld(0, 0)]);
         for index in 0..self.table_uses.most_slots[&stride] {
             let next = self.label();
-            self.write([LENGTH, Ldc((index * stride) as i32), Cgt, Tsel(next, done)]);
+            self.write([LENGTH, Ldc((index * stride) as i32), Cgt]);
+            self.write_noted(Tsel(next, done), Note::Chance(0.99));
             self.define(next);
             if stride == 1 {
                 self.write([Ld(1, 1 + index), function]);
@@ -307,7 +364,7 @@ impl Assembler<'_> {
                 self.write([function, Ld(1, 1 + index)]);
                 self.write(TableHelper::FOLDER);
             }
-            self.write([Ap(2)]);
+            self.call(Ap(2), Callee::Applied);
         }
         self.define(done);
         self.write([Rtn]);
@@ -322,7 +379,8 @@ impl Assembler<'_> {
                 self.write([St(1, slot)]);
             } else {
                 self.write([Ld(1, slot)]);
-                self.write(TableHelper::FILL);
+                self.write(TableHelper::FILLER);
+                self.write([Ap(1)]);
             }
         }
         self.write([Rtn]);

@@ -310,7 +310,10 @@ impl Scheduler<'_> {
                     .last()
                     .is_some_and(|&last| epoch[last] > epoch[instruction.result]);
                 let is_pinned = passes_recursion && self.spill_info.is_pinned[instruction.result];
-                in_order && !is_pinned && self.demanded[instruction.result] == 1
+                let barriers = &self.spill_info.barriers;
+                let passes_barrier = (self.effects.last())
+                    .is_some_and(|&last| barriers.are_between(instruction.result, last));
+                in_order && !is_pinned && !passes_barrier && self.demanded[instruction.result] == 1
             });
         match movable {
             Some(instruction) => self.instruction(instruction),

@@ -137,9 +137,9 @@ impl Program {
         use Operation::*;
         let count = instruction.operands.len();
         let fits = match instruction.operation {
-            GetGlobal(_) | Breakpoint => count == 0,
+            GetGlobal(_) | Breakpoint | CyclesUsed | CyclesLeft => count == 0,
             Copy | Atom | Car | Cdr | DefineGlobal(_) | SetGlobal(_) | NewCell | GetCell
-            | TableFolder | Trace => count == 1,
+            | TableFolder | Trace | CountedStep | Stop => count == 1,
             NewTable(_) | SetElement => count == 3,
             Closure(function) => count <= self.functions[function].parameters().len(),
             Call(function) => count == self.functions[function].parameters().len(),

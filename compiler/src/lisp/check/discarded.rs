@@ -87,9 +87,10 @@ fn gives_answer(tree: &Tree, expression: &Expression) -> bool {
 fn has_effect(expression: &Expression) -> bool {
     match expression.kind {
         Kind::Assign(..) | Kind::Fail(..) => true,
-        Kind::Primitive(Primitive::Breakpoint | Primitive::RarelyCalled | Primitive::Trace, _) => {
-            true
-        }
+        Kind::Primitive(
+            Primitive::Breakpoint | Primitive::RarelyCalled | Primitive::Stop | Primitive::Trace,
+            _,
+        ) => true,
         Kind::Primitive(primitive, _) => primitive.is_store(),
         _ => false,
     }

@@ -230,8 +230,10 @@ impl Checker<'_> {
                 shapes.extend((primitive == Primitive::List).then_some(Shape::Integer));
                 return Shape::tuple(shapes);
             }
-            Primitive::Trace => return shapes.remove(0),
+            Primitive::Trace | Primitive::CountedStep => return shapes.remove(0),
             Primitive::Breakpoint
+            | Primitive::CyclesUsed
+            | Primitive::CyclesLeft
             | Primitive::RarelyCalled
             | Primitive::TableSet
             | Primitive::TableFill
@@ -242,6 +244,7 @@ impl Checker<'_> {
             | Primitive::TableRef
             | Primitive::ConstantTableRef
             | Primitive::TableFolder
+            | Primitive::Stop
             | Primitive::MakeCell
             | Primitive::CellRef => return Shape::Unknown,
         };

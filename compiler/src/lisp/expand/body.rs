@@ -110,7 +110,7 @@ impl Expander<'_> {
             Form::DefineEnum => self.define_enum(syntax, &mut scan),
             Form::DefineSyntax | Form::DefineSyntaxRule => self.define_macro(form, syntax),
             Form::Import if self.locals.depth() == 0 => self.import_all(syntax),
-            Form::Import | Form::Export | Form::Test | Form::TestFault => {
+            Form::Import | Form::Export | Form::Test | Form::TestCycles | Form::TestFault => {
                 scan.directives.push((form, syntax.clone()));
                 Ok(())
             }

@@ -28,6 +28,7 @@ pub(super) enum Form {
     Set,
     SyntaxError,
     Test,
+    TestCycles,
     TestFault,
 }
 
@@ -57,6 +58,7 @@ const FORMS: &[(Form, &str, &str)] = &[
     (Form::Set, "set!", "`(set! name value)`"),
     (Form::SyntaxError, "syntax-error", "`(syntax-error \"message\" culprit \"hint\")`; the last two are optional"),
     (Form::Test, "test", "`(test \"name\" body ...)`"),
+    (Form::TestCycles, "test-cycles", "`(test-cycles \"name\" most body ...)`, with `most` as a plain number"),
     (Form::TestFault, "test-fault", "`(test-fault \"name\" body ...)`"),
 ];
 
@@ -131,6 +133,10 @@ static INTERNAL_OPERATORS: &[Operator] = &[
     fixed("table-fill!", Primitive::TableFill, 2),
     fixed("table-folder", Primitive::TableFolder, 1),
     fixed("rarely-called", Primitive::RarelyCalled, 0),
+    fixed("primitive-cycles-used", Primitive::CyclesUsed, 0),
+    fixed("primitive-cycles-left", Primitive::CyclesLeft, 0),
+    fixed("primitive-counted-step", Primitive::CountedStep, 1),
+    fixed("primitive-stop", Primitive::Stop, 1),
     fixed("make-cell", Primitive::MakeCell, 1),
     fixed("cell-ref", Primitive::CellRef, 1),
     fixed("cell-set!", Primitive::CellSet, 2),

@@ -208,7 +208,7 @@ impl Expander<'_> {
     /// Reports a form that is malformed, or that cannot stand where it does.
     pub(super) fn misplaced(&mut self, form: Form, place: Place) -> Reported {
         let hint = match form {
-            Form::Import | Form::Export | Form::Test | Form::TestFault => {
+            Form::Import | Form::Export | Form::Test | Form::TestCycles | Form::TestFault => {
                 "it belongs at the top level of a file; is a closing bracket missing before it?"
             }
             Form::Define

@@ -9,7 +9,7 @@ use super::import::Imports;
 use super::scope::{Binding, Definition, Key, Namespace};
 use super::{Expander, Result, Table};
 use crate::lisp::foreign::Meaning;
-use crate::lisp::syntax::{Context, Identifier, Syntax};
+use crate::lisp::syntax::{Context, Datum, Identifier, Syntax};
 use crate::lisp::tree::{Pattern, Test, VariableId};
 use crate::lisp::{limits, reader};
 use crate::source::{FileId, SourceFile, Span};
@@ -208,14 +208,27 @@ impl Expander<'_> {
         let (place, operands) = (syntax.place, syntax.operands());
         let name = operands.first().and_then(Syntax::string);
         let name = name.ok_or_else(|| self.malformed(form, place))?;
-        let body = self.statement(None, Pattern::Ignore, |this| {
-            this.body(&operands[1..], place)
-        });
+        let (most_cycles, forms) = match (form, &operands[1..]) {
+            (
+                Form::TestCycles,
+                [
+                    Syntax {
+                        datum: Datum::Integer(most @ 0..),
+                        ..
+                    },
+                    forms @ ..,
+                ],
+            ) => (Some(*most as u64), forms),
+            (Form::TestCycles, _) => return Err(self.malformed(form, place)),
+            (_, forms) => (None, forms),
+        };
+        let body = self.statement(None, Pattern::Ignore, |this| this.body(forms, place));
         if role != Role::Imported {
             self.tree.tests.push(Test {
                 name,
                 place,
                 expects_fault: form == Form::TestFault,
+                most_cycles,
                 body,
             });
         }

@@ -173,6 +173,10 @@ impl<'a> Lowering<'a> {
             Primitive::MakeCell => Operation::NewCell,
             Primitive::CellRef => Operation::GetCell,
             Primitive::CellSet => Operation::SetCell,
+            Primitive::CyclesUsed => Operation::CyclesUsed,
+            Primitive::CyclesLeft => Operation::CyclesLeft,
+            Primitive::CountedStep => Operation::CountedStep,
+            Primitive::Stop => Operation::Stop,
         };
         let mut values = self.values(operands);
         match primitive {

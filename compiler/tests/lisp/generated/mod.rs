@@ -4,6 +4,7 @@
 //! `LMAN_SEEDS=5000` tries more programs than usual, and `LMAN_SEEDS=120..125` just those. A program
 //! that fails is shrunk before it is shown.
 
+mod counting;
 mod evaluate;
 mod generate;
 mod term;

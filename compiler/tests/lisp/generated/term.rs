@@ -37,7 +37,7 @@ impl Term {
     /// The files of a program, as [`support::split`](crate::support::split) takes them. Each form
     /// `(module)` ends a file, and each file imports all that came before it.
     pub(super) fn text(&self) -> String {
-        let mut imports = "array box integer".to_owned();
+        let mut imports = "array box cycles integer".to_owned();
         let mut files = Vec::new();
         for forms in self.items().split(|form| form.to_string() == "(module)") {
             let forms: String = forms.iter().map(|form| format!("{form}\n")).collect();
