@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
     /// Print each address with its instruction and its source line
     #[arg(long)]
     listing: bool,
-    /// Print the room that a ghost's routines, macros and variables take
+    /// Print the room that a ghost's routines, macros and variables take, and a bound on a run
     #[arg(long)]
     size: bool,
 }
@@ -51,6 +51,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
         Some((sources, Translation::Ghost(ghost))) => {
             reports.extend(arguments.listing.then(|| ghost.code().listing(&sources)));
             reports.extend(arguments.size.then(|| ghost.size_report()));
+            reports.extend(arguments.size.then(|| ghost.run_report(&sources)));
             ghost.code().to_string()
         }
         _ => bail!("{name} is not assembly; `lman build` compiles it"),

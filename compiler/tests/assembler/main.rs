@@ -5,4 +5,5 @@ mod library;
 mod limits;
 mod manual;
 mod properties;
+mod run_bound;
 mod support;

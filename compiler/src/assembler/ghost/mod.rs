@@ -5,6 +5,8 @@ mod jump_threading;
 mod layout;
 mod lower;
 mod output;
+mod ranges;
+mod run_bound;
 mod scenario;
 mod size;
 mod structure;
