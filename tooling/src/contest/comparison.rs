@@ -9,9 +9,10 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::interval::Interval;
-use super::results::GameResult;
+use super::league::figure_text;
+use super::results::{GameResult, highest};
 use super::table::Table;
-use crate::text::{counted, with_commas};
+use crate::text::counted;
 
 const LABELS: [&str; 2] = ["A", "B"];
 
@@ -38,6 +39,8 @@ struct Totals<'a> {
     better_on_maps: usize,
     games_won: usize,
     failed_moves: u64,
+    /// In cycles for Lambda-Man, and in instructions for ghosts.
+    costliest_move: Option<u64>,
 }
 
 impl<'a> Comparison<'a> {
@@ -102,6 +105,10 @@ impl<'a> Comparison<'a> {
             better_on_maps: favoured.filter(|&better| better == rival).count(),
             games_won: games.iter().filter(|game| game.outcome == victory).count(),
             failed_moves: games.iter().map(|game| game.failed_moves).sum(),
+            costliest_move: match self.side {
+                Side::Lambdaman => highest(games, |game| game.costliest_move),
+                Side::Ghosts => highest(games, |game| game.costliest_ghost_move),
+            },
         }
     }
 
@@ -122,7 +129,14 @@ impl fmt::Display for Comparison<'_> {
             Side::Lambdaman => "scores",
             Side::Ghosts => "concedes",
         };
-        let mut table = Table::new(["", verb, "better on maps", "games won", "failed moves"]);
+        let mut table = Table::new([
+            "",
+            verb,
+            "better on maps",
+            "games won",
+            "failed moves",
+            "costliest move",
+        ]);
         for (rival, label) in LABELS.iter().enumerate() {
             let totals = self.totals(rival);
             let figures = [
@@ -132,7 +146,8 @@ impl fmt::Display for Comparison<'_> {
                 totals.failed_moves,
             ];
             let name = format!("{label} {}", totals.name);
-            table.add(&name, figures.map(with_commas));
+            let figures = figures.map(Some).into_iter().chain([totals.costliest_move]);
+            table.add(&name, figures.map(figure_text));
         }
         let games = counted(self.rivals[0].len() as u64, "game");
         let maps = counted(self.log_ratios.len() as u64, "map");

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use lambdaman_emulator::game::{Cell, Map, Position};
 
-use super::league::{League, score_text};
+use super::league::{League, figure_text};
 use super::table::Table;
 use crate::html::{self, escaped};
 
@@ -66,7 +66,7 @@ fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) ->
         write!(out, "<tr><th>{name}</th>")?;
         for score in row {
             let heat = score.unwrap_or(0) as f64 / highest as f64;
-            let score = score_text(score);
+            let score = figure_text(score);
             write!(out, "<td style=\"--heat:{heat:.2}\">{score}</td>")?;
         }
         writeln!(out, "</tr>")?;

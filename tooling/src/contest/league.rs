@@ -8,7 +8,7 @@ use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
 use serde_json::{Value, json};
 
 use super::named::{Entry, NamedMap};
-use super::results::GameResult;
+use super::results::{GameResult, highest};
 use super::table::Table;
 use crate::text::{counted, printable, with_commas};
 
@@ -54,6 +54,8 @@ impl<'a> League<'a> {
                 "won": standing.won,
                 "drawn": standing.drawn,
                 "lost": standing.lost,
+                "costliest_move": self.costliest_move(index),
+                "costliest_ghost_move": self.costliest_ghost_move(index),
                 "forfeit": entry.sides.as_ref().err(),
             })
         });
@@ -84,6 +86,8 @@ impl<'a> League<'a> {
             "scores",
             "concedes",
             "failed moves",
+            "costliest move",
+            "of a ghost",
         ]);
         for &(index, standing) in &self.ranking {
             let own = || self.games_where(move |game| game.lambda_man == index);
@@ -92,13 +96,25 @@ impl<'a> League<'a> {
                 with_commas(standing.won),
                 with_commas(standing.drawn),
                 with_commas(standing.lost),
-                score_text(mean(own())),
-                score_text(mean(self.games_where(|game| game.ghosts == index))),
+                figure_text(mean(own())),
+                figure_text(mean(self.games_where(|game| game.ghosts == index))),
                 with_commas(own().map(|record| record.failed_moves).sum()),
+                figure_text(self.costliest_move(index)),
+                figure_text(self.costliest_ghost_move(index)),
             ];
             table.add(&self.label(self.place(standing), index), figures);
         }
         table
+    }
+
+    fn costliest_move(&self, entry: usize) -> Option<u64> {
+        let games = self.games_where(|game| game.lambda_man == entry);
+        highest(games, |game| game.costliest_move)
+    }
+
+    fn costliest_ghost_move(&self, entry: usize) -> Option<u64> {
+        let games = self.games_where(|game| game.ghosts == entry);
+        highest(games, |game| game.costliest_ghost_move)
     }
 
     /// Entries with equal points share a place, and the places after it are skipped: 1, 1, 3.
@@ -159,7 +175,7 @@ impl<'a> League<'a> {
         }
         let mut table = Table::new(std::iter::once(String::new()).chain(keys.clone()));
         for ((key, &(_, index)), scores) in keys.iter().zip(&players).zip(self.scores(None)) {
-            table.add(&self.label(key, index), scores.into_iter().map(score_text));
+            table.add(&self.label(key, index), scores.into_iter().map(figure_text));
         }
         table
     }
@@ -186,6 +202,6 @@ fn mean<'a>(records: impl Iterator<Item = &'a GameResult>) -> Option<u64> {
     Some((sum + count / 2).checked_div(count)? as u64)
 }
 
-pub(super) fn score_text(mean: Option<u64>) -> String {
-    mean.map_or("-".into(), with_commas)
+pub(super) fn figure_text(figure: Option<u64>) -> String {
+    figure.map_or("-".into(), with_commas)
 }

@@ -33,6 +33,7 @@ impl Matchup<'_> {
         let mut game = Game::new(&map.contents, &bot.contents, &team.contents, settings);
         let outcome = game.finish();
         let (world, statistics) = (game.world(), game.statistics());
+        let ghost_runs = statistics.ghosts.iter().map(|ghost| ghost.longest_run);
         GameResult {
             map: map.name.clone(),
             lambdaman: bot.name.clone(),
@@ -43,6 +44,8 @@ impl Matchup<'_> {
             tick: world.tick(),
             cycles: statistics.cycles,
             failed_moves: statistics.failed_moves(),
+            costliest_move: Some(statistics.costliest_move.map_or(0, |(_, cycles)| cycles)),
+            costliest_ghost_move: Some(ghost_runs.max().unwrap_or(0).into()),
             key: key.into(),
         }
     }

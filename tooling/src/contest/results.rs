@@ -19,7 +19,20 @@ pub struct GameResult {
     pub tick: u32,
     pub cycles: u64,
     pub failed_moves: u64,
+    /// In cycles. An older `lman` stored neither this nor the next.
+    pub costliest_move: Option<u64>,
+    /// In instructions.
+    pub costliest_ghost_move: Option<u64>,
     pub key: String,
+}
+
+/// The highest of one of the figures that may be missing. It is unknown if any game lacks it.
+pub(super) fn highest<'a>(
+    games: impl IntoIterator<Item = &'a GameResult>,
+    figure: fn(&GameResult) -> Option<u64>,
+) -> Option<u64> {
+    let figures: Option<Vec<_>> = games.into_iter().map(figure).collect();
+    figures?.into_iter().max()
 }
 
 #[derive(Deserialize)]
