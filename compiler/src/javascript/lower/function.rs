@@ -186,7 +186,7 @@ impl<'a> Lowering<'a, '_, '_> {
         }
         let result = self.call_runtime(routine.runtime_name, &values, span);
         match routine.result {
-            Term::Items | Term::ArrayOf(_) => {
+            Term::Items | Term::Rearranged | Term::ArrayOf(_) => {
                 self.wrap(result, Representation::of(self.typing.traits(call)), span)
             }
             _ => result,

@@ -24,3 +24,8 @@ for (const length of [0, 1, 2, 10, 63, 64, 127, 200, 253]) {
 
 const people = [{ age: 3, id: 1 }, { age: 1, id: 2 }, { age: 3, id: 3 }];
 for (const { id } of people.toSorted((a, b) => b.age - a.age)) console.log(id);
+
+// A sorted copy is no constant, though the program never changes it.
+const sortedPair = [2, 1].toSorted((a, b) => a - b);
+const leastOfPair = () => sortedPair[0];
+console.log(leastOfPair());
