@@ -209,13 +209,6 @@ impl Builder {
         self.leave(Transfer::Fail(message), culprit.as_slice(), span);
     }
 
-    /// Like [`fail`](Self::fail), for a value that fits no pattern. Any fault will do for that.
-    pub(crate) fn mismatch(&mut self, message: &str, value: Value, span: Span) {
-        let message = self.debug.message(message);
-        self.debug.mismatches.insert(message);
-        self.leave(Transfer::Fail(message), &[value], span);
-    }
-
     /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
     pub(crate) fn finish(mut self, entry: FunctionId) -> Program {
         super::environments::share(&mut self.functions, &mut self.captures);

@@ -1,6 +1,5 @@
 //! What ties the IR to the source: names, places and chains of inlined calls.
 
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::identifier;
@@ -55,8 +54,6 @@ enum Chain {
 pub(crate) struct DebugTables {
     pub(crate) names: Vec<Name>,
     pub(crate) messages: Vec<String>,
-    /// The failures that a fault of the machine's own may stand in for.
-    pub(crate) mismatches: FxHashSet<MessageId>,
     /// Whether any pass has run.
     pub(crate) is_optimised: bool,
     chains: Vec<Chain>,

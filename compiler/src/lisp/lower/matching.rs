@@ -185,7 +185,7 @@ impl<'a> Lowering<'a> {
         };
         self.rows(&rows.iter().collect::<Vec<_>>(), attempt);
         self.builder.place(attempt.failure);
-        self.builder.mismatch(message, subject, span);
+        self.builder.fail(message, Some(subject), span);
     }
 
     fn rows(&mut self, rows: &[&Row<'a>], attempt: Attempt) {

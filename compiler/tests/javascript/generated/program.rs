@@ -167,7 +167,8 @@ impl Generator {
     /// once their work is done.
     fn bot(&mut self) -> String {
         let top = self.start() + &self.open_statements(2, "");
-        let end = "if ((i8 + count) % 3 === 0) /*defined*/([].pop());\nreturn makeMove($o, $i & 3)";
+        let end =
+            "if ((i8 + count | 0) % 3 === 0) /*defined*/([].pop());\nreturn makeMove($o, $i & 3)";
         let body = self.in_function(&["o8", "i8"], |this| {
             this.open_statements(4, "") + &this.report() + &this.one_of(&[end])
         });
