@@ -170,7 +170,7 @@ pub(crate) fn javascript() {
 
 /// The two sizes run in turn, so that a change in the host's speed affects both.
 pub(crate) fn build_times() {
-    const ROUNDS: usize = 5;
+    const ROUNDS: usize = 15;
     let scratch = Scratch::new();
     for (name, shape) in SHAPES {
         scratch

@@ -6,6 +6,9 @@ use crate::ir::{BlockId, Function, Graph, Operand, Variable};
 
 /// No block's list has more variables than this, which keeps huge functions quick.
 const MAX_LIVE: usize = 128;
+/// The lists of a function hold this many variables for each block, and [`SPARE_ENTRIES`] more.
+const AVERAGE_LIVE: usize = 16;
+const SPARE_ENTRIES: usize = 1 << 18;
 
 pub(super) struct Liveness {
     /// What each block needs from earlier ones, in ascending order.
@@ -123,6 +126,7 @@ fn live_in(
     let homes = function.homes();
     let mut live_in = vec![Vec::new(); function.blocks.len()];
     let mut everywhere = function.per_variable(false);
+    let mut room = AVERAGE_LIVE * function.blocks.len() + SPARE_ENTRIES;
     let mut pending = Vec::new();
     for (variable, user) in uses {
         pending.push(user);
@@ -130,8 +134,9 @@ fn live_in(
             if block == homes[variable] || live_in[block].last() == Some(&variable) {
                 continue;
             }
-            everywhere[variable] |= live_in[block].len() == MAX_LIVE;
+            everywhere[variable] |= live_in[block].len() == MAX_LIVE || room == 0;
             if !everywhere[variable] {
+                room -= 1;
                 live_in[block].push(variable);
                 pending.extend(&graph.predecessors[block]);
             }

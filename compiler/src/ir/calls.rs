@@ -16,6 +16,22 @@ impl Instruction {
 }
 
 impl Block {
+    /// Visits each mention of a function. `visit` is told how much is bound, if it is a closure.
+    fn for_each_mention(&self, mut visit: impl FnMut(FunctionId, Option<usize>)) {
+        for instruction in &self.instructions {
+            match instruction.operation {
+                Operation::Call(id) => visit(id, None),
+                Operation::Closure(id) => visit(id, Some(instruction.operands.len())),
+                _ => {}
+            }
+        }
+        self.operands().for_each(|operand| {
+            if let Operand::Function(id) = operand {
+                visit(id, Some(0));
+            }
+        });
+    }
+
     pub(crate) fn calls_of(&self, callee: FunctionId) -> impl Iterator<Item = &Instruction> {
         let instructions = self.instructions.iter();
         instructions.filter(move |call| call.callee() == Some(callee))
@@ -37,35 +53,21 @@ impl Function {
     /// The closures that this function makes, each with the number of parameters that it binds.
     pub(crate) fn closures(&self) -> Vec<(FunctionId, usize)> {
         let mut closures = Vec::new();
-        self.for_each_mention(|function, bound| {
-            closures.extend(bound.map(|bound| (function, bound)));
-        });
+        for block in &self.blocks {
+            block.for_each_mention(|function, bound| {
+                closures.extend(bound.map(|bound| (function, bound)));
+            });
+        }
         closures
     }
 
     /// Every mention of a function.
     pub(crate) fn references(&self) -> Vec<FunctionId> {
         let mut references = Vec::new();
-        self.for_each_mention(|function, _| references.push(function));
-        references
-    }
-
-    /// `visit` is told how much is bound, if the mention is a closure.
-    fn for_each_mention(&self, mut visit: impl FnMut(FunctionId, Option<usize>)) {
         for block in &self.blocks {
-            for instruction in &block.instructions {
-                match instruction.operation {
-                    Operation::Call(id) => visit(id, None),
-                    Operation::Closure(id) => visit(id, Some(instruction.operands.len())),
-                    _ => {}
-                }
-            }
-            block.operands().for_each(|operand| {
-                if let Operand::Function(id) = operand {
-                    visit(id, Some(0));
-                }
-            });
+            block.for_each_mention(|function, _| references.push(function));
         }
+        references
     }
 
     /// Replaces every mention of a function. `to` is told how much is bound, if it is a closure.
@@ -141,9 +143,14 @@ pub(crate) struct CallGraph {
 }
 
 impl CallGraph {
-    pub(crate) fn of_calls(program: &Program) -> Self {
-        let callees = |function: &Function| function.callees().collect();
-        Self::new(program.functions.iter().map(callees).collect())
+    /// Of a graph [of possible calls](Self::of_possible_calls), just the calls by name.
+    fn named_calls(&self) -> Self {
+        let (_, functions) = self.edges.split_last().expect("it has the extra node");
+        let named = |callees: &Vec<FunctionId>| {
+            let callees = callees.iter().copied();
+            callees.filter(|id| id.index() < functions.len()).collect()
+        };
+        Self::new(functions.iter().map(named).collect())
     }
 
     pub(crate) fn of_references(program: &Program) -> Self {
@@ -153,29 +160,35 @@ impl CallGraph {
     /// Has one more node, last, that stands for whatever closure an `Apply` may enter.
     pub(crate) fn of_possible_calls(program: &Program) -> Self {
         let unknown = FunctionId::new(program.functions.len());
-        let callees = |function: &Function| {
-            let applies = function.has(Operation::Apply);
-            function
-                .callees()
-                .chain(applies.then_some(unknown))
-                .collect()
-        };
-        let closures = program.functions.iter().flat_map(Function::closures);
-        let mut entered: Vec<_> = closures.map(|(id, _)| id).collect();
+        let (mut edges, mut entered) = (Vec::new(), Vec::new());
+        let mut reads_itself = Vec::new();
+        for function in &program.functions {
+            let (mut callees, mut applies, mut reads) = (Vec::new(), false, false);
+            for block in &function.blocks {
+                block.for_each_mention(|id, bound| match bound {
+                    Some(_) => entered.push(id),
+                    None => callees.push(id),
+                });
+                for instruction in &block.instructions {
+                    applies |= instruction.operation == Operation::Apply;
+                    reads |= instruction.operation.reads_counter();
+                }
+            }
+            callees.extend(applies.then_some(unknown));
+            edges.push(callees);
+            reads_itself.push(reads);
+        }
         let step = step_function(program).map(|step| step.function);
         if let Some(position) = entered.iter().position(|&id| Some(id) == step) {
             entered.remove(position);
         }
-        let edges = program.functions.iter().map(callees);
-        let mut graph = Self::new(edges.chain([entered]).collect());
-        if program.reads_counter() {
+        edges.push(entered);
+        let mut graph = Self::new(edges);
+        if reads_itself.contains(&true) {
             for group in &graph.groups {
                 let reads = group.iter().any(|&id| {
                     let mut called = graph.edges[id].iter().map(|&callee| graph.group_of[callee]);
-                    program
-                        .functions
-                        .get(id.index())
-                        .is_some_and(Function::reads_counter)
+                    reads_itself.get(id.index()) == Some(&true)
                         || called.any(|group| graph.reads_counter.get(group) == Some(&true))
                 });
                 graph.reads_counter.push(reads);
@@ -297,14 +310,15 @@ struct Step {
 /// function. No code of the program gets hold of that closure, so no `Apply` enters it.
 fn step_function(program: &Program) -> Option<Step> {
     let mut function = &program.functions[program.entry];
-    if let Some(main) = sole_result(function)?.callee() {
-        let mentions = program.functions.iter().flat_map(Function::references);
-        if mentions.filter(|&id| id == main).count() > 1 {
-            return None;
-        }
+    let main = sole_result(function)?.callee();
+    if let Some(main) = main {
         function = &program.functions[main];
     }
     let pair = sole_result(function).filter(|last| last.operation == Operation::Cons)?;
+    let mentions = program.functions.iter().flat_map(Function::references);
+    if main.is_some_and(|main| mentions.filter(|&id| id == main).count() > 1) {
+        return None;
+    }
     let (uses, definitions) = (function.use_counts(), function.definitions());
     let mut closure = pair.operands[1];
     loop {
@@ -343,9 +357,9 @@ fn sole_result(function: &Function) -> Option<&Instruction> {
 }
 
 /// The effect of calling each function.
-pub(crate) fn effects(program: &Program) -> Vec<Effect> {
+pub(crate) fn effects(program: &Program, possible_calls: &CallGraph) -> Vec<Effect> {
     let mut effects = vec![Effect::Pure; program.functions.len()];
-    for group in CallGraph::of_calls(program).groups {
+    for group in possible_calls.named_calls().groups {
         let members = || group.iter().map(|&member| &program.functions[member]);
         let (mut effect, mut ends) = (Effect::Pure, false);
         for block in members().flat_map(|function| &function.blocks) {

@@ -249,8 +249,8 @@ impl Context<'_> {
         self.arities = functions
             .map(|function| function.parameters().len())
             .collect();
-        self.effects = ir::effects(program);
         self.calls = CallGraph::of_possible_calls(program);
+        self.effects = ir::effects(program, &self.calls);
         self.known = KnownValues::of_globals(program);
     }
 }
