@@ -6,8 +6,9 @@ use crate::ir::{BlockId, Function, Graph, Operand, Variable};
 
 /// No block's list has more variables than this, which keeps huge functions quick.
 const MAX_LIVE: usize = 128;
-/// The lists of a function hold this many variables for each block, and [`SPARE_ENTRIES`] more.
+/// Together, a function's lists hold at most this many for each block, plus [`SPARE_ENTRIES`].
 const AVERAGE_LIVE: usize = 16;
+/// Keeps the limit on the total from affecting a function of ordinary size.
 const SPARE_ENTRIES: usize = 1 << 18;
 
 pub(super) struct Liveness {

@@ -162,6 +162,7 @@ impl CallGraph {
         let unknown = FunctionId::new(program.functions.len());
         let (mut edges, mut entered) = (Vec::new(), Vec::new());
         let mut reads_itself = Vec::new();
+        // Visiting each block once is quicker on a large program than a walk for each fact.
         for function in &program.functions {
             let (mut callees, mut applies, mut reads) = (Vec::new(), false, false);
             for block in &function.blocks {
@@ -356,7 +357,7 @@ fn sole_result(function: &Function) -> Option<&Instruction> {
         .returned()
 }
 
-/// The effect of calling each function.
+/// The effect of calling each function, given the program's graph of possible calls.
 pub(crate) fn effects(program: &Program, possible_calls: &CallGraph) -> Vec<Effect> {
     let mut effects = vec![Effect::Pure; program.functions.len()];
     for group in possible_calls.named_calls().groups {

@@ -23,15 +23,18 @@ fn optimising_a_large_program_keeps_its_result_and_bounds_its_growth() {
 }
 
 /// Both levels give up on following so many variables, so here they cannot check each other.
+/// The smaller count passes the limit for one block, and the larger that for a whole function.
 #[test]
 fn a_crowd_of_variables_survives_a_recursive_call() {
     let (_, crowd) = SHAPES.iter().find(|&&(name, _)| name == "crowd").unwrap();
-    let term = |n: i32, i: i32| if n < i { n + i } else { n / i }.pow(2);
-    let sum = |n: i32| (1..=200).map(|i| term(n, i)).sum::<i32>();
-    let expected: i32 = [7, 3, 1, 0].map(sum).iter().sum();
-    for options in both_levels() {
-        let report = support::run(&build(&crowd(400), &options), &[7]);
-        assert_eq!(report.result, Some(expected.to_string()));
+    let term = |n: i64, i: i64| if n < i { n + i } else { n / i }.pow(2);
+    for count in [200, 1200] {
+        let sum = |n: i64| (1..=count).map(|i| term(n, i)).sum::<i64>();
+        let expected = [7, 3, 1, 0].map(sum).iter().sum::<i64>() as i32;
+        for options in both_levels() {
+            let report = support::run(&build(&crowd(2 * count as usize), &options), &[7]);
+            assert_eq!(report.result, Some(expected.to_string()), "{count}");
+        }
     }
 }
 
