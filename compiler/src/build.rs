@@ -123,6 +123,8 @@ pub(crate) fn generate(
     options: &Options,
 ) -> Result<Build, Diagnostic> {
     let span = program.debug.names[program.functions[program.entry].name].span;
+    // A front end leaves the blocks scattered in memory. Passes walk a fresh copy faster.
+    program.functions = program.functions.to_vec();
     let selection = &options.selection;
     let dumps = passes::optimise(&mut program, selection).map_err(|problem| {
         Diagnostic::error(span, format!("a fault in the compiler: {problem}"))

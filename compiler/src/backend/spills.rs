@@ -76,11 +76,9 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
     let mut destinations = FxHashMap::default();
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
     for id in function.block_ids().rev() {
-        let mut staying = Vec::new();
-        for instruction in std::mem::take(&mut function.blocks[id].instructions)
-            .into_iter()
-            .rev()
-        {
+        let instructions = &mut function.blocks[id].instructions;
+        instructions.reverse();
+        instructions.retain(|instruction| {
             let result = instruction.result;
             let only = uses[result].filter(|uses| uses.count == 1);
             let destination = only
@@ -92,17 +90,13 @@ fn compute_late(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
                     destinations.get(&Operand::from(result)).copied().or(own)
                 })
                 .filter(|&block| !spill_info.barriers.are_before_block(result, block));
-            match destination {
-                Some(block) => {
-                    destinations
-                        .extend(instruction.operands.iter().map(|&operand| (operand, block)));
-                    arrivals[block].push(instruction);
-                }
-                None => staying.push(instruction),
+            if let Some(block) = destination {
+                destinations.extend(instruction.operands.iter().map(|&operand| (operand, block)));
+                arrivals[block].push(instruction.clone());
             }
-        }
-        staying.reverse();
-        function.blocks[id].instructions = staying;
+            destination.is_none()
+        });
+        instructions.reverse();
     }
     let changed = arrivals.iter().any(|arrivals| !arrivals.is_empty());
     for (block, arrivals) in function.blocks.iter_mut().zip(arrivals) {
@@ -127,6 +121,9 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
         {
             delayed[block].push((variable, epoch));
         }
+    }
+    if delayed.iter().all(Vec::is_empty) {
+        return false;
     }
     // What the last call leaves on top of them has to be stored first.
     for (block, delayed) in function.blocks.iter().zip(&mut delayed) {
@@ -154,7 +151,6 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
         }
     }
     substitution.apply(function);
-    let changed = copies.iter().any(|copies| !copies.is_empty());
     for (block, copies) in function.blocks.iter_mut().zip(copies) {
         // Of those at one place, the value that was made last is stored first.
         let mut placed: Vec<_> = copies.into_iter().rev().collect();
@@ -162,7 +158,7 @@ fn delay_stores(function: &mut Function, uses: &[Option<Uses>], spill_info: &Spi
         placed.sort_by_key(|&(place, _)| place);
         block.instructions = placed.into_iter().map(|(_, moved)| moved).collect();
     }
-    changed
+    true
 }
 
 /// Undoes the delayed store of each value that was given a slot anyway.
