@@ -7,10 +7,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lambdaman_compiler::{Options, passes};
 use lambdaman_emulator::game::{Map, Recipe, Rules, Settings};
 use lambdaman_emulator::gcc::{Engine, Value};
-use lambdaman_tooling::program::LambdaMan;
+use lambdaman_tooling::definitions::{Definition, define};
+use lambdaman_tooling::program::{Ghost, LambdaMan};
 use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
+use lambdaman_tooling::source::ProgramSource;
 
-use crate::files::{self, load};
+use crate::files::{self, Project, load};
 use crate::terminal::{self, usage_error};
 
 /// The values of an option whose type is from another crate, each with its name and its help.
@@ -77,6 +79,23 @@ pub(crate) struct Destination {
     pub(crate) path: PathBuf,
 }
 
+/// `-D`, for every command that builds a program.
+#[derive(clap::Args)]
+pub(crate) struct Definitions {
+    /// Give an integer constant another value; write FILE:NAME if several files have it
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
+    pub(crate) definitions: Vec<Definition>,
+}
+
+impl Definitions {
+    pub(crate) fn apply<'a>(
+        &self,
+        programs: impl IntoIterator<Item = &'a mut ProgramSource>,
+    ) -> Result<()> {
+        define(programs, &self.definitions)
+    }
+}
+
 /// Which passes run, for every command that compiles.
 #[derive(clap::Args)]
 pub(crate) struct Optimisation {
@@ -117,6 +136,8 @@ pub(crate) fn pass_names(others: &[&'static str]) -> PossibleValuesParser {
 pub(crate) struct ProgramOptions {
     #[command(flatten)]
     optimisation: Optimisation,
+    #[command(flatten)]
+    definitions: Definitions,
     /// What `lman build --source-map` saved for a .gcc program [default: its name with .map added]
     #[arg(long, value_name = "MAP")]
     source_map: Option<PathBuf>,
@@ -124,8 +145,12 @@ pub(crate) struct ProgramOptions {
 
 impl ProgramOptions {
     pub(crate) fn load(&self, path: &Path) -> Result<LambdaMan> {
-        let options = self.optimisation.options()?;
-        let mut lambda_man = load::lambda_man(path, &options)?;
+        Ok(self.load_with_ghosts(path, &[])?.0)
+    }
+
+    fn load_with_ghosts(&self, path: &Path, ghosts: &[PathBuf]) -> Result<(LambdaMan, Vec<Ghost>)> {
+        let (options, definitions) = (self.optimisation.options()?, &self.definitions.definitions);
+        let (mut lambda_man, ghosts) = load::bot_and_ghosts(path, ghosts, &options, definitions)?;
         let Optimisation { level, without } = &self.optimisation;
         if lambda_man.source_map().is_none() && (*level == 0 || !without.is_empty()) {
             terminal::warn("-O0 and --without have no effect on a program that is not compiled");
@@ -138,33 +163,59 @@ impl ProgramOptions {
             let used = files::read(&beside).and_then(|file| lambda_man.use_source_map(&file));
             used.unwrap_or_else(terminal::warn);
         }
-        Ok(lambda_man)
+        Ok((lambda_man, ghosts))
     }
 }
 
 #[derive(clap::Args)]
 pub(crate) struct GameOptions {
-    /// The map
-    #[arg(long, value_name = "FILE", default_value = "example:default")]
-    map: PathBuf,
-    /// Lambda-Man's program: .lm, .js or .gcc
-    #[arg(long, value_name = "FILE", default_value = "example:wave")]
-    pub(crate) lambdaman: PathBuf,
-    /// A ghost's program: .gasm or .ghc. Give up to four, and the ghosts take turns over them
-    #[arg(long = "ghost", value_name = "FILE", default_value = "example:patrol")]
-    ghosts: Vec<PathBuf>,
+    /// The map [default: the project's first, or example:default]
+    #[arg(long, value_name = "FILE", conflicts_with = "RecipeOptions")]
+    map: Option<PathBuf>,
+    /// Lambda-Man's program (.lm, .js or .gcc) or an entry [default: the project's, or example:wave]
+    #[arg(long, value_name = "FILE")]
+    lambdaman: Option<PathBuf>,
+    /// Up to four ghost programs (.gasm or .ghc), with commas or a --ghost each, or an entry
+    /// [default: the project's, or example:patrol]
+    #[arg(long = "ghost", value_name = "FILE")]
+    team: Vec<PathBuf>,
     #[command(flatten)]
     settings: SettingsOptions,
     #[command(flatten)]
     program: ProgramOptions,
+    #[command(flatten, next_help_heading = "A generated map")]
+    recipe: Option<RecipeOptions>,
 }
 
 impl GameOptions {
     pub(crate) fn load(&self) -> Result<GameSetup> {
+        let has_map = self.map.is_some() || self.recipe.is_some();
+        let is_complete = has_map && self.lambdaman.is_some() && !self.team.is_empty();
+        let project = if is_complete { None } else { Project::find()? };
+        let (bot, team, maps) = project.map_or_else(Default::default, |project| {
+            (vec![project.bot], project.ghosts, project.maps)
+        });
+        let choose = |given: &[PathBuf], own: Vec<PathBuf>, example: &str| {
+            let first = [given.to_vec(), own]
+                .into_iter()
+                .find(|paths| !paths.is_empty());
+            first.unwrap_or_else(|| vec![example.into()])
+        };
+        let (map_name, map) = match self.recipe {
+            Some(recipe) => (
+                format!("seed {}", recipe.seed),
+                recipe.generate(recipe.seed)?,
+            ),
+            None => load::map(&choose(self.map.as_slice(), maps, "example:default")[0])?,
+        };
+        let bot = choose(self.lambdaman.as_slice(), bot, "example:wave");
+        let team = choose(&self.team, team, "example:patrol");
+        let (lambda_man, ghosts) = self.program.load_with_ghosts(&bot[0], &team)?;
         Ok(GameSetup {
-            ghosts: load::ghosts(&self.ghosts)?,
-            map: load::map(&self.map)?,
-            lambda_man: self.program.load(&self.lambdaman)?,
+            map,
+            map_name,
+            lambda_man,
+            ghosts,
             settings: self.settings.into(),
             max_cycles: None,
         })
@@ -175,7 +226,7 @@ impl GameOptions {
 #[derive(clap::Args)]
 pub(crate) struct TargetOptions {
     /// A program to run apart from any game: .lm, .js or .gcc [default: play a game]
-    #[arg(conflicts_with_all = ["map", "lambdaman", "ghosts", "rules"])]
+    #[arg(conflicts_with_all = ["map", "lambdaman", "team", "rules", "RecipeOptions"])]
     file: Option<PathBuf>,
     /// The arguments of its `main`, or for machine code the slots of the first frame
     #[arg(value_name = "INT", allow_negative_numbers = true)]
@@ -228,6 +279,20 @@ pub(crate) struct RecipeOptions {
     /// The same seed and options always give the same map
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,
+}
+
+impl Default for RecipeOptions {
+    fn default() -> Self {
+        let recipe = Recipe::default();
+        Self {
+            size: (recipe.width, recipe.height),
+            ghosts: recipe.ghosts,
+            power_pills: recipe.power_pills,
+            loopiness: recipe.loopiness,
+            asymmetric: !recipe.mirrored,
+            seed: 1,
+        }
+    }
 }
 
 impl RecipeOptions {

@@ -34,14 +34,13 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<()> {
-    let file = load::read_program(&arguments.file, Language::GhostAssembly)?;
-    let (name, definitions) = (file.name.clone(), &arguments.definitions);
-    let language = Language::of(&name, &file.text, Language::GhostAssembly);
+    let source = load::source(&arguments.file, Language::GhostAssembly)?;
+    let (name, definitions) = (&source.title, &arguments.definitions);
+    let language = source.language(Language::GhostAssembly);
     let is_gcc = language == Language::Gcc;
     refuse_if(arguments.size && is_gcc, "--size is for ghosts")?;
-    let (loader, options) = (files::loader(), Options::default());
     let assembled = (language.is_assembly())
-        .then(|| translate(file, language, &loader, &options, definitions, show));
+        .then(|| translate(&source, language, &Options::default(), definitions, show));
     let mut reports = Vec::new();
     let code = match assembled.transpose()? {
         Some((sources, Translation::Gcc(code))) => {

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use lambdaman_compiler::{Language, Options, compile};
-use lambdaman_tooling::program::with_sources;
+use lambdaman_compiler::{Build, Language, Options, compile};
 
-use crate::files::{self, Output, load};
-use crate::options::{Destination, Optimisation, pass_names};
+use crate::files::{self, Output, Project, load};
+use crate::options::{Definitions, Destination, Optimisation, pass_names};
 use crate::terminal::{self, usage_error};
 
 const GCC: &str = "gcc";
+const EXPANDED: &str = "expanded";
+const REMARKS: &str = "remarks";
+pub(super) const LABELLED: &str = "labelled";
 
 /// Compile a program for Lambda-Man to GCC text
 #[derive(clap::Args)]
@@ -19,17 +21,31 @@ const GCC: &str = "gcc";
 Examples:
   lman build bot.lm -o lambdaman.gcc
   lman build bot.lm -O0 -o lambdaman.gcc --source-map
-  lman build bot.lm --emit lowered,inline,optimised --without sink")]
+  lman build bot.lm --labels -D depth=4
+  lman build search.lm --function flood --remarks
+  lman build bot.lm --emit expanded,lowered,inline,optimised --without sink")]
 pub(crate) struct Arguments {
-    /// The source
-    file: PathBuf,
+    /// The source [default: the project's bot]
+    file: Option<PathBuf>,
     #[command(flatten)]
     output: Destination,
     #[command(flatten)]
     optimisation: Optimisation,
-    /// What to write: `gcc`, or the IR as `lowered`, as `optimised`, or after each run of a pass
+    #[command(flatten)]
+    definitions: Definitions,
+    /// Write the code with labels, names for global slots and source lines, for `lman asm`
+    #[arg(long)]
+    labels: bool,
+    /// Write only this function, with labels; the file need not have a `main`
+    #[arg(long, value_name = "NAME", conflicts_with = "source_map")]
+    function: Option<String>,
+    /// Say on standard error what was and was not inlined, fused or unrolled, and why
+    #[arg(long)]
+    remarks: bool,
+    /// What to write: `gcc`; the source as `expanded`; or the IR as `lowered`, as `optimised`, or
+    /// after each run of a pass
     #[arg(long, value_name = "STAGE", value_delimiter = ',', default_value = GCC)]
-    #[arg(value_parser = pass_names(&[GCC, "lowered", "optimised"]), hide_possible_values = true)]
+    #[arg(value_parser = pass_names(&[GCC, EXPANDED, "lowered", "optimised"]), hide_possible_values = true)]
     emit: Vec<String>,
     /// Also save the source map [default: OUT.map, where the other commands look for it]
     #[arg(long, value_name = "MAP")]
@@ -44,6 +60,16 @@ impl Arguments {
         let mut options = self.optimisation.options()?;
         for stage in self.emit.iter().filter(|&stage| stage != GCC) {
             options = options.dumping(stage)?;
+        }
+        let has_labels = self.labels || self.function.is_some();
+        if has_labels && self.emit.iter().any(|stage| stage == GCC) {
+            options = options.dumping(LABELLED)?;
+        }
+        if self.remarks {
+            options = options.dumping(REMARKS)?;
+        }
+        if let Some(function) = &self.function {
+            options = options.limited_to(function);
         }
         if self.check_passes {
             options = options.checking();
@@ -68,27 +94,40 @@ impl Arguments {
 
 pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let source_map = arguments.source_map_path()?;
-    let file = load::read_program(&arguments.file, Language::Lisp)?;
-    let (name, options) = (&file.name, arguments.options()?);
-    let is_source = !Language::of(name, &file.text, Language::Lisp).is_assembly();
-    ensure!(is_source, "{name} is assembly; `lman asm` assembles it");
-    let (sources, build) = with_sources(file, |sources, file| {
-        compile(sources, file, &files::loader(), &options)
-    })?;
+    let path = match &arguments.file {
+        Some(path) => path.clone(),
+        None => Project::instead_of("a FILE")?.bot,
+    };
+    let (mut source, options) = (load::source(&path, Language::Lisp)?, arguments.options()?);
+    let is_source = !source.language(Language::Lisp).is_assembly();
+    ensure!(
+        is_source,
+        "{} is assembly; `lman asm` assembles it",
+        source.title
+    );
+    arguments.definitions.apply([&mut source])?;
+    let (sources, build) =
+        source.read(|sources, file, loader| compile(sources, file, loader, &options))?;
     terminal::show(&sources, build.warnings());
-    let mut sections: Vec<_> = build
-        .dumps()
-        .map(|(stage, text)| format!("; {stage}\n{text}"))
-        .collect();
+    match dump(&build, REMARKS) {
+        Some("") => terminal::note("there are no remarks"),
+        Some(remarks) => terminal::note(remarks.trim_end()),
+        None => {}
+    }
+    let mut sections = stage_sections(&build);
     for stage in arguments.emit.iter().filter(|&stage| stage != GCC) {
-        if !build.dumps().any(|(dumped, _)| dumped.contains(stage)) {
-            terminal::warn(format_args!(
-                "--emit {stage} gives nothing, since that pass did not run"
-            ));
+        if dump(&build, stage).is_none() {
+            let cause = match stage == EXPANDED {
+                true => "JavaScript has no macros",
+                false => "that pass did not run",
+            };
+            terminal::warn(format_args!("--emit {stage} gives nothing, since {cause}"));
         }
     }
     if arguments.emit.iter().any(|stage| stage == GCC) {
-        sections.push(build.text());
+        sections.push(dump(&build, LABELLED).map_or_else(|| build.text(), String::from));
+    } else if arguments.labels {
+        terminal::warn("--labels has no effect, since --emit leaves out `gcc`");
     }
     // If either file is refused, neither is written.
     let output = Output::create(&arguments.output.path)?;
@@ -98,4 +137,30 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
         source_map.finish(build.source_map().to_json(build.instructions()) + "\n")?;
     }
     Ok(())
+}
+
+pub(super) fn dump<'a>(build: &'a Build, stage: &str) -> Option<&'a str> {
+    build
+        .dumps()
+        .find_map(|(own, text)| (own == stage).then_some(text))
+}
+
+/// The stages before the code, each under a heading that says which run of its pass it follows.
+fn stage_sections(build: &Build) -> Vec<String> {
+    let dumps = Vec::from_iter(
+        build
+            .dumps()
+            .filter(|(stage, _)| ![REMARKS, LABELLED].contains(stage)),
+    );
+    let section = |(index, &(stage, text)): (usize, _)| {
+        let count = |dumps: &[(&str, &str)]| dumps.iter().filter(|(own, _)| *own == stage).count();
+        match count(&dumps) {
+            1 => format!("; {stage}\n{text}"),
+            runs => format!(
+                "; {stage}\n; after run {} of {runs}\n{text}",
+                count(&dumps[..=index])
+            ),
+        }
+    };
+    dumps.iter().enumerate().map(section).collect()
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_compiler::{self as compiler, Diagnostic, Language, Sources, Span};
+use lambdaman_compiler::{self as compiler, Diagnostic, Sources, Span};
 use lambdaman_tooling::text::counted;
 use serde_json::{Value, json};
 
-use crate::files::{self, load};
+use crate::files::SourceSet;
+use crate::options::Definitions;
 use crate::terminal;
 
 /// Look for mistakes in source files, without building them
@@ -18,9 +19,11 @@ Examples:
   lman check bot.lm search.lm ghost.gasm
   lman check bot.lm --json")]
 pub(crate) struct Arguments {
-    /// The files, which may be modules without a `main`
-    #[arg(value_name = "FILE", required = true)]
+    /// Files, which may be modules without a `main`, or folders [default: the project]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    definitions: Definitions,
     /// Print the errors and warnings as JSON, for an editor
     #[arg(long)]
     json: bool,
@@ -29,9 +32,15 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut sources = Sources::default();
     let mut found = Vec::new();
-    for path in &arguments.files {
-        let file = sources.add(load::read_program(path, Language::GhostAssembly)?);
-        found.extend(compiler::check(&mut sources, file, &files::loader()));
+    let mut set = SourceSet::of(&arguments.files)?;
+    arguments.definitions.apply(set.sources_mut())?;
+    if set.files.is_empty() {
+        terminal::warn("there is no .lm, .js or .gasm file to check");
+    }
+    for member in set.files {
+        let source = member.source?;
+        let file = sources.add(source.file);
+        found.extend(compiler::check(&mut sources, file, &source.loader));
     }
     // Several of the files may import the same faulty one.
     let mut seen = std::collections::HashSet::new();

@@ -1,7 +1,7 @@
 //! The commands. Each has a file with its `Arguments` and an `execute` function, which
 //! returns an exit status only if the command can fail without an error.
 //!
-//! `runner` is not a command: it plays the games of `tournament` and `compare`.
+//! `runner` and `opposition` are not commands: they serve those that play many games.
 
 mod asm;
 mod build;
@@ -11,15 +11,18 @@ mod completions;
 mod debug;
 mod map;
 mod new;
+mod opposition;
 mod pack;
 mod play;
 mod profile;
 mod repl;
 mod run;
 mod runner;
+mod snapshot;
 mod solve;
 mod test;
 mod tournament;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -32,6 +35,7 @@ use clap::CommandFactory;
 Examples:
   lman play                       Play a game with the built-in bot, ghosts and map
   lman play --lambdaman bot.lm    Play with a bot of your own
+  lman new team                   Start a project, in which commands need no arguments
 
 Wherever a file is read, `-` is standard input and `example:NAME` is a built-in example.
 Exit status: 0 done (a lost game too), 1 bad input, a fault or a failed test, 2 wrong usage.")]
@@ -41,6 +45,7 @@ pub(crate) enum Command {
     Asm(asm::Arguments),
     Check(check::Arguments),
     Test(test::Arguments),
+    Snapshot(snapshot::Arguments),
     Repl(repl::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
@@ -48,6 +53,7 @@ pub(crate) enum Command {
     Debug(debug::Arguments),
     Tournament(tournament::Arguments),
     Compare(compare::Arguments),
+    Tune(tune::Arguments),
     #[command(subcommand)]
     Map(map::Arguments),
     Pack(pack::Arguments),
@@ -63,6 +69,7 @@ impl Command {
             Self::Asm(arguments) => asm::execute(arguments)?,
             Self::Check(arguments) => return check::execute(arguments),
             Self::Test(arguments) => return test::execute(arguments),
+            Self::Snapshot(arguments) => return snapshot::execute(arguments),
             Self::Repl(arguments) => return repl::execute(arguments),
             Self::Run(arguments) => return run::execute(arguments),
             Self::Play(arguments) => play::execute(arguments)?,
@@ -70,6 +77,7 @@ impl Command {
             Self::Debug(arguments) => return debug::execute(arguments),
             Self::Tournament(arguments) => tournament::execute(arguments)?,
             Self::Compare(arguments) => compare::execute(arguments)?,
+            Self::Tune(arguments) => tune::execute(arguments)?,
             Self::Map(arguments) => return map::execute(arguments),
             Self::Pack(arguments) => pack::execute(arguments)?,
             Self::Solve(arguments) => solve::execute(arguments)?,

@@ -1,42 +1,66 @@
-//! `lman new`: a folder to start from.
+//! `lman new`: a project to start from.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use lambdaman_tooling::text::printable;
 
-use crate::files;
+use crate::files::{self, MANIFEST};
 use crate::terminal;
 
-/// Each file, and the example that it is a copy of. The names make the folder a tournament entry.
-const FILES: [(&str, &str); 3] = [
-    ("lambdaman.lm", "example:starter"),
-    ("ghost0.gasm", "example:tiny"),
-    ("map.txt", "example:small"),
-];
-
-/// Write a working bot, ghost and map to start from
+/// Write a project with a working bot, ghost and map
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   lman new team
-  lman new .")]
+  lman new . --js")]
 pub(crate) struct Arguments {
     /// The folder. It is made if need be, and no file in it is replaced
     name: PathBuf,
+    /// Write the bot in JavaScript
+    #[arg(long)]
+    js: bool,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<()> {
-    let mut contents = Vec::new();
-    for (name, example) in FILES {
+    let (bot, starter, constant) = match arguments.js {
+        true => ("lambdaman.js", "example:starter.js", "CLEARANCE"),
+        false => ("lambdaman.lm", "example:starter.lm", "clearance"),
+    };
+    let mut contents = vec![(MANIFEST, manifest(bot, constant))];
+    for (name, example) in [
+        (bot, starter),
+        ("ghost0.gasm", "example:tiny"),
+        ("map.txt", "example:small"),
+    ] {
         contents.push((name, files::read(Path::new(example))?.text));
     }
     files::write_new(&arguments.name, &contents)?;
     terminal::print(format_args!(
-        "Wrote a bot, a ghost and a map to {}. From there, try:
-  lman play --lambdaman lambdaman.lm --ghost ghost0.gasm --map map.txt
-  lman test lambdaman.lm ghost0.gasm
+        "Wrote a bot, a ghost, a map and {MANIFEST} to {}. From there, try:
+  lman play
+  lman test
+  lman compare
 ",
         printable(&arguments.name.to_string_lossy())
     ))
+}
+
+fn manifest(bot: &str, constant: &str) -> String {
+    format!(
+        r#"version = 1
+
+bot = "{bot}"
+ghosts = ["ghost0.gasm"]
+
+# `lman play` uses the first map. `compare` and `tune` use all, and generate more.
+maps = ["map.txt"]
+
+# Bots, teams of ghosts or whole entries, for `compare` and `tune`.
+opponents = ["example:wave", "example:patrol"]
+
+# The constants and values that `lman tune` tries.
+vary = ["{constant}=0..3"]
+"#
+    )
 }

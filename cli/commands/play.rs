@@ -13,18 +13,17 @@ use crate::files::{self, Output};
 use crate::options::GameOptions;
 use crate::terminal::{self, Watcher};
 
-/// Play one game; whatever is left out comes from the built-in examples
+/// Play one game; whatever is left out comes from the project or the built-in examples
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   lman play
   lman play --map maze.txt --lambdaman bot.lm --ghost chaser.gasm --ghost ambusher.ghc
   lman play --rules reference --trace game.log --json
+  lman play --lambdaman rival.zip --seed 7 -D depth=4
   lman play --watch
   lman play --lambdaman bot.lm --replay game.html --watch-files")]
 pub(crate) struct Arguments {
-    #[command(flatten)]
-    game: GameOptions,
     /// Write the programs' traces, the failed moves and the outcome to a file, a line for each
     #[arg(long, value_name = "OUT")]
     trace: Option<PathBuf>,
@@ -40,6 +39,8 @@ pub(crate) struct Arguments {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    game: GameOptions,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<()> {
@@ -74,8 +75,7 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
 fn play(setup: &GameSetup, arguments: &Arguments, failures: &mut Failures) -> Result<Game> {
     let mut trace = Output::create_if(arguments.trace.as_deref())?;
     let page = Output::create_if(arguments.replay.as_deref())?;
-    let name = || arguments.game.lambdaman.display().to_string();
-    let mut replay = page.map(|page| (page, Recording::new(setup, name())));
+    let mut replay = page.map(|page| (page, Recording::new(setup, setup.lambda_man.name.clone())));
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
     let mut outputs = arguments.trace.iter().chain(&arguments.replay);

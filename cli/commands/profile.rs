@@ -49,8 +49,6 @@ Examples:
   lman profile --lambdaman bot.lm --map maze.txt --flame profile.html
   lman profile --lambdaman bot.gcc --part costliest --by total --folded stacks.txt")]
 pub(crate) struct Arguments {
-    #[command(flatten)]
-    target: TargetOptions,
     /// What to show of a game; folded stacks are of the first part alone
     #[arg(long, value_delimiter = ',', conflicts_with = "file")]
     #[arg(default_value = "whole,costliest,ghosts", value_parser = one_of(PARTS))]
@@ -76,6 +74,8 @@ pub(crate) struct Arguments {
     /// Print all rows and all moves as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    target: TargetOptions,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {

@@ -7,13 +7,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Entry, Options, Session, SourceFile, Sources};
 use lambdaman_emulator::gcc::{Engine, Machine, Program};
+use lambdaman_tooling::source::{EditedFiles, ProgramSource};
 use lambdaman_tooling::symbols::Symbols;
 use lambdaman_tooling::text::counted;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use crate::files;
-use crate::options::Optimisation;
+use crate::options::{Definitions, Optimisation};
 use crate::terminal;
 
 const GREETING: &str =
@@ -38,11 +39,14 @@ pub(crate) struct Arguments {
     max_cycles: u64,
     #[command(flatten)]
     optimisation: Optimisation,
+    #[command(flatten)]
+    definitions: Definitions,
 }
 
 struct Repl {
     session: Session,
     sources: Sources,
+    loader: EditedFiles,
     options: Options,
     max_cycles: u64,
 }
@@ -51,11 +55,17 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut repl = Repl {
         session: Session::default(),
         sources: Sources::default(),
+        loader: EditedFiles::new(files::loader()),
         options: arguments.optimisation.options()?,
         max_cycles: arguments.max_cycles,
     };
-    for path in &arguments.files {
-        if !repl.enter(files::read(path)?)? {
+    let read = |path: &PathBuf| Ok(ProgramSource::new(files::read(path)?, files::loader()));
+    let mut given: Vec<_> = arguments.files.iter().map(read).collect::<Result<_>>()?;
+    arguments.definitions.apply(&mut given)?;
+    for source in given {
+        // Each entry compiles all the earlier ones again, with the same new values.
+        repl.loader.edited.extend(source.loader.edited);
+        if !repl.enter(source.file)? {
             return Ok(ExitCode::FAILURE);
         }
     }
@@ -74,8 +84,7 @@ impl Repl {
         let file = self.sources.add(file);
         // A copy, so that the library is not added to the session's files again and again.
         let mut sources = self.sources.clone();
-        let loader = files::loader();
-        let compiled = (self.session).compile(&mut sources, file, &loader, &self.options);
+        let compiled = (self.session).compile(&mut sources, file, &self.loader, &self.options);
         let Ok(entry) = compiled.inspect_err(|errors| terminal::show(&sources, errors)) else {
             return Ok(false);
         };

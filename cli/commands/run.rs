@@ -7,14 +7,12 @@ use anyhow::Result;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Value};
 use lambdaman_tooling::fault;
 use lambdaman_tooling::program::LambdaMan;
+use lambdaman_tooling::testing::CYCLES_BETWEEN_TRACES;
 use lambdaman_tooling::text::counted;
 use serde_json::json;
 
 use crate::options::{ENGINES, ProgramOptions, one_of};
 use crate::terminal;
-
-/// Traces are taken this often, so that a long run can show them as it goes, and holds few.
-pub(super) const CYCLES_BETWEEN_TRACES: u64 = 1 << 20;
 
 /// A run that nobody reads goes on this long to find its exit status. It may be endless.
 const CYCLES_AFTER_STDOUT_CLOSES: u64 = 200_000_000;

@@ -35,7 +35,7 @@ pub(crate) struct RunnerOptions {
 
 pub(crate) struct Runner {
     results: Mutex<Results>,
-    settings: Settings,
+    pub(super) settings: Settings,
 }
 
 impl RunnerOptions {
@@ -62,31 +62,49 @@ impl RunnerOptions {
 const MAIN_THREAD_STACK: usize = 8 << 20;
 
 impl Runner {
-    /// A record for each matchup, in their order.
-    pub(crate) fn play(self, matchups: &[Matchup]) -> Result<Vec<GameResult>> {
+    /// A record for each matchup, in their order. Shows the progress of these games.
+    pub(crate) fn play(&self, matchups: &[Matchup]) -> Result<Vec<GameResult>> {
+        let known = self.count_known(matchups);
+        if known > 0 {
+            let all = counted(matchups.len() as u64, "game");
+            terminal::note(format_args!("{known} of {all} found in the results"));
+        }
+        let progress = progress_bar(
+            matchups.len() - known,
+            "{pos}/{len} games, about {eta} left",
+        )?;
+        self.play_reporting(matchups, || progress.inc(1))
+    }
+
+    pub(crate) fn count_known(&self, matchups: &[Matchup]) -> usize {
+        let results = self.results.lock();
+        let is_known =
+            |matchup: &&Matchup| results.get(&matchup.key(self.settings.rules)).is_some();
+        matchups.iter().filter(is_known).count()
+    }
+
+    /// The same, but calls `after_game` for each game that has to be played.
+    pub(crate) fn play_reporting(
+        &self,
+        matchups: &[Matchup],
+        after_game: impl Fn() + Sync,
+    ) -> Result<Vec<GameResult>> {
         let results = || self.results.lock();
         let rules = self.settings.rules;
         let keys: Vec<_> = matchups.iter().map(|matchup| matchup.key(rules)).collect();
         let mut unplayed: Vec<_> = matchups.iter().zip(&keys).collect();
-        unplayed.retain(|(_, key)| results().get(key).is_none());
-        if unplayed.len() < matchups.len() {
-            let known = matchups.len() - unplayed.len();
-            let all = counted(matchups.len() as u64, "game");
-            terminal::note(format_args!("{known} of {all} found in the results"));
-        }
         let mut distinct = HashSet::new();
-        unplayed.retain(|(_, key)| distinct.insert(*key));
+        unplayed.retain(|(_, key)| results().get(key).is_none() && distinct.insert(*key));
         // Large maps go first, so that no thread is left alone with a long game at the end.
         unplayed.sort_by_key(|(matchup, _)| {
             let map = &matchup.map.contents;
             Reverse(map.width() * map.height())
         });
 
-        let progress = progress_bar(unplayed.len())?;
         let games = unplayed.into_iter().par_bridge();
         games.try_for_each(|(matchup, key)| {
             let record = matchup.play(self.settings, key);
-            progress.inc(1);
+            after_game();
             results().add(record)
         })?;
 
@@ -101,9 +119,9 @@ impl Runner {
 }
 
 /// It shows only on a terminal.
-fn progress_bar(games: usize) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} games, about {eta} left")?;
-    let bar = ProgressBar::new(games as u64).with_style(style);
+pub(super) fn progress_bar(length: usize, template: &str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template(&format!("{{bar:40}} {template}"))?;
+    let bar = ProgressBar::new(length as u64).with_style(style);
     bar.tick();
     Ok(bar.with_finish(ProgressFinish::AndClear))
 }

@@ -1,175 +1,169 @@
 //! `lman test`: the tests that are written in `.lm` and `.gasm` files.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use lambdaman_compiler::{
-    self as compiler, Diagnostic, Language, Options, SourceFile, Sources, Test,
-};
-use lambdaman_emulator::game::Event;
-use lambdaman_emulator::gcc::{Engine, Machine, Program};
-use lambdaman_tooling::program::{self, Ghost};
-use lambdaman_tooling::report::trace;
-use lambdaman_tooling::symbols::Symbols;
+use anyhow::Result;
+use lambdaman_compiler::Language;
+use lambdaman_tooling::program::Rejected;
+use lambdaman_tooling::source::ProgramSource;
+use lambdaman_tooling::testing::{DEFAULT_MAX_CYCLES, TestResult, Tester};
 use lambdaman_tooling::text::{counted, printable};
+use serde_json::{Value, json};
 
-use super::run::CYCLES_BETWEEN_TRACES;
-use crate::files::{self, load};
-use crate::options::Optimisation;
+use crate::files::{Project, SourceSet};
+use crate::options::{Definitions, Optimisation};
 use crate::terminal;
-
-/// A failing test shows this many of its last traces.
-const SHOWN_TRACES: usize = 20;
 
 /// Run the tests in source files, and show the expected and actual values of those that fail
 #[derive(clap::Args)]
 #[command(after_help = "\
+In a project, a file's tests include those of the modules that it imports.
+
 Examples:
-  lman test bot.lm search.lm ghost.gasm
+  lman test
+  lman test bot.lm ghosts/ --json
   lman test search.lm --filter flood -O0")]
 pub(crate) struct Arguments {
-    /// The files: .lm with `(test ...)` forms, or .gasm with `.test` scenarios
-    #[arg(value_name = "FILE", required = true)]
+    /// .lm files with `(test ...)` forms, .gasm files with `.test` scenarios, or folders
+    /// [default: the project]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Run only the tests whose names contain this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
     /// Fail a .lm test after this many cycles
-    #[arg(long, value_name = "N", default_value_t = 200_000_000)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CYCLES)]
     max_cycles: u64,
     #[command(flatten)]
     optimisation: Optimisation,
+    #[command(flatten)]
+    definitions: Definitions,
+    /// Print each test's result as JSON
+    #[arg(long)]
+    json: bool,
 }
 
-/// The cycles of a test that passes, or the report of its failure.
-type Verdict = Result<u64, String>;
-
-struct Runner<'a> {
-    filter: &'a str,
-    max_cycles: u64,
-    options: Options,
+/// The results so far, as `--json` prints them.
+#[derive(Default, serde::Serialize)]
+struct Tally {
     passed: u64,
     failed: u64,
+    tests: Vec<Value>,
+    /// Why each file that was not built was not.
+    errors: Vec<String>,
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let mut runner = Runner {
+    let tester = Tester {
         filter: arguments.filter.as_deref().unwrap_or_default(),
         max_cycles: arguments.max_cycles,
         options: arguments.optimisation.options()?,
-        passed: 0,
-        failed: 0,
+        colour: !arguments.json && terminal::has_colour(&std::io::stderr()),
+        warn: terminal::show_new,
     };
-    let mut broken = 0;
-    for path in &arguments.files {
+    let mut set = SourceSet::of(&arguments.files)?;
+    let is_in_project = Project::find_root().is_some();
+    if is_in_project && !arguments.files.is_empty() {
+        set.add_imports();
+    }
+    arguments.definitions.apply(set.sources_mut())?;
+    let mut tally = Tally::default();
+    for member in set.files {
+        let tested = member.source.and_then(|source| {
+            let must_have_tests = member.is_named && !is_in_project;
+            run(&tester, &source, must_have_tests, |result| {
+                tally.add(&source.title, &result);
+                if arguments.json {
+                    Ok(())
+                } else {
+                    show(&source.title, result)
+                }
+            })
+        });
         // After a file that cannot be built, the other files are still tested.
-        if let Err(error) = runner.file(path) {
-            terminal::report(&error);
-            broken += 1;
+        if let Err(error) = tested {
+            match error.downcast_ref::<Rejected>() {
+                Some(rejected) => terminal::show_new(&rejected.sources, &rejected.diagnostics),
+                None => _ = terminal::report(&error),
+            }
+            tally.errors.push(format!("{error:#}").trim_end().into());
         }
     }
-    let mut summary = format!("{} passed, {} failed", runner.passed, runner.failed);
-    if broken > 0 {
-        summary += &format!(", {} not built", counted(broken, "file"));
+    if tally.tests.is_empty() && tally.errors.is_empty() {
+        terminal::warn(match arguments.filter {
+            Some(filter) => format!("found no test with `{filter}` in its name"),
+            None if is_in_project => "found no test".into(),
+            None => {
+                "found no test; to run those of a file's modules, name them or their folder".into()
+            }
+        });
     }
-    terminal::print(format_args!("{summary}\n"))?;
-    Ok(ExitCode::from(u8::from(runner.failed + broken > 0)))
+    match arguments.json {
+        true => terminal::print_json(&tally)?,
+        false => terminal::print(tally.summary())?,
+    }
+    Ok(ExitCode::from(u8::from(
+        tally.failed > 0 || !tally.errors.is_empty(),
+    )))
 }
 
-impl Runner<'_> {
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let file = load::read_program(path, Language::GhostAssembly)?;
-        let name = file.name.clone();
-        match Language::of(&name, &file.text, Language::Lisp) {
-            Language::Lisp => self.lisp(&name, file),
-            language if language.is_for_ghosts() => self.ghost(file),
-            _ => bail!("{name} cannot hold tests: only .lm and .gasm files do"),
+/// Runs a file's tests. JavaScript has none, so it is only checked, unless it `must_have_tests`.
+pub(super) fn run(
+    tester: &Tester,
+    source: &ProgramSource,
+    must_have_tests: bool,
+    report: impl FnMut(TestResult) -> Result<()>,
+) -> Result<()> {
+    match source.language(Language::Lisp) {
+        Language::JavaScript if !must_have_tests => {
+            source.read(lambdaman_compiler::constants).map(drop)
         }
+        _ => tester.run(source, report),
+    }
+}
+
+impl Tally {
+    fn add(&mut self, file: &str, result: &TestResult) {
+        match result.verdict {
+            Ok(_) => self.passed += 1,
+            Err(_) => self.failed += 1,
+        }
+        self.tests.push(json!({
+            "file": file,
+            "name": result.name,
+            "passed": result.verdict.is_ok(),
+            "cycles": result.verdict.as_ref().ok(),
+            "failure": result.verdict.as_ref().err(),
+            "traces": result.traces,
+        }));
     }
 
-    fn ghost(&mut self, file: SourceFile) -> Result<()> {
-        let ghost = Ghost::from_file(file, &files::loader(), terminal::show)?;
-        for scenario in ghost.assembly.tests() {
-            if scenario.title().contains(self.filter) {
-                let mut events = VecDeque::new();
-                let mut keep = |event: &Event| {
-                    events.push_back(event.clone());
-                    events.drain(..events.len().saturating_sub(SHOWN_TRACES));
-                };
-                let verdict = ghost.assembly.run_traced(scenario, &mut keep);
-                let verdict = verdict.map_err(|error| terminal::render(&ghost.sources, &error));
-                let traces = events.iter().filter_map(trace::traced).collect();
-                self.record(&ghost.name, scenario.title(), verdict, traces)?;
-            }
+    fn summary(&self) -> String {
+        let mut summary = format!("{} passed, {} failed", self.passed, self.failed);
+        if !self.errors.is_empty() {
+            summary += &format!(", {} not built", counted(self.errors.len() as u64, "file"));
         }
-        Ok(())
+        summary + "\n"
     }
+}
 
-    fn lisp(&mut self, name: &str, file: SourceFile) -> Result<()> {
-        let (sources, suite) = program::with_sources(file, |sources, file| {
-            compiler::find_tests(sources, file, &files::loader())
-        })?;
-        terminal::show(&sources, &suite.warnings);
-        for test in &suite.tests {
-            if test.name().contains(self.filter) {
-                let mut traces = Vec::new();
-                let verdict = self.run(test, &sources, &mut traces);
-                self.record(name, test.name(), verdict, traces)?;
-            }
-        }
-        Ok(())
+/// The line that says how a test went.
+pub(super) fn result_line(file: &str, result: &TestResult) -> String {
+    let (file, name) = (printable(file), result.name.replace(char::is_control, " "));
+    match result.verdict {
+        Ok(cycles) => format!("ok      {file}: {name} ({})\n", counted(cycles, "cycle")),
+        Err(_) => format!("FAILED  {file}: {name}\n"),
     }
+}
 
-    fn run(&self, test: &Test, sources: &Sources, traces: &mut Vec<String>) -> Verdict {
-        let render = |error| terminal::render(sources, &error);
-        let build = test.build(sources, &self.options).map_err(render)?;
-        let program = Program::new(build.instructions().to_vec())
-            .map_err(|error| render(Diagnostic::error(test.span(), error.to_string())))?;
-        let mut machine = Machine::new(&program, Engine::Auto);
-        machine.start_run(&[], Some(self.max_cycles));
-        let outcome = loop {
-            let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
-            traces.extend(machine.take_traces());
-            traces.drain(..traces.len().saturating_sub(SHOWN_TRACES));
-            if let Some(outcome) = outcome {
-                break outcome;
-            }
-        };
-        match (test.verdict(&machine, &outcome), &outcome.result) {
-            (Ok(()), _) => Ok(outcome.cycles),
-            (Err(error), Ok(_)) => Err(render(error)),
-            (Err(_), Err(fault)) => {
-                let symbols = Symbols::Compiled(build.source_map());
-                Err(terminal::render_fault(fault, &machine, &symbols))
-            }
+fn show(file: &str, result: TestResult) -> Result<()> {
+    terminal::print(result_line(file, &result))?;
+    if let Err(failure) = result.verdict {
+        terminal::note_styled(format_args!("{failure}\n"));
+        for trace in result.traces {
+            terminal::note(format_args!("trace: {trace}"));
         }
     }
-
-    fn record(
-        &mut self,
-        file: &str,
-        name: &str,
-        verdict: Verdict,
-        traces: Vec<String>,
-    ) -> Result<()> {
-        let (file, name) = (printable(file), name.replace(char::is_control, " "));
-        match verdict {
-            Ok(cycles) => {
-                self.passed += 1;
-                let cycles = counted(cycles, "cycle");
-                terminal::print(format_args!("ok      {file}: {name} ({cycles})\n"))?;
-            }
-            Err(failure) => {
-                self.failed += 1;
-                terminal::print(format_args!("FAILED  {file}: {name}\n"))?;
-                terminal::note_styled(format_args!("{failure}\n"));
-                for trace in traces {
-                    terminal::note(format_args!("trace: {trace}"));
-                }
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }

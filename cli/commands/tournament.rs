@@ -8,6 +8,7 @@ use lambdaman_tooling::contest::{self, Entry, League, Matchup, NamedMap};
 
 use super::runner::RunnerOptions;
 use crate::files::{self, Output, load};
+use crate::options::Definitions;
 use crate::terminal::{self, usage_error};
 
 /// Play a match between each two entries on each map
@@ -30,6 +31,8 @@ pub(crate) struct Arguments {
     shard: Option<(usize, usize)>,
     #[command(flatten)]
     runner: RunnerOptions,
+    #[command(flatten)]
+    definitions: Definitions,
     /// Write a report as a web page
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
@@ -54,7 +57,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
         terminal::warn("without --results, this shard cannot be merged with the others");
     }
     let runner = arguments.runner.start()?;
-    let entries = files::load_entries(&arguments.entries);
+    let entries = files::load_entries(&arguments.entries, &arguments.definitions.definitions)?;
     let html = Output::create_if(arguments.html.as_deref())?;
 
     let can_play: Vec<bool> = entries.iter().map(|entry| entry.sides.is_ok()).collect();

@@ -46,6 +46,6 @@ fn programs_and_maps() -> impl Iterator<Item = &'static str> {
 }
 
 /// The full name, with its extension, of the example that a path such as `example:wave` means.
-pub(crate) fn example_name(path: &Path) -> Option<String> {
+pub(super) fn example_name(path: &Path) -> Option<String> {
     Some(named(path.to_str()?.strip_prefix(PREFIX)?).ok()?.name)
 }

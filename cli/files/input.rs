@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use lambdaman_compiler::SourceFile;
@@ -47,7 +47,9 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile> {
     };
     let bytes = read_bytes(path, MAX_BYTES)?;
     if ArchiveFormat::of_contents(&bytes).is_some() {
-        bail!("{name} is an archive, not text; only `tournament` and `compare` take whole entries");
+        bail!(
+            "{name} is an archive, not text; an entry's name ends in .zip, .tar.gz or .tgz, and only commands that play take one"
+        );
     }
     let text = decode(&bytes);
     if is_binary(&text) {
@@ -109,9 +111,9 @@ pub(crate) fn files_read() -> BTreeSet<PathBuf> {
 /// The files on disk.
 struct Disk;
 
-/// A loader for one build of a file on disk, or of a built-in example.
-pub(crate) fn loader() -> FileLoader<'static> {
-    FileLoader::new(&Disk)
+/// A loader for a program on disk, or of a built-in example.
+pub(crate) fn loader() -> FileLoader {
+    FileLoader::new(Arc::new(Disk))
 }
 
 impl FileSystem for Disk {

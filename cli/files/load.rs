@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use lambdaman_compiler::{Language, Options, SourceFile};
+use anyhow::{Context, Result, ensure};
+use lambdaman_compiler::{Language, Options};
 use lambdaman_emulator::game::Map;
-use lambdaman_emulator::ghc;
-use lambdaman_tooling::contest::NamedMap;
+use lambdaman_tooling::contest::{NamedMap, Side};
+use lambdaman_tooling::definitions::{Definition, define};
 use lambdaman_tooling::program::{self, Ghost, LambdaMan, MAX_GHOST_PROGRAMS};
+use lambdaman_tooling::source::ProgramSource;
 
+use super::examples::example_name;
 use super::input::{file_name, is_dash, list, loader, read};
+use super::submission::Submission;
 use crate::terminal::{self, refuse_if};
 
 /// Where a `.gcc` file's source map is, unless the user says otherwise.
@@ -18,38 +21,95 @@ pub(crate) fn source_map_beside(code: &Path) -> PathBuf {
 }
 
 /// Reads a program. Standard input has no extension, so it is given that of its language.
-pub(crate) fn read_program(path: &Path, expected: Language) -> Result<SourceFile> {
+pub(crate) fn source(path: &Path, expected: Language) -> Result<ProgramSource> {
     let mut file = read(path)?;
     if is_dash(path) {
         let language = Language::of(&file.name, &file.text, expected);
         file.name = format!("{}.{}", file.name, language.extension());
     }
-    Ok(file)
+    Ok(ProgramSource::new(file, loader()))
 }
 
-pub(crate) fn lambda_man(path: &Path, options: &Options) -> Result<LambdaMan> {
-    let file = read_program(path, Language::Gcc)?;
-    LambdaMan::from_file(file, &loader(), options, terminal::show)
+/// Lambda-Man's program: a file, or the one in an entry's folder or archive.
+pub(crate) fn bot(path: &Path) -> Result<ProgramSource> {
+    if !Submission::is_at(path) {
+        return source(path, Language::Gcc);
+    }
+    let submission = Submission::open(path)?;
+    submission.bot().with_context(|| path.display().to_string())
 }
 
-/// The programs that the ghosts of one game take turns over.
-pub(crate) fn ghosts(paths: &[PathBuf]) -> Result<Vec<Ghost>> {
+/// The programs that the ghosts of one game take turns over. Each path is a file, several with
+/// commas between them, or an entry.
+pub(crate) fn team(paths: &[PathBuf]) -> Result<Vec<ProgramSource>> {
     let message = format!("a team has at most {MAX_GHOST_PROGRAMS} ghost programs");
-    refuse_if(paths.len() > MAX_GHOST_PROGRAMS, message)?;
-    let load = |path: &PathBuf| {
-        let file = read_program(path, Language::GhostAssembly)?;
-        Ghost::from_file(file, &loader(), terminal::show)
-    };
-    paths.iter().map(load).collect()
+    let paths = Vec::from_iter(paths.iter().flat_map(|path| split_at_commas(path)));
+    refuse_if(paths.len() > MAX_GHOST_PROGRAMS, &message)?;
+    let mut programs = Vec::new();
+    for path in &paths {
+        if Submission::is_at(path) {
+            let ghosts = Submission::open(path)?.ghosts();
+            programs.extend(ghosts.with_context(|| path.display().to_string())?);
+        } else {
+            programs.push(source(path, Language::GhostAssembly)?);
+        }
+    }
+    refuse_if(programs.len() > MAX_GHOST_PROGRAMS, message)?;
+    Ok(programs)
 }
 
-pub(crate) fn map(path: &Path) -> Result<Map> {
-    program::read_map(read(path)?, terminal::show)
+/// The programs of one side. A bot has one path.
+pub(crate) fn side(side: Side, paths: &[PathBuf]) -> Result<Vec<ProgramSource>> {
+    match side {
+        Side::Lambdaman => paths.iter().map(|path| bot(path)).collect(),
+        Side::Ghosts => team(paths),
+    }
 }
 
-pub(crate) fn ghost_programs(paths: &[PathBuf]) -> Result<Vec<ghc::Program>> {
-    let ghosts = ghosts(paths)?.into_iter();
-    Ok(ghosts.map(|ghost| ghost.program).collect())
+/// Builds a bot and its ghosts, after applying the definitions to whichever they name.
+pub(crate) fn bot_and_ghosts(
+    bot: &Path,
+    ghosts: &[PathBuf],
+    options: &Options,
+    definitions: &[Definition],
+) -> Result<(LambdaMan, Vec<Ghost>)> {
+    let mut programs = team(ghosts)?;
+    programs.insert(0, self::bot(bot)?);
+    define(&mut programs, definitions)?;
+    let ghosts = programs[1..]
+        .iter()
+        .map(|ghost| Ghost::build(ghost, terminal::show));
+    let ghosts = ghosts.collect::<Result<_>>()?;
+    Ok((
+        LambdaMan::build(&programs[0], options, terminal::show)?,
+        ghosts,
+    ))
+}
+
+/// Which side a program or a team plays on. An entry has both.
+pub(crate) fn side_of(path: &Path) -> Option<Side> {
+    let first = split_at_commas(path).into_iter().next()?;
+    // An example may be named without its extension.
+    let language = Language::of_name(&first.to_string_lossy())
+        .or_else(|| Language::of_name(&example_name(&first)?))?;
+    Some(match language.is_for_ghosts() {
+        true => Side::Ghosts,
+        false => Side::Lambdaman,
+    })
+}
+
+/// The paths of a list with commas, unless a file has that very name.
+pub(super) fn split_at_commas(path: &Path) -> Vec<PathBuf> {
+    match path.to_str() {
+        Some(list) if !path.exists() => list.split(',').map(PathBuf::from).collect(),
+        _ => vec![path.into()],
+    }
+}
+
+/// A map with the name of its file. Of a folder, it is the first.
+pub(crate) fn map(path: &Path) -> Result<(String, Map)> {
+    let file = read(&map_paths(&[path.into()])?[0])?;
+    Ok((file.name.clone(), program::read_map(file, terminal::show)?))
 }
 
 /// The paths, with each folder replaced by its `.txt` files.
@@ -76,7 +136,7 @@ pub(crate) fn named_maps(given: &[PathBuf]) -> Result<Vec<NamedMap>> {
     };
     let named = distinct_names(&paths, stem).into_iter().zip(&paths);
     named
-        .map(|(name, path)| Ok(NamedMap::new(&name, map(path)?)))
+        .map(|(name, path)| Ok(NamedMap::new(&name, map(path)?.1)))
         .collect()
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use lambdaman_compiler::{Loader, SourceFile};
 use parking_lot::Mutex;
@@ -20,7 +21,7 @@ pub(crate) fn links_followed() -> BTreeSet<PathBuf> {
 }
 
 /// The disk, or the contents of an archive.
-pub(crate) trait FileSystem: Sync {
+pub(crate) trait FileSystem: Send + Sync {
     /// Gives `None` if there is no such file, and the cause if there is one that cannot be read.
     fn read_text(&self, path: &Path) -> Result<Option<String>, String>;
 
@@ -30,15 +31,15 @@ pub(crate) trait FileSystem: Sync {
     fn is_symlink(&self, path: &Path) -> bool;
 }
 
-/// The loader for one build.
-pub(crate) struct FileLoader<'a> {
-    files: &'a dyn FileSystem,
+/// The loader for one program.
+pub(crate) struct FileLoader {
+    files: Arc<dyn FileSystem>,
     /// Each file's name, by its canonical path.
     names: Mutex<HashMap<PathBuf, String>>,
 }
 
-impl<'a> FileLoader<'a> {
-    pub(crate) fn new(files: &'a dyn FileSystem) -> Self {
+impl FileLoader {
+    pub(crate) fn new(files: Arc<dyn FileSystem>) -> Self {
         let names = Mutex::default();
         Self { files, names }
     }
@@ -66,7 +67,7 @@ impl<'a> FileLoader<'a> {
     }
 }
 
-impl Loader for FileLoader<'_> {
+impl Loader for FileLoader {
     fn load(&self, beside: &str, path: &str) -> Result<Option<SourceFile>, String> {
         if let Some(example) = beside.strip_prefix(examples::PREFIX) {
             let path = normalise(&Path::new(example).with_file_name(path), |_| false);

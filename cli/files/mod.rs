@@ -8,15 +8,20 @@ mod input;
 pub(crate) mod load;
 mod loader;
 mod output;
+mod project;
 mod results;
+mod sources;
 mod submission;
 
 pub(crate) use archive::{ArchiveFormat, Member};
 pub(crate) use changes::repeat_on_change;
 pub(crate) use decode::decode;
-pub(crate) use examples::example_name;
-pub(crate) use input::{file_name, files_read, is_dash, loader, read, read_bytes, reserve_stdin};
+pub(crate) use input::{
+    file_name, files_read, is_dash, list, loader, read, read_bytes, reserve_stdin,
+};
 pub(crate) use loader::links_followed;
-pub(crate) use output::{Output, create_folder, is_stream, write, write_new};
+pub(crate) use output::{Output, create_folder, is_stream, remove, write, write_new};
+pub(crate) use project::{MANIFEST, Project};
 pub(crate) use results::Results;
-pub(crate) use submission::{Submission, load_entries};
+pub(crate) use sources::SourceSet;
+pub(crate) use submission::load_entries;

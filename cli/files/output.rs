@@ -119,6 +119,10 @@ pub(crate) fn write_new(folder: &Path, files: &[(&str, String)]) -> Result<()> {
         .try_for_each(|(name, contents)| write(&folder.join(name), contents))
 }
 
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+}
+
 /// Creates a folder and its parents, unless it exists.
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))

@@ -1,35 +1,47 @@
 //! Submissions: folders and archives with a Lambda-Man and ghosts.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use lambdaman_compiler::{Options, SourceFile};
-use lambdaman_emulator::{gcc, ghc};
+use lambdaman_compiler::Language;
 use lambdaman_tooling::contest::{Entry, NamedBot, NamedTeam, layout};
-use lambdaman_tooling::program::{Ghost, LambdaMan};
+use lambdaman_tooling::definitions::{Definition, define};
+use lambdaman_tooling::source::ProgramSource;
 use rayon::prelude::*;
 
 use super::archive::{Archive, ArchiveFormat};
-use super::input::{MAX_BYTES, file_name, list, loader, read, read_bytes, require_regular_file};
-use super::load::distinct_names;
+use super::input::{MAX_BYTES, file_name, list, read_bytes, require_regular_file};
+use super::load::{distinct_names, source};
 use super::loader::FileLoader;
+use super::project::{MANIFEST, Project};
 use crate::terminal;
 
 /// Bounds the search, since a link may lead back to its own folder or to the root of the disk.
 const MAX_FOLDERS_SEARCHED: usize = 10_000;
 
 /// Loads the entries of a tournament. One that cannot be loaded keeps the reason why.
-pub(crate) fn load_entries(paths: &[PathBuf]) -> Vec<Entry> {
-    let named = distinct_names(paths, short_name).into_par_iter().zip(paths);
-    let load = |(name, path): (String, &PathBuf)| {
-        let sides = Submission::open(path).and_then(|submission| {
-            let bot = NamedBot::new(&name, submission.lambda_man()?);
-            Ok((bot, NamedTeam::new(&name, submission.ghosts()?)))
+pub(crate) fn load_entries(paths: &[PathBuf], definitions: &[Definition]) -> Result<Vec<Entry>> {
+    let read = |path: &PathBuf| {
+        let submission = Submission::open(path)?;
+        Ok((submission.bot()?, submission.ghosts()))
+    };
+    let mut entries: Vec<Result<_>> = paths.par_iter().map(read).collect();
+    let programs = entries.iter_mut().flatten();
+    define(
+        programs.flat_map(|(bot, ghosts)| ghosts.iter_mut().flatten().chain([bot])),
+        definitions,
+    )?;
+    let build = |(name, programs): (String, Result<(_, Result<Vec<_>>)>)| {
+        let sides = programs.and_then(|(bot, ghosts)| {
+            let bot = NamedBot::build(&name, &bot, terminal::show)?;
+            Ok((bot, NamedTeam::build(&name, &ghosts?, terminal::show)?))
         });
         let sides = sides.map_err(|error| format!("{error:#}").trim_end().into());
         Entry { name, sides }
     };
-    named.map(load).collect()
+    let names = distinct_names(paths, short_name).into_par_iter();
+    Ok(names.zip(entries).map(build).collect())
 }
 
 fn short_name(path: &Path) -> String {
@@ -42,68 +54,77 @@ fn short_name(path: &Path) -> String {
         .into()
 }
 
-/// The files of a submission's `solution` folder.
-pub(crate) struct Submission {
-    /// Relative to the top of the store.
+/// The programs of a project, or the files of a submission's `solution` folder.
+pub(super) struct Submission {
+    /// The folder or the archive.
+    top: PathBuf,
+    /// Relative to the top.
     paths: Vec<PathBuf>,
     store: Store,
 }
 
 enum Store {
-    Folder(PathBuf),
-    Archive(Archive),
+    Folder,
+    Archive(Arc<Archive>),
+    Project(Project),
 }
 
 impl Submission {
     /// Whether a path is meant as a submission, and not as a single program.
-    pub(crate) fn is_at(path: &Path) -> bool {
+    pub(super) fn is_at(path: &Path) -> bool {
         path.is_dir() || ArchiveFormat::of(&file_name(path)).is_some()
     }
 
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        let (mut paths, store) = if path.is_dir() {
-            (files_below(path)?, Store::Folder(path.into()))
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (mut paths, store) = if path.join(MANIFEST).exists() {
+            (Vec::new(), Store::Project(Project::open(path)?))
+        } else if path.is_dir() {
+            (files_below(path)?, Store::Folder)
         } else {
             let archive = Archive::unpack(&read_bytes(path, MAX_BYTES)?)
                 .with_context(|| format!("cannot read {}", path.display()))?;
             let paths = archive.paths().map(Path::to_owned).collect();
-            (paths, Store::Archive(archive))
+            (paths, Store::Archive(Arc::new(archive)))
         };
         let folder = layout::solution_folder(&paths)?.map(Path::to_owned);
         paths.retain(|path| path.parent() == folder.as_deref());
-        Ok(Self { paths, store })
+        let top = path.into();
+        Ok(Self { top, paths, store })
     }
 
-    pub(crate) fn lambda_man(&self) -> Result<gcc::Program> {
-        let path = layout::bot(&self.paths);
-        let path = path.context("there is no solution/lambdaman.gcc, .lm or .js")?;
-        let (file, loader) = self.read(path)?;
-        Ok(LambdaMan::from_file(file, &loader, &Options::default(), terminal::show)?.program)
-    }
-
-    pub(crate) fn ghosts(&self) -> Result<Vec<ghc::Program>> {
-        let mut programs = Vec::new();
-        for path in layout::ghosts(&self.paths) {
-            let (file, loader) = self.read(path)?;
-            programs.push(Ghost::from_file(file, &loader, terminal::show)?.program);
+    pub(super) fn bot(&self) -> Result<ProgramSource> {
+        if let Store::Project(project) = &self.store {
+            return source(&project.bot, Language::Gcc);
         }
+        let path = layout::bot(&self.paths);
+        self.read(path.context("there is no solution/lambdaman.gcc, .lm or .js")?)
+    }
+
+    pub(super) fn ghosts(&self) -> Result<Vec<ProgramSource>> {
+        if let Store::Project(project) = &self.store {
+            let paths = project.require_ghosts()?.iter();
+            return paths
+                .map(|path| source(path, Language::GhostAssembly))
+                .collect();
+        }
+        let paths = Vec::from_iter(layout::ghosts(&self.paths));
         ensure!(
-            !programs.is_empty(),
+            !paths.is_empty(),
             "there is no solution/ghost0.ghc or .gasm"
         );
-        Ok(programs)
+        paths.into_iter().map(|path| self.read(path)).collect()
     }
 
-    fn read(&self, path: &Path) -> Result<(SourceFile, FileLoader<'_>)> {
-        match &self.store {
-            Store::Archive(archive) => Ok((archive.text(path)?, FileLoader::new(archive))),
-            Store::Folder(folder) => {
-                let path = folder.join(path);
-                require_regular_file(&path)
-                    .with_context(|| format!("cannot read {}", path.display()))?;
-                Ok((read(&path)?, loader()))
-            }
+    fn read(&self, path: &Path) -> Result<ProgramSource> {
+        let whole = self.top.join(path);
+        if let Store::Archive(archive) = &self.store {
+            let mut program =
+                ProgramSource::new(archive.text(path)?, FileLoader::new(archive.clone()));
+            program.title = whole.display().to_string();
+            return Ok(program);
         }
+        require_regular_file(&whole).with_context(|| format!("cannot read {}", whole.display()))?;
+        source(&whole, Language::Gcc)
     }
 }
 

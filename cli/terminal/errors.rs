@@ -1,5 +1,6 @@
 //! Shows errors and warnings, and chooses the exit status for them.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use lambdaman_tooling::fault::{self, Failures};
 use lambdaman_tooling::program::{LambdaMan, Rejected};
 use lambdaman_tooling::symbols::Symbols;
 use lambdaman_tooling::text::printable;
+use parking_lot::Mutex;
 
 use super::streams::{CANNOT_PRINT, has_colour, ignore_closed_pipe, note, note_styled};
 
@@ -21,8 +23,19 @@ pub(crate) fn show(sources: &Sources, diagnostics: &[Diagnostic]) {
     }
 }
 
+/// The same, but not those that it has shown before, as when several files import a faulty one.
+pub(crate) fn show_new(sources: &Sources, diagnostics: &[Diagnostic]) {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let texts = diagnostics
+        .iter()
+        .map(|diagnostic| render(sources, diagnostic));
+    texts
+        .filter(|text| SHOWN.lock().insert(text.clone()))
+        .for_each(note_styled);
+}
+
 /// An error or a warning as standard error should get it, without a final newline.
-pub(crate) fn render(sources: &Sources, diagnostic: &Diagnostic) -> String {
+fn render(sources: &Sources, diagnostic: &Diagnostic) -> String {
     let text = diagnostic.render(sources, has_colour(&io::stderr()));
     text.trim_end_matches('\n').to_owned()
 }

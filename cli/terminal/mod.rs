@@ -6,8 +6,8 @@ mod streams;
 mod watch;
 
 pub(crate) use errors::{
-    failures_to_show, is_usage_error, refuse_if, render, render_fault, report, report_arguments,
-    show, show_failures, show_fault, usage_error,
+    failures_to_show, is_usage_error, refuse_if, render_fault, report, report_arguments, show,
+    show_failures, show_fault, show_new, usage_error,
 };
 pub(crate) use screen::Screen;
 pub(crate) use streams::{

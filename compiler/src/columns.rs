@@ -34,6 +34,17 @@ pub fn align_columns(
     rows.iter().map(line).collect()
 }
 
+/// A line of machine code with a comment.
+pub(crate) fn with_comment(instruction: &impl ToString, comment: &str) -> String {
+    format!("{:15} ; {}", instruction.to_string(), comment_text(comment))
+}
+
+/// The organisers' parser takes only ASCII in a comment, and `.comment` takes no double quotes.
+pub(crate) fn comment_text(comment: &str) -> String {
+    let ascii = comment.replace(|character| !(' '..='~').contains(&character), "?");
+    ascii.replace('"', "'")
+}
+
 #[cfg(test)]
 mod tests {
     use super::align_columns;

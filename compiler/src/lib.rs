@@ -32,6 +32,7 @@ mod assembler;
 mod backend;
 mod build;
 mod columns;
+mod constant;
 mod diagnostic;
 mod frontend;
 mod ir;
@@ -49,6 +50,7 @@ pub use assembler::{
 };
 pub use build::{Build, Options, UnknownPass};
 pub use columns::align_columns;
+pub use constant::{Constant, constants};
 pub use diagnostic::Diagnostic;
 pub use language::Language;
 pub use lisp::{Entry, Session, Test, TestSuite, find_tests};

@@ -156,6 +156,31 @@ impl Sources {
         line.checked_sub(1).map_or(0, end_of)..end_of(line)
     }
 
+    /// Of a place and the inlined calls that lead to it, the innermost that the user wrote, or else
+    /// the place itself.
+    pub(crate) fn innermost_own(&self, chain: impl Iterator<Item = Span>) -> Option<Span> {
+        chain.min_by_key(|span| self.is_library(span.file))
+    }
+
+    /// The line on which a span starts, trimmed and shortened to fit in a comment.
+    pub(crate) fn line_as_comment(&self, span: Span) -> String {
+        const MAX_CHARACTERS: usize = 140;
+        let line =
+            self.text(span.file)[self.line_range(span.file, self.line_index(span))].trim_start();
+        let line: String = line.chars().take(MAX_CHARACTERS).collect();
+        line.replace(char::is_control, " ").trim_end().into()
+    }
+
+    /// A file's name without its folder.
+    pub(crate) fn base_name(&self, file: FileId) -> String {
+        let base = self
+            .name(file)
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default();
+        base.replace(char::is_control, " ")
+    }
+
     /// The line and column at which a span starts, both counted from 1.
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
         let (text, line) = (self.text(span.file), self.line_index(span));

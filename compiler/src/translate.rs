@@ -3,8 +3,10 @@
 use lambdaman_emulator::gcc::Instruction;
 
 use crate::assembler::{Assembly, GhostAssembly, assemble_gcc, assemble_ghost};
-use crate::build::{self, Build, Options};
+use crate::build::{self, Build, EXPANDED, Options};
 use crate::diagnostic::Diagnostic;
+use crate::frontend::Checked;
+use crate::ir::Program;
 use crate::language::Language;
 use crate::source::{FileId, Loader, Sources};
 use crate::{javascript, lisp};
@@ -71,10 +73,39 @@ pub fn compile(
     options: &Options,
 ) -> Result<Build, Vec<Diagnostic>> {
     let language = Language::of(sources.name(file), sources.text(file), Language::Lisp);
-    let (program, warnings) = match language {
-        Language::JavaScript => javascript::lower(sources, file, loader)?,
-        _ => lisp::lower(sources, file, loader)?,
+    let is_lisp = language != Language::JavaScript;
+    let lowered = match is_lisp {
+        true => lisp::lower(sources, file, loader),
+        false => javascript::lower(sources, file, loader),
     };
+    let mut build = match (generate(lowered, sources, options), &options.function) {
+        (Ok(whole), Some(_)) if whole.has_function => whole,
+        (whole, None) => whole?,
+        (whole, Some(name)) => {
+            let lowered = match is_lisp {
+                true => lisp::lower_function(sources, file, loader, name),
+                false => javascript::lower_function(sources, file, loader, name),
+            };
+            let mut alone = generate(lowered, sources, options)?;
+            if let Ok(whole) = whole {
+                alone.stand_in_for(whole, name);
+            }
+            alone
+        }
+    };
+    if is_lisp && options.dumps(EXPANDED) {
+        let (text, _) = lisp::expanded(sources, file, loader, options.function.as_deref())?;
+        build.dumps.insert(0, (EXPANDED, text));
+    }
+    Ok(build)
+}
+
+fn generate(
+    lowered: Checked<Program>,
+    sources: &Sources,
+    options: &Options,
+) -> Result<Build, Vec<Diagnostic>> {
+    let (program, warnings) = lowered?;
     let mut build = build::generate(program, sources, options).map_err(|error| vec![error])?;
     build.warnings = warnings;
     Ok(build)

@@ -10,7 +10,7 @@ declare module "game" {
   export type Move = Opaque<"move">;
 
   export const up: number, right: number, down: number, left: number;
-  export const wall: number, empty: number, powerPill: number, fruit: number;
+  export const wall: number, empty: number, pill: number, powerPill: number, fruit: number;
   export const eatingTicks: number;
 
   export function makeBot<State>(state: State, step: (state: State, world: World) => Move): Opaque<"bot">;

@@ -136,7 +136,7 @@ fn what_is_not_text_is_not_quoted() {
         ("entry.zip", "is an archive"),
         ("program", "is not a text file"),
     ] {
-        let message = scratch.lman(&format!("play --lambdaman {file}")).failure(1);
+        let message = scratch.lman(&format!("build {file}")).failure(1);
         assert!(
             message.starts_with(&format!("error: {file} {wanted}")),
             "{message}"

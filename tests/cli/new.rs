@@ -1,22 +1,28 @@
 //! `lman new`.
 
-use crate::support::{Finished, Scratch};
+use crate::support::Scratch;
 
 #[test]
 fn the_suggested_commands_work_and_the_bot_wins() {
-    let scratch = Scratch::new();
-    let advice = scratch.lman("new teams/équipe").success();
-    let commands = advice
-        .lines()
-        .filter_map(|line| line.strip_prefix("  lman "));
-    let outputs: Vec<_> = commands
-        .map(|arguments| {
-            let mut command = scratch.command(arguments);
-            Finished::run(command.current_dir(scratch.path("teams/équipe"))).success()
-        })
-        .collect();
-    assert!(outputs[0].to_lowercase().contains("won"), "{outputs:?}");
-    assert!(outputs[1].contains("3 passed"), "{outputs:?}");
+    for (flag, bot, tests) in [
+        ("", "lambdaman.lm", "3 passed"),
+        ("--js", "lambdaman.js", "2 passed"),
+    ] {
+        let scratch = Scratch::new();
+        let advice = scratch.lman(&format!("new teams/équipe {flag}")).success();
+        let commands = advice
+            .lines()
+            .filter_map(|line| line.strip_prefix("  lman "));
+        let run = |arguments| scratch.lman_in("teams/équipe", arguments).success();
+        let outputs: Vec<_> = commands.chain(["tune --games 60"]).map(run).collect();
+        assert!(
+            outputs[0].starts_with("Won") && outputs[0].contains(bot),
+            "{outputs:?}"
+        );
+        assert!(outputs[1].contains(tests), "{outputs:?}");
+        assert!(outputs[2].contains("B is better"), "{outputs:?}");
+        assert!(outputs[3].contains("=1 (present)"), "{outputs:?}");
+    }
 }
 
 #[test]

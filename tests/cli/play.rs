@@ -24,6 +24,8 @@ fn the_summary_gives_the_outcome_and_the_costs() {
       score           120
       lives           3
       ticks           401
+      map             map.txt
+      bot             right.gcc
       moves           3
       main            4 cycles, 0.0% of the limit
       costliest move  4 cycles, 0.0% of the limit, on tick 127

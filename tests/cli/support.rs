@@ -28,6 +28,20 @@ impl Scratch {
         Self(TempDir::new().unwrap())
     }
 
+    /// A folder in which `lman new` has been run.
+    pub(crate) fn project() -> Self {
+        let scratch = Self::new();
+        scratch.lman("new .").success();
+        scratch
+    }
+
+    /// Replaces the first occurrence of a text in a file, which must have it.
+    pub(crate) fn replace(&self, name: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} has no {old}");
+        self.write(name, text.replacen(old, new, 1))
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -57,6 +71,11 @@ impl Scratch {
     pub(crate) fn lman_reading(&self, arguments: &str, input: &str) -> Finished {
         let input = File::open(self.write("input", input).path("input")).unwrap();
         Finished::run(self.command(arguments).stdin(input))
+    }
+
+    /// Runs [`command`](Self::command) in one of the folders here.
+    pub(crate) fn lman_in(&self, folder: &str, arguments: &str) -> Finished {
+        Finished::run(self.command(arguments).current_dir(self.path(folder)))
     }
 
     /// Makes a named pipe.

@@ -11,14 +11,16 @@ mod shapes;
 #[path = "../cli/support.rs"]
 mod support;
 mod table;
+mod tuning;
 
-const TABLES: [(&str, fn()); 8] = [
+const TABLES: [(&str, fn()); 9] = [
     ("kernels", compiled::kernels),
     ("workloads", compiled::workloads),
     ("counting", compiled::counting),
     ("passes", compiled::passes),
     ("javascript", compiled::javascript),
     ("build-times", compiled::build_times),
+    ("tuning", tuning::tuning),
     ("answers-native", || puzzles::answers("native")),
     ("answers-emulated", || puzzles::answers("gcc")),
 ];

@@ -1,5 +1,5 @@
 //! The parts of `lman` that need no files, terminal or clock: loading programs, fault reports, the
-//! debugger, the profiler, the replay page, summaries, leagues and comparisons.
+//! debugger, the profiler, the replay page, summaries, tests, leagues and tuning.
 //!
 //! **This crate is internal to `lman`, and promises nothing.** Any item may change or go in any
 //! release. To build a tool of your own, use `lambdaman-compiler` and `lambdaman-emulator`.
@@ -13,12 +13,16 @@
 
 pub mod contest;
 pub mod debug;
+pub mod definitions;
 pub mod fault;
 mod html;
+pub mod manifest;
 pub mod profile;
 pub mod program;
 pub mod replay;
 pub mod report;
 pub mod setup;
+pub mod source;
 pub mod symbols;
+pub mod testing;
 pub mod text;

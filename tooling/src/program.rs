@@ -4,12 +4,13 @@ use std::fmt::{self, Display};
 
 use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{
-    Assembly, Diagnostic, FileId, GhostAssembly, Language, Loader, Options, SourceFile, SourceMap,
-    Sources, Span, Translation,
+    Assembly, Diagnostic, FileId, GhostAssembly, Language, Options, SourceFile, SourceMap, Sources,
+    Span, Translation,
 };
 use lambdaman_emulator::game::{Map, Position};
 use lambdaman_emulator::{gcc, ghc};
 
+use crate::source::ProgramSource;
 use crate::symbols::{Listing, Symbols};
 
 /// The contest's limit on the ghost programs of one entry.
@@ -37,6 +38,7 @@ impl std::error::Error for Rejected {}
 
 /// A program for Lambda-Man's processor.
 pub struct LambdaMan {
+    pub name: String,
     pub program: gcc::Program,
     source: Source,
 }
@@ -48,16 +50,10 @@ enum Source {
 }
 
 impl LambdaMan {
-    pub fn from_file(
-        file: SourceFile,
-        loader: &dyn Loader,
-        options: &Options,
-        warn: Warn,
-    ) -> Result<Self> {
-        let name = file.name.clone();
-        let language = Language::of(&name, &file.text, Language::Gcc);
-        let translated = (!language.is_for_ghosts())
-            .then(|| translate(file, language, loader, options, &[], warn));
+    pub fn build(source: &ProgramSource, options: &Options, warn: Warn) -> Result<Self> {
+        let (name, language) = (source.title.clone(), source.language(Language::Gcc));
+        let translated =
+            (!language.is_for_ghosts()).then(|| translate(source, language, options, &[], warn));
         let (instructions, source) = match translated.transpose()? {
             Some((_, Translation::Compiled(build))) => {
                 let source = Source::Compiled(build.source_map().clone());
@@ -70,7 +66,11 @@ impl LambdaMan {
             _ => bail!("{name} is a ghost, not a program for Lambda-Man"),
         };
         let program = gcc::Program::new(instructions)?;
-        Ok(Self { program, source })
+        Ok(Self {
+            name,
+            program,
+            source,
+        })
     }
 
     /// Attaches a saved source map. Fails if it is for other code.
@@ -105,16 +105,15 @@ pub struct Ghost {
 }
 
 impl Ghost {
-    pub fn from_file(file: SourceFile, loader: &dyn Loader, warn: Warn) -> Result<Self> {
-        let name = file.name.clone();
-        let language = Language::of(&name, &file.text, Language::Ghc);
+    pub fn build(source: &ProgramSource, warn: Warn) -> Result<Self> {
+        let (name, language) = (source.title.clone(), source.language(Language::Ghc));
         // Machine code is usually generated, or an opponent's, so its warnings would help nobody.
         let warn: Warn = match language {
             Language::Ghc => |_, _| {},
             _ => warn,
         };
         let translated = (language.is_for_ghosts())
-            .then(|| translate(file, language, loader, &Options::default(), &[], warn));
+            .then(|| translate(source, language, &Options::default(), &[], warn));
         let Some((sources, Translation::Ghost(assembly))) = translated.transpose()? else {
             bail!("{name} is a program for Lambda-Man, not a ghost");
         };
@@ -152,17 +151,17 @@ pub fn gcc_text(instructions: &[gcc::Instruction]) -> String {
 
 /// Compiles or assembles a file.
 pub fn translate(
-    file: SourceFile,
+    source: &ProgramSource,
     expected: Language,
-    loader: &dyn Loader,
     options: &Options,
     definitions: &[String],
     warn: Warn,
 ) -> Result<(Sources, Translation)> {
-    with_sources(file, |sources, file| {
-        lambdaman_compiler::translate(sources, file, expected, loader, options, definitions)
-    })
-    .inspect(|(sources, translation)| warn(sources, translation.warnings()))
+    source
+        .read(|sources, file, loader| {
+            lambdaman_compiler::translate(sources, file, expected, loader, options, definitions)
+        })
+        .inspect(|(sources, translation)| warn(sources, translation.warnings()))
 }
 
 /// Runs a reader on a file, and keeps the sources for its errors and for later messages.

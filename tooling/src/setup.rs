@@ -9,6 +9,7 @@ use crate::symbols::Symbols;
 /// All that a game needs, loaded.
 pub struct GameSetup {
     pub map: Map,
+    pub map_name: String,
     pub lambda_man: LambdaMan,
     pub ghosts: Vec<Ghost>,
     pub settings: Settings,

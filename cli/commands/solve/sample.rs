@@ -7,7 +7,10 @@ use lambdaman_compiler::Options;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Program, Value};
 
 use super::common::Solver;
+use lambdaman_tooling::program::LambdaMan;
+
 use crate::files::load;
+use crate::terminal;
 
 /// The sample program of this name, unless the native solver is wanted.
 pub(super) fn compile(solver: Solver, name: &str) -> Result<Option<Program>> {
@@ -15,7 +18,11 @@ pub(super) fn compile(solver: Solver, name: &str) -> Result<Option<Program>> {
         return Ok(None);
     }
     let path = format!("example:puzzles/{name}.lm");
-    let sample = load::lambda_man(Path::new(&path), &Options::default())?;
+    let sample = LambdaMan::build(
+        &load::bot(Path::new(&path))?,
+        &Options::default(),
+        terminal::show,
+    )?;
     Ok(Some(sample.program))
 }
 

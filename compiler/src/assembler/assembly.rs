@@ -3,8 +3,10 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::origin::{Origin, file_and_line};
-use crate::columns::align_columns;
+use crate::columns::{align_columns, with_comment};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -17,6 +19,8 @@ pub struct Assembly<Instruction> {
     pub(super) origins: Vec<Origin>,
     /// In the order of their addresses.
     pub(super) labels: Vec<(Arc<str>, usize)>,
+    /// What `.comment` has attached to each address.
+    pub(super) comments: FxHashMap<usize, String>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -69,7 +73,10 @@ impl<Instruction: Display> Assembly<Instruction> {
 
 impl<Instruction: Display> Display for Assembly<Instruction> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut instructions = self.instructions.iter();
-        instructions.try_for_each(|instruction| writeln!(out, "{instruction}"))
+        let mut instructions = self.instructions.iter().enumerate();
+        instructions.try_for_each(|(address, instruction)| match self.comments.get(&address) {
+            Some(comment) => writeln!(out, "{}", with_comment(instruction, comment)),
+            None => writeln!(out, "{instruction}"),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use lambdaman_emulator::ReadError;
 use lambdaman_emulator::gcc::{self, Instruction, InstructionError, MAX_INSTRUCTIONS};
+use rustc_hash::FxHashMap;
 
 use super::assembly::Assembly;
 use super::origin::Trail;
@@ -22,6 +23,7 @@ pub(super) fn read_plain(
         instructions: listing.instructions,
         origins: listing.bytes.into_iter().map(origin).collect(),
         labels: listing.labels.into_iter().map(label).collect(),
+        comments: FxHashMap::default(),
         warnings: Vec::new(),
     })
 }
@@ -31,7 +33,7 @@ pub(super) fn assemble(
     errors: &mut Errors,
 ) -> Result<Assembly<Instruction>, Stopped> {
     let mut operations = Vec::new();
-    let mut labels = Vec::new();
+    let (mut labels, mut comments) = (Vec::new(), FxHashMap::default());
     for item in std::mem::take(&mut unit.sections[MAIN].items) {
         match item {
             Item::Label(id, name) => {
@@ -43,6 +45,7 @@ pub(super) fn assemble(
                 return Err(errors.stop(extra.problem(message), &extra.origin.trail));
             }
             Item::Operation(operation) => operations.push(operation),
+            Item::Comment(text) => _ = comments.insert(operations.len(), text),
             Item::Row(..) => {}
         }
     }
@@ -59,6 +62,7 @@ pub(super) fn assemble(
         instructions,
         origins,
         labels,
+        comments,
         warnings: unit.unused_overrides(),
     })
 }

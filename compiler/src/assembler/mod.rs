@@ -30,7 +30,9 @@ pub use origin::{Expansion, Origin};
 
 use lambdaman_emulator::gcc::Instruction as GccInstruction;
 
+use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
+use crate::language::Language;
 use crate::source::{FileId, Loader, Sources};
 use files::Files;
 use problem::{Errors, Stopped};
@@ -87,6 +89,21 @@ pub fn assemble_gcc(
         Err(errors) if errors.iter().all(is_in_file) => plain.or(Err(errors)),
         assembled => assembled,
     }
+}
+
+pub(crate) fn constants(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    language: Language,
+) -> Result<Vec<Constant>, Vec<Diagnostic>> {
+    let processor = match language {
+        Language::Gcc if gcc::read_plain(sources, file).is_ok() => return Ok(Vec::new()),
+        Language::Gcc => Processor::Gcc,
+        _ => Processor::Ghc,
+    };
+    let files = Files::new(sources, loader, processor);
+    assemble(files, file, &[], |unit, _| Ok(unit.constants()))
 }
 
 fn assemble<T>(

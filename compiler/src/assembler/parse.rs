@@ -21,8 +21,9 @@ lalrpop_mod!(
 /// Bounds the depth of an expression, and so the recursion over it.
 const MAX_TOKENS_IN_A_LINE: usize = 1000;
 
-const DIRECTIVES: [&str; 18] = [
+const DIRECTIVES: [&str; 19] = [
     ".alias",
+    ".comment",
     ".const",
     ".elif",
     ".else",

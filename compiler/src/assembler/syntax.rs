@@ -129,6 +129,7 @@ pub(crate) enum StatementKind {
     /// Names with their sizes, if they are arrays.
     Variables(Vec<(Name, Option<Rc<Expression>>)>),
     Include(String),
+    Comment(String),
     Error(String),
     Row(String),
     Block(Header, Rc<[Statement]>),
@@ -182,7 +183,7 @@ impl Statement {
             Label(_) | Constant(..) | Alias(..) | Variables(_) => true,
             Block(Header::Macro(..) | Header::Routine(_), _) => true,
             Block(Header::If(_) | Header::Else(_), body) => body.iter().any(Self::defines_a_name),
-            Block(..) | Instruction(..) | Include(_) | Error(_) | Row(_) => false,
+            Block(..) | Instruction(..) | Include(_) | Comment(_) | Error(_) | Row(_) => false,
         }
     }
 }

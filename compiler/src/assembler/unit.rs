@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::origin::Origin;
 use super::problem::Problem;
-use super::symbols::{Scope, ScopedExpression, Symbol, Symbols};
+use super::symbols::{Scope, ScopedExpression, Symbol, SymbolKind, Symbols};
 use super::syntax::{Expression, Name};
 use super::value::AddressId;
+use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::counted;
 use crate::source::Span;
@@ -41,6 +42,8 @@ pub(super) enum SectionKind {
 pub(super) enum Item {
     Label(AddressId, Arc<str>),
     Operation(Operation),
+    /// A comment for the next instruction, which the output keeps.
+    Comment(String),
     /// A row of a test's map.
     Row(String, Span),
 }
@@ -64,6 +67,22 @@ pub(super) struct DataDeclaration {
 impl Unit {
     pub(super) fn overrides(&self) -> impl Iterator<Item = &Symbol> {
         self.symbols.iter().take(self.override_count)
+    }
+
+    /// The integers that the program names outside its routines, tests and macros.
+    pub(super) fn constants(&self) -> Vec<Constant> {
+        let constants = self.symbols.iter().filter_map(|symbol| {
+            let (SymbolKind::Constant(value) | SymbolKind::Alias(value)) = &symbol.kind else {
+                return None;
+            };
+            let is_top_level = value.scope.without_local_labels() == Scope::PROGRAM;
+            Some(Constant {
+                name: symbol.name.to_string(),
+                expression: value.expression.span,
+                value: self.symbols.constant(value).ok().filter(|_| is_top_level)?,
+            })
+        });
+        constants.collect()
     }
 
     /// Warns about each `-D` constant that the program never uses, since it is probably misspelt.

@@ -1,6 +1,7 @@
 //! Collects instructions, resolves their labels, and lays out the global frame.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashMap;
@@ -31,13 +32,26 @@ pub(super) enum GlobalSlot {
     /// A closure of a point within a function, which goes on from there in a new frame.
     Continuation(Label),
     Global(GlobalId),
-    Scratch(usize),
+    /// One of a function's scratch slots. Those of all functions are at the start of the frame.
+    Scratch(FunctionId, usize),
     /// The slots of [`counting`](super::counting).
     Counter,
     CountStart,
     IsIdle,
     /// Where unwanted values are stored, since the machine has no instruction that drops one.
     Discard,
+}
+
+/// What the addresses and the global frame's slots in finished code stand for.
+pub(crate) struct Symbols {
+    /// Where each unit starts, in order.
+    pub(super) units: Vec<(Address, Unit)>,
+    /// The scratch slots of each function.
+    pub(super) scratch: Vec<Range<usize>>,
+    /// The slots that follow the scratch slots.
+    pub(super) global_slots: Vec<GlobalSlot>,
+    /// The slot that each instruction loads or stores, if it is in the global frame.
+    pub(super) accesses: Vec<Option<GlobalSlot>>,
 }
 
 /// Whatever is never referred to gets neither code nor a slot.
@@ -50,16 +64,25 @@ pub(super) struct Assembler<'a> {
     pub(super) table_uses: TableUses,
     /// Present if the code is to count its cycles.
     annotations: Option<Annotations>,
-    code: Vec<(Instruction, CodePointId)>,
+    code: Vec<(Instruction, (CodePointId, Option<GlobalSlot>))>,
     addresses: Vec<Address>,
     units: FxHashMap<Unit, Label>,
     pending: VecDeque<(Unit, Label)>,
+    /// The units that have been started, in order.
+    written: Vec<(Unit, Label)>,
+    scratch: Vec<Range<usize>>,
+    scratch_count: usize,
     global_slots: Vec<GlobalSlot>,
     slots: FxHashMap<GlobalSlot, u32>,
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(mut recorder: Recorder<'a>, table_uses: TableUses, counts: bool) -> Self {
+    pub(super) fn new(
+        mut recorder: Recorder<'a>,
+        table_uses: TableUses,
+        scratch: Vec<Range<usize>>,
+        counts: bool,
+    ) -> Self {
         Self {
             place: recorder.helper("start"),
             recorder,
@@ -70,6 +93,9 @@ impl<'a> Assembler<'a> {
             addresses: Vec::new(),
             units: FxHashMap::default(),
             pending: VecDeque::new(),
+            written: Vec::new(),
+            scratch_count: scratch.iter().map(|slots| slots.end).max().unwrap_or(0),
+            scratch,
             global_slots: Vec::new(),
             slots: FxHashMap::default(),
         }
@@ -81,10 +107,14 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn write(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
         for instruction in instructions {
-            self.code.push((instruction, self.place));
-            if let Some(annotations) = &mut self.annotations {
-                annotations.depths.push(self.depth);
-            }
+            self.push(instruction, None);
+        }
+    }
+
+    fn push(&mut self, instruction: Instruction, accessed: Option<GlobalSlot>) {
+        self.code.push((instruction, (self.place, accessed)));
+        if let Some(annotations) = &mut self.annotations {
+            annotations.depths.push(self.depth);
         }
     }
 
@@ -123,7 +153,7 @@ impl<'a> Assembler<'a> {
         global_slot: GlobalSlot,
     ) {
         let slot = self.slot(global_slot);
-        self.write([instruction(self.depth, slot)]);
+        self.push(instruction(self.depth, slot), Some(global_slot));
     }
 
     /// The first of `count` new labels.
@@ -154,17 +184,25 @@ impl<'a> Assembler<'a> {
     pub(super) fn next_unit(&mut self) -> Option<(Unit, Label)> {
         let (unit, label) = self.pending.pop_front()?;
         self.define(label);
+        self.written.push((unit, label));
         Some((unit, label))
     }
 
     pub(super) fn slot(&mut self, global_slot: GlobalSlot) -> u32 {
-        if let GlobalSlot::Closure(unit) = global_slot {
-            self.unit(unit, 0);
+        match global_slot {
+            GlobalSlot::Scratch(owner, index) => return (self.scratch[owner].start + index) as u32,
+            GlobalSlot::Closure(unit) => _ = self.unit(unit, 0),
+            _ => {}
         }
+        let next = self.frame_size();
         *self.slots.entry(global_slot).or_insert_with(|| {
             self.global_slots.push(global_slot);
-            self.global_slots.len() as u32 - 1
+            next
         })
+    }
+
+    fn frame_size(&self) -> u32 {
+        (self.scratch_count + self.global_slots.len()) as u32
     }
 
     /// Faults, with a message for the source map.
@@ -175,12 +213,12 @@ impl<'a> Assembler<'a> {
     }
 
     /// Puts the code that builds the global frame in front of the first unit, which runs in it.
-    pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables) {
+    pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables, Symbols) {
         if let Some(annotations) = self.annotations.take() {
             self.add_counting(&annotations);
         }
         // Without a global frame the arguments are in the current one. Such a program has no closures.
-        let bare = self.global_slots.is_empty();
+        let bare = self.frame_size() == 0;
         let body = std::mem::take(&mut self.code);
         self.place = self.recorder.helper("start");
         if !bare {
@@ -192,8 +230,16 @@ impl<'a> Assembler<'a> {
             Instruction::Ld(_, slot) if bare => (Instruction::Ld(0, slot), place),
             other => (other.map_addresses(at), place),
         };
-        let (instructions, places) = self.code.into_iter().chain(body).map(resolve).unzip();
-        (instructions, self.recorder.finish(places, start))
+        let (instructions, (places, accesses)) =
+            self.code.into_iter().chain(body).map(resolve).unzip();
+        let units = self.written.iter().map(|&(unit, label)| (at(label), unit));
+        let symbols = Symbols {
+            units: units.collect(),
+            scratch: self.scratch,
+            global_slots: self.global_slots,
+            accesses,
+        };
+        (instructions, self.recorder.finish(places, start), symbols)
     }
 
     fn add_counting(&mut self, annotations: &Annotations) {
@@ -206,22 +252,31 @@ impl<'a> Assembler<'a> {
             annotations,
         };
         // The global frame takes an instruction for each slot, and three more.
-        let plan = Plan::new(code, self.global_slots.len() as u32 + 3);
+        let plan = Plan::new(code, self.frame_size() + 3);
         let (counted, moved) = plan.apply(
             &instructions,
             &mut self.addresses,
             &annotations.depths,
             counter,
         );
-        let with_place = |(instruction, old)| (instruction, places[old as usize]);
+        let with_place = |(instruction, old)| {
+            let (place, accessed) = places[old as usize];
+            let accessed = match instruction {
+                _ if instruction == instructions[old as usize] => accessed,
+                Instruction::Ld(..) | Instruction::St(..) => Some(GlobalSlot::Counter),
+                _ => None,
+            };
+            (instruction, (place, accessed))
+        };
         self.code = counted.into_iter().map(with_place).collect();
         self.recorder.relocate(|address| moved[address as usize]);
     }
 
     fn write_global_frame(&mut self) {
-        let size = self.global_slots.len() as u32;
+        let size = self.frame_size();
         self.write([Instruction::Dum(size)]);
-        for (slot, global_slot) in (0..).zip(std::mem::take(&mut self.global_slots)) {
+        self.write((0..self.scratch_count).map(|_| Instruction::Ldc(0)));
+        for (slot, global_slot) in (self.scratch_count as u32..).zip(self.global_slots.clone()) {
             if let GlobalSlot::Global(global) = global_slot {
                 self.recorder.global(global, slot);
             }

@@ -4,7 +4,7 @@ use lambdaman_emulator::gcc::Address;
 use lambdaman_emulator::gcc::Instruction::{self, *};
 use rustc_hash::FxHashSet;
 
-use super::assembler::{Assembler, GlobalSlot, Label, Unit};
+use super::assembler::{Assembler, GlobalSlot, Label, Symbols, Unit};
 use super::counting::{Callee, CounterHelper, Note};
 use super::layout::{Layout, PlacedBlock};
 use super::runtime::{Helper, TableHelper, TableUses};
@@ -22,7 +22,7 @@ pub(super) fn emit(
     allocated_functions: &[AllocatedFunction],
     calls: &CallGraph,
     settings: Settings,
-) -> (Vec<Instruction>, Tables) {
+) -> (Vec<Instruction>, Tables, Symbols) {
     let layout = |(function, allocated)| Layout::new(function, allocated, settings);
     let functions = program.functions.iter().zip(allocated_functions);
     let layouts = functions.map(layout).collect();
@@ -32,7 +32,12 @@ pub(super) fn emit(
         layouts,
     };
     let counts = program.reads_counter();
-    let mut assembler = Assembler::new(Recorder::new(program), TableUses::of(program), counts);
+    let scratch = allocated_functions.iter().map(|allocated| {
+        let slots = &allocated.slots;
+        slots.scratch_base..slots.scratch_base + slots.scratch_count
+    });
+    let (recorder, table_uses) = (Recorder::new(program), TableUses::of(program));
+    let mut assembler = Assembler::new(recorder, table_uses, scratch.collect(), counts);
     let applied: FxHashSet<_> = calls.applied().iter().copied().collect();
     let is_closure = |id: &FunctionId| allocated_functions[*id].convention.kind == Kind::Closure;
     assembler.unit(Unit::Function(program.entry), 0);
@@ -355,8 +360,7 @@ impl Writer<'_, '_> {
             if let Some(Slot::Scratch(index)) =
                 slots.of(*parameter).filter(|_| !kept.contains(parameter))
             {
-                self.out
-                    .access(St, GlobalSlot::Scratch(slots.scratch_base + index));
+                self.out.access(St, GlobalSlot::Scratch(callee, index));
             }
         }
         if let Some(path) = &allocated.opening_test {
@@ -401,6 +405,11 @@ impl Writer<'_, '_> {
     }
 
     fn access_variable(&mut self, instruction: fn(u32, u32) -> Instruction, variable: Variable) {
+        if let Some(Slot::Scratch(index)) = self.allocated.slots.of(variable) {
+            return self
+                .out
+                .access(instruction, GlobalSlot::Scratch(self.id, index));
+        }
         let (depth, slot) = self.locate(variable);
         self.out.write([instruction(depth, slot)]);
     }
@@ -420,8 +429,7 @@ impl Writer<'_, '_> {
             Slot::Frame(index) => (u32::from(extended), index as u32),
             Slot::Scratch(index) => (
                 self.depth,
-                self.out
-                    .slot(GlobalSlot::Scratch(slots.scratch_base + index)),
+                self.out.slot(GlobalSlot::Scratch(self.id, index)),
             ),
         }
     }

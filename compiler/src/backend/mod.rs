@@ -11,6 +11,7 @@ mod convention;
 mod counting;
 mod emit;
 mod frameless;
+mod labelled;
 mod layout;
 mod liveness;
 mod locations;
@@ -22,7 +23,9 @@ mod stack;
 
 use lambdaman_emulator::gcc;
 
+pub(crate) use self::assembler::Symbols;
 use self::convention::{Convention, Conventions, Kind};
+pub(crate) use self::labelled::labelled;
 use self::liveness::Liveness;
 use self::slots::Slots;
 use self::spill_info::SpillInfo;
@@ -53,12 +56,12 @@ struct AllocatedFunction {
     held: Vec<Vec<Variable>>,
 }
 
-/// Gives the instructions and the tables of their source map.
+/// Gives the instructions, the tables of their source map, and what [`labelled`] needs to name.
 pub(crate) fn generate(
-    mut program: Program,
+    program: &mut Program,
     settings: Settings,
-) -> (Vec<gcc::Instruction>, Tables) {
-    let conventions = Conventions::establish(&mut program, settings);
+) -> (Vec<gcc::Instruction>, Tables, Symbols) {
+    let conventions = Conventions::establish(program, settings);
     if conventions.calls.has_barriers() {
         for function in program
             .functions
@@ -88,7 +91,7 @@ pub(crate) fn generate(
             }
         }
     }
-    emit::emit(&program, &allocated_functions, calls, settings)
+    emit::emit(program, &allocated_functions, calls, settings)
 }
 
 impl AllocatedFunction {

@@ -8,4 +8,4 @@ mod wording;
 pub(crate) use self::problems::{Checked, Problems, Reported};
 pub(crate) use self::stack::on_large_stack;
 pub(crate) use self::storage::Storage;
-pub(crate) use self::wording::{closest, counted, did_you_mean};
+pub(crate) use self::wording::{closest, counted, did_you_mean, no_such_function};

@@ -1,5 +1,22 @@
 //! Parts of messages: spelling suggestions and plurals.
 
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+/// The error for a function that was asked for by name, and is not among those of the program.
+pub(crate) fn no_such_function<'a>(
+    file: FileId,
+    name: &str,
+    functions: impl Iterator<Item = &'a str>,
+) -> Diagnostic {
+    let message = format!("there is no top-level function `{name}`");
+    let error = Diagnostic::error(Span::new(file, 0..0), message);
+    match did_you_mean(name, functions) {
+        Some(hint) => error.with_hint(hint),
+        None => error,
+    }
+}
+
 /// The hint for an unknown name that is spelt much like one of the candidates.
 pub(crate) fn did_you_mean<'a>(
     name: &str,

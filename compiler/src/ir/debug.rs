@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::identifier;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::source_map::SourceRecursion;
 
 identifier! {
@@ -154,6 +154,11 @@ impl DebugTables {
             }
         });
         places.take(Self::MAX_CHAIN)
+    }
+
+    /// The innermost place of a chain that the user wrote, or else the place of the code itself.
+    pub(crate) fn own_place(&self, origin: Origin, sources: &Sources) -> Option<Span> {
+        sources.innermost_own(self.chain(origin).map(|(_, span)| span))
     }
 
     fn add(&mut self, chain: Chain) -> Origin {

@@ -212,6 +212,23 @@ impl Operation {
         ) || (self.is_test() && self != Self::Atom)
     }
 
+    /// What the machine would compute of two integers, unless it would fault.
+    pub(crate) fn evaluate(self, x: i32, y: i32) -> Option<i32> {
+        Some(match self {
+            Self::Add => x.wrapping_add(y),
+            Self::Subtract => x.wrapping_sub(y),
+            Self::Multiply => x.wrapping_mul(y),
+            Self::Divide if y != 0 => {
+                (i64::from(x) * i64::from(y.signum())).div_euclid(i64::from(y).abs()) as i32
+            }
+            Self::BitAnd => x & y,
+            Self::Equal => (x == y).into(),
+            Self::Greater => (x > y).into(),
+            Self::GreaterOrEqual => (x >= y).into(),
+            _ => return None,
+        })
+    }
+
     /// The comparison that gives the opposite answer on swapped operands.
     pub(crate) fn opposite(self) -> Option<Self> {
         match self {

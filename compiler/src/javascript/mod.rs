@@ -18,8 +18,9 @@ mod types;
 
 use self::errors::refusal;
 use self::lower::Unit;
+use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
-use crate::frontend::{Checked, Problems, on_large_stack};
+use crate::frontend::{Checked, Problems, no_such_function, on_large_stack};
 use crate::ir::Program;
 use crate::lisp::foreign::Modules;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
@@ -49,7 +50,47 @@ pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) ->
                 "write `function main(world) { ... }` for a bot, or `function main() { ... }`";
             return Err(vec![refusal(start, "this program has no `main`", hint)]);
         }
-        Ok((lower::program(&unit, sources, start), warnings))
+        Ok((lower::program(&unit, sources, start, None), warnings))
+    })
+}
+
+/// The program that runs a file's top level, and then returns the function of this name.
+pub(crate) fn lower_function(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    name: &str,
+) -> Checked<Program> {
+    on_large_stack(|| {
+        let (unit, warnings) = analyse(sources, file, loader)?;
+        let functions = || unit.tree.top_level_functions();
+        let Some((_, function)) = functions().filter(|&(own, _)| own == name).last() else {
+            return Err(vec![no_such_function(
+                file,
+                name,
+                functions().map(|(own, _)| own),
+            )]);
+        };
+        let start = Span::new(file, 0..0);
+        Ok((
+            lower::program(&unit, sources, start, Some(function)),
+            warnings,
+        ))
+    })
+}
+
+pub(crate) fn constants(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Result<Vec<Constant>, Vec<Diagnostic>> {
+    on_large_stack(|| {
+        let (unit, _) = analyse(sources, file, loader)?;
+        Ok(unit
+            .tree
+            .constants()
+            .chain(unit.library.constants())
+            .collect())
     })
 }
 

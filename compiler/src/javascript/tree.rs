@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::routines::Routine;
 use super::syntax::{Keyword, Name, Operator};
+use crate::constant::Constant;
 use crate::ir::identifier;
 use crate::lisp::foreign::Export;
 use crate::source::Span;
@@ -242,6 +243,7 @@ impl Tree {
                 match operator {
                     Operator::Add => left.checked_add(right),
                     Operator::Subtract => left.checked_sub(right),
+                    Operator::Multiply => left.checked_mul(right),
                     Operator::Power => left.checked_pow(right.try_into().ok()?),
                     Operator::ShiftLeft => Some(left.wrapping_shl(right as u32)),
                     _ => None,
@@ -249,6 +251,30 @@ impl Tree {
             }
             _ => None,
         }
+    }
+
+    /// The top-level variables that are never assigned, and start with a constant expression.
+    pub(super) fn constants(&self) -> impl Iterator<Item = Constant> {
+        let statements = self.modules.iter().flat_map(|module| &module.statements);
+        statements.filter_map(|statement| match statement {
+            &Statement::Declare(Pattern::Declare(id), ref value)
+                if !self.variables[id].is_assigned =>
+            {
+                Some(Constant {
+                    name: self.variables[id].name.text.to_string(),
+                    expression: value.span,
+                    value: self.constant(value)?.into(),
+                })
+            }
+            _ => None,
+        })
+    }
+
+    /// The functions that top-level variables always hold, those of imported files first.
+    pub(super) fn top_level_functions(&self) -> impl Iterator<Item = (&str, LambdaId)> {
+        let variables = self.modules.iter().flat_map(|module| &module.variables);
+        let variables = variables.map(|&id| &self.variables[id]);
+        variables.filter_map(|variable| Some((&*variable.name.text, variable.lambda?)))
     }
 
     /// The function that an expression names, if it is a variable that always holds the same one.

@@ -9,6 +9,7 @@ use super::expand::Expander;
 use super::lower::Lowering;
 use super::tree::{Tree, VariableId};
 use super::unit::{self, Unit};
+use crate::constant::Constant;
 use crate::frontend::Checked;
 use crate::ir::{Builder, Program, Value};
 use crate::source::{Loader, SourceFile, Sources, Span};
@@ -91,6 +92,10 @@ impl<'a> Modules<'a> {
 }
 
 impl Library {
+    pub(crate) fn constants(&self) -> Vec<Constant> {
+        self.0.constants()
+    }
+
     /// A program whose entry takes `arity` arguments, sets up the `used` exports, and gives what
     /// `body` makes of the arguments.
     pub(crate) fn program(

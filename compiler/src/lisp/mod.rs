@@ -7,11 +7,13 @@
 //! Every stage reports its problems and carries on, so that one run finds several errors.
 
 mod check;
+mod constants;
 mod expand;
 pub(crate) mod foreign;
 mod limits;
 mod lower;
 mod macros;
+mod print;
 mod question;
 mod reach;
 mod reader;
@@ -26,8 +28,9 @@ pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
 use self::tree::{Tree, VariableId};
 use self::unit::Unit;
+use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
-use crate::frontend::{Checked, on_large_stack};
+use crate::frontend::{Checked, no_such_function, on_large_stack};
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 
@@ -48,6 +51,66 @@ pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) ->
         };
         unit.then(|tree| call_of_main(tree, sources, main))
     })
+}
+
+/// The program that only returns the top-level function of this name.
+pub(crate) fn lower_function(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    name: &str,
+) -> Checked<Program> {
+    on_large_stack(|| {
+        let (program, warnings) = Unit::new(sources, file, loader).then(|tree| {
+            let functions = || {
+                tree.statements
+                    .iter()
+                    .filter_map(|statement| tree.function(statement))
+            };
+            let name_of = |variable: VariableId| &tree.variables[variable].name;
+            // Imports come first, so the last is the one that hides the others.
+            let Some((function, _)) = functions().rfind(|&(id, _)| &*name_of(id).name == name)
+            else {
+                let names = functions().map(|(id, _)| &*name_of(id).name);
+                return Err(vec![no_such_function(file, name, names)]);
+            };
+            let span = name_of(function).place.span;
+            Ok(unit::program(
+                tree,
+                unit::TOP_LEVEL,
+                0,
+                span,
+                |lowering, _| {
+                    lowering.top_level(
+                        tree.own_values(sources)
+                            .chain(tree.top_level_home(function)),
+                    );
+                    lowering.read(function, span)
+                },
+            ))
+        })?;
+        Ok((program?, warnings))
+    })
+}
+
+/// The user's files after their macros are expanded, or just the definitions of one name.
+pub(crate) fn expanded(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+    name: Option<&str>,
+) -> Checked<String> {
+    on_large_stack(|| {
+        Unit::new(sources, file, loader).then(|tree| print::text(tree, sources, name))
+    })
+}
+
+pub(crate) fn constants(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Result<Vec<Constant>, Vec<Diagnostic>> {
+    on_large_stack(|| Ok(Unit::new(sources, file, loader).then(Tree::constants)?.0))
 }
 
 fn call_of_main(tree: &Tree, sources: &Sources, main: VariableId) -> Program {

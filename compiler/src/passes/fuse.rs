@@ -50,16 +50,27 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
                     .find_map(|(position, operand)| {
                         let (home, list) = producers[operand.variable()?].as_ref()?;
                         let pipe = (list.callee()?, call.callee()?, position);
-                        if context.effects[pipe.0] == Effect::Fails && *home != block
-                            || barriers.are_between(list.result, call.result)
-                        {
+                        if !builds_list(pipe.0, &program.functions[pipe.0]) {
                             return None;
                         }
-                        let merged = *fused
-                            .entry(pipe)
-                            .or_insert_with(|| merge(pipe, program, context));
-                        let merged = merged.filter(|_| !loops.repeats_under(block, *home))?;
-                        Some((merged, arguments(&list.operands, &call.operands, position)))
+                        let merged = if context.effects[pipe.0] == Effect::Fails && *home != block {
+                            Err("the list is walked only on some paths, and building it may fail")
+                        } else if barriers.are_between(list.result, call.result) {
+                            Err("the cycle counter is read between them")
+                        } else if loops.repeats_under(block, *home) {
+                            Err("the list is built once, and walked in a loop")
+                        } else {
+                            *fused
+                                .entry(pipe)
+                                .or_insert_with(|| merge(pipe, program, context))
+                        };
+                        context
+                            .remarks
+                            .add(call.origin, || remark(pipe, merged, program));
+                        Some((
+                            merged.ok()?,
+                            arguments(&list.operands, &call.operands, position),
+                        ))
                     });
                 if let Some((merged, arguments)) = fusion {
                     (call.operation, call.operands) = (Operation::Call(merged), arguments);
@@ -75,6 +86,18 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
     }
 }
 
+fn builds_list(id: FunctionId, function: &Function) -> bool {
+    function.calls(id) && yields(id, function).iter().any(Option::is_some)
+}
+
+fn remark((from, to, _): Pipe, merged: Result<FunctionId, &str>, program: &Program) -> String {
+    let pair = format!("`{}` with `{}`", program.name(from), program.name(to));
+    match merged {
+        Ok(_) => format!("fused {pair}: the list is never built"),
+        Err(reason) => format!("did not fuse {pair}: {reason}"),
+    }
+}
+
 /// The merged function takes the producer's arguments, then the consumer's apart from the list.
 fn arguments(producer: &[Operand], consumer: &[Operand], position: usize) -> Operands {
     [producer, &consumer[..position], &consumer[position + 1..]]
@@ -86,21 +109,22 @@ fn merge(
     (from, to, position): Pipe,
     program: &mut Program,
     context: &mut Context,
-) -> Option<FunctionId> {
+) -> Result<FunctionId, &'static str> {
     let (producer, consumer) = (&program.functions[from], &program.functions[to]);
     let effect = context.effects[from];
-    if !effect.is_deterministic()
-        || !producer.calls(from)
-        || !walks_once(to, consumer, position)
-        || effect == Effect::Fails && !walks_to_the_end(to, consumer, position)
+    if !effect.is_deterministic() {
+        return Err("building the list has effects, or reads what may change");
+    } else if !walks_once(to, consumer, position) {
+        return Err("the second does more with the list than walk it once");
+    } else if effect == Effect::Fails && !walks_to_the_end(to, consumer, position) {
+        return Err("building the list may fail, and the walk may stop before that");
+    } else if !context
+        .specialising
+        .spend(producer.size() + consumer.size())
     {
-        return None;
+        return Err("copies have grown the program as much as they may");
     }
     let yields = yields(from, producer);
-    let size = producer.size() + consumer.size();
-    if yields.iter().all(Option::is_none) || !context.specialising.spend(size) {
-        return None;
-    }
     let (id, origin) = (next_id(program), consumer.origin());
     let mut merged = Function {
         name: consumer.name,
@@ -166,7 +190,7 @@ fn merge(
     if context.effects[id] == Effect::Fails && !may_fail(id, &program.functions[id], context) {
         context.effects[id] = Effect::Pure;
     }
-    Some(id)
+    Ok(id)
 }
 
 fn may_fail(id: FunctionId, function: &Function, context: &Context) -> bool {

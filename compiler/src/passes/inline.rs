@@ -86,6 +86,43 @@ fn others_mentioned(id: FunctionId, function: &Function) -> Vec<FunctionId> {
     mentioned
 }
 
+/// A call that may be inlined.
+struct Site {
+    caller: FunctionId,
+    arguments: usize,
+    /// How often it runs for each run of the caller, unless it has only just been copied there.
+    frequency: Option<f64>,
+    /// Whether the caller is about to be moved into its own caller.
+    waits: bool,
+}
+
+/// Why a call is or is not inlined.
+#[derive(Clone, Copy, thiserror::Error, Debug)]
+enum Reason {
+    #[error("it is hardly larger than a call")]
+    Tiny,
+    #[error("this is its only call")]
+    OnlyCall,
+    #[error("this call runs often")]
+    Busy,
+    #[error("it is recursive, or has grown too large by inlining")]
+    Excluded,
+    #[error("its caller was to be inlined first")]
+    CallerMoves,
+    #[error("its size is {size}, and a call that runs this often needs less than {limit}")]
+    TooLarge { size: usize, limit: usize },
+    #[error("it leads into a group of functions that call each other")]
+    MutualRecursion,
+    #[error("inlining has grown the program as much as it may")]
+    BudgetSpent,
+}
+
+impl Reason {
+    fn is_for_inlining(self) -> bool {
+        matches!(self, Self::Tiny | Self::OnlyCall | Self::Busy)
+    }
+}
+
 struct Inliner {
     /// How often other functions that are still in use mention each.
     mentions: Vec<usize>,
@@ -118,6 +155,40 @@ impl Inliner {
             .filter(|&callee| callee != id)
             .filter_map(|callee| self.movable_size(callee));
         function.size() + moved.sum::<usize>()
+    }
+
+    /// Takes the callee's size from the budget, if it is inlined for being busy.
+    fn decide(
+        &self,
+        callee: FunctionId,
+        site: &Site,
+        has_moved: bool,
+        context: &mut Context,
+    ) -> Reason {
+        let Some(size) = self.sizes[callee].filter(|_| callee != site.caller) else {
+            return Reason::Excluded;
+        };
+        let runs = site.frequency.unwrap_or(0.0) * self.runs[site.caller];
+        let limit = (runs * SIZE_PER_RUN).min(MAX_BUSY);
+        let is_movable = self.movable_size(callee).is_some() && !has_moved;
+        if site.frequency.is_some() && size <= TINY + site.arguments {
+            Reason::Tiny
+        } else if is_movable && site.waits {
+            Reason::CallerMoves
+        } else if is_movable {
+            Reason::OnlyCall
+        } else if size as f64 >= limit {
+            Reason::TooLarge {
+                size,
+                limit: limit.ceil() as usize,
+            }
+        } else if self.is_loop_header[callee] {
+            Reason::MutualRecursion
+        } else if context.inlining.spend(size) {
+            Reason::Busy
+        } else {
+            Reason::BudgetSpent
+        }
     }
 
     /// Inlines the calls that pay, and says whether there were any.
@@ -153,18 +224,22 @@ impl Inliner {
                 continue;
             };
             for instruction in instructions.split_off(first_call) {
+                let site = Site {
+                    caller: id,
+                    arguments: instruction.operands.len(),
+                    frequency,
+                    waits,
+                };
                 let mut pays = |&callee: &FunctionId| {
-                    let Some(size) = self.sizes[callee].filter(|_| callee != id) else {
-                        return false;
-                    };
-                    let is_tiny = frequency.is_some() && size <= TINY + instruction.operands.len();
-                    if self.movable_size(callee).is_some() && !moved.contains(&callee) {
-                        return is_tiny || !waits;
+                    let reason = self.decide(callee, &site, moved.contains(&callee), context);
+                    let (origin, remarks) = (instruction.origin, &mut context.remarks);
+                    match reason.is_for_inlining() {
+                        true => remarks.add(origin, || {
+                            format!("inlined `{}`: {reason}", program.name(callee))
+                        }),
+                        false => remarks.not_inlined(origin, callee, program, reason),
                     }
-                    let limit =
-                        (frequency.unwrap_or(0.0) * self.runs[id] * SIZE_PER_RUN).min(MAX_BUSY);
-                    let is_busy = (size as f64) < limit && !self.is_loop_header[callee];
-                    is_tiny || (is_busy && context.inlining.spend(size))
+                    reason.is_for_inlining()
                 };
                 let Some(callee) = instruction.callee().filter(|callee| pays(callee)) else {
                     function.blocks[block].instructions.push(instruction);

@@ -21,6 +21,7 @@ mod known_values;
 mod masks;
 mod pairs;
 mod prune;
+mod remarks;
 mod simplify;
 mod sink;
 mod specialise;
@@ -36,11 +37,14 @@ mod unroll_recursion;
 use std::cell::{Cell, RefCell};
 
 use self::known_values::KnownValues;
+use self::remarks::Remarks;
 use crate::backend::Settings;
-use crate::ir::{self, CallGraph, Effect, Function, FunctionId, Origin, Program};
+use crate::ir::{self, CallGraph, Effect, Filter, Function, FunctionId, Origin, Program};
+use crate::source::Sources;
 
 pub(crate) const LOWERED: &str = "lowered";
 pub(crate) const OPTIMISED: &str = "optimised";
+pub(crate) const REMARKS: &str = "remarks";
 
 /// Passes of earlier releases. Options may still name them.
 pub(crate) const REMOVED: [&str; 1] = ["implicit-checks"];
@@ -179,6 +183,7 @@ struct Context<'a> {
     makes_loops: bool,
     /// Where each recursion that has become a loop starts, for the source map.
     looped: RefCell<Vec<Origin>>,
+    remarks: Remarks,
     /// What is left of the growth that each kind of pass is allowed.
     inlining: Budget,
     specialising: Budget,
@@ -264,11 +269,13 @@ fn next_id(program: &Program) -> FunctionId {
 pub(crate) fn optimise(
     program: &mut Program,
     selection: &Selection,
+    sources: &Sources,
+    filter: &Filter,
 ) -> Result<Vec<(&'static str, String)>, String> {
     let mut dumps = Vec::new();
     let mut reached = |stage: &'static str, program: &Program| {
         if selection.dumped.contains(&stage) {
-            dumps.push((stage, program.to_string()));
+            dumps.push((stage, program.dump(sources, filter)));
         }
         let verdict = selection.is_checked().then(|| program.check());
         verdict
@@ -289,6 +296,7 @@ pub(crate) fn optimise(
         is_stale: Cell::new(false),
         makes_loops: false,
         looped: RefCell::default(),
+        remarks: Remarks::new(selection.dumped.contains(&REMARKS)),
         inlining: Budget(2000 + size / 3),
         specialising: Budget(3000 + size / 3),
         unrolling: Budget(3000 + size / 3),
@@ -311,8 +319,11 @@ pub(crate) fn optimise(
         .filter(|pass| matches!(pass.scope, Scope::BackEnd));
     for name in choices.map(Pass::name).chain(REMOVED) {
         if selection.dumped.contains(&name) {
-            dumps.push((name, program.to_string()));
+            dumps.push((name, program.dump(sources, filter)));
         }
+    }
+    if selection.dumped.contains(&REMARKS) {
+        dumps.push((REMARKS, context.remarks.finish(program, sources, filter)));
     }
     Ok(dumps)
 }

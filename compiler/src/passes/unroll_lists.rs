@@ -42,6 +42,7 @@ struct Site {
     runs: f64,
     caller: FunctionId,
     result: Variable,
+    origin: Origin,
     walk: Walk,
 }
 
@@ -56,7 +57,7 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
 
 /// Says whether any call has changed.
 fn round(
-    first_copies: &mut FxHashMap<Walk, Option<FunctionId>>,
+    first_copies: &mut FxHashMap<Walk, Result<FunctionId, &'static str>>,
     program: &mut Program,
     context: &mut Context,
 ) -> bool {
@@ -64,10 +65,17 @@ fn round(
     sites.sort_by(|one, other| other.runs.total_cmp(&one.runs));
     let mut redirected = vec![FxHashMap::default(); program.functions.len()];
     for site in sites {
-        let position = site.walk.1;
-        let first = first_copies
+        let (walker, position, _) = site.walk;
+        let first = *first_copies
             .entry(site.walk)
             .or_insert_with_key(|walk| unroll(walk, program, context));
+        context.remarks.add(site.origin, || match first {
+            Ok(_) => format!(
+                "unrolled `{}`: it walks a short constant list",
+                program.name(walker)
+            ),
+            Err(reason) => format!("did not unroll `{}`: {reason}", program.name(walker)),
+        });
         redirected[site.caller].extend(first.map(|first| (site.result, (first, position))));
     }
     let changed = redirected.iter().any(|calls| !calls.is_empty());
@@ -112,6 +120,7 @@ fn sites(program: &Program, context: &Context) -> Vec<Site> {
                     runs: runs[caller] * frequency,
                     caller,
                     result: call.result,
+                    origin: call.origin,
                     walk: (callee, position, list),
                 })
             }));
@@ -142,11 +151,15 @@ fn unroll(
     &(id, position, ref list): &Walk,
     program: &mut Program,
     context: &mut Context,
-) -> Option<FunctionId> {
+) -> Result<FunctionId, &'static str> {
     let tails: Vec<_> = std::iter::successors(Some(list), |list| list.tail()).collect();
     let size = (tails.len() - 1) * program.functions[id].size();
-    if tails.len() > MAX_ITEMS + 1 || size > MAX_SIZE || !context.unrolling_lists.spend(size) {
-        return None;
+    if tails.len() > MAX_ITEMS + 1 {
+        return Err("its constant list is too long");
+    } else if size > MAX_SIZE {
+        return Err("a copy for each item would be too large");
+    } else if !context.unrolling_lists.spend(size) {
+        return Err("unrolling has grown the program as much as it may");
     }
     let origin = program.functions[id].origin();
     program.debug.reshape(origin, true);
@@ -165,7 +178,7 @@ fn unroll(
         copy.blocks[START].exit = ir::Exit::jump(body, arguments, origin);
         next = Some(context.add(copy, context.effects[id], program));
     }
-    next
+    Ok(next.expect("a list is its own first tail"))
 }
 
 impl Constant {

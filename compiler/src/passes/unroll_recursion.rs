@@ -22,27 +22,53 @@ const MAX_LEVELS: usize = 3;
 
 pub(super) fn run(program: &mut Program, context: &mut Context) {
     for id in program.function_ids() {
-        if !suits(id, &program.functions[id]) {
+        let function = &program.functions[id];
+        if !function.calls(id) || function.most_calls_in_a_run(id) < 2 {
             continue;
         }
-        let original = program.functions[id].clone();
-        for _ in 0..MAX_LEVELS {
-            let function = &mut program.functions[id];
-            let growth = function.calls_of(id).count() * original.size();
-            if function.size() + growth > MAX_SIZE || !context.unrolling.spend(growth) {
-                break;
-            }
-            program.debug.reshape(original.origin(), true);
-            inline::inline_all(function, id, &original, &mut program.debug);
-            context.clean_up(id, function);
-        }
+        let origin = function.origin();
+        let unrolled = unroll(id, program, context);
+        context.remarks.add(origin, || match unrolled {
+            Ok(()) => format!(
+                "unrolled the recursion of `{}`: it branches, and its arguments only count",
+                program.name(id)
+            ),
+            Err(reason) => format!(
+                "did not unroll the recursion of `{}`: {reason}",
+                program.name(id)
+            ),
+        });
     }
 }
 
-fn suits(id: FunctionId, function: &Function) -> bool {
-    if !function.calls(id) || function.size() > MAX_SIZE {
-        return false;
+fn unroll(
+    id: FunctionId,
+    program: &mut Program,
+    context: &mut Context,
+) -> Result<(), &'static str> {
+    let function = &mut program.functions[id];
+    if function.has_loops() {
+        return Err("it has a loop");
+    } else if !only_counts(id, function) {
+        return Err("its arguments do more than count up or down");
     }
+    let original = function.clone();
+    let mut unrolled = Err("it would grow too large");
+    for _ in 0..MAX_LEVELS {
+        let growth = function.calls_of(id).count() * original.size();
+        if function.size() + growth > MAX_SIZE || !context.unrolling.spend(growth) {
+            break;
+        }
+        program.debug.reshape(original.origin(), true);
+        inline::inline_all(function, id, &original, &mut program.debug);
+        context.clean_up(id, function);
+        unrolled = Ok(());
+    }
+    unrolled
+}
+
+/// Whether each argument of each recursive call is a constant, or a parameter plus a constant.
+fn only_counts(id: FunctionId, function: &Function) -> bool {
     let definitions = function.definitions();
     let is_given = |operand: Operand| {
         operand
@@ -60,8 +86,5 @@ fn suits(id: FunctionId, function: &Function) -> bool {
         }
         None => is_given(argument),
     };
-    let mut calls = function.calls_of(id);
-    function.most_calls_in_a_run(id) > 1
-        && !function.has_loops()
-        && calls.all(|call| call.operands.iter().all(is_free))
+    (function.calls_of(id)).all(|call| call.operands.iter().all(is_free))
 }

@@ -14,6 +14,9 @@ use super::results::{GameResult, highest};
 use super::table::Table;
 use crate::text::counted;
 
+/// The most maps that one comparison generates.
+pub const MAX_MAPS: u64 = 10_000;
+
 const LABELS: [&str; 2] = ["A", "B"];
 
 /// Who is judged. Lambda-Man wants a high score, and the ghosts a low one.
@@ -22,6 +25,23 @@ const LABELS: [&str; 2] = ["A", "B"];
 pub enum Side {
     Lambdaman,
     Ghosts,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Lambdaman => Self::Ghosts,
+            Self::Ghosts => Self::Lambdaman,
+        }
+    }
+
+    /// What it does with points.
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Self::Lambdaman => "scores",
+            Self::Ghosts => "concedes",
+        }
+    }
 }
 
 pub struct Comparison<'a> {
@@ -47,13 +67,11 @@ impl<'a> Comparison<'a> {
     /// The records are A's and then B's, each by map and then by opponent.
     pub fn new(side: Side, records: &'a [GameResult], opponents: usize) -> Self {
         let (a, b) = records.split_at(records.len() / 2);
-        // A score of 0 has no logarithm, so it counts as 1.
-        let logarithm = |games| mean_score(games).max(1.0).ln();
         let by_map = a.chunks(opponents).zip(b.chunks(opponents));
         Self {
             side,
             rivals: [a, b],
-            log_ratios: by_map.map(|(a, b)| logarithm(a) - logarithm(b)).collect(),
+            log_ratios: by_map.map(|(a, b)| log_score(a) - log_score(b)).collect(),
         }
     }
 
@@ -67,8 +85,13 @@ impl<'a> Comparison<'a> {
             "ratio": ratio,
             "interval": bounds,
             "better": self.better().map(|rival| LABELS[rival].to_lowercase()),
+            "more_maps": self.more_maps(),
             "games": self.rivals.concat(),
         })
+    }
+
+    pub(super) fn maps(&self) -> usize {
+        self.log_ratios.len()
     }
 
     fn ratio(&self) -> (f64, Option<[f64; 2]>) {
@@ -83,10 +106,29 @@ impl<'a> Comparison<'a> {
     }
 
     /// The rival who is better at both ends of the confidence interval.
-    fn better(&self) -> Option<usize> {
+    pub(super) fn better(&self) -> Option<usize> {
         let [low, high] = Interval::of(&self.log_ratios).bounds?;
         self.favoured(low)
             .filter(|&rival| self.favoured(high) == Some(rival))
+    }
+
+    /// About how many more maps would decide a close call, if they went as these have gone.
+    fn more_maps(&self) -> Option<u64> {
+        let (interval, count) = (Interval::of(&self.log_ratios), self.log_ratios.len());
+        let is_open = self.better().is_none() && interval.mean != 0.0;
+        let more = interval.size_to_exclude_zero(count).filter(|_| is_open)? - count as f64;
+        // The estimate is rough, so two significant digits are plenty.
+        let unit = 10f64.powf((more.log10().floor() - 1.0).max(0.0));
+        Some(((more / unit).ceil() * unit) as u64)
+    }
+
+    /// "scores 1.100 times as much as B (95% confidence: 1.000 to 1.200)".
+    pub(super) fn describe_ratio(&self, other: &str) -> String {
+        let (ratio, bounds) = self.ratio();
+        let interval =
+            bounds.map(|[low, high]| format!(" (95% confidence: {low:.3} to {high:.3})"));
+        let (verb, interval) = (self.side.verb(), interval.unwrap_or_default());
+        format!("{verb} {ratio:.3} times as much as {other}{interval}")
     }
 
     fn totals(&self, rival: usize) -> Totals<'_> {
@@ -118,20 +160,30 @@ impl<'a> Comparison<'a> {
             None if self.log_ratios.iter().all(|&log_ratio| log_ratio == 0.0) => {
                 "They are level on every map.".into()
             }
-            None => "Too close to call: more maps would narrow the interval.".into(),
+            None => match self.more_maps() {
+                Some(more @ ..=MAX_MAPS) => {
+                    let more = counted(more, "more map");
+                    format!(
+                        "Too close to call: about {more} would decide, if this ratio is the true one."
+                    )
+                }
+                None if self.log_ratios.len() == 1 => {
+                    "Too close to call: one map gives no interval.".into()
+                }
+                _ => format!(
+                    "Too close to call: even {} would not decide at this ratio.",
+                    counted(MAX_MAPS, "more map")
+                ),
+            },
         }
     }
 }
 
 impl fmt::Display for Comparison<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = match self.side {
-            Side::Lambdaman => "scores",
-            Side::Ghosts => "concedes",
-        };
         let mut table = Table::new([
             "",
-            verb,
+            self.side.verb(),
             "better on maps",
             "games won",
             "failed moves",
@@ -151,14 +203,14 @@ impl fmt::Display for Comparison<'_> {
         }
         let games = counted(self.rivals[0].len() as u64, "game");
         let maps = counted(self.log_ratios.len() as u64, "map");
-        let (ratio, bounds) = self.ratio();
         write!(out, "{games} each on {maps}\n\n{table}\n")?;
-        write!(out, "A {verb} {ratio:.3} times as much as B")?;
-        if let Some([low, high]) = bounds {
-            write!(out, " (95% confidence: {low:.3} to {high:.3})")?;
-        }
-        writeln!(out, ".\n{}", self.verdict())
+        writeln!(out, "A {}.\n{}", self.describe_ratio("B"), self.verdict())
     }
+}
+
+/// The logarithm of the mean score on one map. A score of 0 has none, so it counts as 1.
+pub(super) fn log_score(games: &[GameResult]) -> f64 {
+    mean_score(games).max(1.0).ln()
 }
 
 fn mean_score(games: &[GameResult]) -> f64 {

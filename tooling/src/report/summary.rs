@@ -28,6 +28,8 @@ impl Summary<'_> {
             json!({"cause": first.line, "tick": first.tick, "count": count, "examples": group.examples})
         });
         json!({
+            "map": self.setup.map_name,
+            "lambdaman": self.setup.lambda_man.name,
             "outcome": world.outcome().map(|outcome| outcome.to_string()),
             "score": world.score(),
             "lives": world.lives(),
@@ -71,12 +73,14 @@ impl Summary<'_> {
         writeln!(out, "{verdict}")?;
         write_field(out, "score", with_commas(world.score()))?;
         write_field(out, "lives", world.lives())?;
-        write_field(out, "ticks", with_commas(world.tick().into()))
+        write_field(out, "ticks", with_commas(world.tick().into()))?;
+        write_field(out, "map", printable(&self.setup.map_name))
     }
 
     fn write_lambda_man(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let statistics = self.game.statistics();
         let limit = |contest: u64| contest.min(self.setup.max_cycles.unwrap_or(contest));
+        write_field(out, "bot", printable(&self.setup.lambda_man.name))?;
         write_field(out, "moves", with_commas(statistics.moves))?;
         let main = share_of_limit(statistics.main_cycles, limit(MAIN_CYCLES));
         write_field(out, "main", main)?;

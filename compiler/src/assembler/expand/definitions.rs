@@ -78,6 +78,19 @@ impl Expander<'_, '_> {
         Err(Problem::new(span, message))
     }
 
+    pub(super) fn comment(
+        &mut self,
+        text: &str,
+        span: Span,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        if self.files.processor == Processor::Ghc {
+            return Err(Problem::new(span, "only GCC code can keep a comment"));
+        }
+        self.push(Item::Comment(text.to_owned()), context);
+        Ok(())
+    }
+
     pub(super) fn row(&mut self, row: &str, span: Span, context: &Context) -> Result<(), Problem> {
         if self.unit.sections[context.section].kind != SectionKind::Test {
             let problem = Problem::new(span, "a row of a map belongs in a `.test`");

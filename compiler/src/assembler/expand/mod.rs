@@ -194,6 +194,7 @@ impl Expander<'_, '_> {
                 self.instruction(operation, context)?;
             }
             StatementKind::Include(path) => self.include(path, origin.span, context)?,
+            StatementKind::Comment(text) => self.comment(text, origin.span, context)?,
             StatementKind::Error(message) => Err(Problem::new(origin.span, message))?,
             StatementKind::Row(row) => self.row(row, origin.span, context)?,
             StatementKind::Block(header, body) => {

@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a> {
                 Item::Operation(operation) => {
                     _ = errors.catch(self.operation(operation), &operation.origin.trail)?
                 }
-                Item::Row(..) => {}
+                Item::Comment(_) | Item::Row(..) => {}
             }
         }
         for structure in self.structures.drain(..) {

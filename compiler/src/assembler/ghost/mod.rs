@@ -66,6 +66,7 @@ pub(super) fn assemble(mut unit: Unit, errors: &mut Errors) -> Result<GhostAssem
     Ok(GhostAssembly {
         program,
         code: Assembly {
+            comments: Default::default(),
             instructions,
             origins,
             labels: layout.labels,

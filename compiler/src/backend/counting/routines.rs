@@ -6,7 +6,7 @@
 use lambdaman_emulator::game::{MAIN_CYCLES, MOVE_CYCLES};
 use lambdaman_emulator::gcc::Instruction::*;
 
-use super::{Callee, INCREMENT, Note, increment};
+use super::{Callee, INCREMENT, Note};
 use crate::backend::assembler::{Assembler, GlobalSlot, Unit};
 use crate::backend::runtime::Helper;
 use crate::ir::BlockId;
@@ -88,12 +88,9 @@ impl Assembler<'_> {
     /// An increment for a routine that counts for itself, so that its price is 0.
     pub(in crate::backend) fn count(&mut self, cycles: u32) {
         if self.counts() {
-            let counter = self.slot(GlobalSlot::Counter);
-            self.write(increment(
-                self.depth,
-                counter,
-                i64::from(cycles) + INCREMENT,
-            ));
+            self.access(Ld, GlobalSlot::Counter);
+            self.write([Ldc((i64::from(cycles) + INCREMENT) as i32), Add]);
+            self.access(St, GlobalSlot::Counter);
         }
     }
 

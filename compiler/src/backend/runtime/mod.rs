@@ -20,6 +20,17 @@ pub(super) enum Helper {
 }
 
 impl Helper {
+    /// What labelled code calls it.
+    pub(super) fn label(self) -> String {
+        match self {
+            Self::NewCell => "new_cell".into(),
+            Self::Table(helper) => format!("table.{}", helper.label()),
+            Self::BitAnd => "bit_and".into(),
+            Self::Counter(CounterHelper::NewStep) => "new_step".into(),
+            Self::Counter(CounterHelper::Step) => "step".into(),
+        }
+    }
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::NewCell => "captured variable",

@@ -96,6 +96,26 @@ impl TableHelper {
     pub(in crate::backend) const FOLDER: [Instruction; 4] = [Cdr, Cdr, Cdr, Car];
     pub(in crate::backend) const FILLER: [Instruction; 4] = [Cdr, Cdr, Cdr, Cdr];
 
+    pub(super) fn label(self) -> String {
+        let size = |shape: TableShape| match shape.least_length() {
+            0 => format!("{}x{}", shape.slots(), shape.stride()),
+            least => format!("{}x{}_from{least}", shape.slots(), shape.stride()),
+        };
+        let verb = |access: Access| if access.writes { "set" } else { "get" };
+        match self {
+            Self::New(shape) => format!("new_{}", size(shape)),
+            Self::Finish(shape) => format!("finish_{}", size(shape)),
+            Self::CheckedTree { shape, access } => {
+                format!("checked_{}_{}", verb(access), size(shape))
+            }
+            Self::Tree { width, access } => format!("{}_{width}x{}", verb(access), access.stride),
+            Self::Fold { stride } => format!("fold_x{stride}"),
+            Self::Fill { stride } => format!("fill_x{stride}"),
+            Self::CountedFill(shape) => format!("counted_fill_{}", size(shape)),
+            Self::OutOfRange => "out_of_range".into(),
+        }
+    }
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::New(_) | Self::Finish(_) => "new table",

@@ -53,7 +53,7 @@ impl<'a> Lowering<'a, '_, '_> {
             .end_function(ZERO, if lambda.may_reach_end { end } else { span });
     }
 
-    fn closure(&mut self, id: LambdaId, span: Span) -> Value {
+    pub(super) fn closure(&mut self, id: LambdaId, span: Span) -> Value {
         let lambda = &self.tree.lambdas[id];
         let function = *self.functions.entry(id).or_insert_with(|| {
             self.pending.push(id);

@@ -49,7 +49,13 @@ struct Lowering<'a, 'b, 'c> {
     continues: FxHashMap<TargetId, Label>,
 }
 
-pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
+/// After the top level, it returns the function `returned` if there is one, or else calls `main`.
+pub(super) fn program(
+    unit: &Unit,
+    sources: &Sources,
+    start: Span,
+    returned: Option<LambdaId>,
+) -> Program {
     let tree = &unit.tree;
     let main = tree.main.map(|main| &tree.lambdas[main]);
     let (arity, span) = main.map_or((0, start), |main| (main.parameters.len(), main.span));
@@ -73,9 +79,11 @@ pub(super) fn program(unit: &Unit, sources: &Sources, start: Span) -> Program {
             lowering.enter_module(&module.variables);
             lowering.statements(&module.statements);
         }
-        let result = tree.main.map_or(ZERO, |main| {
-            lowering.call_lambda(main, arguments.to_vec(), span)
-        });
+        let result = match (returned, tree.main) {
+            (Some(function), _) => lowering.closure(function, span),
+            (None, Some(main)) => lowering.call_lambda(main, arguments.to_vec(), span),
+            (None, None) => ZERO,
+        };
         lowering.lower_pending();
         result
     })

@@ -142,6 +142,14 @@ static INTERNAL_OPERATORS: &[Operator] = &[
     fixed("cell-set!", Primitive::CellSet, 2),
 ];
 
+/// What a primitive with this many operands is called.
+pub(in crate::lisp) fn primitive_name(primitive: Primitive, operands: usize) -> &'static str {
+    let mut operators = OPERATORS.iter().chain(INTERNAL_OPERATORS);
+    let found =
+        operators.find(|own| own.primitive == primitive && own.operands.contains(&operands));
+    found.map_or(Form::MakeTable.manual().0, |operator| operator.name)
+}
+
 pub(super) fn table() -> Table<Binding> {
     let form =
         |&(form, name, _): &(_, &str, _)| ((Namespace::Value, name.into()), Binding::Form(form));

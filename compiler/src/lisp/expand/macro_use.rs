@@ -78,13 +78,20 @@ impl Expander<'_> {
         Ok(())
     }
 
+    /// Charges for each part of a macro's definition, and notes the names in it.
     fn measure(&mut self, syntax: &Syntax) -> Result<()> {
         self.nested(syntax.place, |this| match &syntax.datum {
             Datum::List(items) => items.iter().try_for_each(|item| this.measure(item)),
             Datum::Dotted(items, tail) => {
                 (items.iter().chain([&**tail])).try_for_each(|item| this.measure(item))
             }
-            _ => Ok(()),
+            _ => {
+                let module = &mut this.modules[this.module];
+                if module.role == Role::Root {
+                    module.names_in_macros.extend(syntax.identifier());
+                }
+                Ok(())
+            }
         })
     }
 

@@ -16,8 +16,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::built_in::primitive_name;
 use self::module::Module;
-
 use self::scope::{Binding, Locals, Namespace};
 use super::limits;
 use super::macros::History;

@@ -31,6 +31,7 @@ pub(super) struct Module {
     pub role: Role,
     pub definitions: FxHashMap<Key, Definition>,
     pub imports: Imports,
+    pub names_in_macros: Vec<Identifier>,
     /// `None` until the module has been expanded.
     pub exports: Option<Table<Binding>>,
 }
@@ -50,8 +51,19 @@ impl Expander<'_> {
         let main = self.main();
         if let Some(main) = main {
             self.tree.variables[main].is_used = true;
+        } else {
+            self.use_names_in_macros();
         }
         main
+    }
+
+    /// A module's macros may be used only by other files, which then use what the macros mention.
+    fn use_names_in_macros(&mut self) {
+        for name in std::mem::take(&mut self.modules[self.module].names_in_macros) {
+            if let Some(Binding::Variable(variable)) = self.find(Namespace::Value, &name) {
+                self.tree.variables[variable].is_used = true;
+            }
+        }
     }
 
     /// Expands one entry of a session, and says whether it ends in an expression.
@@ -131,6 +143,7 @@ impl Expander<'_> {
             role,
             definitions: FxHashMap::default(),
             imports: Imports::default(),
+            names_in_macros: Vec::new(),
             exports: None,
         });
         self.modules.len() - 1

@@ -75,7 +75,9 @@ impl Simplifier<'_> {
     fn binary(&self, operation: Operation, x: Operand, y: Operand) -> Option<Rewrite> {
         use Rewrite::{Binary, Value};
         if let (Integer(x), Integer(y)) = (x, y) {
-            return evaluate(operation, x, y).map(|result| Value(Integer(result)));
+            return operation
+                .evaluate(x, y)
+                .map(|result| Value(Integer(result)));
         }
         if operation.is_test() {
             return self.comparison(operation, x, y);
@@ -156,21 +158,4 @@ impl Simplifier<'_> {
             _ => (operand, 0),
         }
     }
-}
-
-/// What the machine would compute, unless it would fault.
-fn evaluate(operation: Operation, x: i32, y: i32) -> Option<i32> {
-    Some(match operation {
-        Add => x.wrapping_add(y),
-        Subtract => x.wrapping_sub(y),
-        Multiply => x.wrapping_mul(y),
-        Divide if y != 0 => {
-            (i64::from(x) * i64::from(y.signum())).div_euclid(i64::from(y).abs()) as i32
-        }
-        BitAnd => x & y,
-        Equal => (x == y).into(),
-        Greater => (x > y).into(),
-        GreaterOrEqual => (x >= y).into(),
-        _ => return None,
-    })
 }

@@ -20,7 +20,7 @@ use self::counter::Counter;
 use super::Context;
 use crate::ir::{
     self, BlockId, CallGraph, DebugTables, Exit, Function, Graph, Instruction, Loops, Operand,
-    Operation, Program, Transfer,
+    Operation, Origin, Program, Transfer,
 };
 
 /// The most that one loop may grow to.
@@ -64,10 +64,20 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         let graph = Graph::new(function);
         let loops = Loops::new(function, &graph);
         let (definitions, homes) = (function.definitions(), function.homes());
+        for &outer in loops.outer.iter().flatten() {
+            let test = function.blocks[outer].exit.origin;
+            context
+                .remarks
+                .add(test, || refusal("it has another loop inside"));
+        }
         for found in innermost_loops(function, &graph, &loops) {
             let heat = runs[id] * loops.frequency[found.header];
-            let plan = found.plan(function, &definitions, &homes, &is_cold);
-            plans.extend(plan.map(|plan| (heat, id, found, plan)));
+            match found.plan(function, &definitions, &homes, &is_cold) {
+                Ok(plan) => plans.push((heat, id, found, plan)),
+                Err(reason) => context
+                    .remarks
+                    .add(found.origin(function), || refusal(reason)),
+            }
         }
     }
     plans.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -76,9 +86,14 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
             Plan::Replace(copies) | Plan::Count(_, copies) => copies,
             Plan::Double => 1,
         };
+        let origin = found.origin(&program.functions[id]);
         if context.unrolling.spend(copies * found.size) {
+            context.remarks.add(origin, || plan.remark());
             found.unroll(&mut program.functions[id], plan, &mut program.debug);
             changed[id] = true;
+        } else {
+            let reason = "unrolling has grown the program as much as it may";
+            context.remarks.add(origin, || refusal(reason));
         }
     }
     for id in program.function_ids().filter(|&id| changed[id]) {
@@ -87,6 +102,24 @@ pub(super) fn run(program: &mut Program, context: &mut Context) {
         function.restore_single_assignment();
         context.clean_up(id, function);
     }
+}
+
+impl Plan {
+    fn remark(&self) -> String {
+        match self {
+            Self::Replace(trips) => {
+                format!("unrolled a loop wholly: it always has {trips} iterations")
+            }
+            Self::Count(_, copies) => {
+                format!("unrolled a loop: it counts, so one test serves {copies} iterations")
+            }
+            Self::Double => "unrolled a loop twice: that saves moving its variables".into(),
+        }
+    }
+}
+
+fn refusal(reason: &str) -> String {
+    format!("did not unroll a loop: {reason}")
 }
 
 fn innermost_loops(function: &Function, graph: &Graph, loops: &Loops) -> Vec<Loop> {
@@ -114,13 +147,18 @@ fn innermost_loops(function: &Function, graph: &Graph, loops: &Loops) -> Vec<Loo
 }
 
 impl Loop {
+    /// Where its test is.
+    fn origin(&self, function: &Function) -> Origin {
+        function.blocks[self.header].exit.origin
+    }
+
     fn plan(
         &self,
         function: &Function,
         definitions: &[Option<&Instruction>],
         homes: &[BlockId],
         is_cold: &[bool],
-    ) -> Option<Plan> {
+    ) -> Result<Plan, &'static str> {
         let counter = Counter::find(self, function, definitions, homes);
         let trips = counter
             .as_ref()
@@ -129,7 +167,7 @@ impl Loop {
         if let Some(trips) =
             trips.filter(|&trips| trips <= MAX_COPIES && trips * self.size <= MAX_SIZE)
         {
-            return Some(Plan::Replace(trips));
+            return Ok(Plan::Replace(trips));
         }
         // A loop that may stop early, or that has few trips, would not repay the extra tests.
         let is_ending = |side: &BlockId| {
@@ -142,11 +180,15 @@ impl Loop {
         let calls = instructions.any(|call| {
             call.operation.is_call() && call.callee().is_none_or(|callee| !is_cold[callee])
         });
-        if calls || self.size > MAX_COUNTED || trips.is_some_and(|trips| trips < 2 * MAX_COPIES) {
-            return None;
+        if calls {
+            return Err("its calls cost far more than its test");
+        } else if self.size > MAX_COUNTED {
+            return Err("its body costs far more than its test");
+        } else if trips.is_some_and(|trips| trips < 2 * MAX_COPIES) {
+            return Err("it has too many iterations to copy, and too few to group");
         }
         if let Some(counter) = counter.filter(|_| exits.count() == 1) {
-            return Some(Plan::Count(counter, MAX_COPIES / 2));
+            return Ok(Plan::Count(counter, MAX_COPIES / 2));
         }
         let parameters = &function.blocks[self.header].parameters;
         let is_moved = |(argument, own): (&Operand, _)| {
@@ -157,6 +199,7 @@ impl Loop {
         self.jumps_back(function)
             .all(|exit| exit.operands.iter().zip(parameters).any(is_moved))
             .then_some(Plan::Double)
+            .ok_or("it does not count to a bound, or may stop early")
     }
 
     /// The number of trips, if the loop walks a list that is made in this function.
@@ -202,7 +245,7 @@ impl Loop {
     fn callers(&self, function: &Function, debug: &DebugTables) -> usize {
         let blocks = self.blocks.iter().map(|&id| &function.blocks[id]);
         let instructions = blocks.flat_map(|block| &block.instructions);
-        let test = function.blocks[self.header].exit.origin;
+        let test = self.origin(function);
         debug.shared_calls(test, instructions.map(|instruction| instruction.origin))
     }
 
