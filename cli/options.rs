@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lambdaman_compiler::{Options, passes};
-use lambdaman_emulator::game::{Map, Recipe, Rules, Settings};
+use lambdaman_emulator::game::{Map, Recipe, Rules, Settings, Tick};
 use lambdaman_emulator::gcc::{Engine, Value};
 use lambdaman_tooling::definitions::{Definition, define};
 use lambdaman_tooling::program::{Ghost, LambdaMan};
@@ -179,6 +179,9 @@ pub(crate) struct GameOptions {
     /// [default: the project's, or example:patrol]
     #[arg(long = "ghost", value_name = "FILE")]
     team: Vec<PathBuf>,
+    /// Stop the game after this tick
+    #[arg(long, value_name = "N", value_parser = parse_tick)]
+    until_tick: Option<Tick>,
     #[command(flatten)]
     settings: SettingsOptions,
     #[command(flatten)]
@@ -218,6 +221,7 @@ impl GameOptions {
             ghosts,
             settings: self.settings.into(),
             max_cycles: None,
+            until_tick: self.until_tick,
         })
     }
 }
@@ -226,7 +230,7 @@ impl GameOptions {
 #[derive(clap::Args)]
 pub(crate) struct TargetOptions {
     /// A program to run apart from any game: .lm, .js or .gcc [default: play a game]
-    #[arg(conflicts_with_all = ["map", "lambdaman", "team", "rules", "RecipeOptions"])]
+    #[arg(conflicts_with_all = ["map", "lambdaman", "team", "rules", "until_tick", "RecipeOptions"])]
     file: Option<PathBuf>,
     /// The arguments of its `main`, or for machine code the slots of the first frame
     #[arg(value_name = "INT", allow_negative_numbers = true)]
@@ -241,12 +245,8 @@ pub(crate) struct TargetOptions {
 impl TargetOptions {
     /// `traces` says whether a game keeps its programs' traces.
     pub(crate) fn load(&self, traces: bool) -> Result<Target> {
-        if self.game.settings.engine == Engine::Native {
-            terminal::warn("--engine native has no effect: only the interpreter can be stepped");
-        }
         let Some(file) = &self.file else {
             let mut setup = self.game.load()?;
-            setup.settings.engine = Engine::Interpreter;
             setup.settings.traces = traces;
             setup.max_cycles = self.max_cycles;
             return Ok(Target::Game(setup));
@@ -255,6 +255,7 @@ impl TargetOptions {
             lambda_man: self.game.program.load(file)?,
             arguments: self.integers.iter().copied().map(Value::from).collect(),
             max_cycles: self.max_cycles,
+            engine: self.game.settings.engine,
         }))
     }
 }
@@ -305,6 +306,11 @@ impl RecipeOptions {
         recipe.mirrored = !self.asymmetric;
         recipe.generate(seed).map_err(usage_error)
     }
+}
+
+/// Ticks are shown with commas, so they may be given with them.
+fn parse_tick(text: &str) -> Result<Tick, std::num::ParseIntError> {
+    text.replace(',', "").parse()
 }
 
 /// One number makes a square.

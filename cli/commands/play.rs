@@ -1,5 +1,6 @@
 //! `lman play`: one game.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use lambdaman_tooling::setup::GameSetup;
 
 use crate::files::{self, Output};
 use crate::options::GameOptions;
-use crate::terminal::{self, Watcher};
+use crate::terminal::{self, Interruption, Watcher};
 
 /// Play one game; whatever is left out comes from the project or the built-in examples
 #[derive(clap::Args)]
@@ -27,6 +28,9 @@ pub(crate) struct Arguments {
     /// Write the programs' traces, the failed moves and the outcome to a file, a line for each
     #[arg(long, value_name = "OUT")]
     trace: Option<PathBuf>,
+    /// Add deaths, power pills, eaten ghosts and fruit to --trace
+    #[arg(long, requires = "trace")]
+    events: bool,
     /// Write the game as a self-contained web page
     #[arg(long, value_name = "OUT")]
     replay: Option<PathBuf>,
@@ -46,11 +50,12 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     match arguments.watch_files {
         true => files::repeat_on_change(|| play_and_report(&arguments)),
-        false => play_and_report(&arguments),
+        false => play_and_report(&arguments).map(drop),
     }
 }
 
-fn play_and_report(arguments: &Arguments) -> Result<()> {
+/// Breaks if the user has stopped the game with Ctrl-C.
+fn play_and_report(arguments: &Arguments) -> Result<ControlFlow<()>> {
     let mut setup = arguments.game.load()?;
     setup.settings.traces = arguments.trace.is_some() || arguments.replay.is_some();
     let explains_all = setup.settings.traces || arguments.watch;
@@ -58,21 +63,31 @@ fn play_and_report(arguments: &Arguments) -> Result<()> {
         true => Failures::new(&setup.lambda_man, explains_all),
         false => terminal::failures_to_show(&setup.lambda_man, explains_all),
     };
-    let game = play(&setup, arguments, &mut failures)?;
+    let interruption = Interruption::of_first_ctrl_c()?;
+    let game = play(&setup, arguments, &mut failures, &interruption)?;
     let summary = Summary {
         setup: &setup,
         game: &game,
         failures: &failures,
     };
     if arguments.json {
-        terminal::print_json(&summary.json())
+        terminal::print_json(&summary.json())?;
     } else {
-        terminal::print(summary)
+        terminal::print(summary)?;
     }
+    Ok(match interruption.is_requested() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    })
 }
 
-/// Plays to the end, or until the viewer quits or nothing is left to write to.
-fn play(setup: &GameSetup, arguments: &Arguments, failures: &mut Failures) -> Result<Game> {
+/// Plays to the end, or until the user stops it or nothing is left to write to.
+fn play(
+    setup: &GameSetup,
+    arguments: &Arguments,
+    failures: &mut Failures,
+    interruption: &Interruption,
+) -> Result<Game> {
     let mut trace = Output::create_if(arguments.trace.as_deref())?;
     let page = Output::create_if(arguments.replay.as_deref())?;
     let mut replay = page.map(|page| (page, Recording::new(setup, setup.lambda_man.name.clone())));
@@ -81,11 +96,13 @@ fn play(setup: &GameSetup, arguments: &Arguments, failures: &mut Failures) -> Re
     let mut outputs = arguments.trace.iter().chain(&arguments.replay);
     let writes_files = outputs.any(|path| !files::is_dash(path));
     let mut game = setup.game();
-    while game.world().outcome().is_none() && (writes_files || !terminal::is_stdout_closed()) {
+    let is_wanted =
+        || !interruption.is_requested() && (writes_files || !terminal::is_stdout_closed());
+    while setup.next_tick(&game).is_some() && is_wanted() {
         game.step_with(|machine| failures.watch(machine));
         failures.record(&game);
         if let Some(trace) = &mut trace {
-            trace.write(trace::latest_tick(&game, failures))?;
+            trace.write(trace::latest_tick(&game, failures, arguments.events))?;
         }
         if let Some((_, recording)) = &mut replay {
             recording.record(&game, failures);

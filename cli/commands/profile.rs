@@ -1,17 +1,18 @@
 //! `lman profile`: where a run's or a game's cycles and cells go.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use lambdaman_tooling::profile::{self, GameRecorder, Layout, Measure, Part, Profile};
+use anyhow::{Result, ensure};
+use lambdaman_tooling::profile::{self, GameRecorder, Layout, Measure, Part, Profile, Sample};
 use lambdaman_tooling::report::trace;
 use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
 use lambdaman_tooling::symbols::Symbols;
 
 use crate::files::{self, Output};
 use crate::options::{Choices, TargetOptions, one_of};
-use crate::terminal::{self, refuse_if};
+use crate::terminal::{self, Interruption, refuse_if};
 
 const PARTS: Choices<Part> = &[
     (
@@ -47,12 +48,19 @@ const MEASURES: Choices<Measure> = &[
 Examples:
   lman profile fibonacci.lm 25
   lman profile --lambdaman bot.lm --map maze.txt --flame profile.html
+  lman profile --lambdaman bot.lm --map example:world --every 50
   lman profile --lambdaman bot.gcc --part costliest --by total --folded stacks.txt")]
 pub(crate) struct Arguments {
     /// What to show of a game; folded stacks are of the first part alone
     #[arg(long, value_delimiter = ',', conflicts_with = "file")]
     #[arg(default_value = "whole,costliest,ghosts", value_parser = one_of(PARTS))]
     part: Vec<Part>,
+    /// Profile this move alone, counted from 1; 0 is `main`. The game stops there
+    #[arg(long = "move", value_name = "N", conflicts_with_all = ["file", "part", "every"])]
+    one_move: Option<u64>,
+    /// Profile only each Nth move, and play the others at full speed
+    #[arg(long, value_name = "N", conflicts_with = "file")]
+    every: Option<NonZeroU64>,
     /// What to sort the tables by, and to weigh folded stacks with
     #[arg(long, value_name = "MEASURE", default_value = "self", value_parser = one_of(MEASURES))]
     by: Measure,
@@ -79,7 +87,18 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
-    let (parts, measure) = (&arguments.part, arguments.by);
+    let (parts, sample) = match (arguments.one_move, arguments.every) {
+        (Some(number), _) => (&[Part::Move][..], Sample::One(number)),
+        (None, every) => (
+            &arguments.part[..],
+            every.map_or(Sample::All, Sample::Every),
+        ),
+    };
+    let measure = arguments.by;
+    refuse_if(
+        arguments.every.is_some() && parts == [Part::Costliest],
+        "--every has no effect on the costliest move",
+    )?;
     let layout = Layout {
         top: arguments.top,
         moves: arguments.moves,
@@ -100,11 +119,18 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let (folded, flame, trace) = (folded?, flame?, trace?);
 
     let symbols = target.symbols();
+    let interruption = Interruption::of_first_ctrl_c()?;
     let (mut profile, has_faulted) = match &target {
-        Target::Run(run) => profile_run(run, &symbols[0]),
-        Target::Game(setup) => (profile_game(setup, &symbols, parts, trace)?, false),
+        Target::Run(run) => profile_run(run, &symbols[0], &interruption),
+        Target::Game(setup) => {
+            let recorder = GameRecorder::new(setup, &symbols, parts, sample);
+            (
+                profile_game(setup, recorder, sample, trace, &interruption)?,
+                false,
+            )
+        }
     };
-    profile.select(parts, measure);
+    profile.sort(measure);
 
     if let Some(output) = folded {
         output.finish(profile::folded(&profile, parts[0], measure))?;
@@ -124,37 +150,52 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 /// Also says whether the run faulted.
-fn profile_run(run: &RunSetup, symbols: &Symbols) -> (Profile, bool) {
+fn profile_run(run: &RunSetup, symbols: &Symbols, interruption: &Interruption) -> (Profile, bool) {
     let mut machine = run.start();
     machine.discard_traces();
-    let (profile, outcome) = profile::of_run(&mut machine, &run.lambda_man.program, symbols);
-    match &outcome.result {
+    let (mut profile, outcome) =
+        profile::of_run(&mut machine, &run.lambda_man.program, symbols, || {
+            interruption.is_requested()
+        });
+    profile.subject.clone_from(&run.lambda_man.name);
+    let result = outcome.map_or(Ok(None), |outcome| outcome.result);
+    match &result {
         Ok(Some(value)) => terminal::note(format_args!("result: {:.20}", machine.view(value))),
         Ok(None) => {}
         Err(fault) => {
             terminal::note_styled(terminal::render_fault(fault, &machine, symbols) + "\n")
         }
     }
-    (profile, outcome.result.is_err())
+    (profile, result.is_err())
 }
 
 fn profile_game(
     setup: &GameSetup,
-    symbols: &[Symbols],
-    parts: &[Part],
+    mut recorder: GameRecorder,
+    sample: Sample,
     mut trace: Option<Output>,
+    interruption: &Interruption,
 ) -> Result<Profile> {
     let mut game = setup.game();
-    let mut recorder = GameRecorder::new(setup, symbols, parts);
     let mut failures = terminal::failures_to_show(&setup.lambda_man, trace.is_some());
-    while game.world().outcome().is_none() {
+    while setup.next_tick(&game).is_some()
+        && !recorder.is_complete()
+        && !interruption.is_requested()
+    {
         recorder.step(&mut game, |machine| failures.watch(machine));
         failures.record(&game);
         if let Some(trace) = &mut trace {
-            trace.write(trace::latest_tick(&game, &failures))?;
+            trace.write(trace::latest_tick(&game, &failures, false))?;
         }
     }
     trace.map(Output::commit).transpose()?;
     terminal::show_failures(&failures);
-    Ok(recorder.finish())
+    if let Sample::One(number) = sample {
+        let last = game.statistics().moves;
+        ensure!(
+            recorder.is_complete(),
+            "there is no move {number}; the last was {last}"
+        );
+    }
+    Ok(recorder.finish(game))
 }

@@ -1,6 +1,7 @@
 //! Does a job again whenever a file that it read changes, or one that it missed appears.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
@@ -18,15 +19,18 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// When a file was last changed, and its length.
 type FileVersion = Option<(SystemTime, u64)>;
 
-/// Goes on until the process is interrupted or nobody reads its output.
+/// Goes on until the process is interrupted, the job breaks, or nobody reads its output.
 /// An error of the job is shown and the watch goes on, unless it is a usage error or no file was
 /// read.
-pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()> {
+pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<ControlFlow<()>>) -> Result<()> {
     reserve_stdin("it cannot be watched");
     loop {
         let started = SystemTime::now();
         let mut versions = current_versions();
         let result = job();
+        if let Ok(ControlFlow::Break(())) = result {
+            return Ok(());
+        }
         for (path, version) in current_versions() {
             // A file that the job read for the first time may have been saved while it ran.
             versions
@@ -35,7 +39,7 @@ pub(crate) fn repeat_on_change(mut job: impl FnMut() -> Result<()>) -> Result<()
         }
         let count = files_read().len() as u64;
         if count == 0 || result.as_ref().is_err_and(terminal::is_usage_error) {
-            result?;
+            _ = result?;
             bail!(
                 "there is no file to watch, only built-in examples; give --lambdaman, --ghost or --map"
             );

@@ -1,6 +1,7 @@
 //! The standard streams, error messages, and full-screen animation.
 
 mod errors;
+mod interruption;
 mod screen;
 mod streams;
 mod watch;
@@ -9,6 +10,7 @@ pub(crate) use errors::{
     failures_to_show, is_usage_error, refuse_if, render_fault, report, report_arguments, show,
     show_failures, show_fault, show_new, usage_error,
 };
+pub(crate) use interruption::Interruption;
 pub(crate) use screen::Screen;
 pub(crate) use streams::{
     Stdout, has_colour, is_stdout_closed, note, note_styled, print, print_json, print_styled, warn,

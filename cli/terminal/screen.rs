@@ -10,7 +10,7 @@ use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
-use signal_hook::consts::{SIGINT, TERM_SIGNALS};
+use signal_hook::consts::TERM_SIGNALS;
 
 /// How often a wait for a key checks for a signal.
 const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -79,7 +79,7 @@ impl Screen {
 
     /// Waits for a key, for at most `timeout` if one is given. A change of size ends the wait too.
     ///
-    /// Ctrl-C or a signal restores the terminal and then ends the process, as it would have.
+    /// Ctrl-C counts as Esc. A signal restores the terminal and then ends the process, as it would have.
     pub(crate) fn key(&self, timeout: Option<Duration>) -> Result<Option<KeyCode>> {
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
         loop {
@@ -100,7 +100,7 @@ impl Screen {
                 Event::Key(key)
                     if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL =>
                 {
-                    self.exit_by_signal(SIGINT)?;
+                    return Ok(Some(KeyCode::Esc));
                 }
                 Event::Key(key) => return Ok(Some(key.code)),
                 Event::Resize(..) => return Ok(None),

@@ -1,10 +1,11 @@
 //! A game or a single run, loaded and ready to start any number of times.
 
-use lambdaman_emulator::game::{Game, Map, Settings};
+use lambdaman_emulator::game::{Death, Game, Map, Position, Settings, Tick};
 use lambdaman_emulator::gcc::{Engine, Machine, Value};
 
 use crate::program::{Ghost, LambdaMan};
 use crate::symbols::Symbols;
+use crate::text::{printable, with_commas};
 
 /// All that a game needs, loaded.
 pub struct GameSetup {
@@ -15,9 +16,27 @@ pub struct GameSetup {
     pub settings: Settings,
     /// Lowers the limit on `main` and on each move.
     pub max_cycles: Option<u64>,
+    /// No later tick is played.
+    pub until_tick: Option<Tick>,
 }
 
 impl GameSetup {
+    /// The tick that one of its games plays next, unless that game is to end here.
+    pub fn next_tick(&self, game: &Game) -> Option<Tick> {
+        let last = self.until_tick.unwrap_or(Tick::MAX);
+        game.next_tick().filter(|&tick| tick <= last)
+    }
+
+    /// "on tick 5,000 at (3, 4), by ghost 2 (patrol.gasm)".
+    pub(crate) fn describe_death(&self, death: &Death) -> String {
+        let (tick, Position { x, y }) = (with_commas(death.tick.into()), death.lambda_man.position);
+        let program = printable(&self.ghosts[death.ghost % self.ghosts.len()].name);
+        format!(
+            "on tick {tick} at ({x}, {y}), by ghost {} ({program})",
+            death.ghost
+        )
+    }
+
     /// A fresh game.
     pub fn game(&self) -> Game {
         let ghosts = self.ghosts.iter().map(|ghost| ghost.program.clone());
@@ -39,6 +58,7 @@ pub struct RunSetup {
     pub lambda_man: LambdaMan,
     pub arguments: Vec<Value>,
     pub max_cycles: Option<u64>,
+    pub engine: Engine,
 }
 
 impl Target {
@@ -62,7 +82,7 @@ impl Target {
 impl RunSetup {
     /// A machine that is about to run the first instruction.
     pub fn start(&self) -> Machine {
-        let mut machine = Machine::new(&self.lambda_man.program, Engine::Interpreter);
+        let mut machine = Machine::new(&self.lambda_man.program, self.engine);
         machine.start_run(&self.arguments, self.max_cycles);
         machine
     }

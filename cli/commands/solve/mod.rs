@@ -3,7 +3,6 @@
 mod bridge;
 mod common;
 mod cups;
-mod interruption;
 mod rush;
 mod sample;
 mod twenty48;

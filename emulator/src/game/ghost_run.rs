@@ -107,6 +107,10 @@ impl<'a> GhostRun<'a> {
 
     /// Runs one instruction, and says how the run ended once it has.
     pub fn step(&mut self) -> Option<Ending> {
+        self.run_until(self.processor.cycles() + 1)
+    }
+
+    fn run_until(&mut self, cycles: u32) -> Option<Ending> {
         if self.ending.is_none() {
             let mut interrupts = Interrupts {
                 world: self.world,
@@ -114,8 +118,7 @@ impl<'a> GhostRun<'a> {
                 request: self.request,
                 traces: Some(&mut self.traces),
             };
-            let until = self.processor.cycles() + 1;
-            self.ending = self.processor.resume(until, interrupts.handler());
+            self.ending = self.processor.resume(cycles, interrupts.handler());
             self.request = interrupts.request;
         }
         self.ending
@@ -124,7 +127,7 @@ impl<'a> GhostRun<'a> {
     /// Runs to the end.
     pub fn finish(&mut self) -> Ending {
         loop {
-            if let Some(ending) = self.step() {
+            if let Some(ending) = self.run_until(Processor::MAX_CYCLES) {
                 return ending;
             }
         }

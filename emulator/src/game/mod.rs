@@ -19,5 +19,5 @@ pub use map::{Cell, Map};
 pub use maze::{Flaw, Recipe, RecipeError};
 pub use play::{Game, Settings};
 pub use rules::{MAIN_CYCLES, MOVE_CYCLES, Outcome, Rules, Tick};
-pub use statistics::{FailureGroup, GhostStatistics, Mishap, Statistics};
+pub use statistics::{Death, FailureGroup, GhostStatistics, Mishap, Statistics};
 pub use world::{Actor, Vitality, World};

@@ -3,7 +3,9 @@
 use super::ghost_run::Interrupts;
 use super::player::{Driver, Player};
 use super::rules::{self, GHOST_SPEEDS};
-use super::{Direction, Event, GhostRun, Map, Outcome, Rules, Statistics, Tick, World};
+use super::{
+    Actor, Death, Direction, Event, GhostRun, Map, Outcome, Rules, Statistics, Tick, World,
+};
 use crate::gcc::{self, Engine, Machine};
 use crate::ghc::{self, Processor};
 
@@ -130,6 +132,45 @@ impl Game {
         is_due.then(|| GhostRun::new(processor.clone(), &self.world, ghost))
     }
 
+    /// If Lambda-Man's move is due, the death that will follow it before his next. To find out, it
+    /// tries the move and takes it back, unless no ghost is near enough.
+    pub fn preview_death(&mut self) -> Option<Death> {
+        // Until his next move he takes one step, and a ghost at most two.
+        const REACH: u32 = 3;
+        let (
+            tick,
+            Actor {
+                position,
+                direction,
+            },
+        ) = (self.lambda_man_due, self.world.lambda_man());
+        let is_near = |ghost: &Actor| {
+            u32::from(ghost.position.x.abs_diff(position.x))
+                + u32::from(ghost.position.y.abs_diff(position.y))
+                <= REACH
+        };
+        if tick == 0 || !self.lambda_man_is_due() || !self.world.ghosts().iter().any(is_near) {
+            return None;
+        }
+        let saved = (
+            self.world.clone(),
+            self.ghost_processors.clone(),
+            self.ghosts_due.clone(),
+        );
+        let (events, statistics) = (self.events.clone(), self.statistics.clone());
+        self.world.begin_tick(tick);
+        let request = self.player.preview_request(&self.world);
+        self.move_all(tick, request.or(Some(direction)));
+        while let Some(next) = self.next_tick().filter(|&next| next < self.lambda_man_due) {
+            self.world.begin_tick(next);
+            self.move_all(next, None);
+        }
+        let death = self.statistics.deaths.get(statistics.deaths.len()).cloned();
+        (self.world, self.ghost_processors, self.ghosts_due) = saved;
+        (self.lambda_man_due, self.events, self.statistics) = (tick, events, statistics);
+        death
+    }
+
     /// The world after the latest step.
     pub fn world(&self) -> &World {
         &self.world
@@ -168,6 +209,11 @@ impl Game {
             let request = self.player.decide(&self.world, driver, &mut self.events);
             request.unwrap_or(self.world.lambda_man().direction)
         });
+        self.move_all(tick, request);
+    }
+
+    /// The rest of a tick, once Lambda-Man has made his request, if he was due.
+    fn move_all(&mut self, tick: Tick, request: Option<Direction>) {
         self.run_ghosts(tick);
 
         if let Some(request) = request {
@@ -181,7 +227,8 @@ impl Game {
                 *due += rules::ghost_ticks(speed, self.world.fright_ends().is_some());
             }
         }
-        self.world.end_tick(&mut self.events);
+        self.world
+            .end_tick(&mut self.events, &mut self.statistics.deaths);
     }
 
     fn run_ghosts(&mut self, tick: Tick) {

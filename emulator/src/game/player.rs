@@ -78,6 +78,17 @@ impl Player {
         Some(request)
     }
 
+    /// What [`decide`](Self::decide) would give, without making the move.
+    pub(super) fn preview_request(&mut self, world: &World) -> Option<Direction> {
+        let (state, step) = self.state_and_step.clone()?;
+        let world = self.encoder.encode(&mut self.machine, world);
+        let limit = Some(MOVE_CYCLES.min(self.max_cycles));
+        self.machine
+            .trial_call(&step, &[state, world], limit, |result| {
+                Direction::from_code(result.as_pair()?.1.as_integer()?)
+            })
+    }
+
     /// Notes that a pill or a power pill has gone.
     pub(super) fn clear(&mut self, position: Position) {
         self.encoder.clear(&mut self.machine, position);

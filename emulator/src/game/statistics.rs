@@ -1,6 +1,6 @@
 //! What a game's programs cost, and where they went wrong.
 
-use super::{Event, Failure, Tick};
+use super::{Actor, Event, Failure, Tick};
 use crate::ghc::{Ending, Processor};
 
 /// Totals for a game so far.
@@ -19,6 +19,22 @@ pub struct Statistics {
     pub failures: Vec<FailureGroup>,
     /// One entry for each ghost on the map.
     pub ghosts: Vec<GhostStatistics>,
+    /// Each time that a ghost has caught him.
+    pub deaths: Vec<Death>,
+}
+
+/// The moment at which a ghost catches Lambda-Man, before all go back to their starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Death {
+    /// When it was.
+    pub tick: Tick,
+    /// The index of that ghost.
+    pub ghost: usize,
+    /// Where Lambda-Man was.
+    pub lambda_man: Actor,
+    /// Where all the ghosts were.
+    pub ghosts: Vec<Actor>,
 }
 
 /// The failures of one kind at one address.

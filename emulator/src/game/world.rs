@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::rules::{self, Outcome, Rules, Tick};
-use super::{Cell, Direction, Event, Map, Position};
+use super::{Cell, Death, Direction, Event, Map, Position};
 
 /// The position and direction of Lambda-Man or a ghost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -226,10 +226,10 @@ impl World {
     }
 
     /// Everything that follows the moves.
-    pub(super) fn end_tick(&mut self, events: &mut Vec<Event>) {
+    pub(super) fn end_tick(&mut self, events: &mut Vec<Event>, deaths: &mut Vec<Death>) {
         self.run_timers(events);
         self.eat(events);
-        self.collide(events);
+        self.collide(events, deaths);
         if self.pills == 0 {
             self.score = self.score.saturating_mul(u64::from(self.lives) + 1);
             self.outcome = Some(Outcome::Won);
@@ -291,7 +291,7 @@ impl World {
         }
     }
 
-    fn collide(&mut self, events: &mut Vec<Event>) {
+    fn collide(&mut self, events: &mut Vec<Event>, deaths: &mut Vec<Death>) {
         let position = self.lambda_man.position;
         for ghost in 0..self.ghosts.len() {
             if self.ghosts[ghost].position != position {
@@ -300,7 +300,15 @@ impl World {
             match self.vitalities[ghost] {
                 Vitality::Invisible => {}
                 Vitality::Frightened => events.push(self.eat_ghost(ghost)),
-                Vitality::Normal => return events.push(self.lose_life()),
+                Vitality::Normal => {
+                    deaths.push(Death {
+                        tick: self.tick,
+                        ghost,
+                        lambda_man: self.lambda_man,
+                        ghosts: self.ghosts.clone(),
+                    });
+                    return events.push(self.lose_life());
+                }
             }
         }
     }

@@ -13,6 +13,8 @@ pub(super) enum Pause {
     /// The next instruction makes a dummy frame of this size, and room must be found for it first.
     LargeDummy(u32),
     Stopped,
+    /// The caller of [`Machine::interpret`](super::Machine::interpret) wants control back.
+    Requested,
 }
 
 /// Boxed to keep results in registers.
@@ -97,7 +99,7 @@ impl Processor {
                 Rap(count) => return self.apply_in_dummy(count, Some(next)),
                 Trap(count) => return self.apply_in_dummy(count, None),
                 Stop => return Ok(Flow::Pause(Pause::Stopped)),
-                Dbug => self.pop().map(|value| self.trace(value))?,
+                Dbug => self.pop().map(|value| self.trace(next - 1, value))?,
                 Brk => {}
             }
         }
@@ -249,15 +251,8 @@ impl Processor {
     }
 
     #[cold]
-    fn trace(&mut self, value: Word) {
-        if let Some(mut traces) = self.traces.take() {
-            traces.push(self.view(value).to_string());
-            self.traces = Some(traces);
-        }
-    }
-
-    #[cold]
     pub(super) fn wrong_kind(&self, expected: Kind, value: Word) -> Box<Cause> {
+        self.culprit.set(value);
         let found = format!("{:.20}", self.view(value));
         Box::new(Cause::WrongKind { expected, found })
     }

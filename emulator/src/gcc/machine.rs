@@ -1,12 +1,16 @@
 //! The public interface of the processor: load a program, build values, run and inspect.
 
+use std::rc::Rc;
+
 use super::heap::{FIRST_SLOT, Word};
 use super::interpreter::{Fallible, Pause};
 #[cfg(feature = "native")]
 use super::native::{Runner, Tuning};
 use super::processor::{JOIN_FLAG, Processor, stop_address};
 use super::slice::SLICE_CYCLES;
-use super::{Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Value, ValueView};
+use super::{
+    Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Trace, Value, ValueView,
+};
 
 /// 1.5 MB. With what the last slice allocates past that, it fits in one huge page.
 const NURSERY_WORDS: usize = 3 << 16;
@@ -56,6 +60,7 @@ pub struct Machine {
     cycle_limit: u64,
     /// How the present run ended, once it has.
     ending: Option<Result<(), Fault>>,
+    culprit: Option<Value>,
 }
 
 impl Machine {
@@ -78,6 +83,7 @@ impl Machine {
             cycles: 0,
             cycle_limit: 0,
             ending: Some(Ok(())),
+            culprit: None,
         }
     }
 
@@ -133,10 +139,43 @@ impl Machine {
 
     /// Runs that many more cycles, or fewer if the run ends, and then says how it ended.
     pub fn advance(&mut self, cycles: u64) -> Option<Outcome> {
+        self.advance_by(cycles, Self::execute)
+    }
+
+    /// Like [`advance`](Self::advance), for profilers and debuggers. It always interprets, calls
+    /// `on_jump` with the target of each jump, call or return, and comes back early if that gives
+    /// true.
+    pub fn interpret(
+        &mut self,
+        cycles: u64,
+        mut on_jump: impl FnMut(Address) -> bool,
+    ) -> Option<Outcome> {
+        self.advance_by(cycles, |machine| {
+            let mut is_requested = false;
+            let pause = machine
+                .processor
+                .interpret(machine.program.instructions(), |_, target| {
+                    is_requested = on_jump(target);
+                    is_requested
+                });
+            if is_requested {
+                Ok(Pause::Requested)
+            } else {
+                pause
+            }
+        })
+    }
+
+    fn advance_by(
+        &mut self,
+        cycles: u64,
+        mut execute: impl FnMut(&mut Self) -> Fallible<Pause>,
+    ) -> Option<Outcome> {
         let goal = self.cycles.saturating_add(cycles);
         while self.ending.is_none() && self.cycles < goal {
-            match self.run_slice(goal.min(self.cycle_limit) - self.cycles) {
+            match self.run_slice(goal.min(self.cycle_limit) - self.cycles, &mut execute) {
                 Ok(Pause::Stopped) => self.ending = Some(Ok(())),
+                Ok(Pause::Requested) => break,
                 Ok(_) => {}
                 Err(cause) => self.fail(*cause),
             }
@@ -162,7 +201,21 @@ impl Machine {
     /// The values that `DBUG` has traced since the last time, printed.
     pub fn take_traces(&mut self) -> Vec<String> {
         let traces = self.processor.traces.as_mut();
-        traces.map(std::mem::take).unwrap_or_default()
+        let traces = traces.map(std::mem::take).unwrap_or_default();
+        traces.into_iter().map(|trace| trace.value).collect()
+    }
+
+    /// The traces that have not been [taken](Self::take_traces) yet.
+    pub fn traces(&self) -> &[Trace] {
+        self.processor.traces.as_deref().unwrap_or_default()
+    }
+
+    /// From now on, each [`Trace`] also keeps what `describe` says of the `DBUG`'s address and value.
+    pub fn describe_traces(
+        &mut self,
+        describe: impl Fn(Address, ValueView) -> Option<String> + 'static,
+    ) {
+        self.processor.describer = Some(Rc::new(describe));
     }
 
     /// Makes `DBUG` drop its value from now on, which saves printing it.
@@ -176,6 +229,7 @@ impl Machine {
             self.processor.handles.assert_owns(argument);
         }
         self.ending = Some(Ok(()));
+        self.culprit = None;
         self.processor.clear();
         self.processor.heap.commit(false);
         self.processor.collect(false, FIRST_SLOT + arguments.len());
@@ -199,13 +253,24 @@ impl Machine {
     }
 
     fn fail(&mut self, cause: Cause) {
+        if let Cause::WrongKind { .. } = cause {
+            self.culprit = Some(
+                self.processor
+                    .handles
+                    .new_handle(self.processor.culprit.get()),
+            );
+        }
         self.ending = Some(Err(Fault {
             address: self.processor.program_counter,
             cause,
         }));
     }
 
-    fn run_slice(&mut self, cycles_left: u64) -> Fallible<Pause> {
+    fn run_slice(
+        &mut self,
+        cycles_left: u64,
+        execute: impl FnOnce(&mut Self) -> Fallible<Pause>,
+    ) -> Fallible<Pause> {
         if cycles_left == 0 {
             return Err(Cause::CycleLimit {
                 limit: self.cycle_limit,
@@ -215,7 +280,7 @@ impl Machine {
         let allowed = self.processor.check_memory(self.total_cycles)?;
         let fuel = cycles_left.min(allowed).min(SLICE_CYCLES);
         self.processor.begin_slice(fuel);
-        let pause = self.execute();
+        let pause = execute(self);
         self.cycles += fuel - self.processor.fuel;
         self.total_cycles += fuel - self.processor.fuel;
         if let Ok(Pause::LargeDummy(size)) = pause {
@@ -323,6 +388,11 @@ impl Machine {
         self.cycles
     }
 
+    /// After a fault of [`Cause::WrongKind`], the value that was of that kind.
+    pub fn culprit(&self) -> Option<ValueView<'_>> {
+        self.culprit.as_ref().map(|value| self.view(value))
+    }
+
     /// The current frame.
     pub fn frame(&self) -> FrameView<'_> {
         FrameView {
@@ -358,5 +428,30 @@ impl Machine {
     pub fn live_cells(&mut self) -> u64 {
         self.processor.collect(true, 0);
         self.processor.cells_upper_bound()
+    }
+
+    /// At least the [live cells](Self::live_cells). It takes time only for those that are new.
+    pub fn live_cells_bound(&mut self) -> u64 {
+        self.processor.collect(false, 0);
+        self.processor.cells_upper_bound()
+    }
+
+    /// Makes a call whose stores, traces and cycles leave nothing behind, and inspects its result.
+    pub(crate) fn trial_call<T>(
+        &mut self,
+        closure: &Value,
+        arguments: &[Value],
+        cycle_limit: Option<u64>,
+        inspect: impl FnOnce(ValueView) -> Option<T>,
+    ) -> Option<T> {
+        let (total_cycles, traces) = (self.total_cycles, self.processor.traces.take());
+        let result = self.call(closure, arguments, cycle_limit).result;
+        let found = result
+            .ok()
+            .flatten()
+            .and_then(|value| inspect(self.view(&value)));
+        self.undo();
+        (self.total_cycles, self.processor.traces) = (total_cycles, traces);
+        found
     }
 }

@@ -15,6 +15,7 @@ mod slice;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trace;
 mod value;
 mod view;
 
@@ -25,5 +26,6 @@ pub use machine::{Engine, Machine, Outcome};
 pub use program::{MAX_INSTRUCTIONS, Program, ProgramTooLarge};
 pub use run::{Report, run};
 pub use text::{InstructionError, Listing, read, read_listing};
+pub use trace::Trace;
 pub use value::Value;
 pub use view::{ControlEntry, FrameView, ValueView};

@@ -1,6 +1,9 @@
 //! The state that both engines work on.
 
+use std::cell::Cell;
+
 use super::heap::{Heap, Roots, Stack, Word};
+use super::trace::{Describer, Trace};
 use super::value::Handles;
 use super::view::ValueView;
 use super::{Address, MAX_INSTRUCTIONS, cells};
@@ -23,7 +26,10 @@ pub(super) struct Processor {
     pub(super) heap: Heap,
     pub(super) handles: Handles,
     /// `None` if traces are discarded.
-    pub(super) traces: Option<Vec<String>>,
+    pub(super) traces: Option<Vec<Trace>>,
+    pub(super) describer: Option<Describer>,
+    /// The value of the wrong kind, just after that fault. It is not a root for the collector.
+    pub(super) culprit: Cell<Word>,
 }
 
 /// An address that no instruction of a program of that length can push on the control stack.
@@ -45,6 +51,8 @@ impl Processor {
             heap,
             handles: Handles::new(),
             traces: Some(Vec::new()),
+            describer: None,
+            culprit: Cell::new(Word::ZERO),
         }
     }
 

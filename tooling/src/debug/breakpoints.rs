@@ -36,6 +36,8 @@ struct Breakpoint<'a> {
 enum Trigger<'a> {
     Location(Location<'a>),
     Tick(Tick),
+    /// The last move before Lambda-Man is caught.
+    Death,
 }
 
 /// Why a processor has to stop, and the level to select.
@@ -65,7 +67,7 @@ impl<'a> Breakpoints<'a> {
         breakpoints
     }
 
-    /// Takes `[PLACE | tick N] [ghost N] [if CONDITION]`, and describes the new breakpoint.
+    /// Takes `[PLACE | tick N | death] [ghost N] [if CONDITION]`, and describes the new breakpoint.
     pub(super) fn add(
         &mut self,
         words: &[String],
@@ -88,6 +90,9 @@ impl<'a> Breakpoints<'a> {
         let trigger = match *words {
             ["tick", _] if programs.all().len() == 1 => bail!("only a game has ticks"),
             ["tick", _] if condition.is_some() => bail!("a tick cannot have a condition"),
+            ["death"] if programs.all().len() == 1 => bail!("only a game has deaths"),
+            ["death"] if condition.is_some() => bail!("a death cannot have a condition"),
+            ["death"] => Trigger::Death,
             ["tick", tick] => Trigger::Tick(number(tick, "a tick")?),
             [] => Trigger::Location(Location::at(
                 here.program,
@@ -162,11 +167,30 @@ impl<'a> Breakpoints<'a> {
     pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
         let is_due = |breakpoint: &&Breakpoint| match breakpoint.trigger {
             Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
-            Trigger::Location(_) => false,
+            Trigger::Location(_) | Trigger::Death => false,
         };
         let mut due = self.all.iter().filter(is_due);
         let first = due.find(|breakpoint| breakpoint.ghost.unwrap_or_default() == player)?;
         Some(format!("Breakpoint {}", first.number))
+    }
+
+    /// The first breakpoint on a death by this ghost, or by any for `None`.
+    pub(super) fn on_death(&self, ghost: Option<usize>) -> Option<usize> {
+        let is_meant = |breakpoint: &&Breakpoint| {
+            let both = breakpoint.ghost.zip(ghost.map(Player::Ghost));
+            matches!(breakpoint.trigger, Trigger::Death)
+                && both.is_none_or(|(wanted, ghost)| wanted == ghost)
+        };
+        Some(self.all.iter().find(is_meant)?.number)
+    }
+
+    /// Whether any breakpoint could stop a ghost.
+    pub(super) fn concern_ghosts(&self) -> bool {
+        self.all.iter().any(|breakpoint| match &breakpoint.trigger {
+            Trigger::Location(place) => place.program.index > 0,
+            Trigger::Tick(_) => breakpoint.ghost.is_some(),
+            Trigger::Death => false,
+        })
     }
 
     fn update_strides(&mut self) {
@@ -234,6 +258,7 @@ impl Display for Breakpoint<'_> {
         write!(out, "Breakpoint {} ", self.number)?;
         match &self.trigger {
             Trigger::Tick(tick) => write!(out, "on tick {}", with_commas((*tick).into()))?,
+            Trigger::Death => write!(out, "on the move before a death")?,
             Trigger::Location(place @ Location { program, sites, .. }) => {
                 let frame = place.frame(sites[0]);
                 let line = program.symbols.place(&frame, sites[0].address);

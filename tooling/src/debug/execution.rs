@@ -1,7 +1,7 @@
 //! Runs the programs, and decides where they stop.
 
 use anyhow::Result;
-use lambdaman_emulator::game::{Event, Failure, Game, Tick};
+use lambdaman_emulator::game::{Event, Failure, Game, GhostRun, Tick};
 use lambdaman_emulator::ghc;
 
 use super::breakpoints::Hit;
@@ -26,8 +26,8 @@ impl Debugger<'_> {
 
     pub(super) fn play_game(&mut self, setup: &GameSetup) -> Result<(), Abort> {
         let (mut game, mut failures) = (setup.game(), Failures::new(&setup.lambda_man, false));
-        while let Some(tick) = game.next_tick() {
-            self.play_tick(&mut game, tick, &mut failures)?;
+        while let Some(tick) = setup.next_tick(&game) {
+            self.play_tick(setup, &mut game, tick, &mut failures)?;
         }
         let (game, failures) = (&game, &failures);
         let summary = Summary {
@@ -43,12 +43,17 @@ impl Debugger<'_> {
     /// copies of their processors, because Lambda-Man's run also advances the game.
     fn play_tick(
         &mut self,
+        setup: &GameSetup,
         game: &mut Game,
         tick: Tick,
         failures: &mut Failures,
     ) -> Result<(), Abort> {
         for ghost in 0..game.world().ghosts().len() {
             if let Some(run) = game.preview_ghost(ghost) {
+                if self.can_skip(&run, Player::Ghost(ghost)) {
+                    self.history.add_move(Player::Ghost(ghost), tick);
+                    continue;
+                }
                 let game_state = GameState::of(game, tick);
                 let core = Core::Ghc(run.into());
                 self.run_to_end(Player::Ghost(ghost), core, Some(game_state))?;
@@ -57,6 +62,16 @@ impl Debugger<'_> {
         if !game.lambda_man_is_due() {
             game.step();
             return Ok(());
+        }
+        if !self.goal.is_silent()
+            && self.breakpoints.on_death(None).is_some()
+            && let Some(death) = game.preview_death()
+            && let Some(number) = self.breakpoints.on_death(Some(death.ghost))
+        {
+            let death = setup.describe_death(&death);
+            self.stop_at_move(format!(
+                "Breakpoint {number}: he is about to be caught {death}"
+            ));
         }
         let (world, ghosts) = (&game.world().clone(), &game.ghost_processors().to_vec());
         let game_state = Some(GameState {
@@ -85,6 +100,27 @@ impl Debugger<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a ghost's run has no stop, no trace and no fault, so that it need not be stepped.
+    fn can_skip(&self, run: &GhostRun, player: Player) -> bool {
+        match self.goal {
+            Goal::Move(who, _) | Goal::Rewind(who, _) if who == player => false,
+            Goal::Rewind(..) | Goal::Tick(_) => true,
+            Goal::Breakpoint | Goal::Move(..) if !self.breakpoints.concern_ghosts() => {
+                let mut run = run.clone();
+                run.finish() == ghc::Ending::Halted && run.traces().is_empty()
+            }
+            _ => false,
+        }
+    }
+
+    /// Stops at the first line of the move that is about to start, unless `continue N` passes it.
+    fn stop_at_move(&mut self, heading: String) {
+        match self.goal {
+            Goal::Breakpoint if self.repeats > 0 => self.repeats -= 1,
+            _ => self.goal = Goal::FirstLine(heading),
+        }
     }
 
     /// Takes one run from its first instruction to its end.
@@ -121,7 +157,7 @@ impl Debugger<'_> {
 
     fn begin_move(&mut self, player: Player, tick: Tick) {
         let number = self.history.next_move(player);
-        let previous = self.history.moves.insert(player, Move { number, tick });
+        let previous = self.history.add_move(player, tick);
         let due = self
             .breakpoints
             .due(player, previous.map(|last| last.tick), tick);
@@ -131,7 +167,10 @@ impl Debugger<'_> {
             {
                 self.goal = Goal::FirstLine("Stopped".into());
             }
-            (Goal::Rewind(..), _) | (_, None) => {}
+            (&Goal::Tick(wanted), _) if player == Player::LambdaMan && tick >= wanted => {
+                self.goal = Goal::FirstLine("Stopped".into());
+            }
+            (Goal::Rewind(..) | Goal::Tick(_), _) | (_, None) => {}
             (_, Some(heading)) => self.goal = Goal::FirstLine(heading),
         }
     }
@@ -171,7 +210,7 @@ impl Debugger<'_> {
         let known = &mut self.history.failures;
         let map = self.programs.of(Player::LambdaMan).symbols.source_map();
         let is_known = known.iter().any(|old| fault::is_same(old, failure, map));
-        let is_new_failure = !is_known && !matches!(self.goal, Goal::Rewind(..));
+        let is_new_failure = !is_known && !self.goal.is_silent();
         known.extend(is_new_failure.then(|| failure.clone()));
         is_new_failure
     }
@@ -181,14 +220,14 @@ impl Debugger<'_> {
         let address = (ending != ghc::Ending::OutOfCycles).then(|| processor.address());
         let mishap = (processor.program.index, ending, address);
         let known = &mut self.history.ghost_faults;
-        let is_new_failure = !known.contains(&mishap) && !matches!(self.goal, Goal::Rewind(..));
+        let is_new_failure = !known.contains(&mishap) && !self.goal.is_silent();
         known.extend(is_new_failure.then_some(mishap));
         is_new_failure
     }
 
     fn granularity(&self, processor: &Processor) -> Granularity<'_> {
         match &self.goal {
-            Goal::Rewind(..) => Granularity::Free,
+            Goal::Rewind(..) | Goal::Tick(_) => Granularity::Free,
             Goal::Stepping(stepping) if stepping.is_waiting(processor) => {
                 self.breakpoints.granularity(true)
             }
@@ -202,7 +241,7 @@ impl Debugger<'_> {
         if self.console.is_interrupted() {
             return Some(Hit::at(0, "Interrupted"));
         }
-        if let Goal::Rewind(..) = self.goal {
+        if self.goal.is_silent() {
             return None;
         }
         let hit = self.breakpoints.hit(processor)?;
@@ -249,7 +288,7 @@ impl Debugger<'_> {
         game_state: Option<GameState>,
     ) -> Result<(), Abort> {
         let traces = processor.take_traces();
-        if traces.is_empty() || matches!(self.goal, Goal::Rewind(..)) {
+        if traces.is_empty() || self.goal.is_silent() {
             return Ok(());
         }
         let line = |event: &Event| match (event, game_state) {

@@ -9,7 +9,7 @@ pub(super) struct Usage(&'static [&'static str], &'static str, &'static str);
 
 #[rustfmt::skip]
 pub(super) const COMMANDS: &[Usage] = &[
-    Usage(&["break", "b"], "[PLACE]...", "Stop at a function, a line, an address or a tick"),
+    Usage(&["break", "b"], "[PLACE]...", "Stop at a function, a line, an address, a tick or a death"),
     Usage(&["delete", "d"], "[NUMBER]...", "Remove these breakpoints, or all"),
     Usage(&["continue", "c"], "[TIMES]", "Run to a breakpoint, a fault or the end"),
     Usage(&["step", "s"], "[TIMES]", "Run to another line, entering calls"),
@@ -55,6 +55,7 @@ Examples:
   break bot.lm:12        a line of any file
   break *40              an address
   break tick 5000        the first move on or after a tick
+  break death            the last move before he is caught
   break *3 ghost 1       in one ghost alone
   break walk if n < 0    on a condition, with = != < <= > or >=
 ";

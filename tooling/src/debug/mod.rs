@@ -30,7 +30,10 @@ use self::breakpoints::Breakpoints;
 pub use self::console::Console;
 use self::program::{Player, Programs};
 use self::stepping::Stepping;
-use crate::setup::Target;
+use crate::setup::{GameSetup, Target};
+
+/// The most ticks from one move of Lambda-Man's to the next.
+const LONGEST_MOVE: Tick = 137;
 
 struct Debugger<'a> {
     programs: Programs<'a>,
@@ -51,6 +54,8 @@ enum Goal<'a> {
     Move(Player, u64),
     /// The same, with nothing shown and no stop on the way.
     Rewind(Player, u64),
+    /// The start of Lambda-Man's first move on or after this tick, likewise.
+    Tick(Tick),
     /// The first line of the present run, where this heading is to be shown.
     FirstLine(String),
     Stepping(Stepping<'a>),
@@ -96,7 +101,13 @@ pub fn debug(target: &Target, console: &mut dyn Console) -> Result<()> {
         programs: Programs::new(target, &symbols, statements.as_ref()),
         breakpoints: Breakpoints::new(code),
         console,
-        goal: Goal::Beginning,
+        goal: match target {
+            Target::Game(GameSetup {
+                until_tick: Some(last),
+                ..
+            }) => Goal::Tick(last.saturating_sub(LONGEST_MOVE - 1)),
+            _ => Goal::Beginning,
+        },
         repeats: 0,
         history: History::default(),
     };
@@ -114,7 +125,20 @@ pub fn debug(target: &Target, console: &mut dyn Console) -> Result<()> {
     }
 }
 
+impl Goal<'_> {
+    /// Whether the way there is played with nothing shown and no stop.
+    fn is_silent(&self) -> bool {
+        matches!(self, Self::Rewind(..) | Self::Tick(_))
+    }
+}
+
 impl History {
+    /// Notes that a player starts a move, and gives the one before it.
+    fn add_move(&mut self, player: Player, tick: Tick) -> Option<Move> {
+        let number = self.next_move(player);
+        self.moves.insert(player, Move { number, tick })
+    }
+
     /// The number that a player's next move will have.
     fn next_move(&self, player: Player) -> u64 {
         let first = u64::from(player != Player::LambdaMan);

@@ -94,7 +94,12 @@ impl<'a> Processor<'a> {
                     Granularity::Stride(strides) => strides.at(start),
                     Granularity::Free => FREE_CYCLES,
                 };
-                if let Some(outcome) = machine.advance(cycles) {
+                // Short steps would mislead the native engine about which code is hot.
+                let outcome = match granularity {
+                    Granularity::Free => machine.advance(cycles),
+                    _ => machine.interpret(cycles, |_| false),
+                };
+                if let Some(outcome) = outcome {
                     return Some(outcome.result.map_or_else(Ending::Fault, |_| Ending::Done));
                 }
                 if !matches!(granularity, Granularity::Free) {

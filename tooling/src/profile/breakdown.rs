@@ -88,33 +88,59 @@ impl Measure {
 }
 
 impl Breakdown {
-    pub(super) fn new(contexts: &Contexts, costs: &Costs) -> Self {
+    /// One instruction may come several times in one context.
+    pub(super) fn new(
+        contexts: &Contexts,
+        costs: impl Iterator<Item = ((ContextId, Address), Cost)>,
+    ) -> Self {
         let symbols = contexts.symbols;
         let mut total = Cost::default();
-        let mut functions = BTreeMap::<Function, RowTotals>::new();
-        let mut locations = BTreeMap::<Location, RowTotals>::new();
+        let mut functions = FxHashMap::<Function, RowTotals>::default();
+        let mut locations = FxHashMap::<Location, RowTotals>::default();
         let mut stacks = FxHashMap::<Vec<Function>, Cost>::default();
-        for (&(outer, address), &cost) in costs {
-            let (frames, mut context) = (symbols.frames(address), contexts.at(outer, address));
-            total += cost;
-            for (depth, frame) in frames.iter().enumerate() {
-                let own = if depth == 0 { cost } else { Cost::default() };
-                let function = functions.entry(frame.function).or_default();
-                function.add(own, address, frame);
-                let location = locations.entry(contexts.location(frame, address));
-                location.or_default().add(own, address, frame);
+        for (outer, groups) in group_by_lines(contexts, costs) {
+            let (context, mut inside) = (contexts.get(outer), Cost::default());
+            for (address, cost) in groups.into_values() {
+                let (frames, mut stack) = (symbols.frames(address), context.functions.clone());
+                let mut added = Vec::new();
+                inside += cost;
+                for (depth, frame) in frames.iter().enumerate() {
+                    let own = if depth == 0 { cost } else { Cost::default() };
+                    functions
+                        .entry(frame.function)
+                        .or_default()
+                        .add(own, address, frame);
+                    let location = contexts.location(frame, address);
+                    let totals = locations.entry(location).or_default();
+                    totals.add(own, address, frame);
+                    if !context.locations.contains(&location) && !added.contains(&location) {
+                        totals.total += cost;
+                        added.push(location);
+                    }
+                }
+                for frame in frames.iter().rev() {
+                    if !stack.contains(&frame.function) {
+                        functions.entry(frame.function).or_default().total += cost;
+                        stack.push(frame.function);
+                    }
+                }
+                if stack.last() != Some(&frames[0].function) {
+                    stack.push(frames[0].function);
+                }
+                *stacks.entry(stack).or_default() += cost;
             }
+            total += inside;
             for &function in &context.functions {
-                functions.entry(function).or_default().total += cost;
+                functions.entry(function).or_default().total += inside;
             }
             for &location in &context.locations {
-                locations.entry(location).or_default().total += cost;
+                locations.entry(location).or_default().total += inside;
             }
-            if context.functions.last() != Some(&frames[0].function) {
-                context.functions.push(frames[0].function);
-            }
-            *stacks.entry(context.functions).or_default() += cost;
         }
+        let (functions, locations) = (
+            BTreeMap::from_iter(functions),
+            BTreeMap::from_iter(locations),
+        );
         let function_row = |totals: &RowTotals| totals.function_row(symbols);
         let line_row = |totals: &RowTotals| totals.line_row(symbols);
         Self {
@@ -124,6 +150,32 @@ impl Breakdown {
             lines: locations.values().filter_map(line_row).collect(),
         }
     }
+}
+
+/// For each context, adds up the instructions that come from the same lines of the same inlined
+/// functions. Each such group has a number, and the first of its addresses.
+fn group_by_lines(
+    contexts: &Contexts,
+    costs: impl Iterator<Item = ((ContextId, Address), Cost)>,
+) -> FxHashMap<ContextId, FxHashMap<usize, (Address, Cost)>> {
+    let (mut by_lines, mut by_address) = (FxHashMap::default(), FxHashMap::default());
+    let mut groups = FxHashMap::<_, FxHashMap<_, _>>::default();
+    for ((context, address), cost) in costs {
+        let number = *by_address.entry(address).or_insert_with(|| {
+            let frames = contexts.symbols.frames(address).into_iter();
+            let lines = frames.map(|frame| (frame.function, contexts.location(&frame, address)));
+            let next = by_lines.len();
+            *by_lines.entry(Vec::from_iter(lines)).or_insert(next)
+        });
+        let (first, sum) = groups
+            .entry(context)
+            .or_default()
+            .entry(number)
+            .or_insert((address, Cost::default()));
+        *first = address.min(*first);
+        *sum += cost;
+    }
+    groups
 }
 
 /// Functions of the same name, such as anonymous ones, get the place of their definition added.

@@ -61,9 +61,13 @@ impl<'a> Contexts<'a> {
         number
     }
 
+    pub(super) fn get(&self, id: ContextId) -> &Context<'a> {
+        &self.all[id.0 as usize]
+    }
+
     /// A context, with the functions and lines of one more instruction.
-    pub(super) fn at(&self, outer: ContextId, address: Address) -> Context<'a> {
-        let mut context = self.all[outer.0 as usize].clone();
+    fn at(&self, outer: ContextId, address: Address) -> Context<'a> {
+        let mut context = self.get(outer).clone();
         for frame in self.symbols.frames(address).iter().rev() {
             context.locations.insert(self.location(frame, address));
             if !context.functions.contains(&frame.function) {

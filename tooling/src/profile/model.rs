@@ -8,11 +8,17 @@ use serde::Serialize;
 use super::breakdown::{Breakdown, Measure};
 
 /// All that was measured.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Profile {
+    /// The program, and the map of a game.
+    #[serde(skip)]
+    pub subject: String,
     /// Lambda-Man's, in all.
     pub(super) cycles: u64,
     pub(super) peak_live_cells: u64,
+    /// Whether that peak is of only some of a game's moves.
+    #[serde(rename = "sampled")]
+    pub(super) is_sampled: bool,
     /// A game's runs of Lambda-Man's program: `main` on tick 0, then each move.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) moves: Vec<Move>,
@@ -34,6 +40,7 @@ pub enum Part {
     Whole,
     Costliest,
     Ghosts,
+    Move,
 }
 
 #[derive(Serialize)]
@@ -45,9 +52,8 @@ pub(super) struct Section {
 }
 
 impl Profile {
-    /// Keeps only these parts, and puts the costliest rows of each table first.
-    pub fn select(&mut self, parts: &[Part], measure: Measure) {
-        (self.sections).retain(|section| parts.contains(&section.part));
+    /// Puts the costliest rows of each table first.
+    pub fn sort(&mut self, measure: Measure) {
         for Section { breakdown, .. } in &mut self.sections {
             for rows in [&mut breakdown.functions, &mut breakdown.lines] {
                 rows.sort_by_key(|row| Reverse((measure.rank(row), row.total.cycles)));

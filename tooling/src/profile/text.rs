@@ -62,7 +62,18 @@ pub(super) fn overview(profile: &Profile) -> impl Display {
         write_field(out, "cycles", with_commas(profile.cycles))?;
         let cells = counted(profile.peak_live_cells, "live cell");
         let peak = percent(profile.peak_live_cells, MAX_LIVE_CELLS);
-        write_field(out, "peak memory", format!("{cells}, {peak} of the limit"))?;
+        let when = if profile.is_sampled {
+            ", in the moves that were profiled"
+        } else {
+            ""
+        };
+        if profile.peak_live_cells > 0 || !profile.is_sampled {
+            write_field(
+                out,
+                "peak memory",
+                format!("{cells}, {peak} of the limit{when}"),
+            )?;
+        }
         let Some((main, moves)) = profile.moves.split_first() else {
             return Ok(());
         };

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use lambdaman_emulator::game::{Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Outcome};
+use lambdaman_emulator::game::{
+    Death, Game, GhostStatistics, MAIN_CYCLES, MOVE_CYCLES, Outcome, Position,
+};
 use lambdaman_emulator::ghc::{Ending, Processor};
 use serde_json::{Value, json};
 
@@ -34,6 +36,7 @@ impl Summary<'_> {
             "score": world.score(),
             "lives": world.lives(),
             "tick": world.tick(),
+            "deaths": statistics.deaths.iter().map(death_json).collect::<Value>(),
             "pills_left": world.pills(),
             "moves": statistics.moves,
             "cycles": statistics.cycles,
@@ -74,6 +77,9 @@ impl Summary<'_> {
         write_field(out, "score", with_commas(world.score()))?;
         write_field(out, "lives", world.lives())?;
         write_field(out, "ticks", with_commas(world.tick().into()))?;
+        for death in &self.game.statistics().deaths {
+            write_field(out, "caught", self.setup.describe_death(death))?;
+        }
         write_field(out, "map", printable(&self.setup.map_name))
     }
 
@@ -126,6 +132,11 @@ impl Display for Summary<'_> {
         }
         Ok(())
     }
+}
+
+fn death_json(death: &Death) -> Value {
+    let Position { x, y } = death.lambda_man.position;
+    json!({"tick": death.tick, "x": x, "y": y, "ghost": death.ghost})
 }
 
 fn ghost_json((ghost, total): (&Ghost, GhostStatistics)) -> Value {

@@ -4,16 +4,34 @@ use lambdaman_emulator::game::{Event, Game};
 
 use crate::fault::Failures;
 
-/// The lines of the latest tick.
-pub fn latest_tick(game: &Game, failures: &Failures) -> String {
+/// The lines of the latest tick, and those of the game's own events if they are wanted.
+pub fn latest_tick(game: &Game, failures: &Failures, with_events: bool) -> String {
     let world = game.world();
     let (score, lives) = (world.score(), world.lives());
     let ending = world
         .outcome()
         .map(|outcome| format!("{outcome} score {score} lives {lives}"));
-    let lines = (game.events().iter()).filter_map(|event| line(event, failures));
+    let lines = game.events().iter().filter_map(|event| {
+        line(event, failures).or_else(|| with_events.then(|| game_event(event, game))?)
+    });
     let with_tick = |line| format!("{} {line}\n", world.tick());
     lines.chain(ending).map(with_tick).collect()
+}
+
+fn game_event(event: &Event, game: &Game) -> Option<String> {
+    Some(match event {
+        Event::LifeLost(at) => {
+            let ghost = game.statistics().deaths.last()?.ghost;
+            format!("death {} {} ghost{ghost}", at.x, at.y)
+        }
+        Event::PowerPillEaten(at) => format!("power-pill {} {}", at.x, at.y),
+        Event::FrightEnded => "fright-ends".into(),
+        Event::GhostEaten { ghost, points } => format!("eats ghost{ghost} {points}"),
+        Event::FruitAppeared => "fruit-appears".into(),
+        Event::FruitEaten { points } => format!("eats fruit {points}"),
+        Event::FruitWent => "fruit-expires".into(),
+        _ => return None,
+    })
 }
 
 /// The event's line without its tick, if it has one.

@@ -118,7 +118,7 @@ impl Listing {
             .collect()
     }
 
-    fn owner(&self, address: Address) -> Option<usize> {
+    pub(super) fn owner(&self, address: Address) -> Option<usize> {
         *self.owners.get(address as usize)?
     }
 }

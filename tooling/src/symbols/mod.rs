@@ -129,6 +129,14 @@ impl Symbols<'_> {
         }
     }
 
+    /// A number for the routine that a ghost's instruction belongs to.
+    pub(crate) fn ghost_routine(&self, address: u8) -> Option<usize> {
+        match self {
+            Self::Listed(listing) => listing.owner(address.into()),
+            Self::Compiled(_) => None,
+        }
+    }
+
     pub(crate) fn line(&self, span: Span) -> Line<'_> {
         Line {
             file: self.sources().name(span.file()),

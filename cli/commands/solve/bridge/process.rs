@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::commands::solve::interruption::Interruption;
 use crate::files;
+use crate::terminal::Interruption;
 
 /// Longer lines come in parts, so that endless output cannot fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;

@@ -10,9 +10,9 @@ use serde_json::json;
 
 use super::history::WINNING_TILE;
 use crate::commands::solve::common::CommonOptions;
-use crate::commands::solve::interruption::Interruption;
 use crate::files::{self, Output};
 use crate::terminal;
+use crate::terminal::Interruption;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(5 * 60);
 /// Four times the size of a network.
