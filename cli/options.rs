@@ -11,8 +11,9 @@ use lambdaman_tooling::definitions::{Definition, define};
 use lambdaman_tooling::program::{Ghost, LambdaMan};
 use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
 use lambdaman_tooling::source::ProgramSource;
+use lambdaman_tooling::testing::{self, TestSetup};
 
-use crate::files::{self, Project, load};
+use crate::files::{self, Project, SourceSet, load};
 use crate::terminal::{self, usage_error};
 
 /// The values of an option whose type is from another crate, each with its name and its help.
@@ -243,6 +244,29 @@ pub(crate) struct TargetOptions {
 }
 
 impl TargetOptions {
+    /// The test with this name, or else the only one whose name contains it.
+    pub(crate) fn find_test(&self, name: &str) -> Result<TestSetup> {
+        terminal::refuse_if(!self.integers.is_empty(), "a test takes no arguments")?;
+        let (mut set, program) = (SourceSet::of(self.file.as_slice())?, &self.game.program);
+        if self.file.is_some() && Project::find_root().is_some() {
+            set.add_imports();
+        }
+        program.definitions.apply(set.sources_mut())?;
+        let sources: Vec<_> = set
+            .files
+            .into_iter()
+            .map(|member| member.source)
+            .collect::<Result<_>>()?;
+        let mut setup = testing::find(&sources, name, &program.optimisation.options()?)?;
+        if let TestSetup::Lisp(run) = &mut setup {
+            (run.max_cycles, run.engine) = (
+                self.max_cycles.or(run.max_cycles),
+                self.game.settings.engine,
+            );
+        }
+        Ok(setup)
+    }
+
     /// `traces` says whether a game keeps its programs' traces.
     pub(crate) fn load(&self, traces: bool) -> Result<Target> {
         let Some(file) = &self.file else {
@@ -256,6 +280,7 @@ impl TargetOptions {
             arguments: self.integers.iter().copied().map(Value::from).collect(),
             max_cycles: self.max_cycles,
             engine: self.game.settings.engine,
+            test: None,
         }))
     }
 }
@@ -297,6 +322,35 @@ impl Default for RecipeOptions {
 }
 
 impl RecipeOptions {
+    /// The arguments that give these options.
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let usual = Self::default();
+        let arguments = [
+            (true, format!("--seed {}", self.seed)),
+            (
+                self.size != usual.size,
+                format!("--size {}x{}", self.size.0, self.size.1),
+            ),
+            (
+                self.ghosts != usual.ghosts,
+                format!("--ghosts {}", self.ghosts),
+            ),
+            (
+                self.power_pills != usual.power_pills,
+                format!("--power-pills {}", self.power_pills),
+            ),
+            (
+                self.loopiness != usual.loopiness,
+                format!("--loopiness {}", self.loopiness),
+            ),
+            (self.asymmetric, "--asymmetric".into()),
+        ];
+        let needed = arguments.iter().filter(|(is_needed, _)| *is_needed);
+        needed
+            .flat_map(|(_, words)| words.split(' ').map(String::from))
+            .collect()
+    }
+
     pub(crate) fn generate(&self, seed: u64) -> Result<Map> {
         let mut recipe = Recipe::default();
         (recipe.width, recipe.height) = self.size;

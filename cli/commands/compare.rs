@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lambdaman_tooling::contest::tuning::Candidate;
 use lambdaman_tooling::contest::{Comparison, MAX_MAPS, Side};
 
-use super::opposition::{OppositionOptions, name, player};
-use super::runner::RunnerOptions;
+use super::opposition::{OppositionOptions, player};
+use super::runner::{RunnerOptions, list_games};
 use crate::files::{Project, load};
 use crate::options::Definitions;
 use crate::terminal::{self, usage_error};
@@ -34,6 +33,9 @@ pub(crate) struct Arguments {
     definitions: Definitions,
     #[command(flatten)]
     runner: RunnerOptions,
+    /// List every game, with how it ended and the command that plays it again
+    #[arg(long, conflicts_with = "json")]
+    games: bool,
     /// Print the verdict and every game as JSON
     #[arg(long)]
     json: bool,
@@ -58,16 +60,9 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let side = side.unwrap_or(Side::Lambdaman);
     let [a, b] = rivals(&arguments, side, project.as_ref())?;
 
-    let mut programs = load::side(side, &a)?;
-    arguments.definitions.apply(&mut programs)?;
-    let label = format!(
-        "{} {}",
-        name(&a),
-        Candidate::describe(&arguments.definitions.definitions)
-    );
     let rivals = [
-        player(side, label.trim_end(), &programs)?,
-        player(side, &name(&b), &load::side(side, &b)?)?,
+        player(side, &a, &arguments.definitions.definitions)?,
+        player(side, &b, &[])?,
     ];
     let opponents = arguments.opposition.opponents(side, project.as_ref())?;
     let mut maps = arguments.opposition.maps(project.as_ref())?;
@@ -85,7 +80,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let comparison = Comparison::new(side, &records, opponents.len());
     match arguments.json {
         true => terminal::print_json(&comparison.json()),
-        false => terminal::print(comparison),
+        false => terminal::print(format_args!(
+            "{}{comparison}",
+            list_games(arguments.games, &records)
+        )),
     }
 }
 

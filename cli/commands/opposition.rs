@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use lambdaman_tooling::contest::tuning::Candidate;
 use lambdaman_tooling::contest::{NamedMap, Player, Side};
-use lambdaman_tooling::source::ProgramSource;
+use lambdaman_tooling::definitions::{Definition, define};
 use lambdaman_tooling::text::counted;
 
 use crate::files::{Project, load};
@@ -52,7 +53,7 @@ impl OppositionOptions {
         let choices = [given.collect(), listed.collect(), Vec::from_iter(own)];
         let chosen = choices.into_iter().find(|choice| !choice.is_empty());
         let chosen = chosen.unwrap_or_else(|| vec![vec![example.into()]]);
-        let build = |paths: &Vec<PathBuf>| player(side, &name(paths), &load::side(side, paths)?);
+        let build = |paths: &Vec<PathBuf>| player(side, paths, &[]);
         chosen.iter().map(build).collect()
     }
 
@@ -73,13 +74,14 @@ impl OppositionOptions {
     }
 }
 
-/// What reports call the programs of one side.
-pub(super) fn name(paths: &[PathBuf]) -> String {
-    Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(",")
-}
-
-pub(super) fn player(side: Side, name: &str, programs: &[ProgramSource]) -> Result<Player> {
-    Player::build(side, name, programs, terminal::show_new)
+/// Builds the programs of one side, with other values for some constants.
+pub(super) fn player(side: Side, paths: &[PathBuf], definitions: &[Definition]) -> Result<Player> {
+    let mut programs = load::side(side, paths)?;
+    define(&mut programs, definitions)?;
+    let names = Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
+    let name = format!("{} {}", names.join(","), Candidate::describe(definitions));
+    let player = Player::build(side, name.trim_end(), &programs, terminal::show_new)?;
+    Ok(player.played_with(load::side_arguments(side, paths, definitions)))
 }
 
 /// Maps that all differ. One that came twice would give the same games twice, and so narrow an
@@ -116,6 +118,7 @@ impl Maps {
                 &format!("seed {}", recipe.seed),
                 recipe.generate(recipe.seed)?,
             );
+            let map = map.played_with(recipe.arguments());
             recipe.seed = recipe.seed.wrapping_add(1);
             self.add(map);
         }

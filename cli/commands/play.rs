@@ -57,8 +57,9 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
 /// Breaks if the user has stopped the game with Ctrl-C.
 fn play_and_report(arguments: &Arguments) -> Result<ControlFlow<()>> {
     let mut setup = arguments.game.load()?;
-    setup.settings.traces = arguments.trace.is_some() || arguments.replay.is_some();
-    let explains_all = setup.settings.traces || arguments.watch;
+    let is_recorded = arguments.trace.is_some() || arguments.replay.is_some();
+    setup.settings.traces = is_recorded || setup.lambda_man.has_logs();
+    let explains_all = is_recorded || arguments.watch;
     let mut failures = match arguments.json {
         true => Failures::new(&setup.lambda_man, explains_all),
         false => terminal::failures_to_show(&setup.lambda_man, explains_all),
@@ -90,7 +91,7 @@ fn play(
 ) -> Result<Game> {
     let mut trace = Output::create_if(arguments.trace.as_deref())?;
     let page = Output::create_if(arguments.replay.as_deref())?;
-    let mut replay = page.map(|page| (page, Recording::new(setup, setup.lambda_man.name.clone())));
+    let mut replay = page.map(|page| (page, Recording::new(setup)));
     let mut watcher = arguments.watch.then(Watcher::new).transpose()?;
 
     let mut outputs = arguments.trace.iter().chain(&arguments.replay);
@@ -99,16 +100,26 @@ fn play(
     let is_wanted =
         || !interruption.is_requested() && (writes_files || !terminal::is_stdout_closed());
     while setup.next_tick(&game).is_some() && is_wanted() {
-        game.step_with(|machine| failures.watch(machine));
+        let mut logs = Vec::new();
+        game.step_with(|machine| {
+            setup.lambda_man.describe_traces(machine, false);
+            failures.watch(machine);
+            logs = trace::descriptions(machine);
+        });
+        if watcher.is_none() {
+            for log in logs.iter().flatten() {
+                terminal::note(format_args!("{} {log}", game.world().tick()));
+            }
+        }
         failures.record(&game);
         if let Some(trace) = &mut trace {
             trace.write(trace::latest_tick(&game, failures, arguments.events))?;
         }
         if let Some((_, recording)) = &mut replay {
-            recording.record(&game, failures);
+            recording.record(&game, failures, &logs);
         }
         if let Some(watcher) = &mut watcher
-            && watcher.show(&game, failures)?.is_break()
+            && watcher.show(&game, failures, &logs)?.is_break()
         {
             break;
         }

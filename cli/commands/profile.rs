@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use lambdaman_emulator::gcc::Engine;
 use lambdaman_tooling::profile::{self, GameRecorder, Layout, Measure, Part, Profile, Sample};
 use lambdaman_tooling::report::trace;
 use lambdaman_tooling::setup::{GameSetup, RunSetup, Target};
@@ -109,6 +110,9 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let forms = printed + usize::from(arguments.json);
     refuse_if(forms > 1, "only one form can go to standard output")?;
     let target = arguments.target.load(arguments.trace.is_some())?;
+    if matches!(&target, Target::Run(run) if run.engine == Engine::Native) {
+        terminal::warn("--engine native has no effect: a run is interpreted to be profiled");
+    }
     if layout.moves && (printed > 0 || matches!(target, Target::Run(_))) {
         terminal::warn("--moves has no effect, since no game's tables are printed");
     }

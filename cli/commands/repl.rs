@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Entry, Options, Session, SourceFile, Sources};
-use lambdaman_emulator::gcc::{Engine, Machine, Program};
+use lambdaman_emulator::gcc::{Engine, Machine};
+use lambdaman_tooling::program::LambdaMan;
 use lambdaman_tooling::source::{EditedFiles, ProgramSource};
-use lambdaman_tooling::symbols::Symbols;
 use lambdaman_tooling::text::counted;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
@@ -97,11 +97,12 @@ impl Repl {
     }
 
     fn run(&self, entry: &Entry) -> Result<bool> {
-        let program = Program::new(entry.build.instructions().to_vec())?;
-        let mut machine = Machine::new(&program, Engine::Auto);
+        let code = LambdaMan::of_build("", &entry.build)?;
+        let mut machine = Machine::new(&code.program, Engine::Auto);
         // This replays the earlier entries, each of which already ran within the limit.
         let mut outcome = machine.run(&[], Some(self.max_cycles.saturating_mul(100)));
         machine.take_traces();
+        code.describe_traces(&mut machine, true);
         if let Ok(Some(closure)) = &outcome.result {
             machine.start_call(closure, &[], Some(self.max_cycles));
             match super::run::finish_printing_traces(&mut machine)? {
@@ -111,13 +112,15 @@ impl Repl {
         }
         match &outcome.result {
             Ok(Some(value)) if entry.has_value => {
-                let (value, cycles) = (machine.view(value), counted(outcome.cycles, "cycle"));
+                let (value, cycles) = (
+                    entry.value(machine.view(value)),
+                    counted(outcome.cycles, "cycle"),
+                );
                 terminal::print(format_args!("{value}  ; {cycles}\n"))?;
             }
             Ok(_) => {}
             Err(fault) => {
-                let symbols = Symbols::Compiled(entry.build.source_map());
-                terminal::show_fault(fault, &machine, &symbols);
+                terminal::show_fault(fault, &machine, &code.symbols());
             }
         }
         Ok(outcome.result.is_ok())

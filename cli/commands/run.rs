@@ -7,6 +7,7 @@ use anyhow::Result;
 use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Value};
 use lambdaman_tooling::fault;
 use lambdaman_tooling::program::LambdaMan;
+use lambdaman_tooling::report::trace;
 use lambdaman_tooling::testing::CYCLES_BETWEEN_TRACES;
 use lambdaman_tooling::text::counted;
 use serde_json::json;
@@ -58,6 +59,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn run_as_text(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<Outcome>> {
+    lambda_man.describe_traces(machine, false);
     let Some(outcome) = finish_printing_traces(machine)? else {
         return Ok(None);
     };
@@ -80,7 +82,14 @@ fn run_as_json(machine: &mut Machine, lambda_man: &LambdaMan) -> Result<Option<O
         return Ok(None);
     };
     let value = outcome.result.as_ref().ok().and_then(Option::as_ref);
-    let explain = |fault| fault::explain(fault, Some(&*machine), lambda_man.source_map());
+    let explain = |fault| {
+        fault::explain(
+            fault,
+            Some(&*machine),
+            lambda_man.source_map(),
+            fault::Notation::Machine,
+        )
+    };
     terminal::print(format_args!(
         "],\"result\":{},\"fault\":{},\"cycles\":{}}}\n",
         json!(value.map(|value| machine.view(value).to_string())),
@@ -103,7 +112,10 @@ fn finish(
 ) -> Result<Option<Outcome>> {
     while !terminal::is_stdout_closed() {
         let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
-        let traces: String = machine.take_traces().iter().map(&mut format).collect();
+        let traces: String = trace::take_described(machine)
+            .iter()
+            .map(&mut format)
+            .collect();
         terminal::print(traces)?;
         if outcome.is_some() {
             return Ok(outcome);

@@ -108,13 +108,18 @@ impl Runner {
             results().add(record)
         })?;
 
-        let records = matchups.iter().zip(&keys).map(|(matchup, key)| GameResult {
-            map: matchup.map.name.clone(),
-            lambdaman: matchup.bot.name.clone(),
-            ghosts: matchup.team.name.clone(),
-            ..results().get(key).expect("it was known or played").clone()
+        let records = matchups.iter().zip(&keys).map(|(matchup, key)| {
+            matchup.complete(results().get(key).expect("it was known or played"), rules)
         });
         Ok(records.collect())
+    }
+}
+
+/// What `--games` prints before a report, if it is given.
+pub(super) fn list_games(is_wanted: bool, games: &[GameResult]) -> String {
+    match is_wanted {
+        true => String::from_iter(games.iter().map(GameResult::describe)) + "\n",
+        false => String::new(),
     }
 }
 

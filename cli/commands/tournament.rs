@@ -6,7 +6,7 @@ use anyhow::Result;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin};
 use lambdaman_tooling::contest::{self, Entry, League, Matchup, NamedMap};
 
-use super::runner::RunnerOptions;
+use super::runner::{RunnerOptions, list_games};
 use crate::files::{self, Output, load};
 use crate::options::Definitions;
 use crate::terminal::{self, usage_error};
@@ -36,6 +36,9 @@ pub(crate) struct Arguments {
     /// Write a report as a web page
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
+    /// List every game, with how it ended and the command that plays it again
+    #[arg(long, conflicts_with = "json")]
+    games: bool,
     /// Print the standings and every game as JSON
     #[arg(long)]
     json: bool,
@@ -69,7 +72,9 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
         .step_by(count)
         .filter_map(|game| Some((game, matchup(game, &entries, &maps)?)))
         .unzip();
-    let records = games.into_iter().zip(runner.play(&matchups)?).collect();
+    let records = runner.play(&matchups)?;
+    let list = list_games(arguments.games, &records);
+    let records = games.into_iter().zip(records).collect();
     let league = League::new(&entries, &maps, &round_robin, records);
 
     // The games may have taken hours, so each output is written even if the other fails.
@@ -77,7 +82,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
     let printed = if arguments.json {
         terminal::print_json(&league.json())
     } else {
-        terminal::print(&league)
+        terminal::print(format_args!("{list}{league}"))
     };
     written.and(printed)
 }

@@ -136,7 +136,43 @@ pub(crate) fn named_maps(given: &[PathBuf]) -> Result<Vec<NamedMap>> {
     };
     let named = distinct_names(&paths, stem).into_iter().zip(&paths);
     named
-        .map(|(name, path)| Ok(NamedMap::new(&name, map(path)?.1)))
+        .map(|(name, path)| {
+            Ok(NamedMap::new(&name, map(path)?.1).played_with(play_arguments("--map", [path])))
+        })
+        .collect()
+}
+
+/// The arguments that give `lman play` these files. A path must not look like an option.
+pub(crate) fn play_arguments<'a>(
+    flag: &str,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Vec<String> {
+    let argument = |path: &PathBuf| match path.display().to_string() {
+        text if text.starts_with('-') && !is_dash(path) => format!("./{text}"),
+        text => text,
+    };
+    paths
+        .into_iter()
+        .flat_map(|path| [flag.into(), argument(path)])
+        .collect()
+}
+
+/// The same for one side of a game, with the definitions that have changed it.
+pub(crate) fn side_arguments<'a>(
+    side: Side,
+    paths: &[PathBuf],
+    definitions: impl IntoIterator<Item = &'a Definition>,
+) -> Vec<String> {
+    let flag = match side {
+        Side::Lambdaman => "--lambdaman",
+        Side::Ghosts => "--ghost",
+    };
+    let definitions = definitions
+        .into_iter()
+        .flat_map(|definition| ["-D".into(), definition.to_string()]);
+    play_arguments(flag, paths)
+        .into_iter()
+        .chain(definitions)
         .collect()
 }
 

@@ -87,7 +87,7 @@ impl Results {
                     place()
                 )),
                 Line::Header => has_header = true,
-                Line::Game(record) => self.add(record).with_context(place)?,
+                Line::Game(record) => self.add(*record).with_context(place)?,
             }
         }
         Ok(has_header)

@@ -1,18 +1,19 @@
 //! Submissions: folders and archives with a Lambda-Man and ghosts.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use lambdaman_compiler::Language;
-use lambdaman_tooling::contest::{Entry, NamedBot, NamedTeam, layout};
-use lambdaman_tooling::definitions::{Definition, define};
+use lambdaman_tooling::contest::{Entry, NamedBot, NamedTeam, Side, layout};
+use lambdaman_tooling::definitions::{Constants, Definition, define};
 use lambdaman_tooling::source::ProgramSource;
 use rayon::prelude::*;
 
 use super::archive::{Archive, ArchiveFormat};
 use super::input::{MAX_BYTES, file_name, list, read_bytes, require_regular_file};
-use super::load::{distinct_names, source};
+use super::load::{distinct_names, side_arguments, source};
 use super::loader::FileLoader;
 use super::project::{MANIFEST, Project};
 use crate::terminal;
@@ -32,16 +33,28 @@ pub(crate) fn load_entries(paths: &[PathBuf], definitions: &[Definition]) -> Res
         programs.flat_map(|(bot, ghosts)| ghosts.iter_mut().flatten().chain([bot])),
         definitions,
     )?;
-    let build = |(name, programs): (String, Result<(_, Result<Vec<_>>)>)| {
+    let build = |((name, path), programs): ((String, &PathBuf), Result<(_, Result<Vec<_>>)>)| {
+        let arguments = |side, programs: &[ProgramSource]| {
+            let constants = LazyCell::new(|| Constants::of(programs));
+            let own = definitions
+                .iter()
+                .filter(|definition| constants.has(&definition.name));
+            side_arguments(side, std::slice::from_ref(path), own)
+        };
         let sides = programs.and_then(|(bot, ghosts)| {
-            let bot = NamedBot::build(&name, &bot, terminal::show)?;
-            Ok((bot, NamedTeam::build(&name, &ghosts?, terminal::show)?))
+            let built = NamedBot::build(&name, &bot, terminal::show)?;
+            let (bot, ghosts) = (
+                built.played_with(arguments(Side::Lambdaman, &[bot])),
+                ghosts?,
+            );
+            let team = NamedTeam::build(&name, &ghosts, terminal::show)?;
+            Ok((bot, team.played_with(arguments(Side::Ghosts, &ghosts))))
         });
         let sides = sides.map_err(|error| format!("{error:#}").trim_end().into());
         Entry { name, sides }
     };
     let names = distinct_names(paths, short_name).into_par_iter();
-    Ok(names.zip(entries).map(build).collect())
+    Ok(names.zip(paths).zip(entries).map(build).collect())
 }
 
 fn short_name(path: &Path) -> String {

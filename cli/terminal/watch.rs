@@ -30,7 +30,7 @@ pub(crate) struct Watcher {
     speed: usize,
     paused: bool,
     last_frame: Instant,
-    /// A line on Lambda-Man's latest move.
+    /// A line on Lambda-Man's latest move, with its logs.
     latest_move: String,
 }
 
@@ -47,13 +47,23 @@ impl Watcher {
 
     /// Shows the latest tick if Lambda-Man moved on it or the game ended, and waits until the next
     /// move is due. Breaks if the viewer quits.
-    pub(crate) fn show(&mut self, game: &Game, failures: &Failures) -> Result<ControlFlow<()>> {
+    pub(crate) fn show(
+        &mut self,
+        game: &Game,
+        failures: &Failures,
+        logs: &[Option<String>],
+    ) -> Result<ControlFlow<()>> {
         if is_stdout_closed() {
             return Ok(ControlFlow::Continue(()));
         }
         let is_over = game.world().outcome().is_some();
         match describe_move(game, failures) {
-            Some(line) => self.latest_move = line,
+            Some(line) => {
+                self.latest_move = logs
+                    .iter()
+                    .flatten()
+                    .fold(line, |line, log| line + "; " + log)
+            }
             None if is_over => {}
             None => return Ok(ControlFlow::Continue(())),
         }

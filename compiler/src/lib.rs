@@ -58,6 +58,6 @@ pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{
     SourceArray, SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName,
-    SourceRecursion, SourceStatements, SourceVariable,
+    SourceRecursion, SourceStatements, SourceValue, SourceVariable,
 };
 pub use translate::{Translation, check, compile, translate};

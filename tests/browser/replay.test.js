@@ -1,54 +1,19 @@
-// Drives the replay page in headless Chromium. LMAN names the binary, CHROMIUM the browser if it is
-// not `chromium` on the PATH, and SCREENSHOTS a folder for pictures, if any are wanted.
+// Drives the replay page.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { open, photograph, run, scratch } from "./support.js";
 
-const lman = resolve(process.env.LMAN ?? "target/release/lman");
-const scratch = mkdtempSync(join(tmpdir(), "replay-"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
-
-function run(...words) {
-  return execFileSync(lman, words, { cwd: scratch, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
-}
-
-/** Plays a game and opens its page. The test fails on any script error or further request. */
+/** Plays a game and opens its page. */
 async function replay(context, ...words) {
   const result = JSON.parse(run("play", "--json", "--replay", "game.html", ...words));
-  const page = await browser.newPage({ viewport: { width: 1180, height: 740 } });
-  const url = pathToFileURL(join(scratch, "game.html")).href;
-  const troubles = [];
-  page.on("pageerror", (error) => troubles.push(error.message));
-  page.on("console", (message) => message.type() === "warning" || troubles.push(message.text()));
-  page.on("request", (request) => request.url() === url || troubles.push(request.url()));
-  context.after(async () => {
-    await page.close();
-    assert.deepEqual(troubles, []);
-  });
-  await page.goto(url);
-  return { page, result };
+  return { page: await open(context, "game.html"), result };
 }
 
 async function number(page, id) {
   return Number((await page.textContent(`#${id}`)).replaceAll(",", ""));
-}
-
-async function photograph(page, name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }
 
 /** The colour just above the middle of a cell, when the whole map is shown. */
@@ -70,7 +35,8 @@ test("the default game is small, and ends as it was played", async (context) => 
   await page.keyboard.press("End");
   const shown = await Promise.all(["score", "lives", "tick", "move"].map((id) => number(page, id)));
   assert.deepEqual(shown, [result.score, result.lives, result.tick, result.moves]);
-  assert.equal(await page.textContent("#state"), `The game is ${result.outcome}`);
+  assert.ok((await page.textContent("#state")).startsWith(`The game is ${result.outcome}`));
+  assert.match(await page.textContent("#ghosts"), /on example:maps\/default.txt$/);
   assert.equal(await page.locator("#markers .death").count(), 3 - result.lives);
 });
 
@@ -81,6 +47,8 @@ test("the actors are drawn where the game had them", async (context) => {
     const [status, ...rows] = frame.split("\n").slice(0, -1);
     await page.fill("#scrubber", status.split(" ")[1].replaceAll(",", ""));
     const size = [rows[0].length, rows.length];
+    // Ghosts that share a cell are drawn beside its middle.
+    if (rows.join("").match(/[=~]/g).length < 4) continue;
     for (const [y, row] of rows.entries()) {
       for (const { index: x, 0: symbol } of row.matchAll(/[=~]/g)) {
         const [red, green, blue] = await colourAt(page, size, [x, y]);
@@ -100,6 +68,7 @@ test("the controls step, play, pause and change speed", async (context) => {
   assert.equal(await number(page, "move"), 10);
   await page.keyboard.press("ArrowUp");
   assert.equal(await page.inputValue("#speed"), "2×");
+  await page.click("h1");
   await page.keyboard.press("Space");
   await page.waitForFunction(() => Number(document.getElementById("move").textContent) > 12);
   await page.click("#play");
@@ -138,7 +107,124 @@ test("the largest map with the most ghosts plays to its end", async (context) =>
   await page.keyboard.press("z");
   await photograph(page, "large-whole");
   await page.selectOption("#speed", "256×");
-  await page.click("#play");
-  await page.waitForFunction(() => document.getElementById("state").textContent.startsWith("The game is"));
+  while (!(await page.textContent("#state")).startsWith("The game is")) {
+    await page.click("#play");
+    await page.waitForFunction(() => document.getElementById("play").textContent === "Play");
+  }
   assert.equal(await number(page, "score"), result.score);
+});
+
+/** The colours of the figures that are drawn, each with the middle of its pixels. */
+function figures(page) {
+  return page.locator("#maze").evaluate((canvas) => {
+    const names = { "255,216,61": "lambdaMan", "255,157,226": "ghost1", "67,224,255": "ghost2", "255,162,61": "ghost3" };
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const found = {};
+    for (let index = 0; index < data.length; index += 4) {
+      const name = names[data.subarray(index, index + 3).join()];
+      if (name) (found[name] ??= []).push([(index / 4) % canvas.width, Math.floor(index / 4 / canvas.width)]);
+    }
+    const middle = (pixels, axis) => pixels.reduce((sum, pixel) => sum + pixel[axis], 0) / pixels.length;
+    return Object.fromEntries(Object.entries(found).map(([name, pixels]) => [name, [middle(pixels, 0), middle(pixels, 1)]]));
+  });
+}
+
+const STANDS_STILL = "(define (main _world _ghosts) (cons 0 (lambda (state _world) (cons state 0))))";
+
+test("playing stops on the catch, which shows where it was and by whom", async (context) => {
+  const { page, result } = await replay(context, "--lambdaman", "example:starter", "--map", "example:city");
+  const [death] = result.deaths;
+  await page.click("#zoom");
+  await page.selectOption("#speed", "256×");
+  await page.click("#play");
+  await page.waitForFunction(() => document.getElementById("play").textContent === "Play");
+  assert.equal(await number(page, "tick"), death.tick);
+  assert.equal(await page.textContent("#state"), `Caught by ghost ${death.ghost} (example:ghosts/patrol.gasm)`);
+  await photograph(page, "catch");
+  const { lambdaMan: caught } = await figures(page);
+  await page.fill("#scrubber", String(death.tick - 1));
+  const { lambdaMan: before } = await figures(page);
+  assert.ok(Math.hypot(caught[0] - before[0], caught[1] - before[1]) < 60, `from ${before} to ${caught}`);
+  await page.click("#next-marker");
+  await page.click("#next-marker");
+  assert.equal(await number(page, "tick"), result.deaths[1].tick);
+  await page.click("#previous-marker");
+  assert.equal(await number(page, "tick"), death.tick);
+});
+
+test("ghosts in one cell are all seen, and a game that is lost on time says so", async (context) => {
+  writeFileSync(join(scratch, "still.lm"), STANDS_STILL);
+  writeFileSync(join(scratch, "idle.ghc"), "hlt\n");
+  writeFileSync(join(scratch, "apart.txt"), "#########\n##=###\\##\n#= =##.##\n##=###%##\n#########\n");
+  const { page } = await replay(context, "--lambdaman", "still.lm", "--ghost", "idle.ghc", "--map", "apart.txt");
+  await page.fill("#scrubber", "140");
+  assert.deepEqual(Object.keys(await figures(page)).sort(), ["ghost1", "ghost2", "ghost3", "lambdaMan"]);
+  await photograph(page, "one-cell");
+  await page.keyboard.press("End");
+  assert.equal(await page.textContent("#state"), "The game is lost: time ran out");
+});
+
+test("a click on a bar opens its move, and the costliest of several", async (context) => {
+  writeFileSync(join(scratch, "spike.lm"), `
+    (import integer)
+    (define (step count _world)
+      (when (= (mod count 300) 4) (for (i from 0 below 50000) (breakpoint)))
+      (cons (+ count 1) 0))
+    (define (main _world _ghosts) (cons 0 step))`);
+  for (const lastTick of [1500, 80000]) {
+    const words = ["--lambdaman", "spike.lm", "--ghost", "idle.ghc", "--map", "apart.txt", "--until-tick", String(lastTick)];
+    const { page, result } = await replay(context, ...words);
+    const move = lastTick > 1500 ? 305 : 5;
+    const { x, y, width } = await page.locator("#chart").boundingBox();
+    await page.mouse.click(x + (width * (move + 0.5) * 127) / (result.tick + 1) + 2, y + 40);
+    assert.equal(await number(page, "move"), move);
+  }
+});
+
+test("a failed move has its cause in the status line, also when the traces are cut", async (context) => {
+  writeFileSync(join(scratch, "noisy.lm"), `
+    (import list)
+    (define (step count _world)
+      (log "count" count "rest" (list 1 2))
+      (for (_ from 0 below 20) (trace (range 0 5000)))
+      (assert (< count 20) "too late" count)
+      (cons (+ count 1) 0))
+    (define (main _world _ghosts) (cons 0 step))`);
+  const { page } = await replay(context, "--lambdaman", "noisy.lm", "--until-tick", "3000");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await page.textContent("#traces"), /^127 count 0 rest \(1 2\)\n/);
+  await page.keyboard.press("n");
+  assert.match(await page.textContent("#traces"), /no room for further traces/);
+  assert.match(await page.textContent("#state"), /^The move failed: too late: 20, in step/);
+});
+
+test("a control with the focus keeps its keys, and the browser keeps its zoom", async (context) => {
+  const { page } = await replay(context);
+  await page.focus("#forward");
+  await page.keyboard.press("Space");
+  assert.deepEqual([await number(page, "move"), await page.textContent("#play")], [1, "Play"]);
+  await page.focus("#speed");
+  await page.keyboard.press("ArrowDown");
+  assert.equal(await page.inputValue("#speed"), "2×");
+  await page.focus("#traces");
+  await page.keyboard.press("End");
+  assert.equal(await number(page, "move"), 1);
+  const reachesBrowser = (ctrlKey) => page.locator("#maze").evaluate(
+    (canvas, ctrlKey) => canvas.dispatchEvent(new WheelEvent("wheel", { ctrlKey, deltaY: -1, cancelable: true })), ctrlKey);
+  assert.deepEqual([await reachesBrowser(true), await reachesBrowser(false)], [true, false]);
+});
+
+test("on a phone, every part is on the screen and large enough", async (context) => {
+  const { page } = await replay(context, "--lambdaman", "example:starter");
+  await page.click("#next-marker");
+  for (const [width, height] of [[390, 720], [667, 330]]) {
+    await page.setViewportSize({ width, height });
+    await photograph(page, `phone-${width}`);
+    const heights = { maze: 180, score: 15, state: 12, traces: 36, markers: 24, legend: 10, "next-marker": 28, zoom: 28 };
+    for (const [id, least] of Object.entries(heights)) {
+      const box = await page.locator(`#${id}`).boundingBox();
+      const isInside = box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height;
+      assert.ok(isInside && box.height >= least, `${id} at ${width} x ${height}: ${JSON.stringify(box)}`);
+    }
+  }
 });

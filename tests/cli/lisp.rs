@@ -81,7 +81,7 @@ fn test_shows_expected_and_actual_values() {
             .filter_map(|line| line.strip_prefix("error: "))
             .collect();
         let expected = [
-            "expected (7, 0), but got (6, 0)",
+            "expected (7), but got (6)",
             "expected less than 10, but got 10",
             "expected a true value, but got 0",
             "not three: 2",
@@ -160,10 +160,10 @@ fn repl_keeps_definitions_and_assignments() {
     let expected = [
         "trace: 10",
         "11",
-        "(12, (12, (100, 0)))",
+        "(12 12 100)",
         "trace: 1",
         "trace: 1",
-        "(1, 2)",
+        "(point x: 1 y: 2)",
     ];
     assert_eq!(values(&finished.success()), expected);
 }

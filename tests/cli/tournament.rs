@@ -45,20 +45,11 @@ fn a_win_takes_two_points_and_a_draw_one() {
     );
     assert_eq!(report["games"].as_array().unwrap().len(), 12);
     assert_eq!(scratch.lman(&format!("{TOURNAMENT} -j 3")).json(), report);
-    insta::assert_snapshot!(scratch.lman("tournament right left down --map maps").success(), @r"
-    12 games on 2 maps
-
-    entry    points  won  drawn  lost  scores  concedes  failed moves  costliest move  of a ghost
-    1 right       8    4      0     0      70         3             0               4           1
-    2 left        3    1      1     2       5        35             0               4           1
-    3 down        1    0      1     3       0        38             0               4           1
-
-    Mean score of each row's Lambda-Man against each column's ghosts
-             1   2   3
-    1 right  -  70  70
-    2 left   5   -   5
-    3 down   0   0   -
-    ");
+    insta::assert_snapshot!(
+        scratch
+            .lman("tournament right left down --map maps")
+            .success()
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `cargo bench --workspace --bench figures -- NAME...` prints those tables, or all without a name.
 
 mod compiled;
+mod inspecting;
 mod programs;
 mod puzzles;
 #[path = "../../compiler/tests/optimiser/shapes.rs"]
@@ -13,13 +14,14 @@ mod support;
 mod table;
 mod tuning;
 
-const TABLES: [(&str, fn()); 9] = [
+const TABLES: [(&str, fn()); 10] = [
     ("kernels", compiled::kernels),
     ("workloads", compiled::workloads),
     ("counting", compiled::counting),
     ("passes", compiled::passes),
     ("javascript", compiled::javascript),
     ("build-times", compiled::build_times),
+    ("inspecting", inspecting::inspecting),
     ("tuning", tuning::tuning),
     ("answers-native", || puzzles::answers("native")),
     ("answers-emulated", || puzzles::answers("gcc")),

@@ -1,17 +1,19 @@
 //! Turns a text into a program or a map, whatever language it is in.
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use lambdaman_compiler::{
-    Assembly, Diagnostic, FileId, GhostAssembly, Language, Options, SourceFile, SourceMap, Sources,
-    Span, Translation,
+    Assembly, Build, Diagnostic, FileId, GhostAssembly, Language, Options, SourceFile, SourceMap,
+    Sources, Span, Translation,
 };
 use lambdaman_emulator::game::{Map, Position};
 use lambdaman_emulator::{gcc, ghc};
 
 use crate::source::ProgramSource;
 use crate::symbols::{Listing, Symbols};
+use crate::text::printable;
 
 /// The contest's limit on the ghost programs of one entry.
 pub const MAX_GHOST_PROGRAMS: usize = 4;
@@ -45,7 +47,7 @@ pub struct LambdaMan {
 
 /// Where a program's instructions came from.
 enum Source {
-    Compiled(SourceMap),
+    Compiled(Arc<SourceMap>),
     Assembled(Sources, Assembly<gcc::Instruction>),
 }
 
@@ -56,7 +58,7 @@ impl LambdaMan {
             (!language.is_for_ghosts()).then(|| translate(source, language, options, &[], warn));
         let (instructions, source) = match translated.transpose()? {
             Some((_, Translation::Compiled(build))) => {
-                let source = Source::Compiled(build.source_map().clone());
+                let source = Source::Compiled(build.source_map().clone().into());
                 (build.instructions().to_vec(), source)
             }
             Some((sources, Translation::Gcc(code))) => {
@@ -73,10 +75,40 @@ impl LambdaMan {
         })
     }
 
+    /// The code of a test or of an entry at the prompt.
+    pub fn of_build(name: &str, build: &Build) -> Result<Self> {
+        Ok(Self {
+            name: name.into(),
+            program: gcc::Program::new(build.instructions().to_vec())?,
+            source: Source::Compiled(build.source_map().clone().into()),
+        })
+    }
+
+    /// Makes the machine describe each `log`, and each other trace too if `all` are wanted.
+    pub fn describe_traces(&self, machine: &mut gcc::Machine, all: bool) {
+        const LOGGED_PARTS: usize = 1000;
+        if let Source::Compiled(map) = &self.source {
+            let map = Arc::clone(map);
+            machine.describe_traces(move |address, value| {
+                let plain = || all.then(|| map.value_at(value, address).to_string());
+                Some(printable(
+                    &map.log(value, address, LOGGED_PARTS).or_else(plain)?,
+                ))
+            });
+        }
+    }
+
+    pub fn has_logs(&self) -> bool {
+        self.source_map().is_some_and(SourceMap::has_logs)
+    }
+
     /// Attaches a saved source map. Fails if it is for other code.
     pub fn use_source_map(&mut self, file: &SourceFile) -> Result<()> {
         let map = SourceMap::from_json(&file.text, self.program.instructions());
-        self.source = Source::Compiled(map.with_context(|| format!("cannot use {}", file.name))?);
+        self.source = Source::Compiled(
+            map.with_context(|| format!("cannot use {}", file.name))?
+                .into(),
+        );
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! A game or a single run, loaded and ready to start any number of times.
 
+use lambdaman_compiler::{Scenario, Test};
 use lambdaman_emulator::game::{Death, Game, Map, Position, Settings, Tick};
 use lambdaman_emulator::gcc::{Engine, Machine, Value};
 
@@ -59,6 +60,20 @@ pub struct RunSetup {
     pub arguments: Vec<Value>,
     pub max_cycles: Option<u64>,
     pub engine: Engine,
+    /// The test that this is the code of, if it is.
+    pub test: Option<Box<Test>>,
+}
+
+/// One of a ghost's tests.
+pub struct GhostTestSetup {
+    pub ghost: Ghost,
+    pub index: usize,
+}
+
+impl GhostTestSetup {
+    pub(crate) fn scenario(&self) -> &Scenario {
+        &self.ghost.assembly.tests()[self.index]
+    }
 }
 
 impl Target {

@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use lambdaman_compiler::{self as compiler, Diagnostic, Language, Options, Sources, Test};
 use lambdaman_emulator::game::Event;
-use lambdaman_emulator::gcc::{Engine, Machine, Program};
+use lambdaman_emulator::gcc::{Engine, Machine};
 
 use crate::fault;
-use crate::program::{Ghost, Warn};
+use crate::program::{Ghost, LambdaMan, Warn};
 use crate::report::trace;
+use crate::setup::{GhostTestSetup, RunSetup};
 use crate::source::ProgramSource;
-use crate::symbols::Symbols;
 
 pub const DEFAULT_MAX_CYCLES: u64 = 200_000_000;
 
@@ -103,24 +103,27 @@ impl Tester<'_> {
     ) -> Result<u64, String> {
         let render = |error| self.render(&error, sources);
         let build = test.build(sources, &self.options).map_err(render)?;
-        let program = Program::new(build.instructions().to_vec())
+        let code = LambdaMan::of_build(test.name(), &build)
             .map_err(|error| render(Diagnostic::error(test.span(), error.to_string())))?;
-        let mut machine = Machine::new(&program, Engine::Auto);
+        let mut machine = Machine::new(&code.program, Engine::Auto);
+        code.describe_traces(&mut machine, true);
         machine.start_run(&[], Some(self.max_cycles));
         let outcome = loop {
             let outcome = machine.advance(CYCLES_BETWEEN_TRACES);
-            traces.extend(machine.take_traces());
+            traces.extend(trace::take_described(&mut machine));
             traces.drain(..traces.len().saturating_sub(KEPT_TRACES));
             if let Some(outcome) = outcome {
                 break outcome;
             }
         };
-        match (test.verdict(&machine, &outcome), &outcome.result) {
+        match (
+            test.verdict_with(&machine, &outcome, code.source_map()),
+            &outcome.result,
+        ) {
             (Ok(()), _) => Ok(outcome.cycles),
             (Err(error), Ok(_)) => Err(render(error)),
             (Err(_), Err(fault)) => {
-                let symbols = Symbols::Compiled(build.source_map());
-                Err(fault::report(fault, &machine, &symbols, self.colour))
+                Err(fault::report(fault, &machine, &code.symbols(), self.colour))
             }
         }
     }
@@ -131,4 +134,75 @@ impl Tester<'_> {
             .trim_end_matches('\n')
             .into()
     }
+}
+
+/// A test, ready for the debugger.
+pub enum TestSetup {
+    Lisp(Box<RunSetup>),
+    Ghost(Box<GhostTestSetup>),
+}
+
+/// The test with this name, or else the only one whose name contains it.
+pub fn find(sources: &[ProgramSource], wanted: &str, options: &Options) -> Result<TestSetup> {
+    let mut found = Vec::new();
+    for source in sources {
+        let names: Vec<String> = match source.language(Language::Lisp) {
+            Language::Lisp => source
+                .read(compiler::find_tests)?
+                .1
+                .tests
+                .iter()
+                .map(|test| test.name().into())
+                .collect(),
+            Language::JavaScript | Language::Gcc => Vec::new(),
+            _ => Ghost::build(source, |_, _| {})?
+                .assembly
+                .tests()
+                .iter()
+                .map(|test| test.title().into())
+                .collect(),
+        };
+        found.extend(
+            names
+                .into_iter()
+                .enumerate()
+                .map(|(index, name)| (source, index, name)),
+        );
+    }
+    let is_exact = found.iter().any(|(.., name)| name == wanted);
+    found.retain(|(.., name)| {
+        if is_exact {
+            name == wanted
+        } else {
+            name.contains(wanted)
+        }
+    });
+    let [(source, index, _)] = found[..] else {
+        ensure!(
+            !found.is_empty(),
+            "there is no test with `{wanted}` in its name"
+        );
+        let names = found
+            .iter()
+            .map(|(source, _, name)| format!("`{name}` in {}", source.title));
+        bail!("several tests fit: {}", Vec::from_iter(names).join(", "));
+    };
+    if source.language(Language::Lisp).is_for_ghosts() {
+        let ghost = Ghost::build(source, |_, _| {})?;
+        return Ok(TestSetup::Ghost(Box::new(GhostTestSetup { ghost, index })));
+    }
+    let (_, (test, build)) = source.read(|sources, file, loader| {
+        let test = compiler::find_tests(sources, file, loader)?
+            .tests
+            .swap_remove(index);
+        let build = test.build(sources, options).map_err(|error| vec![error])?;
+        Ok((test, build))
+    })?;
+    Ok(TestSetup::Lisp(Box::new(RunSetup {
+        lambda_man: LambdaMan::of_build(&source.title, &build)?,
+        arguments: Vec::new(),
+        max_cycles: Some(DEFAULT_MAX_CYCLES),
+        engine: Engine::Auto,
+        test: Some(test.into()),
+    })))
 }

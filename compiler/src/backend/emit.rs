@@ -299,6 +299,11 @@ impl Writer<'_, '_> {
             Operation::Car => &[Car],
             Operation::Cdr => &[Cdr],
             Operation::Trace => &[Dbug],
+            Operation::Log(text) => {
+                let text = &self.plan.program.debug.messages[text];
+                self.out.place = self.out.recorder.log(self.out.place, text);
+                &[Dbug]
+            }
             Operation::Breakpoint => &[Brk],
             Operation::GetCell => return self.call_field(&[Car], 0, 2),
             Operation::SetCell => return self.call_field(&[Cdr], 1, 3),

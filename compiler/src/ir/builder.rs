@@ -129,6 +129,15 @@ impl Builder {
         copy
     }
 
+    /// Tells debuggers that the variables named so far can be used in all of the open function.
+    pub(crate) fn mark_parameters(&mut self) {
+        let (function, _) = self.position();
+        let (function, names) = (&self.functions[function], &mut self.debug.names);
+        for named in &function.variable_names {
+            names[named.name].scope = Some(names[function.name].span);
+        }
+    }
+
     /// Declares a mutable variable. One that is never assigned is better bound as a plain value.
     pub(crate) fn local(&mut self, name: &str, initial: Value, span: Span) -> Local {
         let cell = self.operate(Operation::NewCell, &[initial], span);
@@ -210,6 +219,12 @@ impl Builder {
     }
 
     /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
+    /// Traces a value, with a text for the source map.
+    pub(crate) fn log(&mut self, text: &str, value: Value, span: Span) {
+        let text = self.debug.message(text);
+        self.operate(Operation::Log(text), &[value], span);
+    }
+
     pub(crate) fn finish(mut self, entry: FunctionId) -> Program {
         super::environments::share(&mut self.functions, &mut self.captures);
         captures::close(&mut self.functions, self.captures);

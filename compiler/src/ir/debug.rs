@@ -1,17 +1,20 @@
 //! What ties the IR to the source: names, places and chains of inlined calls.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::identifier;
 use crate::source::{Sources, Span};
 use crate::source_map::SourceRecursion;
+use crate::source_map::shape::Shapes;
 
 identifier! {
     /// The definition of a function or variable in the source.
     NameId
 }
 identifier! {
-    /// The text of a failure.
+    /// The text of a failure or of a `log`.
     MessageId
 }
 identifier! {
@@ -54,6 +57,8 @@ enum Chain {
 pub(crate) struct DebugTables {
     pub(crate) names: Vec<Name>,
     pub(crate) messages: Vec<String>,
+    /// The tests of one file share them.
+    pub(crate) shapes: Arc<Shapes>,
     /// Whether any pass has run.
     pub(crate) is_optimised: bool,
     chains: Vec<Chain>,

@@ -1,6 +1,6 @@
 //! What an instruction can do.
 
-use super::{BlockId, FunctionId, GlobalId};
+use super::{BlockId, FunctionId, GlobalId, MessageId};
 
 /// An instruction's action. Operands are listed in the order in which the machine pushes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +53,8 @@ pub(crate) enum Operation {
     TableFolder,
     /// `(value)`
     Trace,
+    /// A trace whose labels go into the source map.
+    Log(MessageId),
     /// Stops a debugger.
     Breakpoint,
     /// Readings of the cycle counter. No work may move past one: see [`Barriers`](super::Barriers).
@@ -172,7 +174,7 @@ impl Operation {
             self,
             DefineGlobal(_) | SetGlobal(_) | SetCell | SetElement | FillTable
         );
-        !is_store && !matches!(self, Trace | Breakpoint | CountTurns(_) | Stop)
+        !is_store && !matches!(self, Trace | Log(_) | Breakpoint | CountTurns(_) | Stop)
     }
 
     /// Whether other code of the program runs.

@@ -135,6 +135,7 @@ impl<'a> Printer<'a> {
             }
             Operation::SetGlobal(global) => format!("SetGlobal {}", self.program.global(global)),
             Operation::NewTable(shape) => format!("NewTable {}x{}", shape.slots(), shape.stride()),
+            Operation::Log(text) => format!("Log {:?}", self.program.debug.messages[text]),
             other => format!("{other:?}"),
         };
         let action = format!("{operation} {}", self.list(&instruction.operands));

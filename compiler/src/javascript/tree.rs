@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::routines::Routine;
 use super::syntax::{Keyword, Name, Operator};
@@ -36,8 +36,8 @@ pub(super) struct Tree {
     pub modules: Vec<Block>,
     /// The function to call after the modules have run, if any.
     pub main: Option<LambdaId>,
-    /// The names that some object literal gives to a field.
-    pub fields: FxHashSet<Rc<str>>,
+    /// The names that some object literal gives to a field, each with the first place that does.
+    pub fields: FxHashMap<Rc<str>, Span>,
     pub assigned_fields: FxHashSet<Rc<str>>,
     pub lisp_exports: Vec<Export>,
     pub has_null: bool,

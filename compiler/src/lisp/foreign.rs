@@ -13,6 +13,7 @@ use crate::constant::Constant;
 use crate::frontend::Checked;
 use crate::ir::{Builder, Program, Value};
 use crate::source::{Loader, SourceFile, Sources, Span};
+use crate::source_map::shape::Shapes;
 
 /// A value that a module exports. Macros are not among them.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +93,10 @@ impl<'a> Modules<'a> {
 }
 
 impl Library {
+    pub(crate) fn shapes(&self, sources: &Sources) -> Shapes {
+        super::shapes::infer(&self.0, sources)
+    }
+
     pub(crate) fn constants(&self) -> Vec<Constant> {
         self.0.constants()
     }

@@ -19,6 +19,7 @@ mod reach;
 mod reader;
 mod schedule;
 mod session;
+mod shapes;
 mod syntax;
 mod testing;
 mod tree;
@@ -49,7 +50,11 @@ pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) ->
             }
             return Err(unit.problems.finish());
         };
-        unit.then(|tree| call_of_main(tree, sources, main))
+        unit.then(|tree| {
+            let mut program = call_of_main(tree, sources, main);
+            program.debug.shapes = shapes::infer(tree, sources).into();
+            program
+        })
     })
 }
 

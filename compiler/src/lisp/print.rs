@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::expand::primitive_name;
 use super::tree::{Expression, Kind, Lambda, Pattern, Primitive, Statement, Tree, VariableId};
 use crate::source::Sources;
+use crate::source_map::LOG_PLACEHOLDER;
 
 const WIDTH: usize = 100;
 
@@ -193,6 +194,12 @@ impl<'a> Printer<'a> {
             Kind::Primitive(primitive, operands) => {
                 let shape = match primitive {
                     Primitive::MakeTable(shape) => vec![atom(shape.slots()), atom(shape.stride())],
+                    Primitive::Log(text) => {
+                        vec![atom(format!(
+                            "{:?}",
+                            self.tree.logs[*text].replace(LOG_PLACEHOLDER, "_")
+                        ))]
+                    }
                     _ => Vec::new(),
                 };
                 let name = primitive_name(*primitive, operands.len());
@@ -243,7 +250,7 @@ impl<'a> Printer<'a> {
             Pattern::Bind(id) => self.variable(*id),
             Pattern::Integer(integer) => atom(integer),
             Pattern::Same(id) => headed("=", [self.variable(*id)]),
-            Pattern::Pair(halves) | Pattern::Fields(halves) => headed("cons", parts(&**halves)),
+            Pattern::Pair(halves) | Pattern::Fields(halves, _) => headed("cons", parts(&**halves)),
             Pattern::Variant(tag, None) => atom(tag.number),
             Pattern::Variant(tag, Some(fields)) => {
                 headed("cons", [atom(tag.number), self.pattern(fields)])

@@ -57,6 +57,7 @@ impl Tree {
                 Primitive::MakeTable(_)
                 | Primitive::MakeCell
                 | Primitive::Trace
+                | Primitive::Log(_)
                 | Primitive::CyclesUsed
                 | Primitive::CyclesLeft
                 | Primitive::Stop,

@@ -3,6 +3,7 @@
 //! Machine code cannot be added to a running program, so each entry becomes a whole program that
 //! first repeats what the earlier entries defined and changed.
 
+use lambdaman_emulator::gcc::ValueView;
 use rustc_hash::FxHashSet;
 
 use super::expand::Expander;
@@ -15,6 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::frontend::{Checked, on_large_stack};
 use crate::ir::{Program, Value};
 use crate::source::{FileId, Loader, Sources, Span};
+use crate::source_map::SourceValue;
 
 /// The entries that have been kept so far, which together are one module.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,14 @@ pub struct Entry {
     pub has_value: bool,
     /// What the checks found in this entry.
     pub warnings: Vec<Diagnostic>,
+    expression: Option<Span>,
+}
+
+impl Entry {
+    /// The value that the entry has given, in the terms of the source.
+    pub fn value<'a>(&'a self, result: ValueView<'a>) -> SourceValue<'a> {
+        self.build.source_map().value(result, self.expression)
+    }
 }
 
 impl Session {
@@ -48,13 +58,14 @@ impl Session {
         loader: &dyn Loader,
         options: &Options,
     ) -> Result<Entry, Vec<Diagnostic>> {
-        let ((program, has_value), warnings) =
+        let ((program, expression), warnings) =
             on_large_stack(|| self.lower(sources, file, loader))?;
         let build = build::generate(program, sources, options).map_err(|error| vec![error])?;
         Ok(Entry {
             build,
-            has_value,
+            has_value: expression.is_some(),
             warnings,
+            expression,
         })
     }
 
@@ -63,12 +74,13 @@ impl Session {
         self.kept.push(file);
     }
 
+    /// Also gives the place of the expression that the entry ends in, if it does.
     fn lower(
         &self,
         sources: &mut Sources,
         file: FileId,
         loader: &dyn Loader,
-    ) -> Checked<(Program, bool)> {
+    ) -> Checked<(Program, Option<Span>)> {
         let mut expander = Expander::new(sources, loader);
         let (mut first, mut has_value) = (0, false);
         for &entry in self.kept.iter().chain([&file]) {
@@ -83,10 +95,10 @@ impl Session {
         }
         let unit = Unit::checked(expander);
         unit.then(|tree| {
-            (
-                program(tree, sources, first, has_value, Span::new(file, 0..0)),
-                has_value,
-            )
+            let mut program = program(tree, sources, first, has_value, Span::new(file, 0..0));
+            program.debug.shapes = super::shapes::infer(tree, sources).into();
+            let last = tree.statements.last().filter(|_| has_value);
+            (program, last.map(|last| last.value.place.span))
         })
     }
 }

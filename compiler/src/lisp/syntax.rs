@@ -13,7 +13,7 @@ pub(super) enum Context {
 }
 
 /// Where a piece of syntax was written, and how it got into the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     pub span: Span,
     pub context: Context,

@@ -1,5 +1,7 @@
 //! The `test` forms of a file, each as a program of its own.
 
+use std::sync::Arc;
+
 use lambdaman_emulator::gcc::{Cause, Machine, Outcome, ValueView};
 
 use super::lower::Claim;
@@ -10,6 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::frontend::on_large_stack;
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
+use crate::source_map::SourceMap;
 
 /// How many pairs of a value a failure shows.
 const SHOWN_PAIRS: usize = 60;
@@ -43,10 +46,13 @@ pub fn find_tests(
 ) -> Result<TestSuite, Vec<Diagnostic>> {
     let (tests, warnings) = on_large_stack(|| {
         Unit::new(sources, file, loader).then(|tree| {
-            tree.tests
-                .iter()
-                .map(|test| Test::new(tree, sources, test))
-                .collect()
+            let shapes = Arc::new(super::shapes::infer(tree, sources));
+            let mut tests =
+                Vec::from_iter(tree.tests.iter().map(|test| Test::new(tree, sources, test)));
+            for test in &mut tests {
+                test.program.debug.shapes = Arc::clone(&shapes);
+            }
+            tests
         })
     })?;
     Ok(TestSuite { tests, warnings })
@@ -103,9 +109,19 @@ impl Test {
     /// Whether a run of that code passes, however it ended, and if not, why. Running out of cycles
     /// does not count as the fault that a `test-fault` expects.
     pub fn verdict(&self, machine: &Machine, outcome: &Outcome) -> Result<(), Diagnostic> {
+        self.verdict_with(machine, outcome, None)
+    }
+
+    /// The same. With the source map of that code, values are shown as the source would write them.
+    pub fn verdict_with(
+        &self,
+        machine: &Machine,
+        outcome: &Outcome,
+        map: Option<&SourceMap>,
+    ) -> Result<(), Diagnostic> {
         match &outcome.result {
             Ok(Some(result)) => {
-                self.judge(machine.view(result))?;
+                self.judge_with(machine.view(result), map)?;
                 self.judge_cycles(outcome.cycles)
             }
             Ok(None) => Err(Diagnostic::error(self.span, "the test gave no value")),
@@ -130,8 +146,16 @@ impl Test {
 
     /// Whether a run of that code which ended in `result` passes, and if not, why.
     pub fn judge(&self, result: ValueView) -> Result<(), Diagnostic> {
+        self.judge_with(result, None)
+    }
+
+    fn judge_with(&self, result: ValueView, map: Option<&SourceMap>) -> Result<(), Diagnostic> {
+        let show = |value, place| match map {
+            Some(map) => format!("{:.SHOWN_PAIRS$}", map.value(value, place)),
+            None => format!("{value:.SHOWN_PAIRS$}"),
+        };
         if self.expects_fault {
-            let label = format!("it gave {result:.SHOWN_PAIRS$}");
+            let label = format!("it gave {}", show(result, None));
             return Err(Diagnostic::error(self.span, "expected a fault").with_label(label));
         }
         let Some((number, operands)) = result.as_pair() else {
@@ -152,8 +176,17 @@ impl Test {
             Comparison::Greater => "more than ",
             Comparison::GreaterOrEqual => "at least ",
         };
-        let message =
-            format!("expected {relation}{expected:.SHOWN_PAIRS$}, but got {actual:.SHOWN_PAIRS$}");
-        Err(Diagnostic::error(span, message))
+        let [got, wanted] = [actual, expected].map(|value| show(value, Some(span)));
+        let error = Diagnostic::error(span, format!("expected {relation}{wanted}, but got {got}"));
+        let difference = map.and_then(|map| {
+            map.value(actual, Some(span))
+                .first_difference(map.value(expected, Some(span)))
+        });
+        Err(match difference {
+            Some((path, [got, wanted])) => error.with_label(format!(
+                "they first differ at {path}: expected {wanted:.SHOWN_PAIRS$}, but got {got:.SHOWN_PAIRS$}"
+            )),
+            None => error,
+        })
     }
 }

@@ -3,6 +3,8 @@
 use std::iter;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::limits;
 use super::syntax::{Identifier, Place};
 use crate::ir::{TableShape, identifier};
@@ -12,6 +14,10 @@ identifier! {
     /// One of a tree's variables.
     VariableId
 }
+identifier! {
+    /// One of a tree's records and variants.
+    RecordId
+}
 
 #[derive(Default)]
 pub(super) struct Tree {
@@ -20,6 +26,21 @@ pub(super) struct Tree {
     pub statements: Vec<Statement>,
     /// The tests of the file that was asked for.
     pub tests: Vec<Test>,
+    pub records: Vec<Record>,
+    /// The record or variant that the tuple or integer at a place makes.
+    pub constructions: FxHashMap<Place, RecordId>,
+    /// The record and field that each accessor reads.
+    pub accessors: FxHashMap<VariableId, (RecordId, usize)>,
+    /// The text of each `log`, with a placeholder for each value.
+    pub logs: Vec<String>,
+}
+
+/// A record, or one variant of an enum.
+pub(super) struct Record {
+    pub name: Identifier,
+    pub fields: Vec<Identifier>,
+    /// An enum's variants follow each other, so this leads to the others.
+    pub tag: Option<Tag>,
 }
 
 pub(super) struct Variable {
@@ -113,6 +134,8 @@ pub(super) enum Primitive {
     Car,
     Cdr,
     Trace,
+    /// A trace of the tuple of its values, with the index of its text.
+    Log(usize),
     Breakpoint,
     /// Marks its function as one that seldom runs.
     RarelyCalled,
@@ -154,8 +177,8 @@ pub(super) enum Pattern {
     /// An integer equal to the one in a variable.
     Same(VariableId),
     Pair(Box<[Pattern; 2]>),
-    /// A pair within a record, which is taken apart without being tested.
-    Fields(Box<[Pattern; 2]>),
+    /// A pair within a record, which is taken apart without being tested. The first names the record.
+    Fields(Box<[Pattern; 2]>, Option<RecordId>),
     /// A variant, and the pattern for its fields if it has any.
     Variant(Tag, Option<Box<Pattern>>),
     All(Vec<Pattern>),
@@ -167,6 +190,8 @@ pub(super) enum Pattern {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Tag {
     pub number: i32,
+    /// The first variant of its enum.
+    pub first: RecordId,
     pub bare: usize,
     pub with_fields: usize,
 }
@@ -212,6 +237,11 @@ impl Tree {
     /// Whether a top-level statement has to run, unlike the definition of a function.
     pub(super) fn is_value(&self, statement: usize) -> bool {
         self.function(&self.statements[statement]).is_none()
+    }
+
+    /// Whether a test takes a call of this for a comparison.
+    pub(super) fn is_equality(&self, callee: &Expression) -> bool {
+        (self.name_of(callee)).is_some_and(|name| name == "equal?" || name.ends_with("=?"))
     }
 
     /// The name of the variable that an expression reads, if that is all it does.
@@ -312,9 +342,18 @@ impl Pattern {
         nested.unwrap_or(Self::Ignore)
     }
 
+    /// The tuple of a record's fields, or of a variant's if there is no `record`.
+    pub(super) fn of_fields(items: Vec<Self>, record: Option<RecordId>) -> Self {
+        let has_pairs = items.len() > 1;
+        match Self::nest(items, |halves| Self::Fields(halves, None)) {
+            Self::Fields(halves, _) if has_pairs => Self::Fields(halves, record),
+            only => only,
+        }
+    }
+
     pub(super) fn is_deeper_than(&self, pairs: usize) -> bool {
         match self {
-            Self::Pair(halves) | Self::Fields(halves) => {
+            Self::Pair(halves) | Self::Fields(halves, _) => {
                 pairs == 0 || halves.iter().any(|half| half.is_deeper_than(pairs - 1))
             }
             Self::Variant(_, fields) => fields.iter().any(|fields| fields.is_deeper_than(pairs)),
@@ -332,7 +371,7 @@ impl Pattern {
         while let Some(pattern) = pending.pop() {
             match pattern {
                 Self::Bind(variable) => variables.push(*variable),
-                Self::Pair(halves) | Self::Fields(halves) => pending.extend(halves.iter().rev()),
+                Self::Pair(halves) | Self::Fields(halves, _) => pending.extend(halves.iter().rev()),
                 Self::Variant(_, fields) => pending.extend(fields.as_deref()),
                 Self::All(parts) | Self::Any(parts) => pending.extend(parts.iter().rev()),
                 Self::Ignore | Self::Integer(_) | Self::Same(_) => {}

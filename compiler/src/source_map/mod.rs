@@ -3,8 +3,10 @@
 mod entry_points;
 mod layout;
 mod recorder;
+pub(crate) mod shape;
 mod statements;
 mod stored;
+mod value;
 
 use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
@@ -15,6 +17,8 @@ pub use self::statements::SourceStatements;
 pub use self::stored::SourceMapError;
 use self::stored::{CodePoint, Extent, VariableSlot};
 pub(crate) use self::stored::{CodePointId, Tables};
+pub(crate) use self::value::LOG_PLACEHOLDER;
+pub use self::value::SourceValue;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// The source of each instruction of a compiled program, and where its variables live.

@@ -55,6 +55,17 @@ impl<'a> Recorder<'a> {
         place
     }
 
+    /// The same place, for the instruction that traces the values of a `log` with this text.
+    pub(crate) fn log(&mut self, place: CodePointId, text: &str) -> CodePointId {
+        let logs = &mut self.tables.logs;
+        logs.push(text.to_owned());
+        let log = Some(logs.len() as u32 - 1);
+        self.intern(CodePoint {
+            log,
+            ..self.tables.places[place as usize]
+        })
+    }
+
     /// The place of a function's definition.
     pub(crate) fn definition(&mut self, name: NameId) -> CodePointId {
         let span = self.program.debug.names[name].span;
@@ -120,6 +131,7 @@ impl<'a> Recorder<'a> {
             extent: name.span.into(),
             scope: name.scope.map(Extent::from),
         }));
+        tables.shapes = self.program.debug.shapes.as_ref().clone();
         tables.optimised = self.program.debug.is_optimised;
         tables.recursions.extend(names.iter().filter_map(|name| {
             Some(Recursion {
@@ -191,6 +203,7 @@ impl<'a> Recorder<'a> {
             extent,
             caller,
             round: None,
+            log: None,
         })
     }
 

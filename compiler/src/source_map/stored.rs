@@ -6,6 +6,7 @@ use lambdaman_emulator::gcc::{Address, Instruction};
 use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
+use super::shape::Shapes;
 use super::{SourceMap, SourceStatements};
 use crate::ir::Round;
 use crate::source::{SourceFile, Span};
@@ -50,6 +51,11 @@ pub(crate) struct Tables {
     pub(super) recursions: Vec<Recursion>,
     #[serde(default)]
     pub(super) layout: Option<Layout>,
+    #[serde(default)]
+    pub(super) shapes: Shapes,
+    /// The text of each `log`, with a placeholder for each value.
+    #[serde(default)]
+    pub(super) logs: Vec<String>,
     /// Worked out only when the map is stored or a debugger asks.
     #[serde(default)]
     pub(super) statements: Option<SourceStatements>,
@@ -74,6 +80,9 @@ pub(super) struct CodePoint {
     /// Only an instruction's own place has one, so that a call has one place in all rounds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) round: Option<Round>,
+    /// The index of its text, if the instruction traces for a `log`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) log: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -71,7 +71,7 @@ fn stepping_past_the_end_of_a_move_leads_to_the_next() {
         &text,
         &[
             "bot.lm:3",
-            "cycles: (1, 1)\nStopped in move 2 ",
+            "cycles: (1 . 1)\nStopped in move 2 ",
             "moves = 1",
         ],
     );

@@ -45,7 +45,7 @@ fn a_breakpoint_stops_once_for_each_call_inlined_or_not() {
                 "square (x = 3)",
                 "BRK\n#0  main",
                 "calls = 3",
-                ": (3, (1, (2, (3, 0))))",
+                ": (3 1 2 3)",
             ];
             assert_holds(&text, &wanted);
             assert_eq!(text.matches("Breakpoint 1\n").count(), 3, "{text}");
@@ -87,12 +87,7 @@ fn finish_leaves_the_selected_call_of_a_recursion() {
     for level in LEVELS {
         let commands = "break 7;run;up 2;print n;finish;print n";
         let text = session("a.lm", SQUARES, &format!("3 {level}"), commands);
-        let wanted = [
-            "n = 2",
-            "trace: 4",
-            "Returned, with (1, (2, (3, 0)))",
-            "n = 3",
-        ];
+        let wanted = ["n = 2", "trace: 4", "Returned, with (1 2 3)", "n = 3"];
         assert_holds(&text, &wanted);
     }
 }
@@ -257,7 +252,7 @@ fn a_mistake_is_explained_and_the_script_goes_on_to_fail() {
         ("break ghost 0", "there are no ghosts"),
         ("delete 4", "no breakpoint 4"),
         ("print y", "no variable `y`"),
-        ("print car n", "2 is not a pair"),
+        ("print car n", "2 has no `car`"),
         ("print n + 1", "an expression is a variable"),
         ("up", "no level 1"),
         ("down", "no level below 0"),

@@ -28,7 +28,7 @@ function main(n) {
   return grid[1][0] + holes[1] + p.x;
 }";
     let commands = "c;p xs;p xs[0];p xs[n];p xs.length;p grid;p grid[1][2];p holes;p p;\
-                    p xs[3];p n[0];p holes[0];p p.x;p ys[0]";
+                    p xs[3];p n[0];p holes[0];p p.y;p ys[0]";
     let run = session("a.js", text, commands);
     let shown = [
         "\nxs = [1, 2, 9]\n",
@@ -38,14 +38,14 @@ function main(n) {
         "\ngrid = [[], [1, 2, 9]]\n",
         "grid[1][2] = 9\n",
         "\nholes = [<empty>, 5]\n",
-        "\np = (<cell 4>, 0)\n",
+        "\np = { x: 4 }\n",
     ];
     assert_holds(&run.stdout, &shown);
     let refused = [
-        "no index 3 in an array of 3 elements",
+        "no index 3 among 3 elements",
         "2 is not an array",
         "never been assigned",
-        "keeps no names of fields",
+        "is not known to have a field `y`",
         "no variable `ys`",
     ];
     assert_holds(&run.failure(1), &refused);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::interval::Interval;
 use super::league::figure_text;
-use super::results::{GameResult, highest};
+use super::results::{Ending, GameResult, highest};
 use super::table::Table;
 use crate::text::counted;
 
@@ -32,6 +32,14 @@ impl Side {
         match self {
             Self::Lambdaman => Self::Ghosts,
             Self::Ghosts => Self::Lambdaman,
+        }
+    }
+
+    /// The heading over its mean number of points.
+    pub(super) fn mean_heading(self) -> &'static str {
+        match self {
+            Self::Lambdaman => "mean score",
+            Self::Ghosts => "mean conceded",
         }
     }
 
@@ -58,6 +66,8 @@ struct Totals<'a> {
     mean_score: f64,
     better_on_maps: usize,
     games_won: usize,
+    /// Of the games that Lambda-Man lost, those that he lost on time.
+    out_of_time: usize,
     failed_moves: u64,
     /// In cycles for Lambda-Man, and in instructions for ghosts.
     costliest_move: Option<u64>,
@@ -146,12 +156,31 @@ impl<'a> Comparison<'a> {
             mean_score: mean_score(games),
             better_on_maps: favoured.filter(|&better| better == rival).count(),
             games_won: games.iter().filter(|game| game.outcome == victory).count(),
+            out_of_time: games
+                .iter()
+                .filter(|game| game.ending == Some(Ending::OutOfTime))
+                .count(),
             failed_moves: games.iter().map(|game| game.failed_moves).sum(),
             costliest_move: match self.side {
                 Side::Lambdaman => highest(games, |game| game.costliest_move),
                 Side::Ghosts => highest(games, |game| game.costliest_ghost_move),
             },
         }
+    }
+
+    /// The game in which A has done worst, compared with B in the same game.
+    fn worst_game(&self) -> Option<&GameResult> {
+        let [a, b] = self.rivals;
+        let log_ratios = a
+            .chunks(1)
+            .zip(b.chunks(1))
+            .map(|(a, b)| (log_score(a) - log_score(b), &a[0]));
+        let losses = log_ratios.filter(|&(log_ratio, _)| self.favoured(log_ratio) == Some(1));
+        Some(
+            losses
+                .max_by(|one, other| one.0.abs().total_cmp(&other.0.abs()))?
+                .1,
+        )
     }
 
     fn verdict(&self) -> String {
@@ -183,9 +212,10 @@ impl fmt::Display for Comparison<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new([
             "",
-            self.side.verb(),
+            self.side.mean_heading(),
             "better on maps",
             "games won",
+            "out of time",
             "failed moves",
             "costliest move",
         ]);
@@ -195,6 +225,7 @@ impl fmt::Display for Comparison<'_> {
                 totals.mean_score.round() as u64,
                 totals.better_on_maps as u64,
                 totals.games_won as u64,
+                totals.out_of_time as u64,
                 totals.failed_moves,
             ];
             let name = format!("{label} {}", totals.name);
@@ -204,6 +235,13 @@ impl fmt::Display for Comparison<'_> {
         let games = counted(self.rivals[0].len() as u64, "game");
         let maps = counted(self.log_ratios.len() as u64, "map");
         write!(out, "{games} each on {maps}\n\n{table}\n")?;
+        if let Some(worst) = self.worst_game() {
+            writeln!(
+                out,
+                "A's worst game beside B's; --games lists them all:\n{}",
+                worst.describe()
+            )?;
+        }
         writeln!(out, "A {}.\n{}", self.describe_ratio("B"), self.verdict())
     }
 }

@@ -7,6 +7,10 @@ use lambdaman_emulator::game::{Cell, Map, Position};
 use super::league::{League, figure_text};
 use super::table::Table;
 use crate::html::{self, escaped};
+use crate::text::with_commas;
+
+/// A table may scroll, so the keyboard must be able to reach it.
+const TABLE_START: &str = "<div class=\"scrolls\" tabindex=\"0\"><table>";
 
 pub fn page(league: &League) -> String {
     fmt::from_fn(|out| write_page(out, league)).to_string()
@@ -36,12 +40,37 @@ fn write_page(out: &mut Formatter<'_>, league: &League) -> fmt::Result {
         write_map(out, &map.contents)?;
         write_matrix(out, league, Some(index))?;
         writeln!(out, "</section>")?;
+        write_matches(out, league, index)?;
     }
     writeln!(out, "</html>")
 }
 
+fn write_matches(out: &mut Formatter<'_>, league: &League, map: usize) -> fmt::Result {
+    for played in league.matches().filter(|played| played.map == map) {
+        let scores = played
+            .games
+            .map(|game| with_commas(game.score))
+            .join(" to ");
+        writeln!(
+            out,
+            "<details><summary>{}, {scores}</summary>",
+            escaped(&played.result())
+        )?;
+        for game in played.games {
+            let (name, ending) = (escaped(&game.lambdaman), game.score_and_ending());
+            let command = escaped(game.command.as_deref().unwrap_or_default());
+            writeln!(
+                out,
+                "<p>{name} as Lambda-Man: {ending}<br><code>{command}</code></p>"
+            )?;
+        }
+        writeln!(out, "</details>")?;
+    }
+    Ok(())
+}
+
 fn write_table(out: &mut Formatter<'_>, table: &Table) -> fmt::Result {
-    writeln!(out, "<div><table>")?;
+    writeln!(out, "{TABLE_START}")?;
     for (y, row) in table.rows.iter().enumerate() {
         write!(out, "<tr>")?;
         for (x, cell) in row.iter().enumerate() {
@@ -57,9 +86,12 @@ fn write_table(out: &mut Formatter<'_>, table: &Table) -> fmt::Result {
 fn write_matrix(out: &mut Formatter<'_>, league: &League, map: Option<usize>) -> fmt::Result {
     let name = |(_, index): (_, usize)| escaped(&league.entries[index].name);
     let names = || league.players().map(name);
-    let scores = league.scores(map);
+    let (scores, corner) = (
+        league.scores(map),
+        if map.is_some() { "score" } else { "mean score" },
+    );
     let highest = *scores.iter().flatten().flatten().fold(&1, Ord::max);
-    write!(out, "<div><table>\n<tr><th></th>")?;
+    write!(out, "{TABLE_START}\n<tr><th>{corner}</th>")?;
     names().try_for_each(|name| write!(out, "<th>{name}</th>"))?;
     writeln!(out, "</tr>")?;
     for (name, row) in names().zip(scores) {

@@ -7,10 +7,41 @@ use std::fmt;
 use lambdaman_emulator::tournament::{Pairing, RoundRobin, Standing};
 use serde_json::{Value, json};
 
+use super::Side;
 use super::named::{Entry, NamedMap};
 use super::results::{GameResult, highest};
 use super::table::Table;
 use crate::text::{counted, printable, with_commas};
+
+/// The text lists the matches only up to this many.
+const MAX_LISTED_MATCHES: usize = 30;
+
+/// The two games of a pair of entries on one map. In each, one of them is Lambda-Man.
+pub(super) struct Match<'a> {
+    pub(super) map: usize,
+    /// The winner's first.
+    pub(super) games: [&'a GameResult; 2],
+}
+
+impl Match<'_> {
+    pub(super) fn winner(&self) -> Option<&str> {
+        let [first, second] = self.games;
+        (first.score > second.score).then_some(&first.lambdaman)
+    }
+
+    /// "alice beats bob".
+    pub(super) fn result(&self) -> String {
+        let verb = if self.winner().is_some() {
+            "beats"
+        } else {
+            "draws with"
+        };
+        format!(
+            "{} {verb} {}",
+            self.games[0].lambdaman, self.games[1].lambdaman
+        )
+    }
+}
 
 pub struct League<'a> {
     pub(super) entries: &'a [Entry],
@@ -59,11 +90,52 @@ impl<'a> League<'a> {
                 "forfeit": entry.sides.as_ref().err(),
             })
         });
+        let matches = self.matches().map(|played| {
+            json!({
+                "map": self.maps[played.map].name,
+                "entries": played.games.map(|game| &game.lambdaman),
+                "scores": played.games.map(|game| game.score),
+                "winner": played.winner(),
+            })
+        });
         json!({
             "standings": standings.collect::<Value>(),
+            "matches": matches.collect::<Value>(),
             "games": Vec::from_iter(self.games.values()),
             "complete": self.games.len() == self.scheduled,
         })
+    }
+
+    /// Those of which both games have been played, by map.
+    pub(super) fn matches(&self) -> impl Iterator<Item = Match<'_>> {
+        self.games.iter().filter_map(|(&game, first)| {
+            let swapped = Pairing {
+                lambda_man: game.ghosts,
+                ghosts: game.lambda_man,
+                ..game
+            };
+            let mut games = [first, self.games.get(&swapped).filter(|_| game < swapped)?];
+            games.sort_by_key(|game| Reverse(game.score));
+            Some(Match {
+                map: game.map,
+                games,
+            })
+        })
+    }
+
+    fn write_matches(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if (1..=MAX_LISTED_MATCHES).contains(&self.matches().count()) {
+            let mut table = Table::new(["match", "first's game", "second's game"]);
+            for played in self.matches() {
+                let name = format!("{}: {}", self.maps[played.map].name, played.result());
+                table.add(&name, played.games.map(GameResult::score_and_ending));
+            }
+            write!(out, "\n{table}")?;
+        }
+        writeln!(
+            out,
+            "\n--games lists every game, with the command that plays it again."
+        )
     }
 
     /// "12 games on 2 maps".
@@ -83,8 +155,8 @@ impl<'a> League<'a> {
             "won",
             "drawn",
             "lost",
-            "scores",
-            "concedes",
+            Side::Lambdaman.mean_heading(),
+            Side::Ghosts.mean_heading(),
             "failed moves",
             "costliest move",
             "of a ghost",
@@ -187,6 +259,7 @@ impl fmt::Display for League<'_> {
         if !self.games.is_empty() {
             let title = "Mean score of each row's Lambda-Man against each column's ghosts";
             write!(out, "\n{title}\n{}", self.matrix())?;
+            self.write_matches(out)?;
         }
         self.forfeits().try_for_each(|(name, reason)| {
             let text = format!("{} forfeits: {reason}", printable(name));

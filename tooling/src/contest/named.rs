@@ -11,6 +11,8 @@ pub struct Named<T> {
     pub name: String,
     pub contents: T,
     pub fingerprint: u128,
+    /// The arguments that make `lman play` use it, if there are any.
+    pub play_arguments: Option<Vec<String>>,
 }
 
 pub type NamedMap = Named<Map>;
@@ -18,10 +20,16 @@ pub type NamedBot = Named<gcc::Program>;
 pub type NamedTeam = Named<Vec<ghc::Program>>;
 
 impl<T> Named<T> {
+    pub fn played_with(mut self, arguments: Vec<String>) -> Self {
+        self.play_arguments = Some(arguments);
+        self
+    }
+
     fn with_text(name: &str, text: &str, contents: T) -> Self {
         Self {
             name: name.into(),
             contents,
+            play_arguments: None,
             fingerprint: xxh3_128(text.as_bytes()),
         }
     }

@@ -21,6 +21,13 @@ impl Player {
         })
     }
 
+    pub fn played_with(self, arguments: Vec<String>) -> Self {
+        match self {
+            Self::Bot(bot) => Self::Bot(bot.played_with(arguments)),
+            Self::Team(team) => Self::Team(team.played_with(arguments)),
+        }
+    }
+
     /// Its games, by map and then by opponent. The opponents must be of the other side.
     pub fn games<'a>(
         &'a self,

@@ -3,6 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::text::{printable, with_commas};
+
 const FORMAT: &str = "lman results";
 const VERSION: u64 = 1;
 const HEADER_START: &str = r#"{"format":"lman results","#;
@@ -24,6 +26,47 @@ pub struct GameResult {
     /// In instructions.
     pub costliest_ghost_move: Option<u64>,
     pub key: String,
+    /// These two are for reports, and are not stored.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// The command that plays it again.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+/// How a game ended for Lambda-Man.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Ending {
+    #[serde(rename = "cleared")]
+    Cleared,
+    #[serde(rename = "caught")]
+    Caught,
+    #[serde(rename = "out of time")]
+    OutOfTime,
+}
+
+impl GameResult {
+    /// "9,040, cleared".
+    pub(super) fn score_and_ending(&self) -> String {
+        let ending = match self.ending {
+            Some(Ending::Cleared) => "cleared",
+            Some(Ending::Caught) => "caught",
+            Some(Ending::OutOfTime) => "out of time",
+            None => &self.outcome,
+        };
+        format!("{}, {ending}", with_commas(self.score))
+    }
+
+    /// Who played and how it ended, and the command on a second line.
+    pub fn describe(&self) -> String {
+        let [bot, ghosts, map] =
+            [&self.lambdaman, &self.ghosts, &self.map].map(|name| printable(name));
+        let command = printable(self.command.as_deref().unwrap_or_default());
+        format!(
+            "{bot} against {ghosts} on {map}: {}\n    {command}\n",
+            self.score_and_ending()
+        )
+    }
 }
 
 /// The highest of one of the figures that may be missing. It is unknown if any game lacks it.
@@ -51,7 +94,7 @@ pub enum Line {
     /// Its writer was killed, or found the disk full.
     Truncated,
     Header,
-    Game(GameResult),
+    Game(Box<GameResult>),
 }
 
 /// Splits a line before each header. `cat` puts one mid-line if a file lacks its final newline.

@@ -11,6 +11,7 @@ use super::location::{self, Kind, Location, LookupScope, Site};
 use super::processor::{Granularity, Processor};
 use super::program::{Code, Player, Programs};
 use super::warnings;
+use super::watch::Watch;
 use crate::symbols::Strides;
 use crate::text::{printable, with_commas};
 
@@ -38,6 +39,16 @@ enum Trigger<'a> {
     Tick(Tick),
     /// The last move before Lambda-Man is caught.
     Death,
+    Watch(Watch<'a>),
+}
+
+impl<'a> Trigger<'a> {
+    fn place(&self) -> Option<&Location<'a>> {
+        match self {
+            Self::Location(place) | Self::Watch(Watch { place, .. }) => Some(place),
+            Self::Tick(_) | Self::Death => None,
+        }
+    }
 }
 
 /// Why a processor has to stop, and the level to select.
@@ -100,6 +111,29 @@ impl<'a> Breakpoints<'a> {
             )),
             _ => Trigger::Location(location::find(&words.join(" "), here, others)?),
         };
+        Ok(self.insert(trigger, ghost, condition))
+    }
+
+    pub(super) fn add_watch(&mut self, watch: Watch<'a>) -> String {
+        let (ghost, is_optimised) = (watch.ghost, watch.place.program.symbols.is_optimised());
+        let note = "  note: the code is optimised, so the variable may be unknown at some lines; -O0 keeps it\n";
+        self.insert(Trigger::Watch(watch), ghost, None) + if is_optimised { note } else { "" }
+    }
+
+    pub(super) fn forget_watched_values(&self) {
+        for breakpoint in &self.all {
+            if let Trigger::Watch(watch) = &breakpoint.trigger {
+                watch.forget();
+            }
+        }
+    }
+
+    fn insert(
+        &mut self,
+        trigger: Trigger<'a>,
+        ghost: Option<Player>,
+        condition: Option<Condition>,
+    ) -> String {
         let note = self.note(&trigger).unwrap_or_default();
         self.latest_number += 1;
         let breakpoint = Breakpoint {
@@ -111,7 +145,7 @@ impl<'a> Breakpoints<'a> {
         let text = format!("{breakpoint}\n{note}");
         self.all.push(breakpoint);
         self.update_strides();
-        Ok(text)
+        text
     }
 
     /// Warns that optimising may have removed stops. The general warning is given only once.
@@ -167,7 +201,7 @@ impl<'a> Breakpoints<'a> {
     pub(super) fn due(&self, player: Player, previous: Option<Tick>, now: Tick) -> Option<String> {
         let is_due = |breakpoint: &&Breakpoint| match breakpoint.trigger {
             Trigger::Tick(tick) => previous < Some(tick) && tick <= now,
-            Trigger::Location(_) | Trigger::Death => false,
+            _ => false,
         };
         let mut due = self.all.iter().filter(is_due);
         let first = due.find(|breakpoint| breakpoint.ghost.unwrap_or_default() == player)?;
@@ -187,9 +221,8 @@ impl<'a> Breakpoints<'a> {
     /// Whether any breakpoint could stop a ghost.
     pub(super) fn concern_ghosts(&self) -> bool {
         self.all.iter().any(|breakpoint| match &breakpoint.trigger {
-            Trigger::Location(place) => place.program.index > 0,
             Trigger::Tick(_) => breakpoint.ghost.is_some(),
-            Trigger::Death => false,
+            other => other.place().is_some_and(|place| place.program.index > 0),
         })
     }
 
@@ -197,7 +230,7 @@ impl<'a> Breakpoints<'a> {
         let is_brk = |&instruction: &Instruction| instruction == Instruction::Brk;
         let mut stops: Vec<_> = self.code.iter().map(is_brk).collect();
         for breakpoint in &self.all {
-            if let Trigger::Location(place) = &breakpoint.trigger
+            if let Some(place) = breakpoint.trigger.place()
                 && place.program.index == 0
             {
                 (place.sites.iter()).for_each(|site| stops[site.address as usize] = true);
@@ -216,15 +249,20 @@ fn number<T: std::str::FromStr>(word: &str, what: &str) -> Result<T> {
 
 impl Breakpoint<'_> {
     fn hit(&self, processor: &Processor) -> Option<Hit> {
-        let Trigger::Location(Location { program, sites, .. }) = &self.trigger else {
-            return None;
-        };
+        let Location { program, sites, .. } = self.trigger.place()?;
         let is_other = |ghost| ghost != processor.player;
         if program.index != processor.program.index || self.ghost.is_some_and(is_other) {
             return None;
         }
         let found = sites.binary_search_by_key(&processor.address(), |site| site.address);
         let level = sites[found.ok()?].level;
+        if let Trigger::Watch(watch) = &self.trigger {
+            let change = watch.change(processor, &processor.inner_level(level))?;
+            return Some(Hit::at(
+                level,
+                format!("Breakpoint {}: {change}", self.number),
+            ));
+        }
         let holds =
             |condition: &Condition| condition.holds(processor, &processor.inner_level(level));
         let heading = match self.condition.as_ref().map(holds) {
@@ -258,6 +296,7 @@ impl Display for Breakpoint<'_> {
         write!(out, "Breakpoint {} ", self.number)?;
         match &self.trigger {
             Trigger::Tick(tick) => write!(out, "on tick {}", with_commas((*tick).into()))?,
+            Trigger::Watch(watch) => write!(out, "{watch}")?,
             Trigger::Death => write!(out, "on the move before a death")?,
             Trigger::Location(place @ Location { program, sites, .. }) => {
                 let frame = place.frame(sites[0]);

@@ -10,6 +10,8 @@ use super::stepping::StepKind;
 pub(super) enum Command {
     /// The words of a location and a condition.
     Break(Vec<String>),
+    /// The words of an expression.
+    Watch(Vec<String>),
     /// The numbers of the breakpoints.
     Delete(Vec<usize>),
     Resume(Resume),
@@ -75,6 +77,7 @@ impl Parser<'_> {
         let word = self.0.next().unwrap_or_default();
         Ok(match Usage::find(COMMANDS, word)?.name() {
             "break" => Command::Break(self.rest()?),
+            "watch" => Command::Watch(self.rest()?),
             "delete" => Command::Delete(self.rest()?),
             "continue" => Command::Resume(Resume::Continue(self.count()?)),
             "step" => self.step(StepKind::Step)?,

@@ -8,6 +8,7 @@ use super::processor::Processor;
 use super::program::Player;
 use super::stepping::{StepKind, Stepping};
 use super::view::{GameState, View};
+use super::watch::Watch;
 use super::{Abort, Debugger, Goal};
 
 /// The result of a command.
@@ -102,6 +103,14 @@ impl<'a> Debugger<'a> {
                 let (here, site) = (view.lookup_scope(), view.site().ok());
                 self.breakpoints.add(&words, &self.programs, here, site)?
             }
+            Command::Watch(words) => {
+                let watch = Watch::new(
+                    &words.join(" "),
+                    view.lookup_scope().program,
+                    pause.processor.zip(view.level().ok()),
+                )?;
+                self.breakpoints.add_watch(watch)
+            }
             Command::Delete(numbers) => {
                 self.breakpoints.delete(&numbers)?;
                 String::new()
@@ -116,6 +125,9 @@ impl<'a> Debugger<'a> {
             Command::Show(show) => view.show(show)?,
             Command::Resume(resume) => return self.resume(resume, pause),
             Command::Run => return Ok(self.restart(Goal::Breakpoint)),
+            Command::Start if !self.programs.has_lambda_man() => {
+                return Ok(self.restart(Goal::Beginning));
+            }
             Command::Start => return Ok(self.restart(Goal::Rewind(Player::LambdaMan, 0))),
             Command::Back(moves) => return self.back(moves, pause),
             Command::Quit => return Ok(Reply::Abort(Abort::Quit)),
@@ -133,6 +145,7 @@ impl<'a> Debugger<'a> {
 
     fn restart(&mut self, goal: Goal<'a>) -> Reply {
         self.goal = goal;
+        self.breakpoints.forget_watched_values();
         Reply::Abort(Abort::Restart)
     }
 

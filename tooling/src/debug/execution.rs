@@ -1,6 +1,7 @@
 //! Runs the programs, and decides where they stop.
 
 use anyhow::Result;
+use lambdaman_compiler::{Diagnostic, Sources};
 use lambdaman_emulator::game::{Event, Failure, Game, GhostRun, Tick};
 use lambdaman_emulator::ghc;
 
@@ -12,7 +13,7 @@ use super::view::GameState;
 use super::{Abort, Debugger, Goal, Move};
 use crate::fault::{self, Failures};
 use crate::report::{Summary, trace};
-use crate::setup::{GameSetup, RunSetup};
+use crate::setup::{GameSetup, GhostTestSetup, RunSetup};
 use crate::text::with_commas;
 
 /// The top of the stack is shown up to this many pairs after `finish`.
@@ -20,8 +21,50 @@ const RETURNED_PAIRS: usize = 20;
 
 impl Debugger<'_> {
     pub(super) fn play_run(&mut self, run: &RunSetup) -> Result<(), Abort> {
-        self.run_to_end(Player::LambdaMan, Core::Gcc(&mut run.start()), None)?;
+        let mut machine = run.start();
+        run.lambda_man.describe_traces(&mut machine, true);
+        self.run_to_end(Player::LambdaMan, Core::Gcc(&mut machine), None)?;
+        if let (Some(test), Some(map)) = (&run.test, run.lambda_man.source_map()) {
+            let outcome = machine.finish();
+            self.show_verdict(
+                test.verdict_with(&machine, &outcome, Some(map)),
+                map.sources(),
+            )?;
+        }
         self.command_loop(None, None, 0)
+    }
+
+    pub(super) fn play_ghost_test(&mut self, test: &GhostTestSetup) -> Result<(), Abort> {
+        let (ghost, mut flow) = (&test.ghost, Ok(()));
+        let verdict = ghost
+            .assembly
+            .run_observed(test.scenario(), &mut |index, run, world| {
+                if flow.is_ok() {
+                    let game_state = GameState {
+                        tick: 0,
+                        world,
+                        ghosts: &[],
+                    };
+                    flow = self.run_to_end(
+                        Player::Ghost(index),
+                        Core::Ghc(run.clone().into()),
+                        Some(game_state),
+                    );
+                }
+            });
+        flow?;
+        self.show_verdict(verdict.map(drop), &ghost.sources)?;
+        self.command_loop(None, None, 0)
+    }
+
+    fn show_verdict(&self, verdict: Result<(), Diagnostic>, sources: &Sources) -> Result<()> {
+        self.console.print(&match verdict {
+            Ok(()) => "The test passes\n".into(),
+            Err(error) => format!(
+                "The test fails:\n{}\n",
+                error.render(sources, self.console.has_colour()).trim_end()
+            ),
+        })
     }
 
     pub(super) fn play_game(&mut self, setup: &GameSetup) -> Result<(), Abort> {
@@ -81,6 +124,7 @@ impl Debugger<'_> {
         });
         let mut flow = Ok(());
         game.step_with(|machine| {
+            setup.lambda_man.describe_traces(machine, true);
             flow = self.run_to_end(Player::LambdaMan, Core::Gcc(machine), game_state);
             failures.watch(machine);
         });
@@ -275,7 +319,10 @@ impl Debugger<'_> {
             stepping.step_kind == StepKind::Finish && stepping.has_returned(processor);
         let heading = match &processor.core {
             Core::Gcc(machine) if has_returned && let Some(top) = machine.data_stack().next() => {
-                format!("Returned, with {top:.RETURNED_PAIRS$} on top of the data stack")
+                format!(
+                    "Returned, with {} on top of the data stack",
+                    processor.show(top, RETURNED_PAIRS)
+                )
             }
             _ => String::new(),
         };
@@ -312,6 +359,7 @@ impl Debugger<'_> {
     pub(super) fn move_description(&self, player: Player) -> String {
         match self.history.moves[&player] {
             Move { number: 0, .. } => " in Lambda-Man's main, on tick 0".into(),
+            Move { number, tick: 0 } => format!(" in move {number} of {player}"),
             Move { number, tick } => {
                 let (number, tick) = (with_commas(number), with_commas(tick.into()));
                 format!(" in move {number} of {player}, on tick {tick}")

@@ -4,13 +4,13 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use lambdaman_compiler::Span;
+use lambdaman_compiler::{SourceValue, Span};
 use lambdaman_emulator::gcc::Machine;
 use lambdaman_emulator::ghc;
 
 use super::processor::{Core, Processor};
 use super::program::Program;
-use crate::symbols::{self, Level, Value};
+use crate::symbols::{self, Level};
 use crate::text::counted;
 
 /// Longer values are cut short in messages.
@@ -19,12 +19,12 @@ const QUOTED_PAIRS: usize = 8;
 pub(super) struct Expression {
     /// A variable, and then any `[index]`es and `.field`s.
     word: String,
-    /// The `a`s and `d`s of the `car`s and `cdr`s, outermost first.
-    path: String,
+    /// The functions that are applied to it, outermost first.
+    accessors: Vec<String>,
 }
 
 pub(super) enum Evaluated<'a> {
-    Value(Value<'a>),
+    Value(SourceValue<'a>),
     Bytes(Vec<u8>),
     Length(usize),
     /// The variable that is defined there has been optimised out.
@@ -36,19 +36,13 @@ impl FromStr for Expression {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.replace(['(', ')'], " ");
-        let mut words: Vec<_> = text.split_whitespace().collect();
-        let word = words.pop().context("a variable is missing")?.into();
-        let mut path = String::new();
-        for accessor in words {
-            let letters = accessor
-                .strip_prefix('c')
-                .and_then(|rest| rest.strip_suffix('r'));
-            let letters = letters.filter(|letters| letters.trim_matches(['a', 'd']).is_empty());
-            path += letters.context(
-                "an expression is a variable with any `[index]`es, under any `car`s and `cdr`s",
-            )?;
-        }
-        Ok(Self { word, path })
+        let mut accessors = Vec::from_iter(text.split_whitespace().map(String::from));
+        let word = accessors.pop().context("a variable is missing")?;
+        ensure!(
+            word.parse::<i32>().is_err(),
+            "an expression is a variable, with any `[index]`, `.field` or accessors, and has no arithmetic"
+        );
+        Ok(Self { word, accessors })
     }
 }
 
@@ -59,13 +53,29 @@ impl Expression {
         level: &Level,
     ) -> Result<Evaluated<'a>> {
         let whole = Scope { processor, level }.read(&self.word)?;
-        self.path.chars().rev().try_fold(whole, Evaluated::half)
+        self.accessors
+            .iter()
+            .try_rfold(whole, |value, name| value.accessed_by(name))
+    }
+
+    /// The names that its variable may have, longest first.
+    pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
+        variable_ends(&self.word)
+            .into_iter()
+            .rev()
+            .map(|end| &self.word[..end])
     }
 
     /// Its value, if that is an integer.
     pub(super) fn integer(&self, processor: &Processor, level: &Level) -> Result<Option<i32>> {
         self.read(processor, level)?.integer(&self.word)
     }
+}
+
+/// Where a word's variable may end. In Lisp and in assembly, a name may have dots in it.
+fn variable_ends(word: &str) -> Vec<usize> {
+    let cuts = word.match_indices(['[', '.']).map(|(cut, _)| cut);
+    cuts.filter(|&cut| cut > 0).chain([word.len()]).collect()
 }
 
 /// Where names are looked up.
@@ -83,7 +93,8 @@ impl<'a> Scope<'a, '_> {
             {
                 (evaluated, rest) = (evaluated.element(self.index(index)?)?, after);
             } else if let Some(field) = rest.strip_prefix('.') {
-                (evaluated, rest) = (evaluated.field(field)?, "");
+                let (field, after) = field.split_at(field.find(['[', '.']).unwrap_or(field.len()));
+                (evaluated, rest) = (evaluated.field(field)?, after);
             } else {
                 bail!("`{rest}` is no `[index]`");
             }
@@ -91,11 +102,9 @@ impl<'a> Scope<'a, '_> {
         Ok(evaluated)
     }
 
-    /// The variable that a word starts with, and what follows it. In Lisp and in assembly, a name may
-    /// have dots in it.
+    /// The variable that a word starts with, and what follows it.
     fn head<'w>(&self, word: &'w str) -> Result<(Evaluated<'a>, &'w str)> {
-        let cuts = word.match_indices(['[', '.']).map(|(cut, _)| cut);
-        let ends: Vec<_> = cuts.filter(|&cut| cut > 0).chain([word.len()]).collect();
+        let ends = variable_ends(word);
         let until = |&end: &usize| Ok((self.named(&word[..end])?, &word[end..]));
         let longest = ends.iter().rev().map(until).find(Result::is_ok);
         longest.unwrap_or_else(|| until(&ends[0]))
@@ -123,23 +132,31 @@ impl<'a> Scope<'a, '_> {
 impl Evaluated<'_> {
     fn integer(self, name: &str) -> Result<Option<i32>> {
         Ok(match self {
-            Self::Value(value) => value.view.as_integer(),
+            Self::Value(value) => value.view().as_integer(),
             Self::Bytes(bytes) => bytes.first().map(|&byte| byte.into()),
             Self::Length(length) => length.try_into().ok(),
             Self::Missing(_) => bail!("`{name}` is optimised out"),
         })
     }
 
-    /// The `car` for an `a`, and otherwise the `cdr`.
-    fn half(self, letter: char) -> Result<Self> {
-        match self {
-            Self::Missing(_) => Ok(self),
-            Self::Value(value) if let Some((first, second)) = value.view.as_pair() => {
-                let view = if letter == 'a' { first } else { second };
-                Ok(Self::Value(Value { view, ..value }))
-            }
+    /// Applies `car`, `cadr` or their like, or a function of the program that only takes a part.
+    fn accessed_by(self, name: &str) -> Result<Self> {
+        let value = match self {
+            Self::Missing(_) => return Ok(self),
+            Self::Value(value) => value,
             other => bail!("{other} is not a pair"),
-        }
+        };
+        let letters = name
+            .strip_prefix('c')
+            .and_then(|rest| rest.strip_suffix('r'));
+        let part = match letters.filter(|letters| letters.trim_matches(['a', 'd']).is_empty()) {
+            Some(letters) => letters.chars().try_rfold(value, |value, letter| Some(value.halves()?[usize::from(letter == 'd')])),
+            None => value.accessed_by(name).with_context(|| {
+                format!("`{name}` is no accessor: the debugger applies only `car`, `cdr` and functions that are made of those")
+            })?,
+        };
+        part.map(Self::Value)
+            .with_context(|| format!("{value:.QUOTED_PAIRS$} has no `{name}`"))
     }
 
     fn element(self, index: i32) -> Result<Self> {
@@ -147,36 +164,34 @@ impl Evaluated<'_> {
             let elements = counted(length as u64, "element");
             ensure!(
                 (0..length as i64).contains(&index.into()),
-                "there is no index {index} in an array of {elements}"
+                "there is no index {index} among {elements}"
             );
             Ok(index as usize)
         };
         match self {
             Self::Missing(_) => Ok(self),
             Self::Bytes(bytes) => Ok(Self::Bytes(vec![bytes[below(bytes.len())?]])),
-            Self::Value(value) if let Some(array) = value.map.array(value.view) => {
-                let element = array.get(below(array.length())?);
+            Self::Value(value) if let Some(length) = value.length() => {
+                let element = value.element(below(length)?);
                 element
-                    .map(|view| Self::Value(Value { view, ..value }))
+                    .map(Self::Value)
                     .context("this element has never been assigned")
             }
-            other => bail!("{other:.QUOTED_PAIRS$} is not an array"),
+            other => bail!("{other:.QUOTED_PAIRS$} is not an array or a list"),
         }
     }
 
     fn field(self, name: &str) -> Result<Self> {
-        match self {
-            Self::Missing(_) => Ok(self),
-            Self::Value(value)
-                if let (Some(array), "length") = (value.map.array(value.view), name) =>
-            {
-                Ok(Self::Length(array.length()))
+        let found = match self {
+            Self::Missing(_) => return Ok(self),
+            Self::Value(value) if name == "length" && value.field(name).is_none() => {
+                value.length().map(Self::Length)
             }
-            other => bail!(
-                "the machine keeps no names of fields, so `.{name}` cannot be found in {other:.QUOTED_PAIRS$}; \
-                 `car` and `cdr` take it apart"
-            ),
-        }
+            Self::Value(value) => value.field(name).map(Self::Value),
+            _ => None,
+        };
+        found
+            .with_context(|| format!("{self:.QUOTED_PAIRS$} is not known to have a field `{name}`"))
     }
 }
 
@@ -188,12 +203,7 @@ fn variable<'a>(
 ) -> Result<Evaluated<'a>> {
     let map = program.symbols.source_map();
     let map = map.context("machine code has no variables; try `info frames` or `info stacks`")?;
-    let is_meant = |binding: &symbols::Binding| binding.name == name;
-    let local = symbols::locals(map, machine, level)
-        .into_iter()
-        .find(is_meant);
-    let binding = local.or_else(|| symbols::globals(map, machine).into_iter().find(is_meant));
-    let binding = binding
+    let binding = symbols::variable(map, machine, level, name)
         .with_context(|| format!("there is no variable `{name}` here, or it is not set yet"))?;
     Ok((binding.value).map_or(Evaluated::Missing(binding.definition), Evaluated::Value))
 }
@@ -227,7 +237,7 @@ fn bytes(name: &str, program: Program, ghost: &ghc::Processor, level: &Level) ->
 impl Display for Evaluated<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Value(value) => value.fmt(out),
+            Self::Value(value) => symbols::write_value(out, *value),
             Self::Bytes(bytes) => {
                 let bytes: Vec<_> = bytes.iter().map(u8::to_string).collect();
                 out.write_str(&bytes.join(" "))

@@ -10,6 +10,7 @@ pub(super) struct Usage(&'static [&'static str], &'static str, &'static str);
 #[rustfmt::skip]
 pub(super) const COMMANDS: &[Usage] = &[
     Usage(&["break", "b"], "[PLACE]...", "Stop at a function, a line, an address, a tick or a death"),
+    Usage(&["watch"], "EXPRESSION", "Stop at the first line after its value has changed"),
     Usage(&["delete", "d"], "[NUMBER]...", "Remove these breakpoints, or all"),
     Usage(&["continue", "c"], "[TIMES]", "Run to a breakpoint, a fault or the end"),
     Usage(&["step", "s"], "[TIMES]", "Run to another line, entering calls"),
@@ -26,7 +27,7 @@ pub(super) const COMMANDS: &[Usage] = &[
     Usage(&["frame", "f"], "[NUMBER]", "Select a level of the backtrace, or show the selected one"),
     Usage(&["up"], "[LEVELS]", "Select the caller"),
     Usage(&["down"], "[LEVELS]", "Select the function that was called"),
-    Usage(&["backtrace", "bt", "where"], "[full]", "Show the calls under way; `full` adds all their variables"),
+    Usage(&["backtrace", "bt", "where", "w"], "[full]", "Show the calls under way; `full` adds all their variables"),
     Usage(&["print", "p"], "[--full] EXPRESSION", "Show a variable, or a ghost's register or byte"),
     Usage(&["info", "i"], "COMMAND", "Show the locals, globals, stacks, frames, registers, memory or breakpoints"),
     Usage(&["list", "l"], "[PLACE]", "Show the source here, or at a place"),
@@ -65,7 +66,9 @@ Examples:
   print depth
   print (car (cdr world))
   print cadr world       the same
-  print grid[y][3]       an element of an array
+  print grid[y][3]       an element of an array or a list
+  print start.x          a field of a record or an object
+  print (ghost-position (car ghosts))
   print --full world     do not cut a long value short
   print a                a ghost's register
   print [10]             a byte of its memory

@@ -19,10 +19,11 @@ mod state;
 mod stepping;
 mod view;
 mod warnings;
+mod watch;
 
 use anyhow::Result;
 use lambdaman_emulator::game::{Failure, Tick};
-use lambdaman_emulator::gcc::Address;
+use lambdaman_emulator::gcc::{Address, Instruction};
 use lambdaman_emulator::ghc;
 use rustc_hash::FxHashMap;
 
@@ -30,7 +31,7 @@ use self::breakpoints::Breakpoints;
 pub use self::console::Console;
 use self::program::{Player, Programs};
 use self::stepping::Stepping;
-use crate::setup::{GameSetup, Target};
+use crate::setup::{GhostTestSetup, Target};
 
 /// The most ticks from one move of Lambda-Man's to the next.
 const LONGEST_MOVE: Tick = 137;
@@ -97,30 +98,48 @@ pub fn debug(target: &Target, console: &mut dyn Console) -> Result<()> {
     let (symbols, lambda_man) = (target.symbols(), target.lambda_man());
     let code = lambda_man.program.instructions();
     let statements = lambda_man.source_map().map(|map| map.statements(code));
-    let mut debugger = Debugger {
-        programs: Programs::new(target, &symbols, statements.as_ref()),
-        breakpoints: Breakpoints::new(code),
-        console,
-        goal: match target {
-            Target::Game(GameSetup {
-                until_tick: Some(last),
-                ..
-            }) => Goal::Tick(last.saturating_sub(LONGEST_MOVE - 1)),
-            _ => Goal::Beginning,
-        },
-        repeats: 0,
-        history: History::default(),
-    };
-    loop {
-        debugger.history = History::default();
-        let flow = match target {
-            Target::Run(run) => debugger.play_run(run),
-            Target::Game(setup) => debugger.play_game(setup),
-        };
-        match flow {
-            Err(Abort::Restart) => {}
-            Err(Abort::Error(error)) => return Err(error),
-            Ok(()) | Err(Abort::Quit) => return Ok(()),
+    let programs = Programs::new(target, &symbols, statements.as_ref());
+    let mut debugger = Debugger::new(programs, code, console);
+    match target {
+        Target::Run(run) => debugger.repeat(|debugger| debugger.play_run(run)),
+        Target::Game(setup) => {
+            if let Some(last) = setup.until_tick {
+                debugger.goal = Goal::Tick(last.saturating_sub(LONGEST_MOVE - 1));
+            }
+            debugger.repeat(|debugger| debugger.play_game(setup))
+        }
+    }
+}
+
+/// The same for one of a ghost's tests.
+pub fn debug_ghost_test(test: &GhostTestSetup, console: &mut dyn Console) -> Result<()> {
+    let symbols = test.ghost.symbols();
+    let programs = Programs::of_ghost(&test.ghost, &symbols);
+    Debugger::new(programs, &[], console).repeat(|debugger| debugger.play_ghost_test(test))
+}
+
+impl<'a> Debugger<'a> {
+    /// `code` is Lambda-Man's.
+    fn new(programs: Programs<'a>, code: &'a [Instruction], console: &'a mut dyn Console) -> Self {
+        Self {
+            programs,
+            breakpoints: Breakpoints::new(code),
+            console,
+            goal: Goal::Beginning,
+            repeats: 0,
+            history: History::default(),
+        }
+    }
+
+    /// Plays from the start, as often as the user asks for that.
+    fn repeat(&mut self, play: impl Fn(&mut Self) -> Result<(), Abort>) -> Result<()> {
+        loop {
+            self.history = History::default();
+            match play(self) {
+                Err(Abort::Restart) => {}
+                Err(Abort::Error(error)) => return Err(error),
+                Ok(()) | Err(Abort::Quit) => return Ok(()),
+            }
         }
     }
 }

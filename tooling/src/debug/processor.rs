@@ -1,14 +1,14 @@
 //! One interface to a running GCC or GHC.
 
 use lambdaman_emulator::game::{Event, GhostRun};
-use lambdaman_emulator::gcc::{Address, Fault, Instruction, Machine};
+use lambdaman_emulator::gcc::{Address, Fault, Instruction, Machine, ValueView};
 use lambdaman_emulator::ghc;
 
 use super::program::{Player, Program};
 use crate::fault;
-use crate::report::summary;
+use crate::report::{summary, trace};
 use crate::symbols::{CallStack, Level, Strides};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// Without breakpoints, traces are printed and Ctrl-C is checked after this many cycles.
 const FREE_CYCLES: u64 = 1 << 20;
@@ -136,7 +136,7 @@ impl<'a> Processor<'a> {
     pub(super) fn take_traces(&mut self) -> Vec<Event> {
         match &mut self.core {
             Core::Gcc(machine) => {
-                let traces = machine.take_traces().into_iter();
+                let traces = trace::take_described(machine).into_iter();
                 traces.map(Event::LambdaManTraced).collect()
             }
             Core::Ghc(run) => {
@@ -146,21 +146,43 @@ impl<'a> Processor<'a> {
         }
     }
 
+    /// A value of which nothing is known, with at most this many parts.
+    pub(super) fn show(&self, value: ValueView, parts: usize) -> String {
+        match self.program.symbols.source_map() {
+            Some(map) => printable(&format!("{:.parts$}", map.value(value, None))),
+            None => format!("{value:.parts$}"),
+        }
+    }
+
     /// How the run ended, in one line. In a game the state is left out, as it would hide the rest.
     pub(super) fn describe(&self, ending: &Ending, is_in_game: bool) -> String {
         let cycles = counted(self.cycles(), "cycle");
         match (ending, &self.core) {
             (Ending::Fault(fault), Core::Gcc(machine)) => {
-                let cause = fault::explain(fault, Some(machine), self.program.symbols.source_map());
+                let cause = fault::explain(
+                    fault,
+                    Some(machine),
+                    self.program.symbols.source_map(),
+                    fault::Notation::Source,
+                );
                 format!("Fault after {cycles}: {cause}")
             }
             (Ending::GhostFault(mishap), _) => format!("The ghost {}", summary::cause(*mishap)),
             (_, Core::Gcc(machine)) => match machine.data_stack().next() {
                 Some(value) if is_in_game && let Some((state, rest)) = value.as_pair() => {
                     let state = state.as_integer().map_or("...".into(), |n| n.to_string());
-                    format!("Finished after {cycles}: ({state}, {rest:.8})")
+                    match self.program.symbols.source_map() {
+                        Some(map) => format!(
+                            "Finished after {cycles}: ({state} . {:.8})",
+                            map.value(rest, None)
+                        ),
+                        None => format!("Finished after {cycles}: ({state}, {rest:.8})"),
+                    }
                 }
-                Some(value) => format!("Finished after {cycles}: {value:.RESULT_PAIRS$}"),
+                Some(value) => format!(
+                    "Finished after {cycles}: {}",
+                    self.show(value, RESULT_PAIRS)
+                ),
                 None => format!("Finished after {cycles}, with no result"),
             },
             (_, Core::Ghc(run)) => {

@@ -66,8 +66,27 @@ impl<'a> Programs<'a> {
         &self.all
     }
 
+    /// For a ghost's test, in which Lambda-Man has no program and any ghost may be chosen.
+    pub(super) fn of_ghost(ghost: &'a Ghost, symbols: &'a Symbols<'a>) -> Self {
+        let program = Program {
+            index: 1,
+            symbols,
+            code: Code::Ghc(ghost),
+            statements: None,
+        };
+        Self {
+            all: vec![program],
+            ghosts: usize::from(u8::MAX) + 1,
+        }
+    }
+
+    pub(super) fn has_lambda_man(&self) -> bool {
+        self.all[0].index == 0
+    }
+
     pub(super) fn of(&self, player: Player) -> Program<'a> {
         match player {
+            _ if self.all.len() == 1 => self.all[0],
             Player::LambdaMan => self.all[0],
             Player::Ghost(ghost) => self.all[1 + ghost % (self.all.len() - 1)],
         }

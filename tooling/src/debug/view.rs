@@ -225,7 +225,10 @@ impl<'v, 'a> View<'v, 'a> {
             return Ok(run.processor());
         }
         match (asked, self.game_state) {
-            (Some(Player::Ghost(index)), Some(game_state)) => Ok(&game_state.ghosts[index]),
+            (Some(Player::Ghost(index)), Some(game_state)) => game_state
+                .ghosts
+                .get(index)
+                .context("in a test, only the stopped ghost can be shown"),
             _ => bail!("no ghost is stopped; in a game, give one's index"),
         }
     }

@@ -7,7 +7,7 @@ use lambdaman_compiler::SourceMap;
 use lambdaman_emulator::game::{Event, Failure, Game, Tick};
 use lambdaman_emulator::gcc::{Fault, Machine};
 
-use super::report::{cause, explain, report};
+use super::report::{Notation, cause, explain, report};
 
 use crate::program::LambdaMan;
 use crate::symbols::Symbols;
@@ -117,10 +117,11 @@ impl<'a> Failures<'a> {
             return;
         };
         let map = self.lambda_man.source_map();
-        let cause = cause(&fault, Some(machine), map);
+        let cause = cause(&fault, Some(machine), map, Notation::Machine);
         let group = self.group_of(&fault.clone().into());
         let is_example = group.is_none_or(|group| self.groups[group].wants_example(&cause));
-        let line = (is_example || self.explains_all).then(|| explain(&fault, Some(machine), map));
+        let line = (is_example || self.explains_all)
+            .then(|| explain(&fault, Some(machine), map, Notation::Machine));
         let is_reported = self.wants_reports && group.is_none() && self.groups.len() < SHOWN_FAULTS;
         let symbols = || self.symbols.get_or_init(|| self.lambda_man.symbols());
         self.latest = Explanation {
@@ -167,6 +168,17 @@ impl<'a> Failures<'a> {
             Failure::Fault(_) => self.latest.line.clone(),
             other => other.to_string(),
         }
+    }
+
+    /// The first failure that came from the same mistake, once this one has been recorded.
+    pub(crate) fn explain_group(&self, failure: &Failure) -> String {
+        let first = self
+            .group_of(failure)
+            .map(|group| &self.groups[group].examples[0].line);
+        format!(
+            "as before, when it was: {}",
+            first.map_or("", String::as_str)
+        )
     }
 
     /// In the order of their first failures.

@@ -5,4 +5,4 @@ mod report;
 
 pub use failures::Failures;
 pub(crate) use failures::is_same;
-pub use report::{explain, report};
+pub use report::{Notation, explain, report};

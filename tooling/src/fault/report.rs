@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lambdaman_compiler::{Diagnostic, SourceMap};
+use lambdaman_compiler::{Diagnostic, SourceMap, SourceValue};
 use lambdaman_emulator::gcc::{Cause, Fault, Machine};
 
 use crate::symbols::{self, Binding, CallStack, Level, Symbols};
@@ -10,6 +10,14 @@ use crate::text::printable;
 
 /// A value is printed up to this many pairs.
 const SHOWN_PAIRS: usize = 20;
+
+/// How a value is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Notation {
+    /// As nested pairs, which the JSON and `--trace` promise.
+    Machine,
+    Source,
+}
 
 /// All about the fault that has just stopped `machine`.
 pub fn report(fault: &Fault, machine: &Machine, symbols: &Symbols, colour: bool) -> String {
@@ -19,7 +27,10 @@ pub fn report(fault: &Fault, machine: &Machine, symbols: &Symbols, colour: bool)
         |level: &Level| map.map_or(Vec::new(), |map| symbols::locals(map, machine, level));
     let blamed = stack.blamed();
     let message = match map {
-        Some(_) => format!("fault: {}", cause(fault, Some(machine), map)),
+        Some(_) => format!(
+            "fault: {}",
+            cause(fault, Some(machine), map, Notation::Source)
+        ),
         None => format!("fault: {fault}"),
     };
     let mut text = match blamed.frame.span {
@@ -38,7 +49,12 @@ pub fn report(fault: &Fault, machine: &Machine, symbols: &Symbols, colour: bool)
 }
 
 /// A fault in one line. The machine, if it has just stopped there, knows the callers and the value.
-pub fn explain(fault: &Fault, machine: Option<&Machine>, map: Option<&SourceMap>) -> String {
+pub fn explain(
+    fault: &Fault,
+    machine: Option<&Machine>,
+    map: Option<&SourceMap>,
+    notation: Notation,
+) -> String {
     let Some(map) = map else {
         return fault.to_string();
     };
@@ -48,23 +64,37 @@ pub fn explain(fault: &Fault, machine: Option<&Machine>, map: Option<&SourceMap>
         None => CallStack::new(&symbols, vec![fault.address]),
     };
     let Level { frame, address, .. } = stack.blamed();
-    let cause = cause(fault, machine, Some(map));
+    let cause = cause(fault, machine, Some(map), notation);
     let place = symbols.place(&frame, address);
     format!("{cause}, in {} at {place}", frame.function)
 }
 
 /// The program's own words if it failed on purpose, and otherwise the machine's.
-pub(super) fn cause(fault: &Fault, machine: Option<&Machine>, map: Option<&SourceMap>) -> String {
+pub(super) fn cause(
+    fault: &Fault,
+    machine: Option<&Machine>,
+    map: Option<&SourceMap>,
+    notation: Notation,
+) -> String {
     // A limit can strike at a deliberate failure's address too.
-    let is_deliberate = matches!(fault.cause, Cause::WrongKind { .. });
-    let failure = map.and_then(|map| map.failure(fault.address));
-    let Some(failure) = failure.filter(|_| is_deliberate) else {
+    let (Cause::WrongKind { found, .. }, Some(map)) = (&fault.cause, map) else {
         return fault.cause.to_string();
+    };
+    let show = |value: SourceValue| match notation {
+        Notation::Machine => format!("{:.SHOWN_PAIRS$}", value.view()),
+        Notation::Source => printable(&format!("{value:.SHOWN_PAIRS$}")),
+    };
+    let Some(failure) = map.failure(fault.address) else {
+        let text = fault.cause.to_string();
+        return match (text.strip_suffix(found), machine.and_then(Machine::culprit)) {
+            (Some(start), Some(culprit)) => start.to_owned() + &show(map.value(culprit, None)),
+            _ => text,
+        };
     };
     let message = printable(failure.message);
     let culprit = machine.and_then(|machine| machine.data_stack().next());
     match culprit.filter(|_| failure.has_culprit) {
-        Some(culprit) => format!("{message}: {culprit:.SHOWN_PAIRS$}"),
+        Some(culprit) => format!("{message}: {}", show(map.value_at(culprit, fault.address))),
         None => message,
     }
 }

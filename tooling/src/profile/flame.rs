@@ -1,4 +1,4 @@
-//! A profile as one self-contained page of flame graphs. It has no script: the style sheet zooms.
+//! A profile as one self-contained page of flame graphs.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
@@ -20,13 +20,15 @@ const CHART_BARS: usize = 600;
 
 pub fn page(profile: &Profile, layout: Layout) -> impl Display {
     fmt::from_fn(move |out| {
-        out.write_str(&html::head("Lambda-Man profile", include_str!("flame.css")))?;
-        writeln!(out, "<h1>Lambda-Man profile</h1>")?;
+        let title = format!("Profile of {}", profile.subject);
+        out.write_str(&html::head(&title, include_str!("flame.css")))?;
+        writeln!(out, "<h1>{}</h1>", escaped(&title))?;
         write_preformatted(out, text::overview(profile))?;
         write_chart(out, profile.moves.get(1..).unwrap_or_default())?;
         writeln!(
             out,
-            "<p>Click a frame to zoom in, and anywhere else to zoom out.</p>"
+            "<p>Click a frame to zoom in, and anywhere else to zoom out. By keyboard, Tab goes to a graph, \
+             the arrow keys go from frame to frame, and Escape zooms out.</p>"
         )?;
         for section in &profile.sections {
             writeln!(out, "<h2>{}</h2>", escaped(&text::heading(section)))?;
@@ -40,12 +42,20 @@ pub fn page(profile: &Profile, layout: Layout) -> impl Display {
             write_preformatted(out, text::tables(section, layout))?;
             writeln!(out, "</details>")?;
         }
-        writeln!(out, "</html>")
+        writeln!(
+            out,
+            "<script type=\"module\">\n{}</script>\n</html>",
+            include_str!("flame.js")
+        )
     })
 }
 
 fn write_preformatted(out: &mut Formatter<'_>, text: impl Display) -> fmt::Result {
-    writeln!(out, "<pre>{}</pre>", escaped(&text.to_string()))
+    writeln!(
+        out,
+        "<pre class=\"scrolls\">{}</pre>",
+        escaped(&text.to_string())
+    )
 }
 
 /// The chart is scaled to the limit, or to the costliest move if that is far below the limit.
@@ -94,7 +104,9 @@ fn write_graph(out: &mut Formatter<'_>, breakdown: &Breakdown, measure: Measure)
         Measure::Cells => "cell",
         _ => "cycle",
     };
-    write_node(out, "all", &root, root.weight, root.weight, unit)
+    write!(out, "<div class=\"graph\">")?;
+    write_node(out, "all", &root, None, root.weight, unit)?;
+    writeln!(out, "</div>")
 }
 
 /// `parent` and `whole` are the weights of the node's caller and of the graph.
@@ -102,22 +114,24 @@ fn write_node(
     out: &mut Formatter<'_>,
     name: &str,
     node: &Node,
-    parent: u64,
+    parent: Option<u64>,
     whole: u64,
     unit: &str,
 ) -> fmt::Result {
-    let width = 100.0 * node.weight as f64 / parent.max(1) as f64;
+    let width = 100.0 * node.weight as f64 / parent.unwrap_or(whole).max(1) as f64;
     let (amount, part) = (counted(node.weight, unit), percent(node.weight, whole));
+    // Tab stops only at the root.
+    let tab_index = if parent.is_none() { 0 } else { -1 };
     let (hue, name) = (hue(name), escaped(name));
     write!(
         out,
         "<div class=\"frame\" style=\"width:{width:.3}%\">\
-         <span tabindex=\"0\" style=\"--hue:{hue}\" title=\"{name}: {amount}, {part}\">\
+         <span tabindex=\"{tab_index}\" style=\"--hue:{hue}\" title=\"{name}: {amount}, {part}\">\
          {name} <small>{part}</small></span><div class=\"callees\">"
     )?;
     for (name, callee) in &node.callees {
         if callee.weight > whole / MIN_WIDTH_DIVISOR {
-            write_node(out, name, callee, node.weight, whole, unit)?;
+            write_node(out, name, callee, Some(node.weight), whole, unit)?;
         }
     }
     writeln!(out, "</div></div>")

@@ -1,6 +1,7 @@
 //! The lines of `lman play --trace`.
 
 use lambdaman_emulator::game::{Event, Game};
+use lambdaman_emulator::gcc::Machine;
 
 use crate::fault::Failures;
 
@@ -16,6 +17,24 @@ pub fn latest_tick(game: &Game, failures: &Failures, with_events: bool) -> Strin
     });
     let with_tick = |line| format!("{} {line}\n", world.tick());
     lines.chain(ending).map(with_tick).collect()
+}
+
+/// Takes the machine's traces, each by its description if it has one.
+pub fn take_described(machine: &mut Machine) -> Vec<String> {
+    let descriptions = descriptions(machine).into_iter().zip(machine.take_traces());
+    descriptions
+        .map(|(description, value)| description.unwrap_or(value))
+        .collect()
+}
+
+/// What [`LambdaMan::describe_traces`](crate::program::LambdaMan::describe_traces) has made of
+/// each trace that has not been taken.
+pub fn descriptions(machine: &Machine) -> Vec<Option<String>> {
+    machine
+        .traces()
+        .iter()
+        .map(|trace| trace.description.clone())
+        .collect()
 }
 
 fn game_event(event: &Event, game: &Game) -> Option<String> {

@@ -3,7 +3,6 @@
 mod listing;
 mod stack;
 mod strides;
-mod value;
 mod variables;
 
 use std::fmt::{self, Display};
@@ -17,8 +16,7 @@ use crate::text::printable;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::stack::{CallStack, Level};
 pub(crate) use self::strides::Strides;
-pub(crate) use self::value::Value;
-pub(crate) use self::variables::{Binding, globals, locals};
+pub(crate) use self::variables::{Binding, globals, locals, variable, write_value};
 
 /// A source line is shown up to this many characters.
 const LONGEST_LINE: usize = 120;

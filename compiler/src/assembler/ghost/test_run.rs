@@ -21,6 +21,20 @@ impl GhostAssembly {
         scenario: &Scenario,
         on_trace: &mut dyn FnMut(&Event),
     ) -> Result<u64, Diagnostic> {
+        self.run_observed(scenario, &mut |_, run, _| {
+            let mut run = run.clone();
+            run.finish();
+            run.traces().iter().for_each(&mut *on_trace);
+        })
+    }
+
+    /// Runs a test as [`run`](Self::run) does. Before each move, `on_move` gets the ghost's index,
+    /// its run and the world.
+    pub fn run_observed(
+        &self,
+        scenario: &Scenario,
+        on_move: &mut dyn FnMut(usize, &GhostRun, &World),
+    ) -> Result<u64, Diagnostic> {
         let ghosts = scenario.map.ghost_starts().len();
         let mut test = TestRun {
             assembly: self,
@@ -28,7 +42,7 @@ impl GhostAssembly {
             processors: vec![Processor::new(&self.program); ghosts],
             ghost: 0,
             cycles: 0,
-            on_trace,
+            on_move,
         };
         for (action, origin) in &scenario.actions {
             test.perform(*action, origin)?;
@@ -44,7 +58,7 @@ struct TestRun<'a> {
     /// The index of the ghost under test.
     ghost: usize,
     cycles: u64,
-    on_trace: &'a mut dyn FnMut(&Event),
+    on_move: &'a mut dyn FnMut(usize, &GhostRun, &World),
 }
 
 struct Move {
@@ -100,6 +114,7 @@ impl TestRun<'_> {
     fn make_move(&mut self, origin: &Origin) -> Result<Move, Diagnostic> {
         let (ghost, limit) = (self.ghost, Processor::MAX_CYCLES);
         let mut run = GhostRun::new(self.processors[ghost].clone(), &self.world, ghost);
+        (self.on_move)(ghost, &run, &self.world);
         let failure = match run.finish() {
             Ending::DividedByZero => Some("the ghost divided by zero".to_owned()),
             Ending::OutOfCycles => {
@@ -107,7 +122,6 @@ impl TestRun<'_> {
             }
             _ => None,
         };
-        run.traces().iter().for_each(&mut self.on_trace);
         if let Some(message) = failure {
             let failing_origin = self.assembly.code.origin(run.processor().address().into());
             let error = failing_origin.unwrap_or(origin).error(message);

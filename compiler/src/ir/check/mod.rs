@@ -139,7 +139,7 @@ impl Program {
         let fits = match instruction.operation {
             GetGlobal(_) | Breakpoint | CyclesUsed | CyclesLeft => count == 0,
             Copy | Atom | Car | Cdr | DefineGlobal(_) | SetGlobal(_) | NewCell | GetCell
-            | TableFolder | Trace | CountedStep | Stop => count == 1,
+            | TableFolder | Trace | Log(_) | CountedStep | Stop => count == 1,
             NewTable(_) | SetElement => count == 3,
             Closure(function) => count <= self.functions[function].parameters().len(),
             Call(function) => count == self.functions[function].parameters().len(),

@@ -61,13 +61,15 @@ pub(super) fn program(
     let (arity, span) = main.map_or((0, start), |main| (main.parameters.len(), main.span));
     let used = unit.runtime.values().chain(&tree.lisp_exports);
     let (library, used) = (&unit.library, Vec::from_iter(used.copied()));
-    library.program(sources, &used, arity, span, |linker, arguments| {
+    let (slots, mut shapes) = (object::slots(&unit.typing), library.shapes(sources));
+    unit.typing.add_shapes(tree, &slots, &mut shapes);
+    let mut program = library.program(sources, &used, arity, span, |linker, arguments| {
         let mut lowering = Lowering {
             tree,
             typing: &unit.typing,
             runtime: &unit.runtime,
             linker,
-            slots: object::slots(&unit.typing),
+            slots,
             stored: FxHashMap::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
@@ -86,7 +88,9 @@ pub(super) fn program(
         };
         lowering.lower_pending();
         result
-    })
+    });
+    program.debug.shapes = shapes.into();
+    program
 }
 
 impl Lowering<'_, '_, '_> {

@@ -158,7 +158,10 @@ impl Resolver<'_, '_> {
                 Err(self.unsupported(name.span, "prototypes", "give each object all its fields"))
             }
             syntax::Property::Field(name, value) => {
-                self.tree.fields.insert(name.text.clone());
+                self.tree
+                    .fields
+                    .entry(name.text.clone())
+                    .or_insert(name.span);
                 let value = self.named_value(Some(name), *value, Some(this));
                 Ok(Property::Field(name.clone(), value))
             }

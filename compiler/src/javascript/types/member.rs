@@ -114,7 +114,7 @@ impl<'a> Inference<'a> {
         let (field, text) = (self.any(), &name.text);
         let wanted = self.store.with_parts(Kinds::OBJECT, [(part, field)]);
         let kinds = self.store.kinds(object);
-        let is_field = self.tree.fields.contains(text);
+        let is_field = self.tree.fields.contains_key(text);
         if kinds == Kinds::ARRAY || kinds.intersects(Kinds::ARRAY) && !is_field {
             self.refuse_member(name, kinds == Kinds::ARRAY);
         } else if self.require(object, Requirement::Object, span)
@@ -133,7 +133,7 @@ impl<'a> Inference<'a> {
     /// Refuses a name that arrays lack, and that either no object has or is asked of an array.
     fn refuse_member(&mut self, Name { text, span }: &Name, is_array: bool) {
         let members = METHODS.iter().map(|method| method.name).chain(["length"]);
-        let fields = self.tree.fields.iter().filter(|_| !is_array);
+        let fields = self.tree.fields.keys().filter(|_| !is_array);
         let suggestion = did_you_mean(text, members.chain(fields.map(|name| &**name)));
         let hint = match (&**text, &suggestion) {
             ("join" | "toString" | "split" | "charAt" | "charCodeAt", _) => {
@@ -185,7 +185,7 @@ impl<'a> Inference<'a> {
     }
 
     fn is_receiver_known(&self, receiver: Type, name: &Name) -> bool {
-        !self.tree.fields.contains(&name.text)
+        !self.tree.fields.contains_key(&name.text)
             || !(self.store.kinds(receiver)).contains(Kinds::ARRAY | Kinds::OBJECT)
     }
 

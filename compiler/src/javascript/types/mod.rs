@@ -11,6 +11,7 @@ mod function;
 mod member;
 mod results;
 mod routine;
+mod shapes;
 mod statement;
 mod store;
 mod wording;
@@ -40,6 +41,7 @@ use crate::source::Span;
 pub(super) struct Typing {
     store: TypeStore,
     types: FxHashMap<NodeId, Type>,
+    variables: FxHashMap<VariableId, Type>,
     /// What each field is taken from, and what each pattern takes apart.
     owners: FxHashMap<Span, Type>,
     results: FxHashMap<LambdaId, Type>,
@@ -156,6 +158,7 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
     let typing = Typing {
         nullable: nulls.map(|&null| inference.store.kinds(null)).collect(),
         store: inference.store,
+        variables: inference.variables,
         used_results: inference.result_uses.finish(),
         ..inference.typing
     };

@@ -196,7 +196,7 @@ impl TypeStore {
         self.root(one) == self.root(other)
     }
 
-    fn root(&self, mut of: Type) -> Type {
+    pub(super) fn root(&self, mut of: Type) -> Type {
         while let Some(next) = self.nodes[of].parent {
             of = next;
         }

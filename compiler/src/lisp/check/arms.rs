@@ -71,7 +71,9 @@ fn head(pattern: &Pattern) -> Head<'_> {
     match pattern {
         Pattern::Ignore | Pattern::Bind(_) => Head::Anything,
         Pattern::Integer(value) => Head::Made(Constructor::Integer(*value), &[]),
-        Pattern::Pair(halves) | Pattern::Fields(halves) => Head::Made(Constructor::Pair, &**halves),
+        Pattern::Pair(halves) | Pattern::Fields(halves, _) => {
+            Head::Made(Constructor::Pair, &**halves)
+        }
         &Pattern::Variant(tag, ref fields) => {
             let has_fields = fields.is_some();
             let parts = fields.as_deref().map_or(&[][..], std::slice::from_ref);
@@ -159,7 +161,9 @@ fn complete_set(rows: &[Row]) -> Option<FxHashSet<(Constructor, usize)>> {
     let mut pending: Row = rows.iter().filter_map(|row| row.last().copied()).collect();
     while let Some(pattern) = pending.pop() {
         match (pattern, head(pattern)) {
-            (Pattern::Fields(_), _) => return Some([(Constructor::Pair, 2)].into_iter().collect()),
+            (Pattern::Fields(..), _) => {
+                return Some([(Constructor::Pair, 2)].into_iter().collect());
+            }
             (_, Head::Made(variant @ Constructor::Variant { tag, .. }, parts)) => {
                 variants.insert((variant, parts.len()));
                 total = Some(tag.bare + tag.with_fields);

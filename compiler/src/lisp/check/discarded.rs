@@ -88,7 +88,11 @@ fn has_effect(expression: &Expression) -> bool {
     match expression.kind {
         Kind::Assign(..) | Kind::Fail(..) => true,
         Kind::Primitive(
-            Primitive::Breakpoint | Primitive::RarelyCalled | Primitive::Stop | Primitive::Trace,
+            Primitive::Breakpoint
+            | Primitive::RarelyCalled
+            | Primitive::Stop
+            | Primitive::Trace
+            | Primitive::Log(_),
             _,
         ) => true,
         Kind::Primitive(primitive, _) => primitive.is_store(),

@@ -108,7 +108,7 @@ impl Checker<'_> {
             Pattern::All(parts) => parts
                 .iter()
                 .for_each(|part| self.bind(part, shape.clone(), must_fit)),
-            Pattern::Pair(halves) | Pattern::Fields(halves) => {
+            Pattern::Pair(halves) | Pattern::Fields(halves, _) => {
                 if let Some(place) = must_fit {
                     self.need(&shape, Need::Pair, "the pattern", place, place);
                 }
@@ -230,7 +230,9 @@ impl Checker<'_> {
                 shapes.extend((primitive == Primitive::List).then_some(Shape::Integer));
                 return Shape::tuple(shapes);
             }
-            Primitive::Trace | Primitive::CountedStep => return shapes.remove(0),
+            Primitive::Trace | Primitive::Log(_) | Primitive::CountedStep => {
+                return shapes.remove(0);
+            }
             Primitive::Breakpoint
             | Primitive::CyclesUsed
             | Primitive::CyclesLeft

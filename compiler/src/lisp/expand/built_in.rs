@@ -21,6 +21,7 @@ pub(super) enum Form {
     Lambda,
     Let,
     LetStar,
+    Log,
     MakeTable,
     Match,
     MatchDefine,
@@ -50,6 +51,7 @@ const FORMS: &[(Form, &str, &str)] = &[
     (Form::Lambda, "lambda", "`(lambda (parameter ...) body ...)`"),
     (Form::Let, "let", "`(let ((name value) ...) body ...)` or `(let loop ((name value) ...) body ...)`"),
     (Form::LetStar, "let*", "`(let* ((name value) ...) body ...)`"),
+    (Form::Log, "log", "`(log \"label\" value ...)`, with labels and values in any order"),
     (Form::MakeTable, "make-table",
         "`(make-table slots stride length items fill)`, the first two as plain numbers"),
     (Form::Match, "match", "`(match value (pattern body ...) ... (pattern when test body ...) ...)`"),
@@ -147,7 +149,12 @@ pub(in crate::lisp) fn primitive_name(primitive: Primitive, operands: usize) -> 
     let mut operators = OPERATORS.iter().chain(INTERNAL_OPERATORS);
     let found =
         operators.find(|own| own.primitive == primitive && own.operands.contains(&operands));
-    found.map_or(Form::MakeTable.manual().0, |operator| operator.name)
+    let form = if let Primitive::Log(_) = primitive {
+        Form::Log
+    } else {
+        Form::MakeTable
+    };
+    found.map_or(form.manual().0, |operator| operator.name)
 }
 
 pub(super) fn table() -> Table<Binding> {

@@ -11,6 +11,7 @@ use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{
     Arm, Clause, Expression, Kind, Lambda, Pattern, Primitive, Statement, VariableId,
 };
+use crate::source_map::LOG_PLACEHOLDER;
 
 impl Expander<'_> {
     pub(super) fn expression(&mut self, syntax: &Syntax) -> Expression {
@@ -54,6 +55,7 @@ impl Expander<'_> {
             }
             Binding::Constructor(variant) => {
                 self.warn_if_taken_for_variable(name);
+                self.tree.constructions.insert(place, variant.id);
                 Kind::Integer(variant.number())
             }
             Binding::Operator(&Operator {
@@ -126,7 +128,7 @@ impl Expander<'_> {
             let hint = match name {
                 "cons" if operands.len() > 2 => "`tuple` nests any number of values in pairs",
                 "trace" if operands.len() > 1 => {
-                    "trace several values as one: `(trace (list a b))`"
+                    "trace several values with `(log \"a\" a \"b\" b)`"
                 }
                 _ => "look for a bracket in the wrong place",
             };
@@ -193,10 +195,31 @@ impl Expander<'_> {
                 let shape = self.table_shape(slots, stride, place)?;
                 Kind::Primitive(Primitive::MakeTable(shape), self.expressions(operands))
             }
+            (Form::Log, parts @ [_, ..]) => self.log(parts, place)?,
             (Form::SyntaxError, _) => return Err(self.syntax_error(syntax)),
             _ => return Err(self.misplaced(form, place)),
         };
         Ok(kind.at(place))
+    }
+
+    /// The strings are labels, and the other parts are traced as one tuple.
+    fn log(&mut self, parts: &[Syntax], place: Place) -> Result<Kind> {
+        self.limit_items(parts.len(), place)?;
+        let words = parts.iter().map(|part| match part.string() {
+            Some(label) => label.replace(LOG_PLACEHOLDER, " "),
+            None => LOG_PLACEHOLDER.into(),
+        });
+        let text = Vec::from_iter(words).join(" ");
+        let values = self.expressions(parts.iter().filter(|part| part.string().is_none()));
+        let traced = match values.is_empty() {
+            true => Kind::Integer(0),
+            false => Kind::Primitive(Primitive::Tuple, values),
+        };
+        self.tree.logs.push(text);
+        Ok(Kind::Primitive(
+            Primitive::Log(self.tree.logs.len() - 1),
+            vec![traced.at(place)],
+        ))
     }
 
     pub(super) fn malformed(&mut self, form: Form, place: Place) -> Reported {

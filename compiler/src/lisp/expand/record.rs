@@ -12,13 +12,16 @@ use super::{Expander, Result};
 use crate::frontend::{Reported, did_you_mean};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
-use crate::lisp::tree::{Arm, Expression, Kind, Pattern, Primitive, Statement, Tag, VariableId};
+use crate::lisp::tree::{
+    Arm, Expression, Kind, Pattern, Primitive, Record, RecordId, Statement, Tag, VariableId,
+};
 
 /// A record, or one variant of an enum.
 pub(super) struct Constructor {
     pub name: Identifier,
     pub fields: Vec<Identifier>,
     tag: Option<Tag>,
+    pub id: RecordId,
 }
 
 /// What one of a constructor's derived names does.
@@ -45,7 +48,7 @@ impl Constructor {
 
     pub(super) fn pattern(&self, fields: Vec<Pattern>) -> Pattern {
         let has_fields = !fields.is_empty();
-        let fields = Pattern::nest(fields, Pattern::Fields);
+        let fields = Pattern::of_fields(fields, self.tag.is_none().then_some(self.id));
         match self.tag {
             Some(tag) => Pattern::Variant(tag, has_fields.then(|| Box::new(fields))),
             None => fields,
@@ -138,8 +141,20 @@ impl Expander<'_> {
         self.spend(fields.len().pow(2) / 2, name.place)?;
         let name = self.identifier(name, form)?;
         let fields = fields.iter().map(|field| self.identifier(field, form));
-        let fields = fields.collect::<Result<_>>()?;
-        Ok(Rc::new(Constructor { name, fields, tag }))
+        let fields: Vec<_> = fields.collect::<Result<_>>()?;
+        let id = RecordId::new(self.tree.records.len());
+        self.tree.records.push(Record {
+            name: name.clone(),
+            fields: fields.clone(),
+            tag,
+        });
+        self.tree.constructions.insert(name.place, id);
+        Ok(Rc::new(Constructor {
+            name,
+            fields,
+            tag,
+            id,
+        }))
     }
 
     pub(super) fn define_record(&mut self, syntax: &Syntax, scan: &mut Scan) -> Result<()> {
@@ -166,11 +181,12 @@ impl Expander<'_> {
             .filter(|item| item.operands().is_empty())
             .count();
         let with_fields = items.len() - bare;
-        let mut variants = Vec::new();
+        let (mut variants, first) = (Vec::new(), RecordId::new(self.tree.records.len()));
         for (number, item) in (0..).zip(items) {
             let name = item.list().and_then(<[_]>::first).unwrap_or(item);
             let tag = Tag {
                 number,
+                first,
                 bare,
                 with_fields,
             };
@@ -208,6 +224,11 @@ impl Expander<'_> {
             };
             let variable = self.define_variable(&name);
             self.tree.variables[variable].is_used = true;
+            if let Member::Field(index) = member {
+                self.tree
+                    .accessors
+                    .insert(variable, (constructor.id, index));
+            }
             scan.define(Pattern::Bind(variable), Pending::Done(function.at(place)));
         }
     }
@@ -249,9 +270,10 @@ impl Expander<'_> {
         }
         let whole = Kind::Variable(whole).at(syntax.operands()[0].place);
         statements.push(Statement::sequential(
-            Pattern::nest(patterns, Pattern::Fields),
+            Pattern::of_fields(patterns, Some(record.id)),
             whole,
         ));
+        self.tree.constructions.insert(place, record.id);
         Ok(record.make(items).at(place).after(statements, place))
     }
 

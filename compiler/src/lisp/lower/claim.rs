@@ -73,7 +73,9 @@ impl<'a> Lowering<'a> {
                 let truth = self.compare(comparison, values[0], values[1], span);
                 (truth, Some(comparison), values)
             }
-            Kind::Call(callee, arguments) if arguments.len() == 2 && self.is_equality(callee) => {
+            Kind::Call(callee, arguments)
+                if arguments.len() == 2 && self.tree.is_equality(callee) =>
+            {
                 let (callee, values) = (self.value(callee), self.values(arguments));
                 let truth = self.builder.call(callee, &values, span);
                 (truth, Some(Comparison::Equal), values)
@@ -106,9 +108,5 @@ impl<'a> Lowering<'a> {
         }
         let first = failure.read(&mut self.builder, span);
         self.builder.return_value(first, span);
-    }
-
-    fn is_equality(&self, callee: &Expression) -> bool {
-        (self.tree.name_of(callee)).is_some_and(|name| name == "equal?" || name.ends_with("=?"))
     }
 }

@@ -153,6 +153,11 @@ impl<'a> Lowering<'a> {
                 items.extend((primitive == Primitive::List).then_some(ZERO));
                 return self.tuple(items, span);
             }
+            Primitive::Log(text) => {
+                let value = self.value(&operands[0]);
+                self.builder.log(&self.tree.logs[text], value, span);
+                return value;
+            }
             Primitive::RarelyCalled => {
                 self.builder.mark_cold();
                 return ZERO;

@@ -76,7 +76,7 @@ impl<'a> Row<'a> {
             }
             Pattern::Any(alternatives) => ask(Question::Any(alternatives)),
             Pattern::All(parts) => parts.iter().for_each(|part| self.add(part, path)),
-            Pattern::Pair(halves) | Pattern::Fields(halves) => {
+            Pattern::Pair(halves) | Pattern::Fields(halves, _) => {
                 if let Pattern::Pair(_) = pattern {
                     ask(Question::Atom(false));
                 }
@@ -162,7 +162,7 @@ impl<'a> Lowering<'a> {
                     is_used |= self.find_used_pairs(part, path, found);
                 }
             }
-            Pattern::Pair(halves) | Pattern::Fields(halves) => {
+            Pattern::Pair(halves) | Pattern::Fields(halves, _) => {
                 for (half, part) in [Operation::Car, Operation::Cdr].into_iter().zip(&**halves) {
                     path.push(half);
                     is_used |= self.find_used_pairs(part, path, found);
@@ -312,7 +312,7 @@ impl<'a> Lowering<'a> {
         };
         match pattern {
             Pattern::Bind(variable) => self.initialise(*variable, value),
-            Pattern::Pair(halves) | Pattern::Fields(halves) => {
+            Pattern::Pair(halves) | Pattern::Fields(halves, _) => {
                 bind_half(Operation::Car, &halves[0]);
                 bind_half(Operation::Cdr, &halves[1]);
             }

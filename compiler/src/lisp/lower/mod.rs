@@ -163,6 +163,7 @@ impl<'a> Lowering<'a> {
             for (&parameter, argument) in lambda.parameters.iter().zip(arguments) {
                 self.initialise(parameter, argument);
             }
+            self.builder.mark_parameters();
             self.send(&lambda.body, Destination::Return);
             self.builder.end_function(ZERO, lambda.body.place.span);
         }

@@ -1,6 +1,6 @@
 // The view of the maze: the whole of it, or a closer look that follows Lambda-Man.
 
-import { drawCross, drawDisc, drawFruit, drawGhost, drawLambdaMan, freshPen } from "./sprites.js";
+import { drawCross, drawDisc, drawFruit, drawGhost, drawLambdaMan, drawRing, freshPen } from "./sprites.js";
 
 /** @typedef {import("./recording.js").Recording} Recording */
 
@@ -14,7 +14,27 @@ const CLOSE_SCALE = 26;
 const LARGEST_SCALE = 96;
 
 /** For how many ticks the place of a death stays marked. */
-const MOURNING_TICKS = 1200;
+const DEATH_MARK_TICKS = 1200;
+
+/**
+ * Where to draw each figure, and at what share of its size. Those in one place stand in a circle.
+ * @param {{x: number, y: number}[]} poses
+ * @param {number} size of a figure, in cells
+ * @returns {{x: number, y: number, share: number}[]}
+ */
+function spread(poses, size) {
+  /** @type {Map<string, number[]>} */
+  const byPlace = new Map();
+  const keys = poses.map(({ x, y }) => `${Math.round(2 * x)} ${Math.round(2 * y)}`);
+  keys.forEach((key, index) => byPlace.set(key, [...(byPlace.get(key) ?? []), index]));
+  return poses.map(({ x, y }, index) => {
+    const together = byPlace.get(keys[index]) ?? [];
+    if (together.length < 2) return { x, y, share: 1 };
+    const angle = Math.PI * (1 + (2 * together.indexOf(index)) / together.length);
+    const share = together.length === 2 ? 0.66 : 0.54;
+    return { x: x + 0.33 * size * Math.cos(angle), y: y + 0.33 * size * Math.sin(angle), share };
+  });
+}
 
 export class Maze {
   /**
@@ -84,22 +104,23 @@ export class Maze {
 
     // Figures stay large enough to find on a map of tiny cells.
     const size = Math.max(1, 9 / camera.scale);
-    /** @type {(x: number, y: number, drawFigure: () => void) => void} */
-    const place = (x, y, drawFigure) => {
+    /** @type {(at: {x: number, y: number, share?: number}, drawFigure: () => void) => void} */
+    const place = ({ x, y, share = 1 }, drawFigure) => {
       pen.save();
-      pen.transform(size, 0, 0, size, x, y);
+      pen.transform(size * share, 0, 0, size * share, x, y);
       drawFigure();
       pen.restore();
     };
     for (const [diedAt, [x, y]] of recording.recorded.deaths) {
-      if (diedAt <= tick && tick < diedAt + MOURNING_TICKS) place(x, y, () => drawCross(pen));
+      if (diedAt === tick) place({ x, y }, () => drawRing(pen));
+      else if (diedAt < tick && tick < diedAt + DEATH_MARK_TICKS) place({ x, y }, () => drawCross(pen));
     }
     const frightLeft = recording.status(tick).frightEnds - tick;
-    recording.ghosts.forEach((track, index) => {
-      const pose = track.at(tick, gliding);
-      place(pose.x, pose.y, () => drawGhost(pen, pose, index, frightLeft));
+    const poses = [...recording.ghosts.map((track) => track.at(tick, gliding)), lambdaMan];
+    spread(poses, size).forEach((at, index) => {
+      const pose = poses[index];
+      place(at, () => (pose === lambdaMan ? drawLambdaMan(pen, pose) : drawGhost(pen, pose, index, frightLeft)));
     });
-    place(lambdaMan.x, lambdaMan.y, () => drawLambdaMan(pen, lambdaMan));
   }
 
   /**

@@ -38,12 +38,12 @@ export function say(id, value) {
  * @returns {void}
  */
 export function introduce({ recorded }, goTo) {
-  document.title = `${recorded.lambdaManName} · Lambda-Man replay`;
+  document.title = `${recorded.lambdaManName} on ${recorded.mapName} · Lambda-Man replay`;
   say("lambda-man", recorded.lambdaManName);
-  say("ghosts", `against ${recorded.ghostNames.join(", ")}`);
+  say("ghosts", `against ${recorded.ghostNames.join(", ")}, on ${recorded.mapName}`);
   const kinds = [
     { kind: "death", symbol: "✕", title: "Life lost", ticks: recorded.deaths.map(([tick]) => tick) },
-    { kind: "failure", symbol: "▲", title: "Failed move", ticks: recorded.failures },
+    { kind: "failure", symbol: "▲", title: "Failed move", ticks: recorded.failures.map(([tick]) => tick) },
   ];
   for (const { kind, symbol, title, ticks } of kinds) {
     let lastSlot = -1;
@@ -83,11 +83,16 @@ export function describe(recording, tick) {
  * @returns {string}
  */
 function stateOfPlay(recording, tick) {
-  const { lastTick, outcome, deaths } = recording.recorded;
-  const { frightEnds } = recording.status(tick);
-  if (tick === lastTick) return outcome ? `The game is ${outcome}` : "The recording ends here, before the game";
-  if (deaths.some(([diedAt]) => diedAt === tick)) return "Life lost";
-  return frightEnds ? `Fright mode for ${(frightEnds - tick).toLocaleString("en")} ticks` : "";
+  const { lastTick, outcome, isOutOfTime, ghostNames } = recording.recorded;
+  const [{ frightEnds }, ghost, cause] = [recording.status(tick), recording.catcher(tick), recording.failure(tick)];
+  const ending = outcome ? `The game is ${outcome}${isOutOfTime ? ": time ran out" : ""}` : "The recording ends here, before the game";
+  const sentences = [
+    tick === lastTick && ending,
+    ghost !== undefined && `Caught by ghost ${ghost} (${ghostNames[ghost % ghostNames.length]})`,
+    cause && `The move failed: ${cause}`,
+    tick < lastTick && frightEnds && `Fright mode for ${(frightEnds - tick).toLocaleString("en")} ticks`,
+  ];
+  return sentences.filter(Boolean).join(". ");
 }
 
 /**

@@ -49,12 +49,14 @@ function togglePlaying() {
   if (frame) return goTo(now);
   if (now === lastTick) now = 0;
   let before = performance.now();
+  // Playing stops at each catch.
+  const stop = recording.recorded.deaths.find(([tick]) => tick > now)?.[0] ?? lastTick;
   /** @type {FrameRequestCallback} */
   const advance = (time) => {
     // A hidden tab gets no frames, and should not find the game over on coming back.
     now += Math.max(0, Math.min(time - before, 250)) * TICKS_A_MILLISECOND * SPEEDS[speed.selectedIndex];
     before = time;
-    if (now >= lastTick) return goTo(lastTick);
+    if (now >= stop) return goTo(stop);
     frame = requestAnimationFrame(advance);
     render();
   };
@@ -100,9 +102,19 @@ const KEYS = {
   z: toggleZoom,
 };
 
+/** The keys that a control with the focus needs for itself. The slider steps by moves, like the page. */
+const OWN_KEYS = [
+  { control: "button", keys: [" "] },
+  { control: "select", keys: [" ", "arrowup", "arrowdown", "arrowleft", "arrowright", "home", "end"] },
+  { control: "input", keys: ["arrowup", "arrowdown"] },
+  { control: "#traces, aside", keys: [" ", "arrowup", "arrowdown", "home", "end"] },
+];
+
 addEventListener("keydown", (event) => {
-  const act = KEYS[event.key.toLowerCase()];
-  if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const act = KEYS[key];
+  const isTaken = OWN_KEYS.some(({ control, keys }) => keys.includes(key) && document.activeElement?.matches(control));
+  if (!act || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   act(event);
 });
@@ -110,10 +122,14 @@ addEventListener("resize", render);
 element("play", HTMLElement).addEventListener("click", togglePlaying);
 element("back", HTMLElement).addEventListener("click", () => skip(recording.stops, -1));
 element("forward", HTMLElement).addEventListener("click", () => skip(recording.stops, 1));
+element("previous-marker", HTMLElement).addEventListener("click", () => skip(recording.markers, -1));
+element("next-marker", HTMLElement).addEventListener("click", () => skip(recording.markers, 1));
 element("zoom", HTMLElement).addEventListener("click", toggleZoom);
 scrubber.addEventListener("input", () => goTo(scrubber.valueAsNumber));
-chart.canvas.addEventListener("click", (event) => goTo((event.offsetX / chart.canvas.clientWidth) * lastTick));
+chart.canvas.addEventListener("click", (event) => goTo(chart.tickAt(event.offsetX)));
 maze.canvas.addEventListener("wheel", (event) => {
+  // With Ctrl, the wheel zooms the whole page.
+  if (event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   maze.zoomBy(event.deltaY < 0 ? 1.2 : 1 / 1.2);
   render();

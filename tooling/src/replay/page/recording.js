@@ -7,23 +7,26 @@ import { Track, countUntil } from "./track.js";
  * @typedef {object} Recorded
  * @property {string} lambdaManName
  * @property {string[]} ghostNames
+ * @property {string} mapName
  * @property {string[]} rows
  * @property {number} cycleLimit
  * @property {string[]} tracks
  * @property {[number, [number, number, number, boolean]][]} statuses
  * @property {[number, number][]} moves
  * @property {[number, [number, number]][]} eaten
- * @property {[number, [number, number]][]} deaths
- * @property {number[]} failures
+ * @property {[number, [number, number], number][]} deaths
+ * @property {[number, number][]} failures
+ * @property {string[]} causes
  * @property {[number, string][]} traces
  * @property {number | null} tracesCutAt
  * @property {number} lastTick
  * @property {string | null} outcome
+ * @property {boolean} isOutOfTime
  */
 
 /**
  * How many items have come by `tick`.
- * @param {[number, unknown][]} timed
+ * @param {[number, ...unknown[]][]} timed
  * @param {number} tick
  * @returns {number}
  */
@@ -44,9 +47,9 @@ export class Recording {
     this.eatenAt = new Float64Array(this.width * this.height).fill(Infinity);
     for (const [tick, [x, y]] of recorded.eaten) this.eatenAt[y * this.width + x] = tick;
 
-    const ticksOf = (/** @type {[number, unknown][]} */ timed) => timed.map(([tick]) => tick);
+    const ticksOf = (/** @type {[number, ...unknown[]][]} */ timed) => timed.map(([tick]) => tick);
     const rising = (/** @type {number[]} */ ticks) => [...new Set(ticks)].sort((a, b) => a - b);
-    this.markers = rising([...ticksOf(recorded.deaths), ...recorded.failures]);
+    this.markers = rising([...ticksOf(recorded.deaths), ...ticksOf(recorded.failures)]);
     /** The ticks that stepping goes through. */
     this.stops = rising([...ticksOf(recorded.moves), ...ticksOf(recorded.traces), ...this.markers, recorded.lastTick]);
   }
@@ -70,6 +73,26 @@ export class Recording {
     const number = countTimed(this.recorded.moves, tick) - 1;
     const [movedAt, cycles] = this.recorded.moves[number];
     return { number, tick: movedAt, cycles };
+  }
+
+  /**
+   * Why Lambda-Man's latest run failed, if it did.
+   * @param {number} tick
+   * @returns {string | undefined}
+   */
+  failure(tick) {
+    const { failures, causes } = this.recorded;
+    const latest = failures[countTimed(failures, tick) - 1];
+    return latest?.[0] === this.move(tick).tick ? causes[latest[1]] : undefined;
+  }
+
+  /**
+   * The index of the ghost that catches him on this tick, if one does.
+   * @param {number} tick
+   * @returns {number | undefined}
+   */
+  catcher(tick) {
+    return this.recorded.deaths.find(([diedAt]) => diedAt === tick)?.[2];
   }
 
   /**

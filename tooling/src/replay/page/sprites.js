@@ -77,6 +77,19 @@ export function drawFruit(pen) {
 }
 
 /**
+ * Marks the cell in which he is being caught.
+ * @param {CanvasRenderingContext2D} pen
+ * @returns {void}
+ */
+export function drawRing(pen) {
+  pen.strokeStyle = "#ff5470";
+  pen.lineWidth = 0.1;
+  pen.beginPath();
+  pen.arc(0, 0, 0.9, 0, 2 * Math.PI);
+  pen.stroke();
+}
+
+/**
  * Marks where a life was lost.
  * @param {CanvasRenderingContext2D} pen
  * @returns {void}
