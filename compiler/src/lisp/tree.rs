@@ -26,7 +26,7 @@ pub(super) struct Tree {
     pub statements: Vec<Statement>,
     /// The tests of the file that was asked for.
     pub tests: Vec<Test>,
-    pub records: Vec<Record>,
+    pub records: Vec<Rc<Record>>,
     /// The record or variant that the tuple or integer at a place makes.
     pub constructions: FxHashMap<Place, RecordId>,
     /// The record and field that each accessor reads.
@@ -37,6 +37,7 @@ pub(super) struct Tree {
 
 /// A record, or one variant of an enum.
 pub(super) struct Record {
+    pub id: RecordId,
     pub name: Identifier,
     pub fields: Vec<Identifier>,
     /// An enum's variants follow each other, so this leads to the others.

@@ -171,13 +171,10 @@ impl<'a> Processor<'a> {
             (_, Core::Gcc(machine)) => match machine.data_stack().next() {
                 Some(value) if is_in_game && let Some((state, rest)) = value.as_pair() => {
                     let state = state.as_integer().map_or("...".into(), |n| n.to_string());
-                    match self.program.symbols.source_map() {
-                        Some(map) => format!(
-                            "Finished after {cycles}: ({state} . {:.8})",
-                            map.value(rest, None)
-                        ),
-                        None => format!("Finished after {cycles}: ({state}, {rest:.8})"),
-                    }
+                    let is_compiled = self.program.symbols.source_map().is_some();
+                    let (separator, rest) =
+                        (if is_compiled { " ." } else { "," }, self.show(rest, 8));
+                    format!("Finished after {cycles}: ({state}{separator} {rest})")
                 }
                 Some(value) => format!(
                     "Finished after {cycles}: {}",

@@ -74,9 +74,13 @@ impl<'a> Watch<'a> {
             .read(processor, level)
             .ok()
             .filter(|value| !matches!(value, Evaluated::Missing(_)))?;
-        let (whole, short) = (value.to_string(), format!("{value:.SHOWN_PARTS$}"));
-        let (old_whole, old_short) = self.latest.replace(Some((whole.clone(), short.clone())))?;
-        (old_whole != whole).then(|| format!("{} was {old_short}, and is now {short}", self.text))
+        let (whole, mut latest) = (value.to_string(), self.latest.borrow_mut());
+        if latest.as_ref().is_some_and(|(old, _)| *old == whole) {
+            return None;
+        }
+        let short = format!("{value:.SHOWN_PARTS$}");
+        let (_, old_short) = latest.replace((whole, short.clone()))?;
+        Some(format!("{} was {old_short}, and is now {short}", self.text))
     }
 
     pub(super) fn forget(&self) {

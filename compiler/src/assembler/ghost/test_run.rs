@@ -21,11 +21,7 @@ impl GhostAssembly {
         scenario: &Scenario,
         on_trace: &mut dyn FnMut(&Event),
     ) -> Result<u64, Diagnostic> {
-        self.run_observed(scenario, &mut |_, run, _| {
-            let mut run = run.clone();
-            run.finish();
-            run.traces().iter().for_each(&mut *on_trace);
-        })
+        self.run_with(scenario, &mut |_, _, _| {}, on_trace)
     }
 
     /// Runs a test as [`run`](Self::run) does. Before each move, `on_move` gets the ghost's index,
@@ -35,6 +31,15 @@ impl GhostAssembly {
         scenario: &Scenario,
         on_move: &mut dyn FnMut(usize, &GhostRun, &World),
     ) -> Result<u64, Diagnostic> {
+        self.run_with(scenario, on_move, &mut |_| {})
+    }
+
+    fn run_with(
+        &self,
+        scenario: &Scenario,
+        on_move: &mut dyn FnMut(usize, &GhostRun, &World),
+        on_trace: &mut dyn FnMut(&Event),
+    ) -> Result<u64, Diagnostic> {
         let ghosts = scenario.map.ghost_starts().len();
         let mut test = TestRun {
             assembly: self,
@@ -43,6 +48,7 @@ impl GhostAssembly {
             ghost: 0,
             cycles: 0,
             on_move,
+            on_trace,
         };
         for (action, origin) in &scenario.actions {
             test.perform(*action, origin)?;
@@ -59,6 +65,7 @@ struct TestRun<'a> {
     ghost: usize,
     cycles: u64,
     on_move: &'a mut dyn FnMut(usize, &GhostRun, &World),
+    on_trace: &'a mut dyn FnMut(&Event),
 }
 
 struct Move {
@@ -122,6 +129,7 @@ impl TestRun<'_> {
             }
             _ => None,
         };
+        run.traces().iter().for_each(&mut *self.on_trace);
         if let Some(message) = failure {
             let failing_origin = self.assembly.code.origin(run.processor().address().into());
             let error = failing_origin.unwrap_or(origin).error(message);

@@ -1,14 +1,13 @@
 //! The patterns of `match`, `let` and parameters. Expanding one defines its variables.
 
 use super::macro_use::STEPS_PER_FORM;
-use super::record::Constructor;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
 use crate::diagnostic::Diagnostic;
 use crate::frontend::{Reported, counted};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Datum, Identifier, Syntax};
-use crate::lisp::tree::Pattern;
+use crate::lisp::tree::{Pattern, Record};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -156,7 +155,7 @@ impl Expander<'_> {
 
     fn constructor_pattern(
         &mut self,
-        constructor: &Constructor,
+        constructor: &Record,
         syntax: &Syntax,
         purpose: Purpose,
     ) -> Pattern {

@@ -16,14 +16,6 @@ use crate::lisp::tree::{
     Arm, Expression, Kind, Pattern, Primitive, Record, RecordId, Statement, Tag, VariableId,
 };
 
-/// A record, or one variant of an enum.
-pub(super) struct Constructor {
-    pub name: Identifier,
-    pub fields: Vec<Identifier>,
-    tag: Option<Tag>,
-    pub id: RecordId,
-}
-
 /// What one of a constructor's derived names does.
 #[derive(Clone, Copy)]
 enum Member {
@@ -33,7 +25,7 @@ enum Member {
     Field(usize),
 }
 
-impl Constructor {
+impl Record {
     pub(super) fn number(&self) -> i32 {
         self.tag.map_or(0, |tag| tag.number)
     }
@@ -132,7 +124,7 @@ impl Expander<'_> {
         fields: &[Syntax],
         tag: Option<Tag>,
         form: Form,
-    ) -> Result<Rc<Constructor>> {
+    ) -> Result<Rc<Record>> {
         if fields.len() > limits::PARTS {
             let message = format!("this has more than {} fields", limits::PARTS);
             return Err(self.error(name.place, message, "keep so many values in an array"));
@@ -141,20 +133,17 @@ impl Expander<'_> {
         self.spend(fields.len().pow(2) / 2, name.place)?;
         let name = self.identifier(name, form)?;
         let fields = fields.iter().map(|field| self.identifier(field, form));
-        let fields: Vec<_> = fields.collect::<Result<_>>()?;
+        let fields = fields.collect::<Result<_>>()?;
         let id = RecordId::new(self.tree.records.len());
-        self.tree.records.push(Record {
-            name: name.clone(),
-            fields: fields.clone(),
-            tag,
-        });
         self.tree.constructions.insert(name.place, id);
-        Ok(Rc::new(Constructor {
+        let record = Rc::new(Record {
+            id,
             name,
             fields,
             tag,
-            id,
-        }))
+        });
+        self.tree.records.push(Rc::clone(&record));
+        Ok(record)
     }
 
     pub(super) fn define_record(&mut self, syntax: &Syntax, scan: &mut Scan) -> Result<()> {
@@ -198,7 +187,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn define_constructor(&mut self, constructor: &Rc<Constructor>, scan: &mut Scan) {
+    fn define_constructor(&mut self, constructor: &Rc<Record>, scan: &mut Scan) {
         let itself = Binding::Constructor(constructor.clone());
         self.define(Namespace::Type, &constructor.name, itself.clone());
         for (name, member) in constructor.members() {
@@ -234,7 +223,7 @@ impl Expander<'_> {
     }
 
     /// `(name-with record (field value) ...)` shares all that follows the last changed field.
-    pub(super) fn update(&mut self, record: &Constructor, syntax: &Syntax) -> Result<Expression> {
+    pub(super) fn update(&mut self, record: &Record, syntax: &Syntax) -> Result<Expression> {
         let place = syntax.place;
         let [whole, changes @ ..] = syntax.operands() else {
             return Err(self.malformed_update(record, place));
@@ -284,7 +273,7 @@ impl Expander<'_> {
         variable
     }
 
-    fn field_index(&mut self, record: &Constructor, field: &Syntax) -> Result<usize> {
+    fn field_index(&mut self, record: &Record, field: &Syntax) -> Result<usize> {
         let Some(wanted) = field.name() else {
             return Err(self.malformed_update(record, field.place));
         };
@@ -297,7 +286,7 @@ impl Expander<'_> {
         })
     }
 
-    fn malformed_update(&mut self, record: &Constructor, place: Place) -> Reported {
+    fn malformed_update(&mut self, record: &Record, place: Place) -> Reported {
         let name = &record.name;
         let hint = format!("write `({name}-with {name} (field value) ...)`");
         self.error(place, format!("malformed `{name}-with`"), hint)

@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::built_in::{Form, Operator};
 use super::module::Role;
-use super::record::Constructor;
 use super::{Expander, Result};
 use crate::lisp::macros::{Home, Macro};
 use crate::lisp::syntax::{Context, Identifier, Place};
-use crate::lisp::tree::VariableId;
+use crate::lisp::tree::{Record, VariableId};
 
 /// Records and enums are named apart from values, so a variable `step` does not hide `(step a b)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,10 +25,10 @@ pub(super) enum Binding {
     Operator(&'static Operator),
     Macro(Rc<Macro>),
     /// A record or a variant. As a value, a variant without fields.
-    Constructor(Rc<Constructor>),
+    Constructor(Rc<Record>),
     /// The form that copies a record with some fields changed.
-    Update(Rc<Constructor>),
-    Enum(Rc<[Rc<Constructor>]>),
+    Update(Rc<Record>),
+    Enum(Rc<[Rc<Record>]>),
 }
 
 impl Binding {

@@ -23,8 +23,8 @@ fn is_named(inference: &Inference, identifier: &Identifier, name: &str) -> bool 
 /// A new value of one of the library's records, if its module is part of the program.
 fn record_named(inference: &mut Inference, name: &str) -> Option<Node> {
     let mut records = inference.tree.records.iter();
-    let index = records.position(|record| is_named(inference, &record.name, name))?;
-    Some(inference.record(RecordId::new(index)).0)
+    let found = records.find(|record| is_named(inference, &record.name, name))?;
+    Some(inference.record(found.id).0)
 }
 
 /// The library takes positions apart with `car` and `cdr`, and always names them `position`.
