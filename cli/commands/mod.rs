@@ -9,6 +9,9 @@ mod check;
 mod compare;
 mod completions;
 mod debug;
+mod doc;
+mod fmt;
+mod lsp;
 mod map;
 mod new;
 mod opposition;
@@ -44,6 +47,8 @@ pub(crate) enum Command {
     Build(build::Arguments),
     Asm(asm::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
+    Doc(doc::Arguments),
     Test(test::Arguments),
     Snapshot(snapshot::Arguments),
     Repl(repl::Arguments),
@@ -58,6 +63,7 @@ pub(crate) enum Command {
     Map(map::Arguments),
     Pack(pack::Arguments),
     Solve(solve::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -68,6 +74,9 @@ impl Command {
             Self::Build(arguments) => build::execute(arguments)?,
             Self::Asm(arguments) => asm::execute(arguments)?,
             Self::Check(arguments) => return check::execute(arguments),
+            Self::Fmt(arguments) => return fmt::execute(arguments),
+            Self::Doc(arguments) => doc::execute(arguments)?,
+            Self::Lsp(arguments) => return lsp::execute(arguments),
             Self::Test(arguments) => return test::execute(arguments),
             Self::Snapshot(arguments) => return snapshot::execute(arguments),
             Self::Repl(arguments) => return repl::execute(arguments),

@@ -3,10 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use lambdaman_tooling::documentation;
 use lambdaman_tooling::text::printable;
 
 use crate::files::{self, MANIFEST};
 use crate::terminal;
+
+/// Makes an editor read `library.d.ts`, and leave out the names of a browser.
+const JAVASCRIPT_SETTINGS: &str = r#"{
+  "compilerOptions": { "target": "es2023", "module": "preserve", "lib": ["es2023"], "types": [] }
+}
+"#;
 
 /// Write a project with a working bot, ghost and map
 #[derive(clap::Args)]
@@ -34,6 +41,10 @@ pub(crate) fn execute(arguments: Arguments) -> Result<()> {
         ("map.txt", "example:small"),
     ] {
         contents.push((name, files::read(Path::new(example))?.text));
+    }
+    if arguments.js {
+        contents.push(("library.d.ts", documentation::typescript_declarations()));
+        contents.push(("jsconfig.json", JAVASCRIPT_SETTINGS.into()));
     }
     files::write_new(&arguments.name, &contents)?;
     terminal::print(format_args!(

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use lambdaman_compiler::{Entry, Options, Session, SourceFile, Sources};
 use lambdaman_emulator::gcc::{Engine, Machine};
+use lambdaman_tooling::analysed::Analysed;
+use lambdaman_tooling::documentation;
 use lambdaman_tooling::program::LambdaMan;
 use lambdaman_tooling::source::{EditedFiles, ProgramSource};
 use lambdaman_tooling::text::counted;
@@ -18,7 +20,7 @@ use crate::options::{Definitions, Optimisation};
 use crate::terminal;
 
 const GREETING: &str =
-    "Enter definitions and expressions. Ctrl-C drops an entry, and Ctrl-D leaves.";
+    "Enter definitions and expressions, or `:doc NAME`. Ctrl-C drops an entry, and Ctrl-D leaves.";
 const HISTORY_FILE: &str = ".lman_history";
 
 /// Try the language at a prompt, which prints each value with its cycles
@@ -46,6 +48,8 @@ pub(crate) struct Arguments {
 struct Repl {
     session: Session,
     sources: Sources,
+    /// The entries of the session.
+    kept: Vec<SourceFile>,
     loader: EditedFiles,
     options: Options,
     max_cycles: u64,
@@ -55,6 +59,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut repl = Repl {
         session: Session::default(),
         sources: Sources::default(),
+        kept: Vec::new(),
         loader: EditedFiles::new(files::loader()),
         options: arguments.optimisation.options()?,
         max_cycles: arguments.max_cycles,
@@ -72,6 +77,14 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut prompt = Prompt::open()?;
     for number in (1..).take_while(|_| !terminal::is_stdout_closed()) {
         let Some(text) = prompt.entry()? else { break };
+        if let Some(name) = text
+            .trim()
+            .strip_prefix(":doc")
+            .filter(|rest| rest.is_empty() || rest.starts_with(' '))
+        {
+            repl.describe(name.trim())?;
+            continue;
+        }
         let name = format!("<entry {number}>");
         repl.enter(SourceFile { name, text })?;
     }
@@ -80,8 +93,8 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
 
 impl Repl {
     /// Says whether the entry was kept.
-    fn enter(&mut self, file: SourceFile) -> Result<bool> {
-        let file = self.sources.add(file);
+    fn enter(&mut self, source: SourceFile) -> Result<bool> {
+        let file = self.sources.add(source.clone());
         // A copy, so that the library is not added to the session's files again and again.
         let mut sources = self.sources.clone();
         let compiled = (self.session).compile(&mut sources, file, &self.loader, &self.options);
@@ -92,8 +105,21 @@ impl Repl {
         let is_kept = self.run(&entry)?;
         if is_kept {
             self.session.keep(file);
+            self.kept.push(source);
         }
         Ok(is_kept)
+    }
+
+    /// Prints the documentation of a name, from the entries so far, their imports or the library.
+    fn describe(&self, name: &str) -> Result<()> {
+        let analysed = |file: &SourceFile| Analysed::new(file.clone(), &self.loader);
+        let programs = Vec::from_iter(self.kept.iter().rev().map(analysed));
+        match documentation::search(&programs, name) {
+            _ if name.is_empty() => terminal::print(documentation::overview(&[]))?,
+            Ok(text) => terminal::print(text)?,
+            Err(error) => _ = terminal::report(&error),
+        }
+        Ok(())
     }
 
     fn run(&self, entry: &Entry) -> Result<bool> {

@@ -93,6 +93,23 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     Output::create(path)?.finish(contents)
 }
 
+/// Replaces a text file that has been read. It keeps its CRLF line ends, if it has them.
+pub(crate) fn rewrite(path: &Path, text: &str) -> Result<()> {
+    let has_crlf = fs::read(path)
+        .with_context(|| cannot_write(path))?
+        .windows(2)
+        .any(|pair| pair == b"\r\n");
+    FILES_READ.lock().remove(&path.canonicalize()?);
+    write(
+        path,
+        if has_crlf {
+            text.replace('\n', "\r\n")
+        } else {
+            text.into()
+        },
+    )
+}
+
 /// Whether writing to this path would leave no plain file there.
 pub(crate) fn is_stream(path: &Path) -> bool {
     standard_stream(path).is_some() || fs::metadata(path).is_ok_and(|old| !old.is_file())

@@ -1,11 +1,11 @@
-//! Gathers the source files that `test` and `check` cover.
+//! Gathers the source files that `test`, `check`, `fmt` and `doc` cover.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use lambdaman_compiler::Language;
-use lambdaman_tooling::source::ProgramSource;
+use lambdaman_tooling::source::{ProgramSource, has_ghost_tests};
 
 use super::examples;
 use super::input::{file_name, list};
@@ -29,8 +29,13 @@ pub(crate) struct Member {
 impl SourceSet {
     /// The files, and the sources in the folders. Without any, those of the project.
     pub(crate) fn of(paths: &[PathBuf]) -> Result<Self> {
+        Self::with_included_parts(paths).map(Self::without_included_parts)
+    }
+
+    /// The same, with the files that are only parts of a ghost.
+    pub(crate) fn with_included_parts(paths: &[PathBuf]) -> Result<Self> {
         if paths.is_empty() {
-            return Self::of_project(&Project::instead_of("a FILE")?);
+            return Self::all_of_project(&Project::instead_of("a FILE")?);
         }
         let mut set = Self::default();
         for path in paths {
@@ -39,12 +44,15 @@ impl SourceSet {
                 false => set.add_file(path, true),
             }
         }
-        set.drop_included_parts();
         Ok(set)
     }
 
     /// Its programs with their imports, and the other sources in its folder. Opponents are not its own.
     pub(crate) fn of_project(project: &Project) -> Result<Self> {
+        Self::all_of_project(project).map(Self::without_included_parts)
+    }
+
+    fn all_of_project(project: &Project) -> Result<Self> {
         let mut set = Self::default();
         set.seen
             .extend(project.exclude.iter().map(|path| canonical(path)));
@@ -63,7 +71,6 @@ impl SourceSet {
         set.seen
             .extend(opponents.filter(|path| *path != canonical(&root)));
         set.add_folder(&root)?;
-        set.drop_included_parts();
         Ok(set)
     }
 
@@ -98,7 +105,7 @@ impl SourceSet {
         }
     }
 
-    /// Hidden folders, `node_modules` and other projects are left out.
+    /// Hidden folders, those of other tools and other projects are left out.
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         if !self.seen.insert(canonical(folder)) {
             return Ok(());
@@ -106,10 +113,7 @@ impl SourceSet {
         for path in list(folder)? {
             if path.is_file() && is_source(&path) {
                 self.add_file(&path, false);
-            } else if path.is_dir()
-                && file_name(&path) != "node_modules"
-                && !path.join(MANIFEST).exists()
-            {
+            } else if path.is_dir() && is_searched(&path) && !path.join(MANIFEST).exists() {
                 self.add_folder(&path)?;
             }
         }
@@ -117,27 +121,28 @@ impl SourceSet {
     }
 
     /// A file that a ghost includes may need that ghost's names. It stands alone only if it has tests.
-    fn drop_included_parts(&mut self) {
+    fn without_included_parts(mut self) -> Self {
         let ghosts = self
             .sources()
             .filter(|source| source.language(Language::Lisp).is_for_ghosts());
         let included = ghosts.flat_map(ProgramSource::imports);
         let included: HashSet<_> = included.map(|name| canonical(name.as_ref())).collect();
         let is_part = |source: &ProgramSource| {
-            let mut first_words = source
-                .file
-                .text
-                .lines()
-                .filter_map(|line| line.split_whitespace().next());
             included.contains(&canonical(source.file.name.as_ref()))
-                && !first_words.any(|word| word.eq_ignore_ascii_case(".test"))
+                && !has_ghost_tests(&source.file.text)
         };
         self.files
             .retain(|member| member.is_named || !member.source.as_ref().is_ok_and(is_part));
+        self
     }
 }
 
-fn is_source(path: &Path) -> bool {
+/// Whether a folder may hold the user's sources, unlike `node_modules` or Cargo's `target`.
+pub(super) fn is_searched(folder: &Path) -> bool {
+    file_name(folder) != "node_modules" && !folder.join("CACHEDIR.TAG").exists()
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
     let language = Language::of_name(&file_name(path));
     matches!(
         language,

@@ -2,6 +2,7 @@
 
 mod errors;
 mod interruption;
+mod messages;
 mod screen;
 mod streams;
 mod watch;
@@ -11,8 +12,10 @@ pub(crate) use errors::{
     show_failures, show_fault, show_new, usage_error,
 };
 pub(crate) use interruption::Interruption;
+pub(crate) use messages::{Incoming, read_message, write_message};
 pub(crate) use screen::Screen;
 pub(crate) use streams::{
-    Stdout, has_colour, is_stdout_closed, note, note_styled, print, print_json, print_styled, warn,
+    Stdout, has_colour, is_stdout_closed, note, note_styled, print, print_json, print_source,
+    print_styled, warn,
 };
 pub(crate) use watch::Watcher;

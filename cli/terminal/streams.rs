@@ -49,7 +49,15 @@ pub(crate) fn print(text: impl Display) -> Result<()> {
     print_styled(&without_controls(text))
 }
 
-/// The same, for text that has colours of ours, and whose other parts are [`printable`] already.
+/// The same at a terminal. A file or a pipe gets the text exactly, since it may replace its source.
+pub(crate) fn print_source(text: &str) -> Result<()> {
+    match io::stdout().is_terminal() {
+        true => print(text),
+        false => print_styled(text),
+    }
+}
+
+/// Writes text that has colours of ours, and whose other parts are [`printable`] already.
 pub(crate) fn print_styled(text: &str) -> Result<()> {
     Stdout.write_all(text.as_bytes()).context(CANNOT_PRINT)
 }

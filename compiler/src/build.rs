@@ -200,3 +200,19 @@ pub(crate) fn generate(
     }
     Ok(build)
 }
+
+/// The costs of the functions that a program makes closures of, and the source of their addresses.
+pub(crate) fn measure(
+    mut program: ir::Program,
+    sources: &Sources,
+    options: &Options,
+) -> Option<(SourceMap, Vec<backend::ProcedureCost>)> {
+    let filter = ir::Filter::new(None, &program, sources);
+    passes::optimise(&mut program, &options.selection, sources, &filter).ok()?;
+    let settings = backend::Settings {
+        measures: true,
+        ..options.selection.back_end()
+    };
+    let (_, tables, symbols) = backend::generate(&mut program, settings);
+    Some((SourceMap::new(sources, tables), symbols.costs))
+}

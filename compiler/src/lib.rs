@@ -28,6 +28,8 @@
     clippy::disallowed_types
 )]
 
+#[doc(hidden)]
+pub mod analysis;
 mod assembler;
 mod backend;
 mod build;

@@ -113,10 +113,5 @@ fn generate(
 
 /// The errors and warnings of `file` and its imports, in any language. It need not have a `main`.
 pub fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
-    match Language::of(sources.name(file), sources.text(file), Language::Lisp) {
-        Language::Lisp => lisp::check(sources, file, loader),
-        Language::JavaScript => javascript::check(sources, file, loader),
-        language => translate(sources, file, language, loader, &Options::default(), &[])
-            .map_or_else(|errors| errors, |code| code.warnings().to_vec()),
-    }
+    crate::analysis::analyse(sources, file, loader).diagnostics
 }

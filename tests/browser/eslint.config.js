@@ -6,6 +6,7 @@ import globals from "globals";
 export default [
   { ignores: ["target/", "compiler/tests/javascript/"] },
   js.configs.recommended,
-  { files: ["tooling/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tooling/src/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tooling/editors/**"], languageOptions: { globals: globals.node, sourceType: "commonjs" } },
   { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

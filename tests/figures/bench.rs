@@ -2,7 +2,10 @@
 //!
 //! `cargo bench --workspace --bench figures -- NAME...` prints those tables, or all without a name.
 
+#[path = "../cli/editor/client.rs"]
+mod client;
 mod compiled;
+mod editing;
 mod inspecting;
 mod programs;
 mod puzzles;
@@ -14,7 +17,7 @@ mod support;
 mod table;
 mod tuning;
 
-const TABLES: [(&str, fn()); 10] = [
+const TABLES: [(&str, fn()); 11] = [
     ("kernels", compiled::kernels),
     ("workloads", compiled::workloads),
     ("counting", compiled::counting),
@@ -22,6 +25,7 @@ const TABLES: [(&str, fn()); 10] = [
     ("javascript", compiled::javascript),
     ("build-times", compiled::build_times),
     ("inspecting", inspecting::inspecting),
+    ("editing", editing::editing),
     ("tuning", tuning::tuning),
     ("answers-native", || puzzles::answers("native")),
     ("answers-emulated", || puzzles::answers("gcc")),

@@ -1,5 +1,6 @@
 //! The parts of `lman` that need no files, terminal or clock: loading programs, fault reports, the
-//! debugger, the profiler, the replay page, summaries, tests, leagues and tuning.
+//! debugger, the profiler, the replay page, summaries, tests, leagues, tuning, documentation, the
+//! formatter and the language server.
 //!
 //! **This crate is internal to `lman`, and promises nothing.** Any item may change or go in any
 //! release. To build a tool of your own, use `lambdaman-compiler` and `lambdaman-emulator`.
@@ -11,11 +12,15 @@
 )]
 #![allow(missing_docs, reason = "items are public for `lman` alone")]
 
+pub mod analysed;
 pub mod contest;
 pub mod debug;
 pub mod definitions;
+pub mod documentation;
 pub mod fault;
+pub mod format;
 mod html;
+pub mod lsp;
 pub mod manifest;
 pub mod profile;
 pub mod program;

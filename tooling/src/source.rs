@@ -96,3 +96,11 @@ impl Loader for ImportRecorder<'_> {
         Ok(found)
     }
 }
+
+/// Whether a ghost's source has a `.test` block.
+pub fn has_ghost_tests(text: &str) -> bool {
+    let mut first_words = text
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    first_words.any(|word| word.eq_ignore_ascii_case(".test"))
+}

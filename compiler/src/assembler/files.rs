@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::origin::Trail;
 use super::parse::{max_tokens, parse};
-use super::problem::Problem;
+use super::problem::{Errors, Problem, Stopped};
 use super::syntax::{Processor, Statement};
+use crate::frontend::did_you_mean;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
 pub(super) struct Files<'a> {
@@ -45,12 +47,31 @@ impl<'a> Files<'a> {
         self.parsed.contains_key(&file)
     }
 
-    pub(super) fn statements(&mut self, file: FileId) -> Result<Rc<[Statement]>, Vec<Problem>> {
+    pub(super) fn parsed(&self, file: FileId) -> Option<&[Statement]> {
+        self.parsed.get(&file).map(|statements| &**statements)
+    }
+
+    /// The file of the `.include` at `span`, if it has been resolved.
+    pub(super) fn found(&self, path: &str, span: Span) -> Option<FileId> {
+        self.by_path.get(&(span.file(), path.to_owned())).copied()
+    }
+
+    /// The statements that can be read. The other lines are reported.
+    pub(super) fn statements(
+        &mut self,
+        file: FileId,
+        trail: &Trail,
+        errors: &mut Errors,
+    ) -> Result<Rc<[Statement]>, Stopped> {
         if !self.is_parsed(file) {
             let name = self.sources.name(file).to_owned();
             self.by_name.insert(name, file);
-            let statements = parse(self.sources, file, self.processor, &mut self.tokens_left)?;
-            self.parsed.insert(file, statements);
+            let parsed = parse(self.sources, file, self.processor, &mut self.tokens_left);
+            self.parsed.insert(file, parsed.statements);
+            errors.report_syntax(parsed.problems, parsed.skipped_names, trail)?;
+            if parsed.is_cut_short {
+                return Err(Stopped);
+            }
         }
         Ok(Rc::clone(&self.parsed[&file]))
     }
@@ -90,7 +111,11 @@ impl<'a> Files<'a> {
             .or_else(|| SourceFile::library(path))
             .ok_or_else(|| {
                 let message = format!("there is no `{path}` beside this file or in the library");
-                Problem::new(span, message).suggesting(path, lambdaman_stdlib::names())
+                let problem = Problem::new(span, message);
+                match did_you_mean(path, lambdaman_stdlib::names()) {
+                    Some(hint) => problem.with_hint(hint),
+                    None => problem,
+                }
             })
     }
 }

@@ -14,6 +14,7 @@ mod expand;
 mod files;
 mod gcc;
 mod ghost;
+mod index;
 mod normalise;
 mod origin;
 mod parse;
@@ -27,9 +28,11 @@ mod value;
 pub use assembly::Assembly;
 pub use ghost::{GhostAssembly, Routine, Scenario, Variable};
 pub use origin::{Expansion, Origin};
+pub(crate) use token::token_kinds;
 
 use lambdaman_emulator::gcc::Instruction as GccInstruction;
 
+use crate::analysis::Analysis;
 use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::language::Language;
@@ -61,8 +64,33 @@ pub fn assemble_ghost(
     loader: &dyn Loader,
     definitions: &[String],
 ) -> Result<GhostAssembly, Vec<Diagnostic>> {
-    let files = Files::new(sources, loader, Processor::Ghc);
+    let files = &mut Files::new(sources, loader, Processor::Ghc);
     assemble(files, file, definitions, ghost::assemble)
+}
+
+pub(crate) fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Analysis {
+    let files = &mut Files::new(sources, loader, Processor::Ghc);
+    let (diagnostics, ghost) = match assemble(files, file, &[], ghost::assemble) {
+        Ok(ghost) => (ghost.code().warnings().to_vec(), Some(ghost)),
+        Err(errors) => (errors, None),
+    };
+    Analysis {
+        diagnostics,
+        index: index::index(files, file),
+        ghost,
+    }
+}
+
+pub(crate) fn syntax_errors(sources: &Sources, file: FileId) -> Vec<Diagnostic> {
+    let parsed = parse::parse(
+        sources,
+        file,
+        Processor::Ghc,
+        &mut parse::max_tokens(Processor::Ghc),
+    );
+    let mut errors = Errors::default();
+    let result = errors.report_syntax(parsed.problems, Vec::new(), &Default::default());
+    errors.finish(result).err().unwrap_or_default()
 }
 
 /// Assembles `.gcc` text, which may be plain or have labels and directives. The arguments are [`assemble_ghost`]'s.
@@ -80,7 +108,7 @@ pub fn assemble_gcc(
         }
         plain => plain,
     };
-    let files = Files::new(sources, loader, Processor::Gcc);
+    let files = &mut Files::new(sources, loader, Processor::Gcc);
     let assembled = assemble(files, file, definitions, gcc::assemble);
     // The assembler refuses a few plain texts, such as an operand on a line of its own. Those
     // must still load when there are definitions.
@@ -102,18 +130,18 @@ pub(crate) fn constants(
         Language::Gcc => Processor::Gcc,
         _ => Processor::Ghc,
     };
-    let files = Files::new(sources, loader, processor);
+    let files = &mut Files::new(sources, loader, processor);
     assemble(files, file, &[], |unit, _| Ok(unit.constants()))
 }
 
 fn assemble<T>(
-    files: Files,
+    files: &mut Files,
     root: FileId,
     definitions: &[String],
     back_end: fn(Unit, &mut Errors) -> Result<T, Stopped>,
 ) -> Result<T, Vec<Diagnostic>> {
     let mut errors = Errors::default();
-    expand::expand(files, root, definitions, &mut errors)
-        .and_then(|unit| back_end(unit, &mut errors))
-        .map_err(|Stopped| errors.into_diagnostics())
+    let unit = expand::expand(files, root, definitions, &mut errors);
+    let result = unit.and_then(|unit| back_end(unit, &mut errors));
+    errors.finish(result)
 }

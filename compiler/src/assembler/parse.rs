@@ -2,12 +2,16 @@
 
 use std::convert::Infallible;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::normalise;
 use super::problem::{MAX_ERRORS, Problem};
-use super::syntax::{Header, Line, MAX_NESTING, Name, Processor, Statement, StatementKind};
+use super::syntax::{
+    Expression, ExpressionKind, Header, Line, MAX_NESTING, Name, Processor, Statement,
+    StatementKind,
+};
 use super::token::{Spanned, Token, Tokens, inner_sign};
 use crate::language::Language;
 use crate::source::{FileId, Sources, Span};
@@ -54,13 +58,23 @@ pub(super) fn max_tokens(processor: Processor) -> usize {
     }
 }
 
+pub(super) struct Parsed {
+    /// Those of the lines that can be read.
+    pub(super) statements: Rc<[Statement]>,
+    pub(super) problems: Vec<Problem>,
+    /// The names on the other lines, and in the blocks that those open.
+    pub(super) skipped_names: Vec<Arc<str>>,
+    /// Whether the file has too many tokens to be read to its end.
+    pub(super) is_cut_short: bool,
+}
+
 /// Parses a file, and takes its tokens off `tokens_left`.
 pub(super) fn parse(
     sources: &Sources,
     file: FileId,
     processor: Processor,
     tokens_left: &mut usize,
-) -> Result<Rc<[Statement]>, Vec<Problem>> {
+) -> Parsed {
     let text = sources.text(file);
     let is_machine_code = processor == Processor::Gcc
         || Language::of(sources.name(file), text, Language::GhostAssembly) == Language::Ghc;
@@ -70,6 +84,7 @@ pub(super) fn parse(
         processor,
         open: Vec::new(),
         statements: Vec::new(),
+        skipped_names: Vec::new(),
     };
     let (mut problems, mut line) = (Vec::new(), Vec::new());
     let mut lexer = Tokens::new(text, is_machine_code, *tokens_left).peekable();
@@ -82,26 +97,31 @@ pub(super) fn parse(
             let span = Span::new(file, bytes.clone());
             let Some(left) = tokens_left.checked_sub(1 + usize::from(line.is_empty())) else {
                 problems.push(problem.unwrap_or_else(|| too_long(span, processor)));
-                return Err(problems);
+                return parser.finish(problems, true);
             };
             *tokens_left = left;
-            if problem.is_none() {
-                match parser.check_token(token, span) {
-                    Ok(token) => line.push((bytes.start, token, bytes.end)),
-                    Err(error) => problem = Some(error),
-                }
+            match parser.check_token(token, span) {
+                Ok(token) => line.push((bytes.start, token, bytes.end)),
+                Err(_) if problem.is_some() => {}
+                Err(error) => problem = Some(error),
             }
         }
-        problems.extend(problem.or_else(|| parser.line(&line).err()));
+        if let Some(problem) = problem.or_else(|| parser.line(&line).err()) {
+            problems.push(problem);
+            parser.recover(&line);
+        } else if parser
+            .open
+            .iter()
+            .any(|block| matches!(block.header, Header::Invalid(_)))
+        {
+            parser.skip_names(&line);
+        }
     }
     // A bad line may have been meant to close the block, so report this only if there was none.
     if let (Some(block), true) = (parser.open.last(), problems.is_empty()) {
         problems.push(block.unclosed());
     }
-    match problems.is_empty() {
-        true => Ok(parser.statements.into()),
-        false => Err(problems),
-    }
+    parser.finish(problems, false)
 }
 
 fn too_long(span: Span, processor: Processor) -> Problem {
@@ -117,6 +137,7 @@ struct Parser<'source> {
     open: Vec<OpenBlock>,
     /// The statements so far of the innermost open block, or of the file.
     statements: Vec<Statement>,
+    skipped_names: Vec<Arc<str>>,
 }
 
 struct OpenBlock {
@@ -134,6 +155,73 @@ impl OpenBlock {
 }
 
 impl<'source> Parser<'source> {
+    fn finish(mut self, problems: Vec<Problem>, is_cut_short: bool) -> Parsed {
+        while let Some(block) = self.open.pop() {
+            self.end(block, self.text.len());
+        }
+        Parsed {
+            statements: self.statements.into(),
+            problems,
+            skipped_names: self.skipped_names,
+            is_cut_short,
+        }
+    }
+
+    fn skip_names(&mut self, tokens: &[Spanned]) {
+        self.skipped_names
+            .extend(tokens.iter().filter_map(|(_, token, _)| match token {
+                Token::Name(name) => Some(Arc::from(*name)),
+                _ => None,
+            }));
+    }
+
+    /// Keeps what a bad line does to blocks and structures, so that the lines after it still match up.
+    fn recover(&mut self, mut tokens: &[Spanned]) {
+        self.skip_names(tokens);
+        while let [_, (_, Token::Punctuation(":"), _), rest @ ..] = tokens {
+            tokens = rest;
+        }
+        let Some(&(start, first, end)) = tokens.first() else {
+            return;
+        };
+        let span = Span::new(self.file, start..end);
+        let closing = match first {
+            Token::Directive(".macro") => ".endm",
+            Token::Directive(".routine") => ".endroutine",
+            Token::Directive(".for") => ".endfor",
+            Token::Directive(".if") => ".endif",
+            Token::Directive(".test") => ".endtest",
+            Token::Directive(directive)
+                if self
+                    .open
+                    .iter()
+                    .any(|block| block.header.closing_directive() == directive) =>
+            {
+                _ = self.close(directive, span);
+                return;
+            }
+            Token::Name(word) => {
+                let is = |words: &[&str]| words.iter().any(|own| own.eq_ignore_ascii_case(word));
+                let kind = ExpressionKind::Number(1);
+                let operands = is(&["if", "while"]).then(|| Rc::new(Expression { kind, span }));
+                if operands.is_some() || is(&["endif", "endwhile"]) {
+                    let name = Name {
+                        text: word.into(),
+                        span,
+                    };
+                    self.push(
+                        StatementKind::Instruction(name, Rc::from_iter(operands)),
+                        span,
+                        1,
+                    );
+                }
+                return;
+            }
+            _ => return,
+        };
+        _ = self.open(Header::Invalid(closing), span, 1);
+    }
+
     /// Turns a lexer failure into an error, and a directive into lower case.
     fn check_token(
         &self,
@@ -200,7 +288,9 @@ impl<'source> Parser<'source> {
     fn open(&mut self, header: Header, span: Span, tokens: usize) -> Result<(), Problem> {
         if let Header::Else(_) = header {
             match self.open.last().map(|block| &block.header) {
-                Some(Header::If(_) | Header::Else(Some(_))) => self.close(".endif", span)?,
+                Some(Header::If(_) | Header::Else(Some(_)) | Header::Invalid(".endif")) => {
+                    self.close(".endif", span)?
+                }
                 _ => return Err(Problem::new(span, "this follows no `.if` or `.elif`")),
             }
         }
@@ -222,13 +312,17 @@ impl<'source> Parser<'source> {
             let message = format!("`{closing_directive}` closes nothing");
             return Err(Problem::new(span, message));
         };
-        if block.header.closing_directive() != closing_directive {
-            return Err(block.unclosed().with_related(span, "before this"));
-        }
+        let fits = block.header.closing_directive() == closing_directive;
+        let problem = (!fits).then(|| block.unclosed().with_related(span, "before this"));
+        self.end(block, span.bytes().end);
+        problem.map_or(Ok(()), Err)
+    }
+
+    fn end(&mut self, block: OpenBlock, end: usize) {
         let body = std::mem::replace(&mut self.statements, block.earlier_siblings);
-        let kind = StatementKind::Block(block.header, body.into());
+        let whole = Span::new(self.file, block.span.bytes().start..end);
+        let kind = StatementKind::Block(block.header, body.into(), whole);
         self.push(kind, block.span, block.tokens);
-        Ok(())
     }
 
     /// The error for a line that tries to define a name with an operator sign in it.

@@ -132,7 +132,8 @@ pub(crate) enum StatementKind {
     Comment(String),
     Error(String),
     Row(String),
-    Block(Header, Rc<[Statement]>),
+    /// The span reaches to the end of the line that closes it.
+    Block(Header, Rc<[Statement]>, Span),
 }
 
 /// The line that opens a block.
@@ -145,6 +146,8 @@ pub(crate) enum Header {
     /// `.elif` or `.else`: a sibling of the `.if` before it.
     Else(Option<Rc<Expression>>),
     Test(String),
+    /// A line with a syntax error, and the directive that closes its block.
+    Invalid(&'static str),
 }
 
 /// What `.for` repeats over.
@@ -171,6 +174,7 @@ impl Header {
             Self::For(..) => ".endfor",
             Self::If(_) | Self::Else(_) => ".endif",
             Self::Test(_) => ".endtest",
+            Self::Invalid(closing) => closing,
         }
     }
 }
@@ -181,8 +185,10 @@ impl Statement {
         use StatementKind::*;
         match &self.kind {
             Label(_) | Constant(..) | Alias(..) | Variables(_) => true,
-            Block(Header::Macro(..) | Header::Routine(_), _) => true,
-            Block(Header::If(_) | Header::Else(_), body) => body.iter().any(Self::defines_a_name),
+            Block(Header::Macro(..) | Header::Routine(_), ..) => true,
+            Block(Header::If(_) | Header::Else(_), body, _) => {
+                body.iter().any(Self::defines_a_name)
+            }
             Block(..) | Instruction(..) | Include(_) | Comment(_) | Error(_) | Row(_) => false,
         }
     }

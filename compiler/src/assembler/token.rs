@@ -5,6 +5,8 @@ use std::ops::Range;
 use logos::{Lexer, Logos};
 use rustc_hash::FxHashSet;
 
+use crate::analysis::TokenKind;
+
 /// A label that is not a name is recognised up to this many bytes.
 const MAX_LABEL_BYTES: usize = 256;
 
@@ -96,6 +98,38 @@ impl<'source> Iterator for Tokens<'source> {
         self.lexer.bump(end);
         Some((Some(Token::Name(label)), start..end))
     }
+}
+
+pub(crate) fn token_kinds(text: &str) -> Vec<(TokenKind, Range<usize>)> {
+    let tokens = Tokens::new(text, false, usize::MAX).filter_map(|(token, bytes)| {
+        let kind = match token {
+            Some(Token::Newline) => return None,
+            Some(Token::Name(_)) => TokenKind::Name,
+            Some(Token::Number(_)) => TokenKind::Number,
+            Some(Token::Text(_)) => TokenKind::String,
+            Some(Token::Row(row)) => {
+                return Some((TokenKind::Row, bytes.start..bytes.start + row.len()));
+            }
+            Some(Token::Directive(_)) => TokenKind::Directive,
+            Some(Token::Punctuation(_)) => TokenKind::Punctuation,
+            None => TokenKind::Invalid,
+        };
+        Some((kind, bytes))
+    });
+    // The lexer skips comments, so they are in the gaps.
+    let (mut all, mut end) = (Vec::new(), 0);
+    for (kind, bytes) in tokens.chain([(TokenKind::Invalid, text.len()..text.len())]) {
+        while let Some(start) = text[end..bytes.start].find(';').map(|offset| end + offset) {
+            end = text[start..]
+                .find(['\r', '\n'])
+                .map_or(text.len(), |length| start + length);
+            all.push((TokenKind::Comment, start..end));
+        }
+        end = bytes.end;
+        all.push((kind, bytes));
+    }
+    all.pop();
+    all
 }
 
 /// The first operator sign after a word's first character.

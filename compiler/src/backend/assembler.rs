@@ -6,7 +6,7 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashMap;
 
-use super::counting::{Annotations, Callee, Code, Note, Plan};
+use super::counting::{self, Annotations, Callee, Code, Note, Plan, ProcedureCost};
 use super::runtime::{Helper, TableUses};
 use crate::ir::{FunctionId, GlobalId};
 use crate::source_map::{CodePointId, Recorder, Tables};
@@ -52,6 +52,8 @@ pub(crate) struct Symbols {
     pub(super) global_slots: Vec<GlobalSlot>,
     /// The slot that each instruction loads or stores, if it is in the global frame.
     pub(super) accesses: Vec<Option<GlobalSlot>>,
+    /// Empty unless the costs were asked for.
+    pub(crate) costs: Vec<ProcedureCost>,
 }
 
 /// Whatever is never referred to gets neither code nor a slot.
@@ -62,7 +64,8 @@ pub(super) struct Assembler<'a> {
     /// How many parents up the global frame is, when the next instruction runs.
     pub(super) depth: u32,
     pub(super) table_uses: TableUses,
-    /// Present if the code is to count its cycles.
+    counts: bool,
+    /// Present if the code is to count its cycles, or its costs are wanted.
     annotations: Option<Annotations>,
     code: Vec<(Instruction, (CodePointId, Option<GlobalSlot>))>,
     addresses: Vec<Address>,
@@ -82,13 +85,15 @@ impl<'a> Assembler<'a> {
         table_uses: TableUses,
         scratch: Vec<Range<usize>>,
         counts: bool,
+        measures: bool,
     ) -> Self {
         Self {
             place: recorder.helper("start"),
             recorder,
             depth: 0,
             table_uses,
-            annotations: counts.then(Annotations::default),
+            counts: counts && !measures,
+            annotations: (counts || measures).then(Annotations::default),
             code: Vec::new(),
             addresses: Vec::new(),
             units: FxHashMap::default(),
@@ -119,7 +124,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn counts(&self) -> bool {
-        self.annotations.is_some()
+        self.counts
     }
 
     pub(super) fn write_noted(&mut self, instruction: Instruction, note: Note) {
@@ -214,8 +219,14 @@ impl<'a> Assembler<'a> {
 
     /// Puts the code that builds the global frame in front of the first unit, which runs in it.
     pub(super) fn finish(mut self) -> (Vec<Instruction>, Tables, Symbols) {
-        if let Some(annotations) = self.annotations.take() {
-            self.add_counting(&annotations);
+        let mut costs = Vec::new();
+        match self.annotations.take() {
+            Some(annotations) if self.counts => self.add_counting(&annotations),
+            Some(annotations) => {
+                let instructions = Vec::from_iter(self.code.iter().map(|&(own, _)| own));
+                costs = counting::costs(self.annotated(&instructions, &annotations));
+            }
+            None => {}
         }
         // Without a global frame the arguments are in the current one. Such a program has no closures.
         let bare = self.frame_size() == 0;
@@ -233,7 +244,15 @@ impl<'a> Assembler<'a> {
         let (instructions, (places, accesses)) =
             self.code.into_iter().chain(body).map(resolve).unzip();
         let units = self.written.iter().map(|&(unit, label)| (at(label), unit));
+        for cost in &mut costs {
+            cost.start += start;
+            cost.turns
+                .iter_mut()
+                .flat_map(|(branches, _)| branches)
+                .for_each(|address| *address += start);
+        }
         let symbols = Symbols {
+            costs,
             units: units.collect(),
             scratch: self.scratch,
             global_slots: self.global_slots,
@@ -242,15 +261,23 @@ impl<'a> Assembler<'a> {
         (instructions, self.recorder.finish(places, start), symbols)
     }
 
-    fn add_counting(&mut self, annotations: &Annotations) {
-        let counter = self.slot(GlobalSlot::Counter);
-        let (instructions, places): (Vec<_>, Vec<_>) = self.code.drain(..).unzip();
-        let code = Code {
-            instructions: &instructions,
+    fn annotated<'c>(
+        &'c self,
+        instructions: &'c [Instruction],
+        annotations: &'c Annotations,
+    ) -> Code<'c> {
+        Code {
+            instructions,
             addresses: &self.addresses,
             units: &self.units,
             annotations,
-        };
+        }
+    }
+
+    fn add_counting(&mut self, annotations: &Annotations) {
+        let counter = self.slot(GlobalSlot::Counter);
+        let (instructions, places): (Vec<_>, Vec<_>) = self.code.drain(..).unzip();
+        let code = self.annotated(&instructions, annotations);
         // The global frame takes an instruction for each slot, and three more.
         let plan = Plan::new(code, self.frame_size() + 3);
         let (counted, moved) = plan.apply(

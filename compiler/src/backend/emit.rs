@@ -37,7 +37,13 @@ pub(super) fn emit(
         slots.scratch_base..slots.scratch_base + slots.scratch_count
     });
     let (recorder, table_uses) = (Recorder::new(program), TableUses::of(program));
-    let mut assembler = Assembler::new(recorder, table_uses, scratch.collect(), counts);
+    let mut assembler = Assembler::new(
+        recorder,
+        table_uses,
+        scratch.collect(),
+        counts,
+        settings.measures,
+    );
     let applied: FxHashSet<_> = calls.applied().iter().copied().collect();
     let is_closure = |id: &FunctionId| allocated_functions[*id].convention.kind == Kind::Closure;
     assembler.unit(Unit::Function(program.entry), 0);

@@ -25,6 +25,8 @@ use lambdaman_emulator::gcc;
 
 pub(crate) use self::assembler::Symbols;
 use self::convention::{Convention, Conventions, Kind};
+pub use self::counting::Cost;
+pub(crate) use self::counting::ProcedureCost;
 pub(crate) use self::labelled::labelled;
 use self::liveness::Liveness;
 use self::slots::Slots;
@@ -41,6 +43,8 @@ pub(crate) struct Settings {
     pub(crate) fix_parameters: bool,
     pub(crate) frameless: bool,
     pub(crate) copy_blocks: bool,
+    /// Whether to work out the costs of the code, which is then not meant to run.
+    pub(crate) measures: bool,
 }
 
 /// A function after stack scheduling and slot allocation.

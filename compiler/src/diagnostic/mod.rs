@@ -17,7 +17,24 @@ pub struct Diagnostic {
     span: Span,
     label: String,
     related: Vec<(Span, String)>,
-    hint: Option<String>,
+    hint: Option<Box<str>>,
+    mistake: Option<Box<Mistake>>,
+}
+
+/// A kind of mistake that an editor can offer to mend.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Mistake {
+    /// A name that means nothing.
+    Unknown {
+        /// What was written.
+        name: String,
+        /// The name that was probably meant.
+        suggestion: Option<String>,
+    },
+    /// A variable or function that is never used.
+    UnusedName,
+    /// An import from which nothing is used.
+    UnusedImport,
 }
 
 impl Diagnostic {
@@ -30,6 +47,7 @@ impl Diagnostic {
             label: String::new(),
             related: Vec::new(),
             hint: None,
+            mistake: None,
         }
     }
 
@@ -44,7 +62,7 @@ impl Diagnostic {
     /// The error that one of the emulator's readers found in `file`.
     pub fn of_read_error(file: FileId, error: &ReadError) -> Self {
         Self {
-            hint: error.hint().map(str::to_owned),
+            hint: error.hint().map(Box::from),
             ..Self::error(Span::new(file, error.bytes()), error.to_string())
         }
     }
@@ -63,8 +81,32 @@ impl Diagnostic {
 
     /// Adds advice on how to mend the mistake.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
+        self.hint = Some(hint.into().into());
         self
+    }
+
+    pub(crate) fn with_mistake(mut self, mistake: Mistake) -> Self {
+        self.mistake = Some(Box::new(mistake));
+        self
+    }
+
+    /// Says that the text is an unknown name, and hints at the `suggestion`, if there is one.
+    pub(crate) fn of_unknown(self, name: &str, suggestion: Option<&str>) -> Self {
+        let mistake = Mistake::Unknown {
+            name: name.to_owned(),
+            suggestion: suggestion.map(str::to_owned),
+        };
+        match suggestion {
+            Some(near) if self.hint.is_none() => self.with_hint(format!("did you mean `{near}`?")),
+            _ => self,
+        }
+        .with_mistake(mistake)
+    }
+
+    /// This is shared with `lambdaman-tooling`, and is not part of the stable API.
+    #[doc(hidden)]
+    pub fn mistake(&self) -> Option<&Mistake> {
+        self.mistake.as_deref()
     }
 
     /// Whether this stops the build.

@@ -6,6 +6,7 @@ mod storage;
 mod wording;
 
 pub(crate) use self::problems::{Checked, Problems, Reported};
-pub(crate) use self::stack::on_large_stack;
+pub use self::stack::on_large_stack;
 pub(crate) use self::storage::Storage;
-pub(crate) use self::wording::{closest, counted, did_you_mean, no_such_function};
+pub use self::wording::closest;
+pub(crate) use self::wording::{counted, did_you_mean, no_such_function};

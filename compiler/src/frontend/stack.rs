@@ -6,7 +6,7 @@ use std::{panic, thread};
 const STACK_BYTES: usize = 256 << 20;
 
 /// Runs a front end on a stack of its own, so that it does not depend on its caller's.
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut run = || work.take().map(|work| work());
     let done = thread::scope(|scope| {

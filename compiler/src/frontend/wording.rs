@@ -26,10 +26,7 @@ pub(crate) fn did_you_mean<'a>(
 }
 
 /// The candidate with the least edit distance from `name`, if that is at most a third of its length.
-pub(crate) fn closest<'a>(
-    name: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 100;
     let tolerance = (name.len() + 1) / 3;
     let normalise = |word: &str| word.to_lowercase().replace('_', "-");

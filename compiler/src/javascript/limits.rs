@@ -23,3 +23,6 @@ pub(super) const INFERENCE_DEPTH: usize = 20_000;
 
 /// How many types inference may copy. Generic functions can double a type at each use.
 pub(super) const INFERENCE_WORK: usize = 1_000_000;
+
+/// How many syntax errors of a file are reported.
+pub(super) const SYNTAX_ERRORS: usize = 20;

@@ -7,6 +7,7 @@
 //! written in Lisp in `runtime`, and `routines` gives their types.
 
 mod errors;
+mod index;
 mod limits;
 mod lower;
 mod names;
@@ -18,6 +19,8 @@ mod types;
 
 use self::errors::refusal;
 use self::lower::Unit;
+pub use self::names::spellings;
+use crate::analysis::Analysis;
 use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::{Checked, Problems, no_such_function, on_large_stack};
@@ -33,17 +36,21 @@ const RUNTIME: &str = concat!(
     include_str!("runtime/sort.lm"),
 );
 
-/// The errors and warnings of a `.js` file and its imports.
-pub(crate) fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
-    on_large_stack(|| match analyse(sources, file, loader) {
-        Ok((_, found)) | Err(found) => found,
+pub(crate) fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Analysis {
+    on_large_stack(|| {
+        let (Ok((_, diagnostics)) | Err(diagnostics)) = check(sources, file, loader);
+        Analysis {
+            diagnostics,
+            index: index::index(file, sources.text(file)),
+            ghost: None,
+        }
     })
 }
 
 /// The program that runs a file's top level, and then calls its `main`.
 pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Program> {
     on_large_stack(|| {
-        let (unit, warnings) = analyse(sources, file, loader)?;
+        let (unit, warnings) = check(sources, file, loader)?;
         let start = Span::new(file, 0..0);
         if unit.tree.does_nothing() {
             let hint =
@@ -62,7 +69,7 @@ pub(crate) fn lower_function(
     name: &str,
 ) -> Checked<Program> {
     on_large_stack(|| {
-        let (unit, warnings) = analyse(sources, file, loader)?;
+        let (unit, warnings) = check(sources, file, loader)?;
         let functions = || unit.tree.top_level_functions();
         let Some((_, function)) = functions().filter(|&(own, _)| own == name).last() else {
             return Err(vec![no_such_function(
@@ -85,7 +92,7 @@ pub(crate) fn constants(
     loader: &dyn Loader,
 ) -> Result<Vec<Constant>, Vec<Diagnostic>> {
     on_large_stack(|| {
-        let (unit, _) = analyse(sources, file, loader)?;
+        let (unit, _) = check(sources, file, loader)?;
         Ok(unit
             .tree
             .constants()
@@ -94,7 +101,7 @@ pub(crate) fn constants(
     })
 }
 
-fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Unit> {
+fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Unit> {
     let mut problems = Problems::default();
     let mut modules = Modules::new(sources, loader);
     let runtime = SourceFile::built_in("javascript.lm", RUNTIME);

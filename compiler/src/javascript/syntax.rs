@@ -2,6 +2,7 @@
 //!
 //! Nodes refer to each other by index, so dropping a deep tree cannot overflow the stack.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::ir::identifier;
@@ -26,6 +27,8 @@ pub(super) struct File {
     pub body: Vec<StatementId>,
     pub expressions: Vec<(Expression, Span)>,
     pub statements: Vec<(Statement, Span)>,
+    /// The words of the statements that could not be read, any of which those might have declared.
+    pub skipped_names: BTreeSet<Rc<str>>,
 }
 
 #[derive(Clone)]

@@ -25,19 +25,37 @@ mod testing;
 mod tree;
 mod unit;
 
+use self::expand::{Expander, Indexer};
+pub(crate) use self::reader::token_kinds;
 pub use self::session::{Entry, Session};
 pub use self::testing::{Test, TestSuite, find_tests};
-use self::tree::{Tree, VariableId};
+use self::tree::{Kind, Tree, VariableId};
 use self::unit::Unit;
+use crate::analysis::Analysis;
 use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
-use crate::frontend::{Checked, no_such_function, on_large_stack};
-use crate::ir::Program;
+use crate::frontend::{Checked, Problems, no_such_function, on_large_stack};
+use crate::ir::{Operation, Program, Value};
 use crate::source::{FileId, Loader, Sources, Span};
 
-/// The errors and warnings of a `.lm` file and its imports.
-pub(crate) fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Vec<Diagnostic> {
-    on_large_stack(|| Unit::new(sources, file, loader).problems.finish())
+pub(crate) fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Analysis {
+    on_large_stack(|| {
+        let expander = Expander::with_indexer(sources, loader, Some(Indexer::default()));
+        let (unit, index) = Unit::indexed(expander, file);
+        Analysis {
+            diagnostics: unit.problems.finish(),
+            index,
+            ghost: None,
+        }
+    })
+}
+
+pub(crate) fn syntax_errors(file: FileId, text: &str) -> Vec<Diagnostic> {
+    on_large_stack(|| {
+        let mut problems = Problems::default();
+        reader::read(file, text, &mut problems);
+        problems.finish()
+    })
 }
 
 /// The program that calls a file's `main`.
@@ -95,6 +113,34 @@ pub(crate) fn lower_function(
             ))
         })?;
         Ok((program?, warnings))
+    })
+}
+
+/// The program that only returns a list of the file's top-level functions. It also has those of other
+/// modules that assign to a global, which would otherwise pass for a constant.
+pub(crate) fn lower_all_functions(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Checked<Program> {
+    on_large_stack(|| {
+        Unit::new(sources, file, loader).then(|tree| {
+            let is_wanted = |&index: &usize| {
+                let value = &tree.statements[index].value;
+                let assigns = |kind: &Kind| matches!(kind, &Kind::Assign(id, _) if tree.top_level_home(id).is_some());
+                value.place.span.file() == file || value.descendants().any(|inner| assigns(&inner.kind))
+            };
+            let wanted = Vec::from_iter(tree.own_statements(sources).filter(is_wanted));
+            let span = Span::new(file, 0..0);
+            unit::program(tree, unit::TOP_LEVEL, 0, span, |lowering, _| {
+                lowering.top_level(tree.own_values(sources).chain(wanted.iter().copied()));
+                let functions = wanted.iter().filter_map(|&index| tree.function(&tree.statements[index]));
+                functions.fold(Value::integer(0), |rest, (function, _)| {
+                    let function = lowering.read(function, span);
+                    lowering.builder.operate(Operation::Cons, &[function, rest], span)
+                })
+            })
+        })
     })
 }
 

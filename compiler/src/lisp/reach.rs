@@ -86,10 +86,10 @@ impl Tree {
             match &next.kind {
                 Kind::Variable(variable) => data_inputs.push(*variable),
                 Kind::Call(callee, _) if self.is_constructor(callee) => {
-                    pending.extend(next.children());
+                    next.add_children(&mut pending);
                 }
                 Kind::Lambda(_) => {}
-                _ if next.is_plain() => pending.extend(next.children()),
+                _ if next.is_plain() => next.add_children(&mut pending),
                 _ => return None,
             }
         }

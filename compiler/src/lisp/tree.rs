@@ -293,7 +293,7 @@ impl Expression {
         let mut pending = vec![self];
         iter::from_fn(move || {
             let next = pending.pop()?;
-            pending.extend(next.children());
+            next.add_children(&mut pending);
             Some(next)
         })
     }
@@ -301,6 +301,11 @@ impl Expression {
     /// The expressions directly inside this one, in the order in which they are written.
     pub(super) fn children(&self) -> Vec<&Expression> {
         let mut children = Vec::new();
+        self.add_children(&mut children);
+        children
+    }
+
+    pub(super) fn add_children<'a>(&'a self, children: &mut Vec<&'a Expression>) {
         match &self.kind {
             Kind::Integer(_) | Kind::Variable(_) | Kind::Invalid => {}
             Kind::Assign(_, value) => children.push(&**value),
@@ -329,7 +334,6 @@ impl Expression {
             }
             Kind::Fail(_, culprit) => children.extend(culprit.as_deref()),
         }
-        children
     }
 }
 

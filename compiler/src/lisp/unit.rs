@@ -4,6 +4,7 @@ use super::check::{check, warn_of_unused_variables};
 use super::expand::Expander;
 use super::lower::Lowering;
 use super::tree::{Tree, VariableId};
+use crate::analysis::Index;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::{Checked, Problems};
 use crate::ir::{Builder, Program, Value};
@@ -20,8 +21,13 @@ pub(super) struct Unit {
 
 impl Unit {
     pub(super) fn new(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Self {
-        let mut expander = Expander::new(sources, loader);
+        Self::indexed(Expander::new(sources, loader), file).0
+    }
+
+    /// The index is empty unless the expander has an indexer.
+    pub(super) fn indexed(mut expander: Expander, file: FileId) -> (Self, Index) {
         let main = expander.root(file);
+        let index = expander.take_index();
         // An error may have hidden a use.
         if !expander.problems.has_errors() {
             expander.warn_of_unused_imports();
@@ -38,7 +44,7 @@ impl Unit {
             let span = unit.tree.variables[main].name.place.span;
             unit.refuse_main(span, "`main` must be a function, and never be assigned");
         }
-        unit
+        (unit, index)
     }
 
     pub(super) fn checked(expander: Expander) -> Self {

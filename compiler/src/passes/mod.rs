@@ -156,6 +156,7 @@ impl Selection {
             fix_parameters: self.has(&FIX_PARAMETERS),
             frameless: self.has(&FRAMELESS),
             copy_blocks: self.has(&COPY_BLOCKS),
+            measures: false,
         }
     }
 

@@ -1,8 +1,9 @@
-//! Generates `docs/stdlib.md`. `UPDATE_EXPECT=1 cargo test --workspace --test cli manual` writes it.
+//! Generates `docs/stdlib.md`, and the table of costs that `lman doc` and editors show.
+//! `UPDATE_EXPECT=1 cargo test --workspace --test cli manual` writes both.
 
 use std::collections::BTreeSet;
 
-use super::comments::{Definition, Module};
+use super::costs::Module;
 use crate::support::{entries, repository};
 
 /// In the order of the manual.
@@ -40,7 +41,11 @@ ghosts' library.
 #[test]
 fn manual_is_up_to_date() {
     let contents = MODULES.map(|name| format!("[{name}](#{name})")).join(" · ");
-    let sections = MODULES.map(|name| section(&Module::read(name))).concat();
+    let mut table = String::new();
+    let sections = MODULES
+        .map(|name| section(&Module::read(name), &mut table))
+        .concat();
+    expect_test::expect_file![repository("tooling/src/documentation/costs.tsv")].assert_eq(&table);
     let manual = format!("{INTRODUCTION}{contents}\n{sections}");
     expect_test::expect_file![repository("docs/stdlib.md")].assert_eq(&manual);
 }
@@ -54,38 +59,38 @@ fn manual_covers_every_module_and_export() {
     let expected = MODULES.into_iter().chain(["prelude"]);
     assert_eq!(modules.collect::<BTreeSet<_>>(), expected.collect());
 
-    let modules = MODULES.map(Module::read);
-    let definitions = modules.iter().flat_map(|module| &module.definitions);
-    let described: BTreeSet<_> = definitions.map(Definition::name).collect();
-    let exported = modules.iter().flat_map(|module| &module.exports);
-    assert_eq!(described, exported.map(String::as_str).collect());
+    for module in MODULES.into_iter().chain(["prelude"]).map(Module::read) {
+        assert!(!module.definitions.is_empty());
+        for (entry, _) in module.definitions {
+            assert_ne!(entry.description, "", "{}", entry.name);
+        }
+    }
 }
 
-fn section(module: &Module) -> String {
-    let costs = module.costs();
-    let mut text = format!(
-        "\n## {}\n\n{}\n\n",
-        module.name,
-        module.description.join("\n")
-    );
+/// Also adds the module's rows to the `table` of costs.
+fn section(module: &Module, table: &mut String) -> String {
+    let (name, costs) = (&module.name, module.costs());
+    let mut text = format!("\n## {name}\n\n{}\n\n", module.comment.description);
     text += "| Name | Meaning | Cycles |\n|---|---|---|\n";
-    for definition in &module.definitions {
-        let measured = definition.measured.iter();
-        let measured = measured.map(|expression| {
-            format!(
-                "{} for `{expression}`",
-                indicatif::HumanCount(costs[expression.as_str()])
-            )
+    for (entry, comment) in &module.definitions {
+        let measured = comment.measured.iter().map(|expression| {
+            let cycles = costs[expression.as_str()];
+            *table += &format!("{name}\t{expression}\t{cycles}\n");
+            format!("{} for `{expression}`", indicatif::HumanCount(cycles))
         });
-        text += &format!(
-            "| `{}` | {} | {} |\n",
-            definition.signature,
-            definition.description.join(" "),
-            measured.collect::<Vec<_>>().join("<br>"),
+        let measured = measured.collect::<Vec<_>>().join("<br>");
+        let usage = entry
+            .usages()
+            .pop()
+            .filter(|usage| !usage.starts_with("(define "));
+        let (usage, meaning) = (
+            usage.unwrap_or(entry.name.clone()),
+            entry.description.replace('\n', " "),
         );
+        text += &format!("| `{usage}` | {meaning} | {measured} |\n");
     }
     text += "\n<details><summary>Sample values</summary>\n\n```scheme\n";
-    for (name, value) in &module.samples {
+    for (name, value) in &module.comment.samples {
         text += &format!("(define {name} {value})\n");
     }
     text + "```\n\n</details>\n"

@@ -1,6 +1,6 @@
 //! The standard library: its own tests, the promises on its costs, and its manual.
 
-mod comments;
+mod costs;
 mod manual;
 
 use crate::support::{Finished, Scratch, entries, repository};
@@ -33,7 +33,7 @@ fn unused_modules_add_no_code() {
 
 #[test]
 fn arrays_keep_to_their_cycle_budgets() {
-    let module = comments::Module::read("array");
+    let module = costs::Module::read("array");
     let costs = module.costs();
     for (length, budget) in [(256, 50), (65_536, 95), (1_000_000, 115)] {
         for access in [
@@ -51,7 +51,7 @@ fn arrays_keep_to_their_cycle_budgets() {
 
 #[test]
 fn the_largest_map_becomes_a_grid_within_a_move() {
-    assert!(comments::Module::read("grid").costs()["(rows->grid rows)"] < 3_000_000);
+    assert!(costs::Module::read("grid").costs()["(rows->grid rows)"] < 3_000_000);
 }
 
 #[test]

@@ -34,7 +34,7 @@ const MAX_EXPANDED_TOKENS: usize = 500_000;
 const BYTES_PER_EXTRA_TOKEN: usize = 64;
 
 pub(super) fn expand(
-    mut files: Files,
+    files: &mut Files,
     root: FileId,
     definitions: &[String],
     errors: &mut Errors,
@@ -71,7 +71,7 @@ pub(super) fn expand(
 
 struct Expander<'a, 'b> {
     unit: Unit,
-    files: Files<'a>,
+    files: &'b mut Files<'a>,
     errors: &'b mut Errors,
     open_files: Vec<FileId>,
     /// The files that have defined names, each with the scope that holds them.
@@ -110,15 +110,7 @@ impl From<Stopped> for Failure {
 
 impl Expander<'_, '_> {
     fn file(&mut self, file: FileId, context: &mut Context) -> Result<(), Stopped> {
-        let statements = match self.files.statements(file) {
-            Ok(statements) => statements,
-            Err(problems) => {
-                for problem in problems {
-                    self.errors.report(problem, &context.trail)?;
-                }
-                return Err(Stopped);
-            }
-        };
+        let statements = self.files.statements(file, &context.trail, self.errors)?;
         if statements.iter().any(Statement::defines_a_name) {
             self.defining_files
                 .insert((file, context.scope.without_local_labels()));
@@ -197,7 +189,7 @@ impl Expander<'_, '_> {
             StatementKind::Comment(text) => self.comment(text, origin.span, context)?,
             StatementKind::Error(message) => Err(Problem::new(origin.span, message))?,
             StatementKind::Row(row) => self.row(row, origin.span, context)?,
-            StatementKind::Block(header, body) => {
+            StatementKind::Block(header, body, _) => {
                 self.block_statement(header, body, origin, branch_taken, context)?;
             }
         }
@@ -234,6 +226,8 @@ impl Expander<'_, '_> {
             Header::For(name, sequence) => {
                 self.repetition(name, sequence, body, origin.span, context)?
             }
+            // No other branch is taken either, since it is not known which was meant.
+            Header::Invalid(_) => *branch_taken = true,
             Header::Else(_) if *branch_taken => {}
             Header::Else(None) => self.block(body, context)?,
             Header::If(condition) | Header::Else(Some(condition)) => {

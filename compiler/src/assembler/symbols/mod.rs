@@ -174,6 +174,7 @@ impl Symbols {
     pub(super) fn unknown(&self, name: &Name, scope: Scope) -> Problem {
         let problem = Problem::new(name.span, format!("unknown name `{}`", name.text));
         if let Some(hidden) = self.iter().find(|symbol| symbol.name == name.text) {
+            let problem = problem.suggesting(&name.text, []);
             return problem.with_related(hidden.origin.span, "this one is out of scope");
         }
         let symbols = self.iter().take(MAX_NAMES_COMPARED);

@@ -15,6 +15,7 @@ const SWEEPS: usize = 12;
 
 /// What a call may enter. A choice among closures has callees and no code.
 pub(super) struct Procedure {
+    pub(super) unit: Option<Unit>,
     pub(super) flow: Flow,
     pub(super) callees: Vec<FunctionId>,
     pub(super) is_closure: bool,
@@ -33,6 +34,8 @@ pub(super) struct Node {
     pub(super) start: Address,
     /// Not counting the callee's price.
     pub(super) cycles: i64,
+    /// Whether it calls one of a table's routines, which count for themselves.
+    pub(super) uses_table: bool,
     pub(super) callee: Option<FunctionId>,
     /// The addresses with a [`Note::Potential`], and its factor.
     pub(super) readings: Vec<(Address, i32)>,
@@ -95,6 +98,7 @@ pub(super) fn procedures(code: Code) -> Vec<Procedure> {
             Callee::Unit(unit) => {
                 let flow = finder.flow(unit);
                 Procedure {
+                    unit: Some(unit),
                     callees: flow.nodes.iter().filter_map(|node| node.callee).collect(),
                     flow,
                     is_closure: closures.contains_key(&unit),
@@ -156,6 +160,7 @@ impl Finder<'_> {
         };
         let possible = closures.filter(is_possible);
         Procedure {
+            unit: None,
             flow: Flow::default(),
             callees: possible
                 .map(|&(unit, _)| self.id(Callee::Unit(unit)))
@@ -197,7 +202,10 @@ impl Finder<'_> {
         let mut node = Node::new(address);
         node.cycles = 1;
         match self.note(address) {
-            Some(Note::Call(Callee::Priced(price))) => node.cycles += i64::from(price),
+            Some(Note::Call(Callee::Priced(price))) => {
+                node.uses_table = price == 0;
+                node.cycles += i64::from(price);
+            }
             Some(Note::Call(callee)) => node.callee = Some(self.id(callee)),
             _ => unreachable!("every call is annotated"),
         }
@@ -292,6 +300,7 @@ impl Node {
         Self {
             start,
             cycles: 0,
+            uses_table: false,
             callee: None,
             readings: Vec::new(),
             turn_prices: Vec::new(),

@@ -7,6 +7,7 @@
 //! Procedures are taken callees first. Each gets its increments from [`placement`], and a *price*:
 //! the most that a call of it adds to the lag. A caller counts the price as part of its own code.
 
+mod bounds;
 mod counted_loops;
 mod flow;
 mod placement;
@@ -15,6 +16,9 @@ mod routines;
 use lambdaman_emulator::gcc::{Address, Instruction};
 use rustc_hash::FxHashMap;
 
+pub use self::bounds::Cost;
+pub(crate) use self::bounds::ProcedureCost;
+pub(super) use self::bounds::costs;
 pub(super) use self::counted_loops::mark_counted_loops;
 use self::flow::{Place, Procedure};
 pub(super) use self::routines::CounterHelper;

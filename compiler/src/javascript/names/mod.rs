@@ -17,6 +17,7 @@ use std::rc::Rc;
 use self::dead_zone::DeadZone;
 use self::function::FunctionContext;
 use self::module::Module;
+pub use self::module::spellings;
 use self::scope::Scopes;
 use super::errors::{refusal, unsupported};
 use super::limits;

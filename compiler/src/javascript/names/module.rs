@@ -27,8 +27,10 @@ impl Resolver<'_, '_> {
             exports: None,
         });
         let text = self.lisp.sources().text(file);
-        let (syntax, whole) = (reader::read(file, text), Span::new(file, 0..text.len()));
-        let syntax = syntax.map_err(|error| self.problems.add(error));
+        let (syntax, whole) = (
+            reader::read(file, text, self.problems),
+            Span::new(file, 0..text.len()),
+        );
         let exports = syntax.map(|syntax| self.module(Rc::new(syntax), whole, index == 0));
         self.modules[index].exports = Some(exports.clone());
         exports
@@ -62,6 +64,9 @@ impl Resolver<'_, '_> {
             statements
         });
         self.tree.modules.push(block);
+        for name in &file.skipped_names {
+            exports.entry(name.clone()).or_insert(Binding::Missing);
+        }
         Rc::new(exports)
     }
 
@@ -219,14 +224,21 @@ fn lisp_exports(exports: foreign::Exports, path: &str) -> Exports {
             _ => LispRole::Plain,
         };
         let binding = Binding::Lisp(LispValue { export, role });
-        let question = name.ends_with('?').then(|| format!("is-{name}"));
-        for spelling in [&name].into_iter().chain(&question) {
-            all.entry(camel_case(spelling).into())
+        for spelling in spellings(&name) {
+            all.entry(spelling.into())
                 .or_insert_with(|| binding.clone());
         }
         all.insert(name.into(), binding);
     }
     all
+}
+
+/// What JavaScript calls a Lisp name. A question such as `edible?` is also `isEdible`.
+pub fn spellings(name: &str) -> Vec<String> {
+    let question = name
+        .ends_with('?')
+        .then(|| camel_case(&format!("is-{name}")));
+    [camel_case(name)].into_iter().chain(question).collect()
 }
 
 /// `cell-at` is `cellAt`, `list->array` is `listToArray`, and `position=?` is `positionEqual`.

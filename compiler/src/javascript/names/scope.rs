@@ -161,6 +161,7 @@ impl Resolver<'_, '_> {
         match self.scopes.find(&name.text) {
             Some(Binding::Missing) => Err(Reported),
             Some(binding) => Ok(binding),
+            None if self.file.skipped_names.contains(&name.text) => Err(Reported),
             None => Err(self.unknown(name)),
         }
     }

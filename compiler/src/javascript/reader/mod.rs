@@ -1,8 +1,11 @@
-//! Turns the text of a file into syntax, or gives its first syntax error.
+//! Turns the text of a file into syntax, reporting every syntax error and reading on.
 
 mod number;
+mod recovery;
 mod scanner;
 mod token;
+
+use std::rc::Rc;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
@@ -10,10 +13,12 @@ pub(super) use self::number::too_large;
 use self::scanner::{LINE_BREAKS, Spanned};
 use self::token::Token;
 use super::errors::refusal;
+use super::limits;
 use super::syntax::{
     Alias, Expression, ExpressionId, File, Name, Operator, Statement, StatementId,
 };
 use crate::diagnostic::Diagnostic;
+use crate::frontend::{Problems, Reported};
 use crate::source::{FileId, Span};
 
 lalrpop_mod!(
@@ -26,24 +31,57 @@ type Error = ParseError<usize, Token, Diagnostic>;
 
 const SEMICOLONS: &str = "a semicolon is required between these statements";
 
-pub(super) fn read(file: FileId, text: &str) -> Result<File, Diagnostic> {
-    let tokens = scanner::tokens(file, text)?;
-    let mut reader = Reader {
-        file,
-        text,
-        syntax: File::default(),
-    };
-    let parsed = grammar::FileParser::new().parse(&mut reader, tokens.iter().copied().map(Ok));
-    match parsed {
-        Ok(()) => Ok(reader.syntax),
-        Err(error) => Err(reader.explain(error, &tokens)),
+/// The syntax of the statements that can be read. The others are reported.
+///
+/// At each error the file is read again, without the statement that has it.
+pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Result<File, Reported> {
+    let mut faults = Vec::new();
+    while faults.len() < limits::SYNTAX_ERRORS {
+        let scanned = scanner::tokens(file, text, &faults).map_err(|error| problems.add(error))?;
+        let mut reader = Reader {
+            file,
+            text,
+            syntax: File::default(),
+            errors: scanned.errors,
+        };
+        let parsed =
+            grammar::FileParser::new().parse(&mut reader, scanned.tokens.iter().copied().map(Ok));
+        let offset = match &parsed {
+            Err(ParseError::User { error }) => error.span().bytes().start,
+            Err(ParseError::UnrecognizedToken { token, .. } | ParseError::ExtraToken { token }) => {
+                token.0
+            }
+            _ => text.len(),
+        };
+        // The scanner's error may only follow from an earlier one of the parser's.
+        let (offset, error) = match (parsed, scanned.fault) {
+            (_, Some(fault)) if offset == text.len() => fault,
+            (Err(error), _) => (offset, reader.explain(error, &scanned.tokens)),
+            (Ok(()), _) => {
+                reader
+                    .errors
+                    .drain(..)
+                    .for_each(|error| _ = problems.add(error));
+                let skipped = scanned
+                    .skipped
+                    .into_iter()
+                    .flat_map(|bytes| recovery::names(&text[bytes]));
+                reader.syntax.skipped_names = skipped.map(Rc::from).collect();
+                return Ok(reader.syntax);
+            }
+        };
+        faults.insert(faults.partition_point(|&known| known < offset), offset);
+        problems.add(error);
     }
+    Err(Reported)
 }
 
 struct Reader<'a> {
     file: FileId,
     text: &'a str,
     syntax: File,
+    /// Those that do not stop the parser.
+    errors: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -66,9 +104,9 @@ impl Reader<'_> {
         }
     }
 
-    fn number(&self, start: usize, end: usize) -> Result<Expression, Error> {
-        let value = number::value(&self.text[start..end], self.span(start, end))?;
-        Ok(Expression::Number(value))
+    fn number(&mut self, start: usize, end: usize) -> Expression {
+        let value = number::value(&self.text[start..end], self.span(start, end));
+        Expression::Number(value.map_err(|error| self.errors.push(error)).unwrap_or(1))
     }
 
     fn expression(&mut self, expression: Expression, start: usize, end: usize) -> ExpressionId {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use logos::Logos;
 
+use super::recovery;
 use super::token::{self, Token};
 use crate::diagnostic::Diagnostic;
 use crate::javascript::errors::{refusal, unsupported};
@@ -23,6 +24,8 @@ struct OpenDelimiter {
     index: usize,
     /// What its closing bracket will end.
     ending: Ending,
+    /// The index of the first token of the statement that it is in.
+    statement: usize,
 }
 
 /// The construct that a token ends.
@@ -41,53 +44,230 @@ struct Scanner<'a> {
     file: FileId,
     text: &'a str,
     tokens: Vec<Spanned>,
+    errors: Vec<Diagnostic>,
+    skipped: Vec<Range<usize>>,
     open: Vec<OpenDelimiter>,
     depth: usize,
     /// The index of the opening bracket that was closed last.
     closed: usize,
+    /// The index of the first token of the innermost statement.
+    statement: usize,
     ending: Ending,
     may_start_statement: bool,
     /// For each `let` or `var` statement that has not ended, how many delimiters were open at its start.
     declarations: Vec<usize>,
     /// Whether an import has begun, and its path is still to come.
     awaits_path: bool,
+    /// Whether a brace is missing, so that the first column has to tell where a function ends.
+    has_open_braces: bool,
 }
 
-pub(super) fn tokens(file: FileId, text: &str) -> Result<Vec<Spanned>, Diagnostic> {
+/// The tokens of the statements that can be read.
+pub(super) struct Scanned {
+    pub tokens: Vec<Spanned>,
+    pub errors: Vec<Diagnostic>,
+    /// The text that has been left out.
+    pub skipped: Vec<Range<usize>>,
+    /// The offset and the error of a new fault, at which the tokens stop.
+    pub fault: Option<(usize, Diagnostic)>,
+}
+
+enum Stop {
+    KnownFault(usize),
+    NewFault(usize, Diagnostic),
+    End,
+}
+
+/// Leaves out the statement at each of the sorted `faults`. Fails if the text is beyond a limit.
+pub(super) fn tokens(file: FileId, text: &str, faults: &[usize]) -> Result<Scanned, Diagnostic> {
     let mut scanner = Scanner {
         file,
         text,
         tokens: Vec::new(),
+        errors: Vec::new(),
+        skipped: Vec::new(),
         open: Vec::new(),
         depth: 0,
         closed: 0,
+        statement: 0,
         ending: Ending::Nothing,
         may_start_statement: true,
         declarations: Vec::new(),
         awaits_path: false,
+        has_open_braces: recovery::has_open_braces(text),
     };
-    let mut lexer = Token::lexer(text);
-    if text.trim_start_matches('\u{feff}').starts_with("#!") {
-        lexer.bump(text.find(LINE_BREAKS).unwrap_or(text.len()));
-    }
-    let mut lexer = lexer.spanned().peekable();
-    while let Some((token, bytes)) = lexer.next() {
-        let token = token.map_err(|()| scanner.invalid_token(bytes.start))?;
-        let may_be_key = matches!(lexer.peek(), Some((Ok(Token::Colon | Token::Open), _)));
-        let token = scanner.classify_word(token, &text[bytes.clone()], may_be_key);
-        scanner.check_token(token, bytes.clone())?;
-        scanner.insert_semicolon_before(token, bytes.clone())?;
-        scanner.check_postfix(token, bytes.clone())?;
-        scanner.push(scanner.disambiguate(token), bytes)?;
-    }
-    if let Some(span) = scanner.innermost_bracket() {
-        return Err(refusal(span, "this bracket is never closed", "close it"));
-    }
-    scanner.insert_semicolon_before(Token::CloseBrace, text.len()..text.len())?;
-    Ok(scanner.tokens)
+    let mut position = match text.trim_start_matches('\u{feff}').starts_with("#!") {
+        true => text.find(LINE_BREAKS).unwrap_or(text.len()),
+        false => 0,
+    };
+    let mut faults = faults.iter().copied().peekable();
+    let fault = loop {
+        match scanner.scan(position, faults.peek().copied())? {
+            Stop::KnownFault(offset) => position = scanner.skip_statement(offset),
+            Stop::NewFault(offset, error) => break Some((offset, error)),
+            Stop::End => break None,
+        }
+        faults.next();
+        while faults.next_if(|&known| known < position).is_some() {}
+    };
+    Ok(Scanned {
+        tokens: scanner.tokens,
+        errors: scanner.errors,
+        skipped: scanner.skipped,
+        fault,
+    })
 }
 
 impl Scanner<'_> {
+    /// Reads on up to the next fault.
+    fn scan(&mut self, start: usize, known: Option<usize>) -> Result<Stop, Diagnostic> {
+        let mut lexer = Token::lexer(self.text);
+        lexer.bump(start);
+        let mut lexer = lexer.spanned().peekable();
+        while let Some((token, bytes)) = lexer.next() {
+            self.check_limits(token, bytes.clone())?;
+            let may_be_key = matches!(lexer.peek(), Some((Ok(Token::Colon | Token::Open), _)));
+            let word = &self.text[bytes.clone()];
+            let token = token.map(|token| self.classify_word(token, word, may_be_key));
+            let is_in_first_column = self.text[..bytes.start].ends_with(LINE_BREAKS);
+            let is_known = known.is_some_and(|fault| fault <= bytes.start);
+            if self.has_open_braces
+                && is_in_first_column
+                && recovery::starts_declaration(word)
+                && let Err(error) = self.close_blocks()
+                && !is_known
+            {
+                return Ok(Stop::NewFault(bytes.start, error));
+            }
+            // The fault may be that a statement ends too soon, or lie in the next one.
+            if !is_known || known == Some(bytes.start) {
+                self.insert_semicolon_before(token.unwrap_or(Token::Name), bytes.clone());
+                self.note_statement(token);
+            }
+            if is_known {
+                return Ok(Stop::KnownFault(bytes.start));
+            }
+            let token = token.map_err(|()| self.invalid_token(bytes.start));
+            if let Err(error) = token.and_then(|token| self.add(token, bytes.clone())) {
+                return Ok(Stop::NewFault(bytes.start, error));
+            }
+        }
+        let end = self.text.len();
+        if known.is_some() {
+            return Ok(Stop::KnownFault(end));
+        } else if let Err(error) = self.close_blocks() {
+            return Ok(Stop::NewFault(end, error));
+        }
+        self.insert_semicolon_before(Token::CloseBrace, end..end);
+        Ok(Stop::End)
+    }
+
+    fn add(&mut self, mut token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        if let Err(error) = self.check_token(token, bytes.clone()) {
+            let word = &self.text[bytes.clone()];
+            let has_room = self.errors.len() < limits::SYNTAX_ERRORS;
+            let Some(substitute) = token::substitute(word).filter(|_| has_room) else {
+                return Err(error);
+            };
+            self.errors.push(error);
+            self.skipped.push(bytes.clone());
+            token = substitute;
+        }
+        self.check_postfix(token, bytes.clone())?;
+        self.push(self.disambiguate(token), bytes)
+    }
+
+    /// Notes if this token starts a statement.
+    fn note_statement(&mut self, token: Result<Token, ()>) {
+        let follows_statement = match self.previous() {
+            Some(Token::CloseBrace) => self.ending == Ending::Nothing,
+            Some(Token::Colon) => self.may_start_statement,
+            previous => matches!(previous, None | Some(Token::Semicolon | Token::OpenBlock)),
+        };
+        let is_in_block = matches!(self.innermost(), None | Some(Token::OpenBlock));
+        if follows_statement && is_in_block && token != Ok(Token::Else) {
+            self.statement = self.tokens.len();
+        }
+    }
+
+    /// Drops the statement that is being read, and gives the offset of the next.
+    fn skip_statement(&mut self, fault: usize) -> usize {
+        // After a brace too many, the statements since the last in the first column were no top-level ones.
+        if self.open.is_empty() && self.text[fault..].starts_with('}') {
+            let is_in_first_column = |&(start, token, _): &Spanned| {
+                token != Token::CloseBrace && self.text[..start].ends_with(LINE_BREAKS)
+            };
+            self.statement = self
+                .tokens
+                .iter()
+                .rposition(is_in_first_column)
+                .unwrap_or(0);
+        }
+        let start = self
+            .tokens
+            .get(self.statement)
+            .map_or(fault, |token| token.0);
+        let end = recovery::end_of_statement(self.text, start, fault);
+        self.skipped.push(start..end);
+        self.open.retain(|opener| opener.index < self.statement);
+        self.tokens.truncate(self.statement);
+        self.depth = self.open.len();
+        self.declarations.retain(|&depth| depth < self.open.len());
+        (self.ending, self.closed) = (Ending::Nothing, 0);
+        (self.may_start_statement, self.awaits_path) = (true, false);
+        end
+    }
+
+    /// Closes the open blocks, and reports the innermost. Fails at any other open bracket.
+    fn close_blocks(&mut self) -> Result<(), Diagnostic> {
+        let end = self.previous_end();
+        let unclosed = |span| refusal(span, "this bracket is never closed", "close it");
+        let innermost = self.innermost_bracket();
+        while self.innermost() == Some(Token::OpenBlock) {
+            self.insert_semicolon_before(Token::CloseBrace, end..end);
+            self.push(Token::CloseBrace, end..end)?;
+        }
+        if let Some(span) = self.innermost_bracket() {
+            return Err(unclosed(span));
+        }
+        // A comment or string that is never closed may have taken the closing brace.
+        let follows_skipped = |span: &Span| {
+            self.skipped
+                .last()
+                .is_some_and(|last| last.end == self.text.len() && last.start > span.bytes().start)
+        };
+        self.errors.extend(
+            innermost
+                .filter(|span| !follows_skipped(span))
+                .map(unclosed),
+        );
+        Ok(())
+    }
+
+    fn check_limits(
+        &self,
+        token: Result<Token, ()>,
+        bytes: Range<usize>,
+    ) -> Result<(), Diagnostic> {
+        use Token::*;
+        let (message, hint) = match token {
+            _ if self.tokens.len() >= limits::TOKENS => (
+                format!("this file has more than {} tokens", limits::TOKENS),
+                "split it into modules",
+            ),
+            Ok(Name) if bytes.len() > limits::NAME_BYTES => (
+                format!("this name is longer than {} bytes", limits::NAME_BYTES),
+                "shorten it",
+            ),
+            Ok(Open | OpenSquare | OpenObject) if self.depth >= limits::BRACKETS => (
+                format!("brackets nest more than {} deep", limits::BRACKETS),
+                "move the inner parts into definitions of their own",
+            ),
+            _ => return Ok(()),
+        };
+        Err(refusal(Span::new(self.file, bytes), message, hint))
+    }
+
     /// The token `steps` places before the last one.
     fn token_before(&self, steps: usize) -> Option<Token> {
         Some(self.tokens.iter().nth_back(steps)?.1)
@@ -148,14 +328,6 @@ impl Scanner<'_> {
         use Token::*;
         let span = Span::new(self.file, bytes.clone());
         Err(match (self.previous(), token) {
-            _ if self.tokens.len() >= limits::TOKENS => {
-                let message = format!("this file has more than {} tokens", limits::TOKENS);
-                refusal(span, message, "split it into modules")
-            }
-            (_, Name) if bytes.len() > limits::NAME_BYTES => {
-                let message = format!("this name is longer than {} bytes", limits::NAME_BYTES);
-                refusal(span, message, "shorten it")
-            }
             (_, Refused) => {
                 let (feature, hint) = token::refused(&self.text[bytes]).unwrap_or_default();
                 unsupported(span, feature, hint)
@@ -175,11 +347,7 @@ impl Scanner<'_> {
     }
 
     /// Inserts a semicolon of no width if a statement can end here, and cannot go on with `next`.
-    fn insert_semicolon_before(
-        &mut self,
-        next: Token,
-        bytes: Range<usize>,
-    ) -> Result<(), Diagnostic> {
+    fn insert_semicolon_before(&mut self, next: Token, bytes: Range<usize>) {
         use Token::*;
         let ends_at_line_break =
             matches!(self.previous(), Some(Return | Break | Continue | Debugger));
@@ -193,9 +361,8 @@ impl Scanner<'_> {
         let is_ended = (ends_at_line_break || self.ending == Ending::Operand)
             && self.is_among_statements()
             && (next == CloseBrace || !goes_on && self.starts_line(bytes.start));
-        match is_ended {
-            true => self.push(Semicolon, self.previous_end()..self.previous_end()),
-            false => Ok(()),
+        if is_ended {
+            _ = self.push(Semicolon, self.previous_end()..self.previous_end());
         }
     }
 
@@ -244,7 +411,7 @@ impl Scanner<'_> {
         let is_after_statement = matches!(self.previous(), Some(Semicolon | CloseBrace));
         let mut ending = Ending::Nothing;
         match token {
-            Open | OpenSquare | OpenObject | OpenBlock => self.open_bracket(token, span)?,
+            Open | OpenSquare | OpenObject | OpenBlock => self.open_bracket(token),
             Close | CloseSquare | CloseBrace => ending = self.close_bracket(token, span)?,
             Question | Do => self.begin(Ending::Nothing),
             Colon if self.innermost() == Some(Question) => _ = self.open.pop(),
@@ -274,10 +441,14 @@ impl Scanner<'_> {
 
     fn begin(&mut self, ending: Ending) {
         let index = self.tokens.len();
-        self.open.push(OpenDelimiter { index, ending });
+        self.open.push(OpenDelimiter {
+            index,
+            ending,
+            statement: self.statement,
+        });
     }
 
-    fn open_bracket(&mut self, token: Token, span: Span) -> Result<(), Diagnostic> {
+    fn open_bracket(&mut self, token: Token) {
         use Token::*;
         let word = self.token_before(usize::from(self.previous() == Some(Name)));
         self.begin(match (token, self.previous(), word) {
@@ -290,12 +461,6 @@ impl Scanner<'_> {
             _ => Ending::Operand,
         });
         self.depth += 1;
-        if self.depth <= limits::BRACKETS {
-            return Ok(());
-        }
-        let message = format!("brackets nest more than {} deep", limits::BRACKETS);
-        let hint = "move the inner parts into definitions of their own";
-        Err(refusal(span, message, hint))
     }
 
     fn close_bracket(&mut self, token: Token, span: Span) -> Result<Ending, Diagnostic> {
@@ -317,7 +482,7 @@ impl Scanner<'_> {
                 None => error,
             });
         };
-        self.closed = opener.index;
+        (self.closed, self.statement) = (opener.index, opener.statement);
         self.depth -= 1;
         Ok(opener.ending)
     }

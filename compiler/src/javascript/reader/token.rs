@@ -216,3 +216,12 @@ pub(super) fn refused(text: &str) -> Option<(&'static str, &'static str)> {
     let row = REFUSED.iter().find(|(words, ..)| words.contains(&text));
     row.map(|&(_, feature, hint)| (feature, hint))
 }
+
+/// A token that fits where this refused one stands, so that the rest of its statement can be read.
+pub(super) fn substitute(text: &str) -> Option<Token> {
+    match text {
+        "undefined" | "NaN" | "Infinity" | "arguments" | "eval" => Some(Token::Name),
+        "typeof" | "void" | "delete" | "await" => Some(Token::Not),
+        _ => None,
+    }
+}

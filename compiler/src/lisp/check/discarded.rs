@@ -121,7 +121,7 @@ impl Effects<'_> {
                         _ => pending.extend(self.definitions.get(&variable)),
                     }
                 }
-                _ => pending.extend(next.children()),
+                _ => next.add_children(&mut pending),
             }
         }
         false

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Mistake};
 use crate::frontend::Problems;
 use crate::lisp::syntax::Context;
 use crate::lisp::tree::{Tree, VariableId};
@@ -38,6 +38,7 @@ pub(in crate::lisp) fn warn_of_unused_variables(
                 "used"
             };
             let warning = Diagnostic::warning(place.span, format!("`{name}` is never {verb}"));
+            let warning = warning.with_mistake(Mistake::UnusedName);
             problems.add(warning.with_hint(format!("remove it, or call it `_{name}` to keep it")));
         }
     }

@@ -3,6 +3,7 @@
 use super::built_in::Form;
 use super::pattern::Purpose;
 use super::{Expander, Result};
+use crate::analysis::SymbolKind;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{Expression, Kind, Lambda, Pattern, Statement};
 
@@ -32,9 +33,9 @@ impl Expander<'_> {
         body: &[Syntax],
         place: Place,
     ) -> Expression {
-        self.scoped(|this| {
+        self.scoped(place, |this| {
             let mut unpacking = Vec::new();
-            let parameter = |syntax: &Syntax| match this.pattern(syntax, Purpose::Bind) {
+            let parameter = |syntax: &Syntax| match this.parameter(syntax) {
                 Pattern::Bind(variable) => variable,
                 pattern => {
                     let whole = this.temporary(syntax.place);
@@ -49,6 +50,11 @@ impl Expander<'_> {
         })
     }
 
+    fn parameter(&mut self, syntax: &Syntax) -> Pattern {
+        self.index_parameter(syntax);
+        self.pattern(syntax, Purpose::Bind)
+    }
+
     pub(super) fn let_form(&mut self, form: Form, syntax: &Syntax) -> Result<Expression> {
         let place = syntax.place;
         let operands = syntax.operands();
@@ -59,7 +65,7 @@ impl Expander<'_> {
             return Ok(self.named_let(&name, bindings, body, place));
         }
         let (patterns, values) = self.bindings(&operands[0], form)?;
-        Ok(self.scoped(|this| {
+        Ok(self.scoped(place, |this| {
             let statements = match form {
                 Form::LetStar => this.bind_in_turn(patterns, values),
                 _ => this.bind_together(patterns, values),
@@ -104,7 +110,9 @@ impl Expander<'_> {
     ) -> Expression {
         let (patterns, values) = bindings;
         let arguments = self.expressions(values);
-        self.in_block(|this| {
+        self.in_block(place, |this| {
+            let parameters = Vec::from_iter(patterns.iter().copied().cloned());
+            this.index_definition(name, SymbolKind::Function, place, [&*parameters]);
             let function = this.define_variable(name);
             let pattern = Pattern::Bind(function);
             this.give_home(&pattern, 0);

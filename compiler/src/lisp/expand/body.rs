@@ -7,6 +7,7 @@ use super::built_in::Form;
 use super::pattern::Purpose;
 use super::scope::{Binding, Namespace};
 use super::{Expander, OpenBlock, Result};
+use crate::analysis::SymbolKind;
 use crate::lisp::syntax::{Datum, Identifier, Place, Syntax};
 use crate::lisp::tree::{Expression, Home, Kind, Pattern, Statement, VariableId};
 
@@ -53,7 +54,7 @@ impl Scan {
 
 impl Expander<'_> {
     pub(super) fn body(&mut self, forms: &[Syntax], place: Place) -> Expression {
-        self.in_block(|this| {
+        self.in_block(place, |this| {
             let scan = this.scan(forms);
             for (form, syntax) in &scan.directives {
                 this.misplaced(*form, syntax.place);
@@ -72,9 +73,9 @@ impl Expander<'_> {
     }
 
     /// Does some work in a new scope whose definitions may refer to each other.
-    pub(super) fn in_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_block<T>(&mut self, form: Place, work: impl FnOnce(&mut Self) -> T) -> T {
         self.open_blocks.push(OpenBlock::default());
-        let result = self.scoped(work);
+        let result = self.scoped(form, work);
         self.open_blocks.pop();
         result
     }
@@ -116,6 +117,7 @@ impl Expander<'_> {
             }
             _ => return None,
         };
+        self.index_head(syntax, &Binding::Form(form));
         Some(scan)
     }
 
@@ -123,7 +125,8 @@ impl Expander<'_> {
         let place = syntax.place;
         let mut scan = Scan::default();
         let inner = match self.head_binding(syntax) {
-            Some(Binding::Form(Form::Begin)) => {
+            Some(begin @ Binding::Form(Form::Begin)) => {
+                self.index_head(syntax, &begin);
                 self.nested(place, |this| Ok(this.scan(syntax.operands())))
             }
             Some(Binding::Macro(rules)) => self.nested(place, |this| {
@@ -136,6 +139,7 @@ impl Expander<'_> {
             }
         };
         inner.unwrap_or_else(|_| {
+            self.index_faulty(syntax);
             scan.evaluate(Pending::Done(Kind::Invalid.at(place)));
             scan
         })
@@ -160,6 +164,14 @@ impl Expander<'_> {
             self.malformed(Form::Define, place);
             Pending::Done(Kind::Invalid.at(place))
         });
+        let lambda = rest.first().and_then(Syntax::list);
+        let parameters = match (target.list(), lambda) {
+            (Some([_, parameters @ ..]), _) => Some(parameters),
+            (_, Some([head, parameters, ..])) if head.is("lambda") => parameters.list(),
+            _ => None,
+        };
+        let kind = parameters.map_or(SymbolKind::Variable, |_| SymbolKind::Function);
+        self.index_definition(&name, kind, place, parameters);
         self.define_or_replace(&name, value, scan);
         Ok(())
     }
@@ -186,6 +198,7 @@ impl Expander<'_> {
         found: Vec<(Pattern, Pending)>,
         first: usize,
     ) -> Vec<Statement> {
+        self.index_guesses();
         for (number, (pattern, _)) in (first..).zip(&found) {
             self.give_home(pattern, number);
         }

@@ -16,7 +16,11 @@ use crate::source_map::LOG_PLACEHOLDER;
 impl Expander<'_> {
     pub(super) fn expression(&mut self, syntax: &Syntax) -> Expression {
         let expanded = self.nested(syntax.place, |this| this.expand(syntax));
-        expanded.unwrap_or(Kind::Invalid.at(syntax.place))
+        expanded.unwrap_or_else(|Reported| {
+            self.index_faulty(syntax);
+            self.index_guesses();
+            Kind::Invalid.at(syntax.place)
+        })
     }
 
     pub(super) fn expressions<'s>(
@@ -332,7 +336,7 @@ impl Expander<'_> {
             _ => return Err(self.malformed(Form::Match, arm.place)),
         };
         let outer_variants = self.bare_variants.len();
-        let arm = self.scoped(|this| Arm {
+        let arm = self.scoped(arm.place, |this| Arm {
             place: pattern.place,
             pattern: this.arm_pattern(pattern),
             guard: guard.map(|guard| this.expression(guard)),

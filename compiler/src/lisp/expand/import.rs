@@ -8,8 +8,8 @@ use super::module::{Role, with_members};
 use super::scope::{Binding, Namespace};
 use super::suggest::library_modules;
 use super::{Expander, Result, Table};
-use crate::diagnostic::Diagnostic;
-use crate::frontend::{Reported, did_you_mean};
+use crate::diagnostic::{Diagnostic, Mistake};
+use crate::frontend::{Reported, closest, did_you_mean};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Context, Place, Syntax};
 use crate::source::SourceFile;
@@ -41,6 +41,10 @@ struct Imported {
 impl Imports {
     pub(super) fn names(&self) -> impl Iterator<Item = &(Namespace, Rc<str>)> {
         self.names.keys()
+    }
+
+    pub(super) fn bindings(&self) -> impl Iterator<Item = (&(Namespace, Rc<str>), &Binding)> {
+        self.names.iter().map(|(key, found)| (key, &found.binding))
     }
 
     pub(super) fn get(&self, key: &(Namespace, Rc<str>)) -> Option<&Binding> {
@@ -92,6 +96,7 @@ impl Expander<'_> {
         if let Some(name) = item.identifier().map(|name| name.name).or(item.string()) {
             self.spend(STEPS_PER_IMPORT, item.place)?;
             let module = self.find_module(&name, item.place)?;
+            self.index_import(item.place.span, self.modules[module].file);
             return Ok((
                 name,
                 self.modules[module].exports.clone().unwrap_or_default(),
@@ -136,6 +141,7 @@ impl Expander<'_> {
                 let message = format!("`{module}` does not export `{name}`");
                 return Err(self.error(name.place, message, hint));
             }
+            self.index_listed(&name, &found);
             chosen.extend(found);
         }
         Ok(chosen)
@@ -173,18 +179,22 @@ impl Expander<'_> {
             Role::Library => Ok(None),
             _ => self.loader.load(self.sources.name(importer.file), &path),
         };
-        let (message, hint) = match (beside, SourceFile::library(&path)) {
+        let error = |message| self.history.error(place, message);
+        let error = match (beside, SourceFile::library(&path)) {
             (Ok(Some(source)), _) => return Ok((source, Role::Imported)),
             (Ok(None), Some(source)) => return Ok((source, Role::Library)),
             (Ok(None), None) => {
-                let hint = did_you_mean(name, library_modules()).unwrap_or_else(|| {
-                    format!("there is no `{path}` beside this file or in the library")
-                });
-                (format!("unknown module `{name}`"), hint)
+                let error = error(format!("unknown module `{name}`"));
+                match closest(name, library_modules()) {
+                    None => error.with_hint(format!(
+                        "there is no `{path}` beside this file or in the library"
+                    )),
+                    near => error.of_unknown(name, near),
+                }
             }
-            (Err(cause), _) => (format!("cannot read the module `{name}`"), cause),
+            (Err(cause), _) => error(format!("cannot read the module `{name}`")).with_hint(cause),
         };
-        Err(self.error(place, message, hint))
+        Err(self.problems.add(error))
     }
 
     fn import_cycle(&mut self, module: usize, name: &str, place: Place) -> Reported {
@@ -240,6 +250,7 @@ impl Expander<'_> {
             if !import.is_used && import.place.context == Context::Source {
                 let message = format!("nothing from `{}` is used", import.name);
                 let warning = Diagnostic::warning(import.place.span, message);
+                let warning = warning.with_mistake(Mistake::UnusedImport);
                 self.problems.add(warning.with_hint("remove the import"));
             }
         }

@@ -6,6 +6,7 @@ use super::built_in::Form;
 use super::module::Role;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
+use crate::analysis::SymbolKind;
 use crate::frontend::Reported;
 use crate::lisp::limits;
 use crate::lisp::macros::{ExpansionError, Macro, Matcher, Rule};
@@ -62,6 +63,20 @@ impl Expander<'_> {
         let keywords = keywords.collect::<Result<Vec<_>>>()?;
         // A macro can write a huge rule cheaply, by sharing its parts.
         self.measure(syntax)?;
+        let is_usage = |rule: &&&[Syntax]| {
+            rule[1]
+                .head()
+                .is_none_or(|head| &*head.name != "syntax-error")
+        };
+        let usages = parts
+            .rules
+            .iter()
+            .filter(is_usage)
+            .map(|rule| rule[0].operands());
+        self.index_definition(&name, SymbolKind::Macro, syntax.place, usages);
+        for rule in &parts.rules {
+            self.index_rule(&keywords, rule, syntax.place);
+        }
         let rules = parts
             .rules
             .iter()
@@ -98,6 +113,7 @@ impl Expander<'_> {
     /// What a use of a macro stands for.
     pub(super) fn rewrite(&mut self, used: &Rc<Macro>, syntax: &Syntax) -> Result<Syntax> {
         let (name, place) = (&used.name, syntax.place);
+        self.index_head(syntax, &Binding::Macro(used.clone()));
         let mut steps = self.steps;
         let agree = |keyword: &Identifier, at| self.is_keyword(used, keyword, at);
         let fit = used.choose_rule(
@@ -140,8 +156,8 @@ impl Expander<'_> {
             place,
         };
         match (
-            self.meaning(keyword, of.home),
-            self.meaning(&used, self.here()),
+            self.meaning(Namespace::Value, keyword, of.home),
+            self.meaning(Namespace::Value, &used, self.here()),
         ) {
             (Some(defined), Some(used)) => defined.is_same(used),
             (defined, used) => defined.is_none() && used.is_none(),

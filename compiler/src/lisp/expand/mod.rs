@@ -5,6 +5,7 @@ mod body;
 mod built_in;
 mod expression;
 mod import;
+mod index;
 mod macro_use;
 mod module;
 mod pattern;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::built_in::primitive_name;
+pub(super) use self::index::Indexer;
 use self::module::Module;
 use self::scope::{Binding, Locals, Namespace};
 use super::limits;
@@ -36,6 +38,7 @@ pub(super) struct Expander<'a> {
     pub problems: Problems,
     pub history: History,
     pub tree: Tree,
+    indexer: Option<Indexer>,
     loader: &'a dyn Loader,
     /// The core forms, the primitives and what the prelude exports.
     built_in: Table<Binding>,
@@ -47,6 +50,8 @@ pub(super) struct Expander<'a> {
     /// The imports that led to it, each with the module that holds it.
     import_chain: Vec<(usize, Place)>,
     locals: Locals,
+    /// The form that has opened the innermost scope.
+    scope: Option<Place>,
     /// The blocks around the current expression, the top level first.
     open_blocks: Vec<OpenBlock>,
     /// The variants that the arms around it name, without brackets, inside their patterns.
@@ -69,11 +74,20 @@ struct OpenBlock {
 impl<'a> Expander<'a> {
     /// An expander that has loaded the prelude.
     pub(super) fn new(sources: &'a mut Sources, loader: &'a dyn Loader) -> Self {
+        Self::with_indexer(sources, loader, None)
+    }
+
+    pub(super) fn with_indexer(
+        sources: &'a mut Sources,
+        loader: &'a dyn Loader,
+        indexer: Option<Indexer>,
+    ) -> Self {
         let mut expander = Self {
             sources,
             problems: Problems::default(),
             history: History::default(),
             tree: Tree::default(),
+            indexer,
             loader,
             built_in: built_in::table(),
             internal: built_in::internal_table(),
@@ -81,6 +95,7 @@ impl<'a> Expander<'a> {
             module: 0,
             import_chain: Vec::new(),
             locals: Locals::default(),
+            scope: None,
             open_blocks: vec![OpenBlock::default()],
             bare_variants: Vec::new(),
             nesting: 0,

@@ -208,6 +208,7 @@ impl Expander<'_> {
             if found.is_empty() {
                 self.unknown(Namespace::Value, &name);
             }
+            self.index_listed(&name, &found);
             exports.extend(found);
         }
         Ok(())
@@ -257,7 +258,7 @@ pub(super) fn with_members(
 ) -> Table<Binding> {
     let constructors = match find(Namespace::Type, name) {
         Some(Binding::Constructor(constructor)) => vec![constructor],
-        Some(Binding::Enum(variants)) => variants.to_vec(),
+        Some(Binding::Enum(_, variants)) => variants.to_vec(),
         _ => Vec::new(),
     };
     let mut wanted = vec![

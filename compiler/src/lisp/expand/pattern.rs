@@ -113,6 +113,7 @@ impl Expander<'_> {
         if purpose == Purpose::Choose
             && let Some(Binding::Constructor(variant)) = self.find(Namespace::Value, name)
         {
+            self.index_use(name, &Binding::Constructor(variant.clone()));
             self.bare_variants.push(name.clone());
             return variant.pattern(Vec::new());
         }
@@ -125,6 +126,7 @@ impl Expander<'_> {
             return Err(self.error(syntax.place, "this is not a pattern", hint));
         };
         if let Some(Binding::Constructor(constructor)) = self.find(Namespace::Type, &head) {
+            self.index_use(&head, &Binding::Constructor(constructor.clone()));
             return Ok(self.constructor_pattern(&constructor, syntax, purpose));
         }
         Ok(match (&*head.name, syntax.operands()) {

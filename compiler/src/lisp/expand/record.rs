@@ -9,7 +9,8 @@ use super::body::{Pending, Scan};
 use super::built_in::Form;
 use super::scope::{Binding, Namespace};
 use super::{Expander, Result};
-use crate::frontend::{Reported, did_you_mean};
+use crate::analysis::SymbolKind;
+use crate::frontend::{Reported, closest};
 use crate::lisp::limits;
 use crate::lisp::syntax::{Identifier, Place, Syntax};
 use crate::lisp::tree::{
@@ -155,7 +156,7 @@ impl Expander<'_> {
             return Err(self.malformed(form, syntax.place));
         };
         let record = self.constructor(name, fields, None, form)?;
-        self.define_constructor(&record, scan);
+        self.define_constructor(&record, syntax.place, scan);
         Ok(())
     }
 
@@ -180,14 +181,20 @@ impl Expander<'_> {
                 with_fields,
             };
             let variant = self.constructor(name, item.operands(), Some(tag), form)?;
-            self.define_constructor(&variant, scan);
+            self.define_constructor(&variant, syntax.place, scan);
             variants.push(variant);
         }
-        self.define(Namespace::Type, &name, Binding::Enum(variants.into()));
+        self.index_definition(&name, SymbolKind::Enum, syntax.place, []);
+        self.define(
+            Namespace::Type,
+            &name,
+            Binding::Enum(name.clone(), variants.into()),
+        );
         Ok(())
     }
 
-    fn define_constructor(&mut self, constructor: &Rc<Record>, scan: &mut Scan) {
+    fn define_constructor(&mut self, constructor: &Rc<Record>, form: Place, scan: &mut Scan) {
+        self.index_record(constructor, form);
         let itself = Binding::Constructor(constructor.clone());
         self.define(Namespace::Type, &constructor.name, itself.clone());
         for (name, member) in constructor.members() {
@@ -278,12 +285,16 @@ impl Expander<'_> {
             return Err(self.malformed_update(record, field.place));
         };
         let names = || record.fields.iter().map(|field| &*field.name);
-        names().position(|name| name == wanted).ok_or_else(|| {
-            let hint = did_you_mean(wanted, names())
-                .unwrap_or_else(|| format!("it is `{}`", record.usage()));
-            let message = format!("`{}` has no field `{wanted}`", record.name);
-            self.error(field.place, message, hint)
-        })
+        if let Some(index) = names().position(|name| name == wanted) {
+            self.index_field(field, &record.fields[index]);
+            return Ok(index);
+        }
+        let message = format!("`{}` has no field `{wanted}`", record.name);
+        let error = self.history.error(field.place, message);
+        Err(self.problems.add(match closest(wanted, names()) {
+            None => error.with_hint(format!("it is `{}`", record.usage())),
+            near => error.of_unknown(wanted, near),
+        }))
     }
 
     fn malformed_update(&mut self, record: &Record, place: Place) -> Reported {

@@ -28,7 +28,7 @@ pub(super) enum Binding {
     Constructor(Rc<Record>),
     /// The form that copies a record with some fields changed.
     Update(Rc<Record>),
-    Enum(Rc<[Rc<Record>]>),
+    Enum(Identifier, Rc<[Rc<Record>]>),
 }
 
 impl Binding {
@@ -41,7 +41,7 @@ impl Binding {
             (Self::Constructor(a), Self::Constructor(b)) | (Self::Update(a), Self::Update(b)) => {
                 Rc::ptr_eq(a, b)
             }
-            (Self::Enum(a), Self::Enum(b)) => Rc::ptr_eq(a, b),
+            (Self::Enum(_, a), Self::Enum(_, b)) => Rc::ptr_eq(a, b),
             _ => false,
         }
     }
@@ -106,11 +106,12 @@ impl Locals {
 }
 
 impl Expander<'_> {
-    /// Does some work in a new scope. Any further scopes that it opens are closed too.
-    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.locals.depth();
+    /// Does some work in the new scope of a form. Any further scopes that it opens are closed too.
+    pub(super) fn scoped<T>(&mut self, form: Place, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (depth, outer) = (self.locals.depth(), self.scope.replace(form));
         self.locals.open();
         let result = work(self);
+        self.scope = outer;
         self.locals.close_to(depth);
         result
     }
@@ -148,6 +149,7 @@ impl Expander<'_> {
 
     pub(super) fn define_variable(&mut self, name: &Identifier) -> VariableId {
         let variable = self.new_variable(name.clone());
+        self.index_variable(name);
         self.define(Namespace::Value, name, Binding::Variable(variable));
         variable
     }
@@ -165,11 +167,16 @@ impl Expander<'_> {
         imported.or_else(|| self.built_in.get(&key).or_else(internal).cloned())
     }
 
-    /// What the name of a value means in a scope. Unlike `find`, this is no use of an import.
-    pub(super) fn meaning(&self, name: &Identifier, home: Home) -> Option<&Binding> {
-        let key = (Namespace::Value, name.name.clone());
+    /// What a name means in a scope. Unlike `find`, this is no use of an import.
+    pub(super) fn meaning(
+        &self,
+        namespace: Namespace,
+        name: &Identifier,
+        home: Home,
+    ) -> Option<&Binding> {
+        let key = (namespace, name.name.clone());
         let imported = |module: usize| self.modules[module].imports.get(&key);
-        let found = self.definition_of(Namespace::Value, name, home);
+        let found = self.definition_of(namespace, name, home);
         found
             .map_or_else(imported, Some)
             .or(self.built_in.get(&key))
@@ -197,6 +204,9 @@ impl Expander<'_> {
     /// What the name of a value means here, which must be something.
     pub(super) fn resolve(&mut self, name: &Identifier) -> Result<Binding> {
         let found = self.find(Namespace::Value, name);
+        found
+            .iter()
+            .for_each(|binding| self.index_use(name, binding));
         found.ok_or_else(|| self.unknown(Namespace::Value, name))
     }
 }

@@ -156,11 +156,25 @@ impl Expander<'_> {
                 "a list pattern is `(list a b)`, and a pair is `(a . b)`",
             ),
         };
-        let hint = (self.hint_of_elsewhere(namespace, name))
-            .or_else(|| self.hint_of_spelling(namespace, name))
-            .or_else(|| self.hint_of_library_spelling(namespace, name))
-            .unwrap_or_else(|| general.to_owned());
-        self.error(name.place, format!("unknown {noun} `{name}`"), hint)
+        let (hint, suggestion) = match self.hint_of_elsewhere(namespace, name) {
+            Some(hint) => (
+                hint,
+                translation(FOREIGN_FUNCTIONS, &name.name).map(str::to_owned),
+            ),
+            None => (self.hint_of_spelling(namespace, name))
+                .or_else(|| self.hint_of_library_spelling(namespace, name))
+                .map_or((general.to_owned(), None), |(hint, near)| {
+                    (hint, Some(near))
+                }),
+        };
+        let error = self
+            .history
+            .error(name.place, format!("unknown {noun} `{name}`"));
+        (self.problems).add(
+            error
+                .with_hint(hint)
+                .of_unknown(&name.name, suggestion.as_deref()),
+        )
     }
 
     /// Whether the operands of this unknown name are unlikely to be expressions.
@@ -240,14 +254,19 @@ impl Expander<'_> {
             let message = format!("`{name}` is not a variant, so this pattern fits every value");
             let warning = Diagnostic::warning(name.place.span, message);
             self.problems
-                .add(warning.with_hint(format!("did you mean `{near}`?")));
+                .add(warning.of_unknown(&name.name, Some(&near.name)));
             self.tree.variables[variable].is_used = true;
         }
     }
 
-    fn hint_of_spelling(&self, namespace: Namespace, name: &Identifier) -> Option<String> {
+    /// A hint, and the name that it suggests.
+    fn hint_of_spelling(
+        &self,
+        namespace: Namespace,
+        name: &Identifier,
+    ) -> Option<(String, String)> {
         let near = self.closest_visible(namespace, name)?;
-        Some(format!("did you mean `{near}`?"))
+        Some((format!("did you mean `{near}`?"), near.to_owned()))
     }
 
     fn closest_visible(&self, namespace: Namespace, name: &Identifier) -> Option<&str> {
@@ -266,14 +285,17 @@ impl Expander<'_> {
         &mut self,
         namespace: Namespace,
         name: &Identifier,
-    ) -> Option<String> {
+    ) -> Option<(String, String)> {
         let index = self.library_index();
         let exported = index.keys().filter(|(space, _)| *space == namespace);
         let near = closest(&name.name, exported.map(|(_, name)| &**name))?;
         let module = index[&(namespace, near.into())];
         let near = near.to_owned();
         let advice = format!("did you mean `{near}`, from `(import {module})`?");
-        Some(self.hint_of_hidden_module(module, &near).unwrap_or(advice))
+        Some((
+            self.hint_of_hidden_module(module, &near).unwrap_or(advice),
+            near,
+        ))
     }
 
     /// What to say if the library's `module` exports `name`, but `(import module)` finds a file.

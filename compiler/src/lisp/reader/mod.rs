@@ -13,6 +13,7 @@ use logos::Logos;
 use self::token::{LexError, Token};
 use super::limits;
 use super::syntax::{Datum, Syntax};
+use crate::analysis::TokenKind;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::Problems;
 use crate::source::{FileId, Span};
@@ -88,7 +89,24 @@ fn tokens(text: &str, mut report: impl FnMut(LexError, Range<usize>)) -> Vec<Spa
         });
         (bytes.start, token, bytes.end)
     });
-    spanned.take(limits::TOKENS + 1).collect()
+    let code = spanned.filter(|(_, token, _)| *token != Token::Comment);
+    code.take(limits::TOKENS + 1).collect()
+}
+
+pub(crate) fn token_kinds(text: &str) -> Vec<(TokenKind, Range<usize>)> {
+    let kind = |token| match token {
+        Ok(Token::Open(_)) => TokenKind::Open,
+        Ok(Token::Close(_)) => TokenKind::Close,
+        Ok(Token::Quote | Token::Ignore) => TokenKind::Prefix,
+        Ok(Token::Dot) => TokenKind::Punctuation,
+        Ok(Token::Integer(_)) => TokenKind::Number,
+        Ok(Token::String(_)) => TokenKind::String,
+        Ok(Token::Name(_)) => TokenKind::Name,
+        Ok(Token::Comment) => TokenKind::Comment,
+        Ok(Token::Invalid) | Err(_) => TokenKind::Invalid,
+    };
+    let tokens = Token::lexer(text).spanned();
+    tokens.map(|(token, bytes)| (kind(token), bytes)).collect()
 }
 
 struct Reader<'a> {

@@ -11,8 +11,6 @@ use crate::lisp::limits;
 #[logos(error = LexError)]
 #[logos(subpattern constituent = r#"[^\s\p{Cc}\u{feff}\u{fffd}()\[\]{}";'`,]"#)]
 #[logos(skip r"[\s\u{feff}\x1a]+")]
-#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
-#[logos(skip("#\\|", block_comment))]
 pub(in crate::lisp) enum Token {
     #[token("(", |_| ')')]
     #[token("[", |_| ']')]
@@ -45,6 +43,10 @@ pub(in crate::lisp) enum Token {
         priority = 1
     )]
     Name(Rc<str>),
+    /// The parser never sees one.
+    #[regex(r";[^\r\n]*", allow_greedy = true)]
+    #[token("#|", block_comment)]
+    Comment,
     /// Stands for a [`LexError`], so that the parser can go on.
     Invalid,
 }
