@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use divan::Bencher;
 use divan::counter::ItemsCount;
-use lambdaman_emulator::gcc::{self, Engine, Program};
+use lambdaman_emulator::gcc::{self, Engine, Machine, Program};
+
+#[path = "programs/unusual.rs"]
+mod unusual;
 
 const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Auto];
 
@@ -57,6 +60,28 @@ fn array_of_1024_slots(bencher: Bencher, engine: Engine) {
     let mut text = "LDC 1\n".repeat(1024) + include_str!("programs/array.gcc");
     write_tree(&mut text, 0, 1024);
     measure(bencher, &text, 2_000_000, engine);
+}
+
+/// About 200 million cycles of each, with traces discarded as in a game.
+#[divan::bench(consts = [false, true], args = unusual::all().map(|(name, _)| name), sample_count = 3)]
+fn unusual_loop<const IS_NATIVE: bool>(bencher: Bencher, name: &str) {
+    let (_, text) = unusual::all()
+        .into_iter()
+        .find(|program| program.0 == name)
+        .unwrap();
+    let load = || Program::new(gcc::read(&text).unwrap()).unwrap();
+    let run = |program: Program, turns: i32| {
+        let mut machine = Machine::new(&program, ENGINES[usize::from(IS_NATIVE)]);
+        machine.discard_traces();
+        let outcome = machine.run(&[turns.into()], None);
+        assert!(outcome.result.is_ok());
+        outcome.cycles
+    };
+    let turns = (200_000_000 / (run(load(), 2) - run(load(), 1))) as i32;
+    let bencher = bencher.counter(ItemsCount::new(run(load(), turns)));
+    bencher
+        .with_inputs(load)
+        .bench_local_values(|program| run(program, turns));
 }
 
 /// Code that returns one of the parent frame's slots from `first` up to `end`.

@@ -57,6 +57,11 @@ pub(crate) struct Substring<'a> {
 }
 
 impl<'a> Substring<'a> {
+    /// All of a text but its byte order mark.
+    pub(crate) fn whole(text: &'a str) -> Self {
+        Self { text, start: 0 }.slice(text.trim_start_matches('\u{feff}'))
+    }
+
     pub(crate) fn bytes(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
@@ -84,6 +89,28 @@ impl<'a> Substring<'a> {
         (self.slice(word), self.slice(rest).trim())
     }
 
+    /// Removes the next of [`lines`].
+    fn take_line(&mut self) -> Option<Self> {
+        // This skips a run of blank lines at once, since there may be millions.
+        let text = self.text.trim_start();
+        let end = text.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let (line, rest) = text.split_at(end.unwrap_or(text.len()));
+        let line = (!line.is_empty()).then(|| self.slice(line.trim_end()));
+        *self = self.slice(rest);
+        line
+    }
+
+    /// Removes the next of [`statements`].
+    pub(crate) fn take_statement(&mut self) -> Option<Self> {
+        let line =
+            std::iter::from_fn(|| self.take_line()).find(|line| !line.text.starts_with(';'))?;
+        Some(
+            line.text
+                .split_once(';')
+                .map_or(line, |(code, _)| line.slice(code).trim()),
+        )
+    }
+
     /// The text in backquotes, for a message. A long text is cut short.
     pub(crate) fn quoted(self) -> String {
         const LONGEST: usize = 40;
@@ -96,26 +123,14 @@ impl<'a> Substring<'a> {
 
 /// The lines of a text that are not blank, without the blanks around them.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = Substring<'_>> {
-    let whole = Substring { text, start: 0 };
-    let mut rest = text.trim_start_matches('\u{feff}');
-    std::iter::from_fn(move || {
-        // This skips a run of blank lines at once, since there may be millions.
-        rest = rest.trim_start();
-        let end = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
-        let line;
-        (line, rest) = rest.split_at(end.unwrap_or(rest.len()));
-        (!line.is_empty()).then(|| whole.slice(line.trim_end()))
-    })
+    let mut rest = Substring::whole(text);
+    std::iter::from_fn(move || rest.take_line())
 }
 
 /// The lines of a program that hold more than a comment, without it.
 pub(crate) fn statements(text: &str) -> impl Iterator<Item = Substring<'_>> {
-    lines(text)
-        .filter(|line| !line.text.starts_with(';'))
-        .map(|line| match line.text.split_once(';') {
-            Some((code, _)) => line.slice(code).trim(),
-            None => line,
-        })
+    let mut rest = Substring::whole(text);
+    std::iter::from_fn(move || rest.take_statement())
 }
 
 /// "no operands", "1 operand", "2 operands".

@@ -8,5 +8,6 @@ export default [
   js.configs.recommended,
   { files: ["tooling/src/**"], languageOptions: { globals: globals.browser } },
   { files: ["tooling/editors/**"], languageOptions: { globals: globals.node, sourceType: "commonjs" } },
+  { files: ["tests/wasm/**"], languageOptions: { globals: globals.node } },
   { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -60,7 +60,9 @@ impl Scratch {
 
     /// `lman` in this folder, with arguments that are separated by blanks. More can be added.
     pub(crate) fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lman"));
+        // `.ci/hosts` gives a program that runs another host's build.
+        let program = std::env::var_os("LMAN_UNDER_TEST");
+        let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_lman").into()));
         command
             .current_dir(&self.0)
             .args(arguments.split_whitespace());

@@ -20,6 +20,8 @@ pub mod documentation;
 pub mod fault;
 pub mod format;
 mod html;
+// It needs the paths of files.
+#[cfg(any(unix, windows))]
 pub mod lsp;
 pub mod manifest;
 pub mod profile;

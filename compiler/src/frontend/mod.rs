@@ -6,6 +6,7 @@ mod storage;
 mod wording;
 
 pub(crate) use self::problems::{Checked, Problems, Reported};
+pub(crate) use self::stack::Depth;
 pub use self::stack::on_large_stack;
 pub(crate) use self::storage::Storage;
 pub use self::wording::closest;

@@ -2,11 +2,19 @@
 
 use lambdaman_emulator::gcc::MAX_INSTRUCTIONS;
 
+use crate::frontend::Depth;
+
 /// How deeply brackets may nest in a source file.
-pub(super) const BRACKETS: usize = 2_000;
+pub(super) const BRACKETS: Depth = Depth {
+    on_large_stack: 2_000,
+    on_callers_stack: 100,
+};
 
 /// How deeply expressions may nest, counting each macro use as one more level.
-pub(super) const NESTING: usize = 10_000;
+pub(super) const NESTING: Depth = Depth {
+    on_large_stack: 10_000,
+    on_callers_stack: 300,
+};
 
 /// How many bytes a source file may hold.
 pub(super) const FILE_BYTES: usize = 16 << 20;
@@ -25,7 +33,10 @@ pub(super) const NAME_BYTES: usize = 1_000;
 pub(super) const PARTS: usize = 1_000;
 
 /// How long a chain of modules, each importing the next, may be.
-pub(super) const IMPORTS: usize = 200;
+pub(super) const IMPORTS: Depth = Depth {
+    on_large_stack: 200,
+    on_callers_stack: 20,
+};
 
 /// How many pieces of syntax expansion may handle in any program.
 pub(super) const STEPS: usize = 2_000_000;

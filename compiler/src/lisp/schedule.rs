@@ -67,29 +67,54 @@ struct Search<'a> {
     order: Vec<usize>,
 }
 
-impl Search<'_> {
-    /// Gives the lowest position on the stack that the statement leads to.
-    fn visit(&mut self, statement: usize) -> usize {
-        let position = match self.marks[statement] {
-            Mark::Unseen => self.stack.len(),
-            Mark::Stacked(position) => return position,
-            Mark::Explored => return usize::MAX,
+/// A statement whose mentions are being explored.
+struct Call<'a> {
+    mentions: std::slice::Iter<'a, usize>,
+    position: usize,
+    /// The lowest position on the stack that it leads to.
+    lowest: usize,
+}
+
+impl<'a> Search<'a> {
+    /// It keeps its own stack of calls, since a chain of definitions has no limit.
+    fn visit(&mut self, root: usize) {
+        let mut calls = Vec::from_iter(self.enter(root));
+        while let Some(call) = calls.last_mut() {
+            if let Some(&mentioned) = call.mentions.next() {
+                if let Mark::Stacked(position) = self.marks[mentioned] {
+                    call.lowest = call.lowest.min(position);
+                }
+                calls.extend(self.enter(mentioned));
+                continue;
+            }
+            let (position, lowest) = (call.position, call.lowest);
+            calls.pop();
+            if let Some(caller) = calls.last_mut() {
+                caller.lowest = caller.lowest.min(lowest);
+            }
+            if lowest == position {
+                let mut ring = self.stack.split_off(position);
+                ring.sort_unstable();
+                for member in ring {
+                    self.marks[member] = Mark::Explored;
+                    self.place(member);
+                }
+            }
+        }
+    }
+
+    /// Puts a statement on the stack, unless it has been seen.
+    fn enter(&mut self, statement: usize) -> Option<Call<'a>> {
+        let (Mark::Unseen, position) = (self.marks[statement], self.stack.len()) else {
+            return None;
         };
         self.marks[statement] = Mark::Stacked(position);
         self.stack.push(statement);
-        let mut lowest = position;
-        for &mentioned in &self.statements[statement].mentions {
-            lowest = lowest.min(self.visit(mentioned));
-        }
-        if lowest == position {
-            let mut ring = self.stack.split_off(position);
-            ring.sort_unstable();
-            for member in ring {
-                self.marks[member] = Mark::Explored;
-                self.place(member);
-            }
-        }
-        lowest
+        Some(Call {
+            mentions: self.statements[statement].mentions.iter(),
+            position,
+            lowest: position,
+        })
     }
 
     fn place(&mut self, statement: usize) {

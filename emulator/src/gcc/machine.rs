@@ -7,13 +7,12 @@ use super::interpreter::{Fallible, Pause};
 #[cfg(feature = "native")]
 use super::native::{Runner, Tuning};
 use super::processor::{JOIN_FLAG, Processor, stop_address};
-use super::slice::SLICE_CYCLES;
 use super::{
     Address, Cause, ControlEntry, Fault, FrameView, Kind, Program, Trace, Value, ValueView,
 };
 
-/// 1.5 MB. With what the last slice allocates past that, it fits in one huge page.
-const NURSERY_WORDS: usize = 3 << 16;
+/// 3.5 MB. With what the last slice allocates past that, it usually fits in two huge pages.
+const NURSERY_WORDS: usize = 7 << 16;
 
 /// What executes a program. The choice changes only the speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -277,12 +276,13 @@ impl Machine {
             }
             .into());
         }
-        let allowed = self.processor.check_memory(self.total_cycles)?;
-        let fuel = cycles_left.min(allowed).min(SLICE_CYCLES);
-        self.processor.begin_slice(fuel);
+        self.processor.begin_slice(cycles_left, self.total_cycles)?;
+        let fuel = self.processor.fuel;
         let pause = execute(self);
-        self.cycles += fuel - self.processor.fuel;
-        self.total_cycles += fuel - self.processor.fuel;
+        let spent = fuel - self.processor.fuel;
+        self.cycles += spent;
+        self.total_cycles += spent;
+        self.processor.cycles_since_bailout += spent;
         if let Ok(Pause::LargeDummy(size)) = pause {
             self.processor.make_large_dummy(size)?;
         }

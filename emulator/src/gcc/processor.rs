@@ -17,9 +17,11 @@ pub(super) struct Processor {
     pub(super) frame: Word,
     /// How many more cycles the present slice may take.
     pub(super) fuel: u64,
-    /// The status word of native code: the address that it last exited to, and why.
+    /// Since native code last bailed out. The more they are, the longer a slice may be.
+    pub(super) cycles_since_bailout: u64,
+    /// Tells native code whether `traces` is present.
     #[cfg(feature = "native")]
-    pub(super) status: i64,
+    pub(super) keeps_traces: u64,
     pub(super) data: Stack,
     /// Its bottom entry is a sentinel, which returns to [`stop_address`].
     pub(super) control: Stack,
@@ -44,8 +46,9 @@ impl Processor {
             program_counter: 0,
             frame: heap.no_frame(),
             fuel: 0,
+            cycles_since_bailout: 0,
             #[cfg(feature = "native")]
-            status: 0,
+            keeps_traces: 1,
             data: Stack::new(),
             control: Stack::new(),
             heap,

@@ -1,12 +1,11 @@
 //! Reads GCC programs from `.gcc` text.
 
-use std::iter::Peekable;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::{Address, Instruction, MAX_INSTRUCTIONS};
-use crate::text::{self, ReadError, Substring, count};
+use crate::text::{ReadError, Substring, count};
 
 /// Why a mnemonic and its operands are not a valid instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -129,7 +128,7 @@ pub fn read(text: &str) -> Result<Vec<Instruction>, ReadError> {
 /// Reads a program as [`read`] does, and keeps its labels and the places of its instructions.
 pub fn read_listing(text: &str) -> Result<Listing<'_>, ReadError> {
     let mut reader = Reader {
-        lines: text::statements(text).peekable(),
+        rest: Substring::whole(text),
         line: Substring { text: "", start: 0 },
         listing: Listing::default(),
         addresses: FxHashMap::default(),
@@ -163,15 +162,30 @@ impl Statement<'_> {
     }
 }
 
-struct Reader<'a, Lines: Iterator<Item = Substring<'a>>> {
-    lines: Peekable<Lines>,
+struct Reader<'a> {
+    /// The text after the current line.
+    rest: Substring<'a>,
     /// What is left of the current line.
     line: Substring<'a>,
     listing: Listing<'a>,
     addresses: FxHashMap<&'a str, Address>,
 }
 
-impl<'a, Lines: Iterator<Item = Substring<'a>>> Reader<'a, Lines> {
+impl<'a> Reader<'a> {
+    /// Reads the lines ahead that are each one valid instruction with numbers for operands. Nearly all
+    /// lines are such, and this is several times as fast as the general way.
+    fn simple_lines(&mut self) {
+        while self.listing.instructions.len() < MAX_INSTRUCTIONS
+            && let Some((instruction, bytes, end)) = simple_line(self.rest.text)
+        {
+            self.listing.instructions.push(instruction);
+            self.listing
+                .bytes
+                .push(self.rest.slice(&self.rest.text[bytes]).bytes());
+            self.rest = self.rest.slice(&self.rest.text[end..]);
+        }
+    }
+
     /// Reads the next instruction, and defines the labels before it.
     fn statement(&mut self) -> Result<Option<Statement<'a>>, ReadError> {
         loop {
@@ -180,10 +194,12 @@ impl<'a, Lines: Iterator<Item = Substring<'a>>> Reader<'a, Lines> {
                 self.line = rest;
             } else if !self.line.text.is_empty() {
                 break;
-            } else if let Some(line) = self.lines.next() {
-                self.line = line;
             } else {
-                return Ok(None);
+                self.simple_lines();
+                let Some(line) = self.rest.take_statement() else {
+                    return Ok(None);
+                };
+                self.line = line;
             }
         }
         let mnemonic = self.word();
@@ -213,7 +229,8 @@ impl<'a, Lines: Iterator<Item = Substring<'a>>> Reader<'a, Lines> {
     fn operand(&mut self) -> Option<Substring<'a>> {
         if self.line.text.is_empty() {
             let starts_with_number = |line: &Substring| number(line.first_word().0.text).is_some();
-            self.line = self.lines.next_if(starts_with_number)?;
+            let mut rest = self.rest;
+            (self.line, self.rest) = (rest.take_statement().filter(starts_with_number)?, rest);
         }
         Some(self.word())
     }
@@ -271,6 +288,34 @@ impl<'a, Lines: Iterator<Item = Substring<'a>>> Reader<'a, Lines> {
     }
 }
 
+/// The instruction on a text's first line that is not blank, its offsets, and the end of that line.
+fn simple_line(text: &str) -> Option<(Instruction, Range<usize>, usize)> {
+    let bytes = text.as_bytes();
+    let skip = |start: usize, test: fn(&u8) -> bool| {
+        start + bytes[start..].iter().take_while(|byte| test(byte)).count()
+    };
+    let start = skip(0, u8::is_ascii_whitespace);
+    let mut end = skip(start, u8::is_ascii_alphabetic);
+    let (mnemonic, mut operands, mut count) = (&text[start..end], [0; 2], 0);
+    loop {
+        let next = skip(end, |byte| matches!(byte, b' ' | b'\t'));
+        match bytes.get(next)? {
+            b'\n' | b'\r' | b';' => {
+                let instruction = Instruction::new(mnemonic, &operands[..count]).ok()?;
+                return Some((
+                    instruction,
+                    start..end,
+                    skip(next, |byte| !matches!(byte, b'\n' | b'\r')),
+                ));
+            }
+            b'-' | b'0'..=b'9' if next > end => end = skip(next + 1, u8::is_ascii_digit),
+            _ => return None,
+        }
+        *operands.get_mut(count)? = number(&text[next..end])?;
+        count += 1;
+    }
+}
+
 /// The name of the label that starts a text, and the text after its colon.
 fn split_label(line: Substring) -> Option<(Substring, Substring)> {
     let end = line
@@ -286,8 +331,8 @@ fn split_label(line: Substring) -> Option<(Substring, Substring)> {
 fn number(word: &str) -> Option<i64> {
     const WRAP: i64 = 1 << 32;
     let digits = word.strip_prefix(['-', '+']).unwrap_or(word);
-    let magnitude = digits.chars().try_fold(0, |value: i64, digit| {
-        let value = value * 10 + i64::from(digit.to_digit(10)?);
+    let magnitude = digits.bytes().try_fold(0, |value: i64, digit| {
+        let value = value * 10 + i64::from(char::from(digit).to_digit(10)?);
         Some(value.min(WRAP + value % WRAP))
     })?;
     let sign = if word.starts_with('-') { -1 } else { 1 };

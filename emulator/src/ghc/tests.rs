@@ -141,12 +141,11 @@ fn check_against_specification(program: &Program) -> u64 {
 }
 
 /// Checks that many generated programs, and that they were compiled and mostly ran natively.
-fn check_generated_programs(seed: u64, count: u64, prepare: fn(&Program)) {
+fn check_generated_programs(seed: u64, count: u64) {
     let mut random = Rng::with_seed(seed);
     let check_all = || {
         let programs = (0..count).map(|_| random_program(&mut random));
-        let checked = programs.inspect(prepare);
-        checked
+        programs
             .map(|program| check_against_specification(&program))
             .sum::<u64>()
     };
@@ -162,15 +161,7 @@ fn check_generated_programs(seed: u64, count: u64, prepare: fn(&Program)) {
 
 #[test]
 fn native_runs_and_runs_in_pieces_follow_the_specification() {
-    check_generated_programs(2014, 1000, |_| {});
-}
-
-#[cfg(feature = "native")]
-#[test]
-fn so_does_the_code_of_other_hosts() {
-    check_generated_programs(2015, 200, |program| {
-        program.native.compile_portably(program.instructions());
-    });
+    check_generated_programs(2014, 1000);
 }
 
 #[cfg(feature = "native")]

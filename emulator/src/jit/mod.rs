@@ -1,19 +1,18 @@
 //! Turns functions in Cranelift's IR into code that the host can run, for both processors.
 #![allow(unsafe_code)]
 
-mod memory;
 #[cfg(test)]
 mod usage;
 
 use std::mem::ManuallyDrop;
 
 use cranelift_codegen::Context;
-use cranelift_codegen::isa::CallConv;
+use cranelift_codegen::ir::Function;
+use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
-use memory::PackedMemory;
 #[cfg(test)]
 pub(crate) use usage::Usage;
 
@@ -23,9 +22,8 @@ pub(crate) struct Jit {
 }
 
 impl Jit {
-    /// `None` unless the host is one of Cranelift's, with 64-bit pointers. A portable one does not
-    /// pack its code, even on a host that could.
-    pub(crate) fn new(is_portable: bool) -> Option<Self> {
+    /// `None` unless the host is one of Cranelift's, with 64-bit pointers.
+    pub(crate) fn new() -> Option<Self> {
         let mut flags = settings::builder();
         for (name, value) in [
             // The translation has done what optimisation would, and in less time.
@@ -45,10 +43,7 @@ impl Jit {
             .finish(settings::Flags::new(flags))
             .ok()?;
         let wide = isa.pointer_bits() == 64;
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        if !is_portable && let Some(memory) = PackedMemory::new() {
-            builder.memory_provider(Box::new(memory));
-        }
+        let builder = JITBuilder::with_isa(isa, default_libcall_names());
         wide.then(|| Self {
             module: ManuallyDrop::new(JITModule::new(builder)),
         })
@@ -59,25 +54,23 @@ impl Jit {
         self.module.isa().default_call_conv()
     }
 
-    /// Installs the context's function, and clears the context. Cranelift compiles it, unless its
-    /// `code` is given.
-    pub(crate) fn define(
-        &mut self,
-        context: &mut Context,
-        code: Option<Vec<u8>>,
-    ) -> Option<*mut u8> {
-        let signature = &context.func.signature;
-        let id = self.module.declare_anonymous_function(signature).ok()?;
-        let defined = match &code {
-            Some(bytes) => self.module.define_function_bytes(id, 16, bytes, &[]),
-            None => self.module.define_function(id, context),
-        };
+    pub(crate) fn target(&self) -> TargetFrontendConfig {
+        self.module.target_config()
+    }
+
+    /// Compiles a function, and gives its address.
+    pub(crate) fn define(&mut self, function: Function) -> Option<*mut u8> {
+        let id = self
+            .module
+            .declare_anonymous_function(&function.signature)
+            .ok()?;
+        let mut context = Context::for_function(function);
+        let defined = self.module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?} in {}", context.func);
-        context.clear();
         defined.ok()?;
         self.module.finalize_definitions().ok()?;
         #[cfg(test)]
-        Usage::count_function(code.is_some());
+        Usage::count_function(false);
         Some(self.module.get_finalized_function(id).cast_mut())
     }
 }

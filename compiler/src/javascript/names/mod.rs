@@ -111,7 +111,7 @@ impl Resolver<'_, '_> {
         if self.problems.has_given_up() {
             return Err(Reported);
         }
-        if self.nesting >= limits::NESTING {
+        if self.nesting >= limits::NESTING.get() {
             let message = format!("this nests more than {} deep", limits::NESTING);
             let hint = "each operator of a chain and each `else if` is a level: split it up";
             return Err(self.problems.give_up(refusal(span, message, hint)));

@@ -189,7 +189,7 @@ impl Resolver<'_, '_> {
                 let hint = "move what the files share into a module that imports neither";
                 Err(self.refuse(path.span, message, hint))
             }
-            None if self.import_depth >= limits::IMPORTS => {
+            None if self.import_depth >= limits::IMPORTS.get() => {
                 let message = format!("imports nest more than {} deep", limits::IMPORTS);
                 let hint = "does a file import itself by another path?";
                 Err(self.refuse(path.span, message, hint))

@@ -259,7 +259,7 @@ impl Scanner<'_> {
                 format!("this name is longer than {} bytes", limits::NAME_BYTES),
                 "shorten it",
             ),
-            Ok(Open | OpenSquare | OpenObject) if self.depth >= limits::BRACKETS => (
+            Ok(Open | OpenSquare | OpenObject) if self.depth >= limits::BRACKETS.get() => (
                 format!("brackets nest more than {} deep", limits::BRACKETS),
                 "move the inner parts into definitions of their own",
             ),

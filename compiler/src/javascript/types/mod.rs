@@ -176,7 +176,7 @@ impl Inference<'_> {
             let hint = "does each of a chain of functions use the type of the last twice?";
             self.problems
                 .give_up(refusal(span, "the types have grown too large", hint));
-        } else if self.depth > limits::INFERENCE_DEPTH {
+        } else if self.depth > limits::INFERENCE_DEPTH.get() {
             let hint = "shorten the chain of functions that each call the next";
             let message = "the calls that lead here nest too deeply";
             self.problems.give_up(refusal(span, message, hint));

@@ -121,7 +121,7 @@ impl<'a> Walk<'a, '_> {
             },
             _ => return,
         };
-        if self.depth < limits::NESTING {
+        if self.depth < limits::NESTING.get() {
             self.enter(lambda, span);
         }
         for (parameter, argument) in lambda.parameters.iter().zip(arguments) {

@@ -154,7 +154,7 @@ impl Expander<'_> {
         match self.modules.iter().position(has_name) {
             Some(module) if self.modules[module].exports.is_some() => Ok(module),
             Some(module) => Err(self.import_cycle(module, name, place)),
-            None if self.import_chain.len() >= limits::IMPORTS => {
+            None if self.import_chain.len() >= limits::IMPORTS.get() => {
                 let message = format!("imports nest more than {} deep", limits::IMPORTS);
                 let error = Diagnostic::error(place.span, message);
                 Err(self

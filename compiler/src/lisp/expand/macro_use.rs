@@ -208,7 +208,7 @@ impl Expander<'_> {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.spend(STEPS_PER_FORM, place)?;
-        if self.nesting >= limits::NESTING {
+        if self.nesting >= limits::NESTING.get() {
             let message = format!("macros and forms nest more than {} deep", limits::NESTING);
             return Err(self.stop_expansion(place, message));
         }

@@ -39,7 +39,7 @@ pub(super) fn too_deep(tokens: &[Spanned]) -> Option<Range<usize>> {
         if let Token::Open(_) = token {
             enclosing.push(depth);
         }
-        if depth > limits::BRACKETS {
+        if depth > limits::BRACKETS.get() {
             return Some(*start..*end);
         }
     }

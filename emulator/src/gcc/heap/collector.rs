@@ -50,6 +50,7 @@ impl Heap {
             self.adapt_nursery(young, self.old.len() - before);
         }
         self.nursery.clear();
+        self.ancestors.clear();
         if self.nursery.room() < room + self.nursery_limit {
             self.nursery = Space::with_capacity(2 * room + self.nursery_limit);
         }

@@ -7,19 +7,23 @@
 //! given to a heap was made by that heap, and has been a root of every collection since.
 #![allow(unsafe_code)]
 
+mod ancestors;
 mod collector;
+mod mapping;
 mod space;
 mod stack;
 mod word;
 mod write_barrier;
 
+use ancestors::AncestorCache;
+pub(super) use ancestors::DISTANT_DEPTH;
 pub(super) use collector::Roots;
 use space::Space;
 pub(super) use stack::Stack;
 pub(super) use word::Word;
-#[cfg(feature = "native")]
-pub(super) use write_barrier::JOURNAL_FILTER_WORDS;
 use write_barrier::StoreLog;
+#[cfg(feature = "native")]
+pub(super) use write_barrier::{JOURNAL_ENTRY_BYTES, journal_filter_entry};
 
 use super::Address;
 
@@ -31,6 +35,8 @@ pub(super) struct Heap {
     /// The nursery's top when the slice began. Objects above it are *fresh*: a rollback discards
     /// them, so stores into them need no journal.
     checkpoint: *mut Word,
+    /// Native code makes a large dummy only if it ends below this.
+    large_dummy_limit: *mut Word,
     old: Space,
     /// The cells in `old`, dead or alive.
     old_cells: u64,
@@ -48,6 +54,7 @@ pub(super) struct Heap {
     /// grew.
     promoted: usize,
     stores: StoreLog,
+    ancestors: AncestorCache,
     /// A sentinel: the parent of parentless frames, and of itself. It has no slots, so native code
     /// can follow parents without checking for the end.
     no_frame: Word,
@@ -57,7 +64,7 @@ pub(super) struct Heap {
 impl Heap {
     pub(super) const TOP: usize = std::mem::offset_of!(Self, nursery.top);
     pub(super) const CHECKPOINT: usize = std::mem::offset_of!(Self, checkpoint);
-    pub(super) const JOURNAL_FILTER: usize = std::mem::offset_of!(Self, stores.journal_filter);
+    pub(super) const LARGE_DUMMY_LIMIT: usize = std::mem::offset_of!(Self, large_dummy_limit);
     pub(super) const JOURNAL: usize = std::mem::offset_of!(Self, stores.journal.top);
     pub(super) const JOURNAL_LIMIT: usize = std::mem::offset_of!(Self, stores.journal_limit);
 }
@@ -70,6 +77,7 @@ impl Heap {
         let nursery = Space::empty();
         Self {
             checkpoint: nursery.top,
+            large_dummy_limit: nursery.top,
             nursery,
             old,
             old_cells: 0,
@@ -80,6 +88,7 @@ impl Heap {
             max_nursery_limit: 4 * nursery_limit,
             promoted: 0,
             stores: StoreLog::new(),
+            ancestors: AncestorCache::default(),
             no_frame,
         }
     }
@@ -140,6 +149,10 @@ impl Heap {
     /// The frame that many parents up.
     #[inline(always)]
     pub(super) fn ancestor(&self, frame: Word, depth: u32) -> Option<Word> {
+        if depth >= DISTANT_DEPTH {
+            return Some(self.distant_ancestor(frame, depth))
+                .filter(|&found| found != self.no_frame);
+        }
         (0..depth).try_fold(frame, |frame, _| {
             Some(self.first_words(frame).1).filter(|&parent| parent != self.no_frame)
         })

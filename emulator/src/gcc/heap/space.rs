@@ -1,22 +1,21 @@
 //! A block of words for bump allocation.
 
-use std::alloc::{Layout, handle_alloc_error};
-
-use memmap2::MmapMut;
-
 use super::Word;
+use super::mapping::Mapping;
 
-/// From this size on a space asks for huge pages, which fault and miss the TLB far less.
-const HUGE_PAGE_BYTES: usize = 1 << 21;
+/// From these sizes on, a heap's space and a stack ask for huge pages. Those fault and miss the TLB far
+/// less, but a stack tends to use little of its room.
+const HUGE_HEAP_WORDS: usize = 1 << 18;
+const HUGE_STACK_WORDS: usize = 1 << 21;
 
 /// Like a `Vec<Word>`, but its end is a pointer that native code can move, and it grows only
 /// when asked to, so pointers into it stay valid.
 pub(in crate::gcc) struct Space {
     base: *mut Word,
     pub(super) top: *mut Word,
-    end: *mut Word,
+    pub(super) end: *mut Word,
     /// The owner of the memory.
-    _mapping: Option<MmapMut>,
+    _mapping: Option<Mapping>,
 }
 
 impl Space {
@@ -30,26 +29,16 @@ impl Space {
         }
     }
 
-    /// The system maps pages on first use, so unused capacity costs only addresses.
     pub(super) fn with_capacity(words: usize) -> Self {
-        let mut bytes = words * Word::BYTES;
-        if bytes >= HUGE_PAGE_BYTES {
-            // Linux aligns a mapping of whole huge pages.
-            bytes = bytes.next_multiple_of(HUGE_PAGE_BYTES);
-        }
-        let mut mapping = MmapMut::map_anon(bytes).unwrap_or_else(|_| {
-            handle_alloc_error(Layout::array::<Word>(words).unwrap_or(Layout::new::<Word>()))
-        });
-        #[cfg(target_os = "linux")]
-        if bytes >= HUGE_PAGE_BYTES {
-            // A refusal costs only speed.
-            let _ = mapping.advise(memmap2::Advice::HugePage);
-        }
-        let base = mapping.as_mut_ptr().cast::<Word>();
+        Self::of(Mapping::new(words, words >= HUGE_HEAP_WORDS))
+    }
+
+    fn of(mut mapping: Mapping) -> Self {
+        let words = mapping.words();
         Self {
-            base,
-            top: base,
-            end: base.wrapping_byte_add(bytes),
+            base: words.start,
+            top: words.start,
+            end: words.end,
             _mapping: Some(mapping),
         }
     }
@@ -102,7 +91,8 @@ impl Space {
     /// Makes room for more words, which may move those that are there.
     pub(super) fn reserve(&mut self, words: usize) {
         if self.room() < words {
-            let mut larger = Self::with_capacity(2 * (self.len() + words));
+            let capacity = 2 * (self.len() + words);
+            let mut larger = Self::of(Mapping::new(capacity, capacity >= HUGE_STACK_WORDS));
             larger.extend(self.words());
             *self = larger;
         }

@@ -44,6 +44,11 @@ impl Word {
         Self(target.expose_provenance() as u64 | tag)
     }
 
+    #[cfg(feature = "native")]
+    pub(in crate::gcc) fn from_bits(bits: i64) -> Self {
+        Self(bits as u64)
+    }
+
     pub(in crate::gcc) fn bits(self) -> i64 {
         self.0 as i64
     }

@@ -9,7 +9,25 @@ use super::{FIRST_SLOT, Heap, Space, Word};
 const ENTRY_WORDS: usize = 3;
 
 #[cfg(feature = "native")]
-pub(in crate::gcc) const JOURNAL_FILTER_WORDS: usize = 256;
+pub(in crate::gcc) const JOURNAL_ENTRY_BYTES: i32 = (ENTRY_WORDS * Word::BYTES) as i32;
+
+#[cfg(feature = "native")]
+const JOURNAL_FILTER_WORDS: usize = 256;
+
+/// What to add to a frame's pointer to get the key of one of its words, and the offset in the heap of
+/// that word's entry in the filter. Keys cannot collide: the frame is long enough to hold its key.
+#[cfg(feature = "native")]
+pub(in crate::gcc) fn journal_filter_entry(index: u32) -> (i32, usize) {
+    let (round, position) = (
+        index as usize / JOURNAL_FILTER_WORDS,
+        index as usize % JOURNAL_FILTER_WORDS,
+    );
+    let filter = std::mem::offset_of!(Heap, stores.journal_filter);
+    (
+        (round * Word::BYTES) as i32,
+        filter + position * Word::BYTES,
+    )
+}
 
 pub(super) struct StoreLog {
     /// This slice's stores into frames that are not fresh.
@@ -19,7 +37,7 @@ pub(super) struct StoreLog {
     /// Past the limit there is room for all the stores that the interpreter can make.
     #[cfg(feature = "native")]
     pub(super) journal_limit: usize,
-    /// A direct-mapped cache of words that are in the journal, so that native code adds each once.
+    /// A direct-mapped cache of words that are in the journal or need not be, so that native code adds each once.
     #[cfg(feature = "native")]
     pub(super) journal_filter: [u64; JOURNAL_FILTER_WORDS],
     /// The remembered set: words of old frames that may hold young pointers.
@@ -93,8 +111,8 @@ impl Heap {
         }
     }
 
-    /// Begins a slice that makes at most that many stores.
-    pub(in crate::gcc) fn checkpoint(&mut self, stores: usize) {
+    /// Begins a slice that makes at most that many stores, and may fill `dummy_words` with large dummies.
+    pub(in crate::gcc) fn checkpoint(&mut self, stores: usize, dummy_words: usize) {
         self.process_journal();
         let (journal, words) = (&mut self.stores.journal, stores * ENTRY_WORDS);
         journal.reserve(2 * words);
@@ -104,6 +122,7 @@ impl Heap {
             self.stores.journal_limit = journal.at(entries * ENTRY_WORDS).addr();
         }
         self.checkpoint = self.nursery.top;
+        self.large_dummy_limit = self.checkpoint.wrapping_add(dummy_words);
     }
 
     /// Undoes the slice's stores and allocations.
@@ -114,6 +133,7 @@ impl Heap {
         }
         self.stores.clear_journal();
         self.nursery.top = self.checkpoint;
+        self.ancestors.clear();
     }
 
     /// Makes all stores so far final, and says whether later ones can be undone.

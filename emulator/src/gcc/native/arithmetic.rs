@@ -1,9 +1,8 @@
 //! The instructions on integers, which stay in the upper halves of their words.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Value};
-
-use super::emitter::{AlwaysFaults, Emitted, Emitter};
+use super::emitter::{AlwaysFaults, Emitted, Emitter, compare};
+use super::ir::Arithmetic::*;
+use super::ir::{Input, Test, Value};
 use super::state::{Condition, Operand};
 use crate::gcc::Instruction;
 use crate::gcc::interpreter::calculate;
@@ -25,10 +24,10 @@ impl Emitter<'_> {
             (Instruction::Sub, Some(1), _) if matches!(y, Operand::Flag(..)) => {
                 return Ok(self.equals_constant(y, 0));
             }
-            (Instruction::Ceq, ..) => return Ok(self.comparison(IntCC::Equal, x, y)),
-            (Instruction::Cgt, ..) => return Ok(self.comparison(IntCC::SignedGreaterThan, x, y)),
+            (Instruction::Ceq, ..) => return Ok(self.comparison(Test::Equal, x, y)),
+            (Instruction::Cgt, ..) => return Ok(self.comparison(Test::Greater, x, y)),
             (Instruction::Cgte, ..) => {
-                return Ok(self.comparison(IntCC::SignedGreaterThanOrEqual, x, y));
+                return Ok(self.comparison(Test::NotLess, x, y));
             }
             (Instruction::Mul, Some(_), _) => self.multiply(y, x),
             (Instruction::Mul, ..) => self.multiply(x, y),
@@ -38,11 +37,10 @@ impl Emitter<'_> {
             (Instruction::Div, ..) => self.divide(x, y),
             _ => {
                 let (x, y) = (self.word(x), self.word(y));
-                let builder = self.ins();
-                if instruction == Instruction::Add {
-                    builder.iadd(x, y)
-                } else {
-                    builder.isub(x, y)
+                match (instruction, x, y) {
+                    (Instruction::Add, Input::Constant(_), _) => self.compute(y, Add, x),
+                    (Instruction::Add, ..) => self.compute(x, Add, y),
+                    _ => self.compute(x, Subtract, y),
                 }
             }
         };
@@ -56,41 +54,61 @@ impl Emitter<'_> {
                 Operand::Flag(condition, truth == (constant == 1))
             }
             (Operand::Dynamic(value), 0) => Operand::Flag(Condition::NonZero(value), false),
-            _ => self.comparison(IntCC::Equal, operand, Operand::integer(constant)),
+            _ => self.comparison(Test::Equal, operand, Operand::integer(constant)),
         }
     }
 
-    fn comparison(&mut self, condition: IntCC, x: Operand, y: Operand) -> Operand {
-        let (x, y) = (self.word(x), self.word(y));
-        Operand::Flag(Condition::NonZero(self.ins().icmp(condition, x, y)), true)
+    fn comparison(&mut self, test: Test, x: Operand, y: Operand) -> Operand {
+        let comparison = match (self.word(x), test, self.word(y)) {
+            (x @ Input::Constant(_), Test::Greater, y) => compare(y, Test::Less, x),
+            (x @ Input::Constant(_), Test::NotLess, y) => compare(y, Test::NotGreater, x),
+            (x, _, y) => compare(x, test, y),
+        };
+        self.comparisons.push(comparison);
+        Operand::Flag(
+            Condition::Comparison(self.comparisons.len() as u32 - 1),
+            true,
+        )
     }
 
     /// The integer itself, sign-extended.
-    pub(super) fn unpack(&mut self, operand: Operand) -> Value {
-        if let Some(constant) = operand.as_integer() {
-            return self.constant(constant.into());
+    pub(super) fn unpack(&mut self, operand: Operand) -> Input {
+        match (operand, operand.as_integer()) {
+            (_, Some(constant)) => i64::from(constant).into(),
+            (Operand::Flag(condition, truth), _) => self.bit(condition, truth).into(),
+            _ => {
+                let word = self.word(operand);
+                self.compute(word, ShiftRight, 32).into()
+            }
         }
-        let word = self.word(operand);
-        self.ins().sshr_imm_s(word, 32)
     }
 
     fn multiply(&mut self, x: Operand, y: Operand) -> Value {
         let (x, y) = (self.word(x), self.unpack(y));
-        self.ins().imul(x, y)
+        self.scale(x, y)
+    }
+
+    pub(super) fn scale(&mut self, x: Input, factor: Input) -> Value {
+        match factor {
+            Input::Constant(power @ 1..) if power.count_ones() == 1 => {
+                self.compute(x, ShiftLeft, i64::from(power.ilog2()))
+            }
+            _ => self.compute(x, Multiply, factor),
+        }
     }
 
     /// Works in 64 bits, where no quotient of 32-bit integers overflows.
     fn divide(&mut self, x: Operand, y: Operand) -> Value {
         let (x, y) = (self.unpack(x), self.unpack(y));
-        self.guard(y, true);
-        let quotient = self.ins().sdiv(x, y);
-        let product = self.ins().imul(quotient, y);
-        let remainder = self.ins().isub(x, product);
+        self.guard(compare(y, Test::NotEqual, 0));
+        let quotient = self.compute(x, Divide, y);
+        let product = self.compute(quotient, Multiply, y);
+        let remainder = self.compute(x, Subtract, product);
         // The quotient was rounded up if the remainder and the divisor have opposite signs.
-        let signs = self.ins().imul(remainder, y);
-        let correction = self.ins().sshr_imm_s(signs, 63);
-        let floor = self.ins().iadd(quotient, correction);
-        self.ins().ishl_imm_s(floor, 32)
+        let signs = self.compute(remainder, Multiply, y);
+        let correction = self.compute(signs, ShiftRight, 63);
+        let floor = self.compute(quotient, Add, correction);
+        self.compute(floor, ShiftLeft, 32)
     }
 
     /// Multiplies by the reciprocal, after adding a multiple of the divisor that makes `x` positive
@@ -98,7 +116,7 @@ impl Emitter<'_> {
     fn divide_by_constant(&mut self, x: Operand, divisor: u64) -> Value {
         let floor = if divisor.is_power_of_two() {
             let x = self.word(x);
-            self.ins().sshr_imm_s(x, i64::from(32 + divisor.ilog2()))
+            self.compute(x, ShiftRight, i64::from(32 + divisor.ilog2()))
         } else {
             let bias = (1_u64 << 31).div_ceil(divisor);
             let x = self.unpack(x);
@@ -106,12 +124,17 @@ impl Emitter<'_> {
             let quotient = self.divide_positive(positive, divisor);
             self.add(quotient, -(bias as i64))
         };
-        self.ins().ishl_imm_s(floor, 32)
+        self.compute(floor, ShiftLeft, 32)
     }
 
-    /// Exact if the divisor is at least 2, and its product with `x` fits in 64 bits.
+    /// Exact if the divisor is not 0, and its product with `x` fits in 64 bits.
     pub(super) fn divide_positive(&mut self, x: Value, divisor: u64) -> Value {
-        let reciprocal = self.constant((u64::MAX / divisor + 1) as i64);
-        self.ins().umulhi(x, reciprocal)
+        match divisor {
+            1 => x,
+            _ if divisor.is_power_of_two() => {
+                self.compute(x, ShiftRight, i64::from(divisor.ilog2()))
+            }
+            _ => self.compute(x, MultiplyHigh, (u64::MAX / divisor + 1) as i64),
+        }
     }
 }

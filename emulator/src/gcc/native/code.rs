@@ -4,18 +4,17 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use cranelift_codegen::Context;
 use rustc_hash::FxHashMap;
 
-use super::linkage::ExitReason;
+use super::baseline::Baseline;
+use super::ir::Function;
+use super::linkage::{ExitReason, Trampoline};
 use super::plan::{CompilerInput, Speculation};
 use super::planner::{self, Tables};
-use super::{baseline, linkage, translate};
+use super::portable::Portable;
+use super::{peel, translate};
 use crate::gcc::Address;
 use crate::gcc::processor::{Processor, stop_address};
-use crate::jit::Jit;
-
-type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8) -> i64;
 
 pub(super) struct Code {
     /// For each address that a jump may reach, the region rooted there, or else the `stub`.
@@ -27,13 +26,15 @@ pub(super) struct Code {
 }
 
 struct Compiler {
-    jit: Jit,
-    context: Context,
+    back_end: BackEnd,
+    function: Function,
     regions: FxHashMap<Address, Region>,
     tables: Tables,
-    /// Whether the trampoline came from the baseline back end. Only that one saves the registers
-    /// that baseline regions overwrite, and has the stack slots that they spill to.
-    allows_baseline: bool,
+}
+
+enum BackEnd {
+    Baseline(Box<Baseline>),
+    Portable(Box<Portable>),
 }
 
 #[derive(Default)]
@@ -48,9 +49,23 @@ struct Region {
 impl Code {
     /// `None` if the host is unsupported, or refuses executable memory.
     pub(super) fn new(instructions: usize, is_portable: bool) -> Option<Self> {
-        let (mut compiler, trampoline) = Compiler::with_trampoline(is_portable)?;
-        linkage::stub(&mut compiler.context.func);
-        let stub = compiler.define(is_portable)?;
+        let (back_end, stub, trampoline) = match (!is_portable)
+            .then(|| Baseline::new(instructions))
+            .flatten()
+        {
+            Some((baseline, stub, trampoline)) => {
+                (BackEnd::Baseline(baseline.into()), stub, trampoline)
+            }
+            None => Portable::new().map(|(portable, stub, trampoline)| {
+                (BackEnd::Portable(portable.into()), stub, trampoline)
+            })?,
+        };
+        let compiler = Compiler {
+            back_end,
+            function: Function::default(),
+            regions: FxHashMap::default(),
+            tables: Tables::default(),
+        };
         Some(Self {
             entries: (0..=stop_address(instructions))
                 .map(|_| AtomicPtr::new(stub))
@@ -71,7 +86,7 @@ impl Code {
     pub(super) fn enter(&self, processor: &mut Processor) -> ExitReason {
         let entry = self.entries[processor.program_counter as usize].load(Ordering::Acquire);
         // Native code does not save what it pops, so save the most that this fuel can pop. Only a
-        // call with many arguments pops more, and it is guarded against the data stack's watermark.
+        // call with many arguments pops more, and it is checked against the data stack's watermark.
         let fuel = processor.fuel as usize;
         processor.control.lower_watermark(2 * fuel);
         processor.data.lower_watermark(fuel);
@@ -80,7 +95,7 @@ impl Code {
         // `begin_slice` reserved. It checks each value's kind and each frame's size before use.
         let status = unsafe { (self.trampoline)(processor, entry) };
         #[cfg(test)]
-        crate::jit::Usage::count_cycles(fuel as u64 - processor.fuel);
+        crate::jit::Usage::count_cycles((fuel as u64).saturating_sub(processor.fuel));
         processor.program_counter = (status >> 3) as Address;
         match status & 7 {
             ExitReason::UNSUPPORTED => ExitReason::Unsupported,
@@ -109,7 +124,7 @@ impl Code {
         let region = compiler.regions.entry(root).or_default();
         let size = region.size;
         region.bailouts = region.bailouts.saturating_add(1);
-        let tolerated_bailouts = (size / 2).min(input.tuning.threshold);
+        let tolerated_bailouts = (size / 8).min(input.tuning.threshold);
         if region.bailouts > tolerated_bailouts
             && Speculation::after(region.versions - 1) != Speculation::None
         {
@@ -122,45 +137,23 @@ impl Code {
         let region = compiler.regions.entry(root).or_default();
         let speculation = Speculation::after(region.versions);
         let has_region = |address| self.has_entry(address);
-        let plan = planner::plan(root, speculation, input, &has_region, &mut compiler.tables);
-        let links = linkage::Links {
-            entries: self.entries.as_ptr().expose_provenance() as i64,
-            stub: self.stub as i64,
-        };
-        translate::region(&mut compiler.context.func, &plan, input, links);
+        let mut plan = planner::plan(root, speculation, input, &has_region, &mut compiler.tables);
+        peel::peel_loops(&mut plan);
+        translate::region(&mut compiler.function, &plan, input);
         region.versions += 1;
         region.size = region.size.max(plan.size);
         region.bailouts = 0;
-        if let Some(entry) = compiler.define(input.tuning.is_portable) {
+        let entries = self.entries.as_ptr().expose_provenance() as i64;
+        let entry = match &mut compiler.back_end {
+            BackEnd::Baseline(baseline) => baseline.compile(&compiler.function, root, entries),
+            BackEnd::Portable(portable) => portable.compile(&compiler.function, entries),
+        };
+        if let Some(entry) = entry {
             self.entries[root as usize].store(entry, Ordering::Release);
             input.profile.mark_compiled(root);
+            // Straight-line code that did not fit is as hot as this, though no jump leads there.
+            plan.continuations(input.program)
+                .for_each(|address| input.profile.count_entries(address, input.tuning.threshold));
         }
-    }
-}
-
-impl Compiler {
-    fn with_trampoline(is_portable: bool) -> Option<(Self, *mut u8)> {
-        let (mut jit, mut context) = (Jit::new(is_portable)?, Context::new());
-        linkage::trampoline(&mut context.func, jit.host_convention());
-        let code =
-            (baseline::SUPPORTS_HOST && !is_portable).then(|| baseline::compile(&context.func));
-        let code = code.flatten();
-        let allows_baseline = code.is_some();
-        let trampoline = jit.define(&mut context, code)?;
-        let compiler = Self {
-            jit,
-            context,
-            regions: FxHashMap::default(),
-            tables: Tables::default(),
-            allows_baseline,
-        };
-        Some((compiler, trampoline))
-    }
-
-    /// Compiles the context's function, which is a region or the stub.
-    fn define(&mut self, is_portable: bool) -> Option<*mut u8> {
-        let code =
-            (self.allows_baseline && !is_portable).then(|| baseline::compile(&self.context.func));
-        self.jit.define(&mut self.context, code.flatten())
     }
 }

@@ -1,25 +1,25 @@
-//! The instructions that read, write and fill frames.
+//! The instructions that make, read, write and fill frames.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use smallvec::SmallVec;
 
-use super::emitter::{AlwaysFaults, Emitted, Emitter, WORD, in_heap};
+use super::emitter::{AlwaysFaults, Emitted, Emitter, WORD, compare};
+use super::helpers::Helper;
+use super::ir::{BlockId, Input, Operation, Register, Test, Value};
 use super::plan::Speculation;
-use super::state::{Fact, FactValue, Operand, State};
-use crate::gcc::heap::{FIRST_SLOT, Heap, JOURNAL_FILTER_WORDS, Word};
-use crate::gcc::slice::SLICE_WORDS;
+use super::state::{Fact, FactValue, Fields, Operand, State};
+use crate::gcc::heap::{DISTANT_DEPTH, FIRST_SLOT, Word};
+use crate::gcc::slice::LARGE_DUMMY;
 
-const SLOTS: u32 = FIRST_SLOT as u32;
+pub(super) const SLOTS: u32 = FIRST_SLOT as u32;
 
 /// What is known of the size of a frame in the heap.
 #[derive(Clone, Copy)]
 pub(super) struct SizeCheck {
     /// It has at least this many slots.
     slots: u32,
-    /// The constant in the guard on its header. A later access to a higher slot raises this
-    /// constant instead of adding a guard.
-    bound: Option<Value>,
+    /// The block and the position of the guard on its header. A later access to a higher slot raises
+    /// that guard's constant instead of adding another.
+    guard: Option<(BlockId, usize)>,
 }
 
 /// A loop-invariant guard that a frame has a slot, perhaps with the journalling of that slot.
@@ -30,31 +30,71 @@ pub(super) struct FrameCheck {
     journalled: bool,
 }
 
-/// A store to a constant index. The journal filter lets it be journalled once per slice.
-#[derive(Clone, Copy)]
-pub(super) struct ConstantIndex {
-    index: u32,
-    /// Whether its frame is likely to be older than the slice, like a frame of globals.
-    is_long_lived: bool,
-}
-
 /// The offset of a frame's word from its tagged pointer.
 pub(super) fn offset(index: u32) -> i32 {
     WORD * index as i32 - Word::FRAME as i32
 }
 
+fn header(size: u32, dummy: bool) -> Operand {
+    Operand::Constant(Word::header(size, dummy))
+}
+
 impl Emitter<'_> {
-    pub(super) fn new_frame(
-        &mut self,
-        parent: Operand,
-        slots: Vec<Operand>,
-        dummy: bool,
-    ) -> Operand {
-        let header = Operand::Constant(Word::header(slots.len() as u32, dummy));
-        self.state.new_object(
-            Word::FRAME,
-            [header, parent].into_iter().chain(slots).collect(),
-        )
+    /// A frame of that many values from the data stack.
+    pub(super) fn new_frame(&mut self, parent: Operand, size: u32) -> Operand {
+        if size < LARGE_DUMMY {
+            let mut fields = self.pop_many(size as usize);
+            fields.insert_from_slice(0, &[header(size, false), parent]);
+            return self.state.new_object(Word::FRAME, fields);
+        }
+        let frame = self.new_large_frame(parent, size, false);
+        self.pop_into(frame, size);
+        Operand::Dynamic(frame)
+    }
+
+    pub(super) fn new_dummy(&mut self, size: u32) -> Operand {
+        if size >= LARGE_DUMMY {
+            return Operand::Dynamic(self.new_large_frame(self.state.frame, size, true));
+        }
+        let mut fields = Fields::from_elem(Operand::integer(0), FIRST_SLOT + size as usize);
+        fields[..FIRST_SLOT].copy_from_slice(&[header(size, true), self.state.frame]);
+        self.state.new_object(Word::FRAME, fields)
+    }
+
+    /// Such a frame is never virtual. Its slots are left unwritten.
+    fn new_large_frame(&mut self, parent: Operand, size: u32, dummy: bool) -> Value {
+        self.flush_integer_guards();
+        let words = [header(size, dummy), parent].map(|operand| self.word(operand));
+        let (frame, _) = self.allocate(Word::FRAME, (SLOTS + size) as i32);
+        (0..)
+            .zip(words)
+            .for_each(|(index, word)| self.store(word, frame, offset(index)));
+        self.state.learn_field(frame, 1, parent);
+        self.record_frame_size(frame, header(size, dummy));
+        frame
+    }
+
+    /// Fills a large frame from the data stack, whose depth its node has checked.
+    fn pop_into(&mut self, frame: Value, count: u32) {
+        self.flush_integer_guards();
+        let held = self.state.data.len().min(count as usize);
+        let (values, in_memory) = (self.pop_many(held), count - held as u32);
+        for (index, operand) in (SLOTS + in_memory..).zip(values) {
+            let value = self.word(operand);
+            self.store(value, frame, offset(index));
+        }
+        if in_memory > 0 {
+            let lowest =
+                self.advance(Register::DataTop, -(in_memory as i32)) - WORD * in_memory as i32;
+            let addresses = [
+                self.add(frame, offset(SLOTS).into()),
+                self.add(Register::DataTop, lowest.into()),
+            ];
+            self.emit(
+                Operation::Call(Helper::Copy, in_memory),
+                addresses.map(Input::from),
+            );
+        }
     }
 
     /// Records the size of a frame whose header has just been written. Returns false for a dummy.
@@ -64,7 +104,7 @@ impl Emitter<'_> {
         };
         let (slots, dummy) = header.as_header();
         if !dummy {
-            self.record_size_check(frame, SizeCheck { slots, bound: None });
+            self.record_size_check(frame, SizeCheck { slots, guard: None });
         }
         !dummy
     }
@@ -76,8 +116,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn ancestor(&mut self, depth: u32) -> Operand {
-        let frame = self.state.resolve(self.state.frame);
-        (0..depth).fold(frame, |frame, _| self.field(frame, Word::FRAME, 1))
+        let known = (0..=depth).rev().zip(self.state.frames()).last();
+        let (left, frame) = known.expect("the current frame is known");
+        if left < DISTANT_DEPTH {
+            return (0..left).fold(frame, |frame, _| self.field(frame, Word::FRAME, 1));
+        }
+        let key = (self.pointer(frame), Fact::Ancestor(left));
+        if let Some(&FactValue::Word(ancestor)) = self.state.facts.get(&key) {
+            return ancestor;
+        }
+        let inputs = [Register::Processor.into(), key.0.into()];
+        let ancestor =
+            Operand::Dynamic(self.evaluate(Operation::Call(Helper::Ancestor, left), inputs));
+        self.state.facts.insert(key, FactValue::Word(ancestor));
+        ancestor
     }
 
     pub(super) fn load_slot(&mut self, depth: u32, slot: u32) -> Emitted<Operand> {
@@ -94,40 +146,55 @@ impl Emitter<'_> {
             return Ok(());
         }
         self.flush_integer_guards();
-        let (frame, value) = (self.word(frame), self.word(operand));
-        self.journal_once(frame, index, depth > 0);
-        self.store(value, frame, offset(index));
-        // Any other frame in the heap may alias this one.
+        let (pointer, value) = (self.pointer(frame), self.word(operand));
+        self.journal_once(pointer, index, depth > 0);
+        self.store(value, pointer, offset(index));
+        // Any frame in the heap may alias this one, except its own ancestors and descendants.
+        let chain = self
+            .state
+            .frames()
+            .take(DISTANT_DEPTH as usize)
+            .collect::<SmallVec<[_; 8]>>();
+        let is_distinct =
+            |other| chain.contains(&frame) && chain.contains(&Operand::Dynamic(other));
         self.state
             .facts
-            .retain(|&(_, fact), _| fact != Fact::Field(index));
-        self.state.learn_field(frame, index, operand);
+            .retain(|&(other, fact), _| fact != Fact::Field(index) || is_distinct(other));
+        self.state.learn_field(pointer, index, operand);
         Ok(())
     }
 
-    /// Fills the current frame, which must be a dummy and the closure's.
-    pub(super) fn fill(&mut self, closure_frame: Operand, values: Vec<Operand>) -> Emitted<()> {
-        let size = values.len() as u32;
-        let [dummy, filled] =
-            [true, false].map(|dummy| Operand::Constant(Word::header(size, dummy)));
+    /// Fills the current frame from the data stack. It must be a dummy of that size, and the closure's.
+    pub(super) fn fill(&mut self, closure_frame: Operand, size: u32) -> Emitted<()> {
+        let [dummy, filled] = [true, false].map(|dummy| header(size, dummy));
         match (self.ancestor(0), closure_frame) {
             (Operand::Virtual(index), Operand::Virtual(other)) if index == other => {
-                let fields = &mut self.state.objects[index].fields;
-                if fields[0] != dummy {
+                if self.state.objects[index].fields[0] != dummy {
                     return Err(AlwaysFaults);
                 }
-                *fields = [filled, fields[1]].into_iter().chain(values).collect();
+                let values = self.pop_many(size as usize);
+                let fields = &mut self.state.objects[index].fields;
+                fields[0] = filled;
+                fields[FIRST_SLOT..].copy_from_slice(&values);
             }
             (Operand::Dynamic(frame), Operand::Dynamic(other)) => {
                 if frame != other {
-                    self.guard_comparison(IntCC::Equal, frame, other);
+                    self.guard(compare(frame, Test::Equal, other));
                 }
                 self.flush_integer_guards();
-                let (header, expected) = (self.load(frame, offset(0)), self.word(dummy));
-                self.guard_comparison(IntCC::Equal, header, expected);
+                let [expected, new] = [dummy, filled].map(|header| self.word(header));
+                self.emit(
+                    Operation::GuardWord(Test::Equal, offset(0)),
+                    [frame.into(), expected],
+                );
                 self.journal_once(frame, 0, false);
+                self.store(new, frame, offset(0));
                 self.record_frame_size(frame, filled);
-                for (index, operand) in [(0, filled)].into_iter().chain((SLOTS..).zip(values)) {
+                if size >= LARGE_DUMMY {
+                    self.pop_into(frame, size);
+                    return Ok(());
+                }
+                for (index, operand) in (SLOTS..).zip(self.pop_many(size as usize)) {
                     let value = self.word(operand);
                     self.store(value, frame, offset(index));
                     self.state.learn_field(frame, index, operand);
@@ -145,23 +212,33 @@ impl Emitter<'_> {
             let exists = matches!(header, Operand::Constant(header) if header.bits() > bound);
             return exists.then_some(()).ok_or(AlwaysFaults);
         }
-        let frame = self.word(frame);
+        let frame = self.pointer(frame);
         let earlier_check = self.state.number(frame, Fact::SizeCheck);
         match earlier_check.map(|number| &mut self.size_checks[number as usize]) {
             Some(check) if check.slots > slot => {}
             Some(SizeCheck {
                 slots,
-                bound: Some(constant),
+                guard: Some((block, position)),
             }) if self.speculation >= Speculation::Shapes => {
                 *slots = slot + 1;
-                let instruction = self.cursor.func.dfg.value_def(*constant).unwrap_inst();
-                self.cursor.func.replace(instruction).iconst(I64, bound);
+                self.function.blocks[*block].instructions[*position].inputs[1] = bound.into();
             }
             _ => {
-                let (header, bound) = (self.load(frame, offset(0)), self.constant(bound));
-                self.guard_comparison(IntCC::SignedGreaterThan, header, bound);
-                let (slots, bound) = (slot + 1, Some(bound));
-                self.record_size_check(frame, SizeCheck { slots, bound });
+                let guard = Some((
+                    self.state.block,
+                    self.function.blocks[self.state.block].instructions.len(),
+                ));
+                self.emit(
+                    Operation::GuardWord(Test::Greater, offset(0)),
+                    [frame.into(), bound.into()],
+                );
+                self.record_size_check(
+                    frame,
+                    SizeCheck {
+                        slots: slot + 1,
+                        guard,
+                    },
+                );
             }
         }
         Ok(())
@@ -170,18 +247,8 @@ impl Emitter<'_> {
     /// The guards that the loop's body has added since its header, on frames that stay the same
     /// from one iteration to the next. They can be hoisted out of the loop.
     pub(super) fn checks_since(&self, header: &State) -> Vec<FrameCheck> {
-        let parent = |state: &State, frame| match frame {
-            Operand::Virtual(index) => Some(state.objects[index].fields[1]),
-            Operand::Dynamic(frame) => state.field(frame, 1),
-            _ => None,
-        };
-        let chain = |state| {
-            std::iter::successors(Some(State::resolve(state, state.frame)), move |&frame| {
-                parent(state, frame)
-            })
-        };
-        let (mut checks, mut shared, mut header_frames) = (Vec::new(), false, chain(header));
-        for (depth, frame) in (0..).zip(chain(&self.state)) {
+        let (mut checks, mut shared, mut header_frames) = (Vec::new(), false, header.frames());
+        for (depth, frame) in (0..).zip(self.state.frames()) {
             let same = header_frames.next() == Some(frame);
             let Operand::Dynamic(frame) = frame else {
                 continue;
@@ -218,91 +285,20 @@ impl Emitter<'_> {
     }
 
     fn journal_once(&mut self, frame: Value, index: u32, is_long_lived: bool) {
-        let fact = (frame, Fact::Journalled(index));
-        if self.state.facts.insert(fact, FactValue::Holds).is_some() {
-            return;
+        if self
+            .state
+            .facts
+            .insert((frame, Fact::Journalled(index)), FactValue::Holds)
+            .is_none()
+        {
+            self.journal(frame, i64::from(index).into(), is_long_lived);
         }
-        let constant_index = ConstantIndex {
-            index,
-            is_long_lived,
-        };
-        self.journal(frame, Some(constant_index), |emitter| {
-            let constant = emitter.constant(index.into());
-            (constant, emitter.load(frame, offset(index)))
-        });
     }
 
-    fn skip_if(&mut self, condition: Value, target: Block) {
-        let next = self.new_block();
-        self.ins().brif(condition, target, &[], next, &[]);
-        self.switch_to(next);
-    }
-
-    fn skip_if_fresh(&mut self, frame: Value, target: Block) {
-        // The nursery has this much room after the checkpoint, so no older frame lies within it.
-        let room = (SLICE_WORDS * Word::BYTES) as i64;
-        let checkpoint = self.load(self.processor, in_heap(Heap::CHECKPOINT));
-        let distance = self.ins().isub(frame, checkpoint);
-        let fresh = self.compare(IntCC::UnsignedLessThan, distance, room);
-        self.skip_if(fresh, target);
-    }
-
-    /// Skips to `target` if the journal filter has this word. Returns the word's key, and the
-    /// offset of its entry in the filter.
-    fn skip_if_in_filter(&mut self, frame: Value, index: u32, target: Block) -> (Value, i32) {
-        let index = index as usize;
-        let (round, position) = (index / JOURNAL_FILTER_WORDS, index % JOURNAL_FILTER_WORDS);
-        // Keys cannot collide: a frame that has this word is long enough for the key to lie inside
-        // it.
-        let key = self.add(frame, (round * Word::BYTES) as i64);
-        let address = in_heap(Heap::JOURNAL_FILTER + position * Word::BYTES);
-        let stored = self.load(self.processor, address);
-        let same = self.ins().icmp(IntCC::Equal, stored, key);
-        self.skip_if(same, target);
-        (key, address)
-    }
-
-    /// The write barrier. Unless the frame was allocated in this slice, journals the index and the
-    /// old value that `entry` gives.
-    pub(super) fn journal(
-        &mut self,
-        frame: Value,
-        constant_index: Option<ConstantIndex>,
-        entry: impl FnOnce(&mut Self) -> (Value, Value),
-    ) {
-        if self.state.facts.contains_key(&(frame, Fact::Fresh)) {
-            return;
+    /// The write barrier, unless the frame is known to have been made in this slice.
+    pub(super) fn journal(&mut self, frame: Value, index: Input, is_long_lived: bool) {
+        if !self.state.facts.contains_key(&(frame, Fact::Fresh)) {
+            self.emit(Operation::Journal { is_long_lived }, [frame.into(), index]);
         }
-        let next = self.new_block();
-        // The test that is likelier to skip the journal comes first.
-        let filter_entry = match constant_index {
-            Some(ConstantIndex {
-                index,
-                is_long_lived: true,
-            }) => {
-                let filter_entry = self.skip_if_in_filter(frame, index, next);
-                self.skip_if_fresh(frame, next);
-                Some(filter_entry)
-            }
-            _ => {
-                self.skip_if_fresh(frame, next);
-                constant_index
-                    .map(|constant_index| self.skip_if_in_filter(frame, constant_index.index, next))
-            }
-        };
-        if let Some((key, address)) = filter_entry {
-            self.store(key, self.processor, address);
-        }
-        let (index, previous) = entry(self);
-        let top = self.load(self.processor, in_heap(Heap::JOURNAL));
-        let limit = self.load(self.processor, in_heap(Heap::JOURNAL_LIMIT));
-        self.guard_comparison(IntCC::UnsignedLessThan, top, limit);
-        for (number, word) in (0..).zip([frame, index, previous]) {
-            self.store(word, top, WORD * number);
-        }
-        let top = self.add(top, (3 * WORD).into());
-        self.store(top, self.processor, in_heap(Heap::JOURNAL));
-        self.ins().jump(next, &[]);
-        self.switch_to(next);
     }
 }

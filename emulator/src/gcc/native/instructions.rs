@@ -1,5 +1,7 @@
 //! The instructions that do not jump.
 
+use smallvec::smallvec;
+
 use super::emitter::{Emitted, Emitter};
 use super::state::{Condition, Operand};
 use crate::gcc::Instruction::{self, *};
@@ -31,12 +33,16 @@ impl Emitter<'_> {
                 self.field(pair, Word::PAIR, (instruction == Cdr).into())
             }
             Ldf(address) => {
-                let fields = vec![Operand::Constant(Word::code(address)), self.state.frame];
+                let fields = smallvec![Operand::Constant(Word::code(address)), self.state.frame];
                 self.state.new_object(Word::CLOSURE, fields)
             }
             Dum(size) => {
-                let slots = vec![Operand::integer(0); size as usize];
-                self.state.frame = self.new_frame(self.state.frame, slots, true);
+                self.state.frame = self.new_dummy(size);
+                return Ok(());
+            }
+            // Its node has checked that traces are discarded.
+            Dbug => {
+                self.pop();
                 return Ok(());
             }
             Brk => return Ok(()),

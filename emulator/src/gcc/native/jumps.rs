@@ -1,14 +1,13 @@
 //! The instructions that end a node: branches, calls and returns.
 
-use cranelift_codegen::ir::Value;
-use cranelift_codegen::ir::condcodes::IntCC;
-
-use super::emitter::{AlwaysFaults, Emitted, WORD};
+use super::emitter::{AlwaysFaults, Emitted, WORD, compare};
+use super::ir::{Register, Test, Value};
 use super::plan::{Edge, Node, Speculation};
-use super::state::{Condition, Operand, Register};
+use super::state::{Condition, Operand};
+use super::supported::has_precondition;
 use super::translate::{Likelihood, Translator};
 use crate::gcc::heap::Word;
-use crate::gcc::processor::JOIN_FLAG;
+use crate::gcc::processor::{JOIN_FLAG, stop_address};
 use crate::gcc::{Address, Instruction};
 
 impl Translator<'_> {
@@ -47,16 +46,13 @@ impl Translator<'_> {
             .edges
             .first()
             .is_some_and(|&(address, _)| address == target(true));
-        let (test, inverted) = match condition {
-            Condition::NonZero(value) => (value, false),
-            Condition::IsInteger(value) => {
-                let bits = if self.plan.speculation >= Speculation::Shapes {
-                    Word::PAIR
-                } else {
-                    Word::TAG_MASK
-                };
-                (self.emitter.mask(value, bits), true)
-            }
+        let comparison = |holds| match condition {
+            Condition::IsInteger(value) if self.plan.speculation >= Speculation::Shapes => compare(
+                value,
+                Test::SharesNoBit.negated_unless(holds),
+                Word::PAIR as i64,
+            ),
+            _ => self.emitter.comparison_for(condition, holds),
         };
         let side = |this: &mut Self, holds: bool| {
             if node.edge_to(target(holds)) != Edge::Bail && this.assume(condition, holds).is_err() {
@@ -64,12 +60,17 @@ impl Translator<'_> {
             }
             this.jump(node, target(holds));
         };
-        if node.edge_to(target(!likely)) == Edge::Bail {
-            self.emitter.guard(test, likely != inverted);
-        } else {
-            self.fork(test, likely == inverted, Likelihood::Unlikely, |this| {
+        if node.edge_to(target(!likely)) != Edge::Bail {
+            self.fork(comparison(!likely), Likelihood::Unlikely, |this| {
                 side(this, !likely)
             });
+        } else if let (Condition::IsInteger(value), true) = (condition, likely) {
+            self.emitter
+                .guard(self.emitter.comparison_for(condition, true));
+            self.emitter.state.learn_tag(value, 0);
+        } else {
+            let holds = comparison(likely);
+            self.emitter.guard(holds);
         }
         side(self, likely);
     }
@@ -99,16 +100,17 @@ impl Translator<'_> {
         count: u32,
     ) -> Emitted<()> {
         let emitter = &mut self.emitter;
-        emitter.reload(count as usize + 1);
+        if !has_precondition(instruction) {
+            emitter.reload(count as usize + 1);
+        }
         let closure = emitter.pop();
         emitter.guard_tag(closure, Word::CLOSURE)?;
         let [code, parent] = [0, 1].map(|index| emitter.field(closure, Word::CLOSURE, index));
-        let arguments = emitter.pop_many(count as usize);
         let mut caller = emitter.state.frame;
         if let Instruction::Ap(_) | Instruction::Tap(_) = instruction {
-            emitter.state.frame = emitter.new_frame(parent, arguments, false);
+            emitter.state.frame = emitter.new_frame(parent, count);
         } else {
-            emitter.fill(parent, arguments)?;
+            emitter.fill(parent, count)?;
             caller = emitter.ancestor(1);
         }
         if let Instruction::Ap(_) | Instruction::Rap(_) = instruction {
@@ -123,7 +125,7 @@ impl Translator<'_> {
                 self.follow(address, inlined.map_or(Edge::Exit, |edge| edge.1));
             }
             _ => {
-                let (closure, code) = (emitter.word(closure), emitter.word(code));
+                let (closure, code) = (emitter.pointer(closure), emitter.pointer(code));
                 self.dispatch(node, closure, code);
             }
         }
@@ -133,25 +135,30 @@ impl Translator<'_> {
     /// A polymorphic inline cache: compares a closure's address with each inlined target, and
     /// otherwise makes an indirect exit.
     fn dispatch(&mut self, node: &Node, closure: Value, code: Value) {
-        let complete = node.exits().is_empty() && node.otherwise == Edge::Bail;
+        let complete = node.exits().next().is_none() && node.otherwise == Edge::Bail;
         let mut inlined = node.inlined().peekable();
         while let Some((address, edge)) = inlined.next() {
-            let matches = self.emitter.equals(code, Word::code(address));
+            let expected = Word::code(address).bits();
             let enter = |this: &mut Self| {
                 let known = Operand::Constant(Word::code(address));
                 this.emitter.state.learn_field(closure, 0, known);
                 this.follow(address, edge);
             };
             if complete && inlined.peek().is_none() {
-                self.emitter.guard(matches, true);
+                self.emitter.guard(compare(code, Test::Equal, expected));
                 return enter(self);
             }
-            self.fork(matches, true, Likelihood::Likely, enter);
+            self.fork(
+                compare(code, Test::Equal, expected),
+                Likelihood::Likely,
+                enter,
+            );
         }
-        let end = Word::code(self.input.program.len() as Address).bits();
-        let inside = self.emitter.compare(IntCC::UnsignedLessThan, code, end);
-        self.emitter.guard(inside, true);
-        self.emitter.exit_to(code, node.exits());
+        self.emitter.exit_to(
+            code.into(),
+            self.input.program.len() as Address,
+            node.exits(),
+        );
     }
 
     /// `RTN` or `JOIN`.
@@ -168,23 +175,30 @@ impl Translator<'_> {
             self.jump(node, address % JOIN_FLAG);
             return Ok(());
         }
-        let flag = Word::code(JOIN_FLAG).bits();
-        let (base, offset) = emitter.advance(Register::ControlTop, -2);
-        let code = emitter.load(base, offset - WORD);
+        let flag = if joins {
+            Word::code(JOIN_FLAG).bits()
+        } else {
+            0
+        };
+        let offset = emitter.advance(Register::ControlTop, -2);
+        let code = emitter.load(Register::ControlTop, offset - WORD);
         if !joins {
-            emitter.state.frame = Operand::Dynamic(emitter.load(base, offset - 2 * WORD));
+            emitter.state.frame =
+                Operand::Dynamic(emitter.load(Register::ControlTop, offset - 2 * WORD));
         }
         for (address, edge) in node.inlined() {
-            let expected = Word::code(if joins { address + JOIN_FLAG } else { address });
-            let matches = self.emitter.equals(code, expected);
-            self.fork(matches, true, Likelihood::Likely, |this| {
+            let matches = compare(code, Test::Equal, Word::code(address).bits() + flag);
+            self.fork(matches, Likelihood::Likely, |this| {
                 this.follow(address, edge)
             });
         }
-        let is_join = self.emitter.mask(code, flag as u64);
-        self.emitter.guard(is_join, joins);
-        let code = self.emitter.add(code, if joins { -flag } else { 0 });
-        self.emitter.exit_to(code, node.exits());
+        // An entry of the other kind gives an address beyond the limit.
+        let code = self.emitter.add(code, -flag);
+        self.emitter.exit_to(
+            code.into(),
+            stop_address(self.input.program.len()) + 1,
+            node.exits(),
+        );
         Ok(())
     }
 }

@@ -1,28 +1,22 @@
-//! The calling convention of regions: the trampoline that enters them, and their exits.
+//! The calling convention of regions, and their exits.
 //!
-//! A region's arguments are the processor, the current frame and the four
-//! [`Register`](super::state::Register)s. It passes them to the next region by a tail call. The
-//! chain ends in the [`stub`], which returns to the host. A bailout returns directly.
+//! A region gets the current frame and the [`Register`]s, and passes them to the next by a jump. The
+//! chain ends when one returns a status to the host. An address without a region has a *stub*, which
+//! returns that address.
 
 use std::mem::offset_of;
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, MemFlagsData, Signature, Value};
-use cranelift_codegen::isa::CallConv;
-
-use super::emitter::{Emitter, FUEL, in_heap};
-use super::plan::Plan;
-use super::state::State;
+use super::emitter::{Emitter, in_heap};
+use super::ir::{Ending, Input, Register};
 use crate::gcc::Address;
 use crate::gcc::heap::{Heap, Stack, Word};
 use crate::gcc::processor::Processor;
 
-/// Why native code returned. Its status word is a code address plus the variant's number.
+/// Why native code returned. Its status is a code address plus the variant's number.
 pub(super) enum ExitReason {
     /// It jumped to an address that has no code.
     Uncompiled,
-    /// The next instruction is one that only the interpreter knows.
+    /// The next instruction is left to the interpreter.
     Unsupported,
     OutOfFuel,
     /// The region with this root bailed out. The processor is unusable until it is rolled back.
@@ -35,143 +29,56 @@ impl ExitReason {
     pub(super) const BAIL: i64 = 3;
 }
 
-/// The offset of the status word, which says where a region exits to and why. See [`ExitReason`].
-const STATUS: i32 = offset_of!(Processor, status) as i32;
+pub(super) const FRAME: i32 = offset_of!(Processor, frame) as i32;
 
-/// Where the processor keeps a region's arguments after the first.
-const STATE_OFFSETS: [i32; 5] = [
-    offset_of!(Processor, frame) as i32,
+/// Where the processor keeps each of [`Register::CHANGING`] while the host runs.
+pub(super) const REGISTER_OFFSETS: [i32; 4] = [
     (offset_of!(Processor, data) + Stack::TOP) as i32,
     (offset_of!(Processor, control) + Stack::TOP) as i32,
     in_heap(Heap::TOP),
-    FUEL,
+    offset_of!(Processor, fuel) as i32,
 ];
 
-/// The addresses of the program's table of entries and of its stub.
-#[derive(Clone, Copy)]
-pub(super) struct Links {
-    pub(super) entries: i64,
-    pub(super) stub: i64,
-}
+/// Enters a region, and gives the status that ends the chain.
+pub(super) type Trampoline = unsafe extern "C" fn(*mut Processor, *const u8) -> i64;
 
-fn region_signature() -> Signature {
-    signature(CallConv::Tail, 1 + STATE_OFFSETS.len())
-}
-
-fn signature(convention: CallConv, parameters: usize) -> Signature {
-    Signature {
-        params: vec![AbiParam::new(I64); parameters],
-        returns: vec![AbiParam::new(I64)],
-        ..Signature::new(convention)
-    }
-}
-
-/// Starts a function afresh, and returns a cursor in its first block and its parameters.
-fn begin<const N: usize>(
-    function: &mut Function,
-    convention: CallConv,
-) -> (FuncCursor<'_>, [Value; N]) {
-    function.clear();
-    function.signature = signature(convention, N);
-    let block = function.dfg.make_block();
-    function.layout.append_block(block);
-    let parameters = [(); N].map(|()| function.dfg.append_block_param(block, I64));
-    (FuncCursor::new(function).at_bottom(block), parameters)
-}
-
-/// Returns the status to the host. It also stands in for each region that has not been compiled.
-pub(super) fn stub(function: &mut Function) {
-    let (mut cursor, [processor, arguments @ ..]) = begin::<6>(function, CallConv::Tail);
-    for (argument, offset) in arguments.into_iter().zip(STATE_OFFSETS) {
-        cursor
-            .ins()
-            .store(MemFlagsData::trusted(), argument, processor, offset);
-    }
-    let status = cursor
-        .ins()
-        .load(I64, MemFlagsData::trusted(), processor, STATUS);
-    cursor.ins().return_(&[status]);
-}
-
-/// Takes a processor and a region in the host's calling convention, and calls the region.
-pub(super) fn trampoline(function: &mut Function, convention: CallConv) {
-    let (mut cursor, [processor, region]) = begin(function, convention);
-    let signature = cursor.func.import_signature(region_signature());
-    let mut arguments = vec![processor];
-    arguments.extend(STATE_OFFSETS.map(|offset| {
-        cursor
-            .ins()
-            .load(I64, MemFlagsData::trusted(), processor, offset)
-    }));
-    let call = cursor.ins().call_indirect(signature, region, &arguments);
-    let status = cursor.func.dfg.first_result(call);
-    cursor.ins().return_(&[status]);
-}
-
-impl<'a> Emitter<'a> {
-    /// Starts a region's function afresh.
-    pub(super) fn begin(function: &'a mut Function, plan: &Plan, links: Links) -> Self {
-        let (mut cursor, [processor, frame, registers @ ..]) = begin::<6>(function, CallConv::Tail);
-        let [start, bail] = [(); 2].map(|()| cursor.func.dfg.make_block());
-        cursor.ins().jump(start, &[]);
-        cursor.insert_block(bail);
-        cursor.func.layout.set_cold(bail);
-        let status = Word::code(plan.nodes[0].address).bits() + ExitReason::BAIL;
-        let status = cursor.ins().iconst(I64, status);
-        cursor.ins().return_(&[status]);
-        cursor.insert_block(start);
-        Self {
-            signature: cursor.func.import_signature(region_signature()),
-            cursor,
-            state: State::new(start, frame, registers),
-            processor,
-            bail,
-            links,
-            speculation: plan.speculation,
-            size_checks: Vec::new(),
-            unguarded_integers: None,
-        }
-    }
-
-    /// Tail-calls the region at an address.
+impl Emitter<'_> {
+    /// Goes on in the region at an address.
     pub(super) fn exit(&mut self, address: Address) {
-        let (arguments, code) = (self.flush_state(), Word::code(address).bits());
-        let entry = self.constant(self.links.entries + code);
-        let region = self.load(entry, 0);
-        self.tail_call(region, code, arguments);
+        self.exit_to(Word::code(address).bits().into(), Address::MAX, []);
     }
 
-    /// Tail-calls the region at a computed address. Each expected target gets an indirect jump of
-    /// its own, since hosts predict comparisons far better than one jump with several targets.
-    pub(super) fn exit_to(&mut self, code: Value, mut expected: Vec<Address>) {
-        let (arguments, signature) = (self.flush_state(), self.signature);
-        let entry = self.add(code, self.links.entries);
-        let region = self.load(entry, 0);
-        self.store(code, self.processor, STATUS);
-        expected.pop();
-        for address in expected {
-            let matches = self.equals(code, Word::code(address));
-            let (known, other) = (self.new_block(), self.new_block());
-            self.ins().brif(matches, known, &[], other, &[]);
-            self.switch_to(known);
-            self.ins()
-                .return_call_indirect(signature, region, &arguments);
-            self.switch_to(other);
-        }
-        self.ins()
-            .return_call_indirect(signature, region, &arguments);
+    /// The same for a computed address, which must be below `limit`. Hosts predict comparisons with
+    /// the `expected` ones far better than one jump with several targets.
+    pub(super) fn exit_to(
+        &mut self,
+        code: Input,
+        limit: Address,
+        expected: impl IntoIterator<Item = Address>,
+    ) {
+        let start = self.function.expected.len();
+        self.function.expected.extend(expected);
+        let expected = start..self.function.expected.len();
+        let frame = self.flush_state();
+        self.end(Ending::Exit { limit, expected }, [frame, code]);
     }
 
-    /// Returns to the host.
     pub(super) fn exit_to_host(&mut self, address: Address, reason: i64) {
-        let (arguments, stub) = (self.flush_state(), self.constant(self.links.stub));
-        self.tail_call(stub, Word::code(address).bits() + reason, arguments);
+        let frame = self.flush_state();
+        self.end(
+            Ending::Return,
+            [frame, (Word::code(address).bits() + reason).into()],
+        );
     }
 
-    fn tail_call(&mut self, region: Value, status: i64, arguments: [Value; 6]) {
-        let (status, signature) = (self.constant(status), self.signature);
-        self.store(status, self.processor, STATUS);
-        self.ins()
-            .return_call_indirect(signature, region, &arguments);
+    /// Writes the symbolic state to memory and to the registers, and gives the frame.
+    fn flush_state(&mut self) -> Input {
+        self.spill(0);
+        self.spill_control();
+        let frame = self.word(self.state.frame);
+        Register::CHANGING
+            .into_iter()
+            .for_each(|register| self.settle(register, 0));
+        frame
     }
 }

@@ -1,25 +1,27 @@
 //! Merges symbolic states where control flow joins, as in partial escape analysis.
 //!
 //! The paths must agree on which objects are virtual. Where they do not, those objects are
-//! materialised. Operands that differ become block parameters.
+//! materialised. Operands that differ become block parameters, and so do the known contents of slots.
 //!
 //! A loop's header is translated before its back edges, under optimistic [`LoopAssumptions`]. A
 //! back edge that breaks them weakens them, and the region is translated again.
 //!
 //! A *position* is an index into the list that [`State::operands`] gives.
 
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::emitter::Emitter;
-use super::frames::FrameCheck;
+use super::frames::{FrameCheck, SLOTS};
+use super::ir::{Ending, Input, Register, Value};
 use super::plan::Speculation;
-use super::state::{Fact, Operand, State};
+use super::state::{Fact, FactValue, Operand, State};
 use crate::gcc::heap::Word;
 
-/// A loop takes them all as parameters. Cranelift removes those that turn out not to change.
-const ALL_REGISTERS: [usize; 4] = [0, 1, 2, 3];
+type Operands = SmallVec<[Operand; 16]>;
+
+/// A slot of a frame in the heap, by the index of its word.
+type Slot = (Value, u32);
 
 /// What has been found to change in a loop. Everything else is assumed to be loop-invariant.
 #[derive(Clone, Default)]
@@ -33,6 +35,10 @@ pub(super) struct LoopAssumptions {
     untyped: FxHashSet<usize>,
     /// Facts that the loop's body invalidates.
     killed_facts: FxHashSet<Fact>,
+    /// The indices of the slots that the body changes to values which it knows.
+    carried: FxHashSet<u32>,
+    /// Those of them whose tag changes too.
+    untyped_slots: FxHashSet<u32>,
     /// Loop-invariant guards on frames, which are emitted once before the loop.
     hoisted: Option<Vec<FrameCheck>>,
     /// Assumes nothing, and so is never wrong.
@@ -52,8 +58,10 @@ impl LoopAssumptions {
 /// The state at a loop's header.
 pub(super) struct LoopHeader {
     state: State,
-    /// The positions that are parameters of its block, after the registers.
+    /// The positions that are parameters of its block.
     parameters: Vec<usize>,
+    /// The slots that follow them.
+    slots: Vec<Slot>,
 }
 
 impl Emitter<'_> {
@@ -79,36 +87,54 @@ impl Emitter<'_> {
             }
         };
         let mut merged = states[0].clone();
-        merged.block = self.new_block();
-        for other in &states[1..] {
-            let agrees = |key: &_, known: &mut _| other.facts.get(key) == Some(known);
-            merged.facts.retain(agrees);
-        }
-        let mut parameters = Vec::new();
-        let differs = |&index: &usize| {
-            states
-                .iter()
-                .any(|state| state.registers[index] != merged.registers[index])
+        merged.block = self.function.new_block();
+        let mut slots = Vec::new();
+        merged.facts.retain(|key, known| {
+            let mut others = states[1..].iter().map(|other| other.facts.get(key));
+            let agrees = others.clone().all(|other| other == Some(known));
+            if let (false, &(frame, Fact::Field(index @ SLOTS..))) = (agrees, key) {
+                slots.extend(
+                    others
+                        .all(|other| other.is_some())
+                        .then_some((frame, index)),
+                );
+            }
+            agrees
+        });
+        let shared_tag = |operand: &dyn Fn(usize) -> Option<Operand>| {
+            let mut tags = (0..states.len()).map(|path| states[path].tag(operand(path)?));
+            tags.next()
+                .flatten()
+                .filter(|&tag| tags.all(|other| other == Some(tag)))
         };
-        let registers: Vec<_> = ALL_REGISTERS.into_iter().filter(differs).collect();
-        self.make_register_parameters(&mut merged, &registers);
+        let mut parameters = Vec::new();
         for (index, &first) in operands[0].iter().enumerate() {
             if operands.iter().any(|operands| operands[index] != first) {
-                let pairs = states.iter().zip(&operands);
-                let mut tags = pairs.map(|(state, operands)| state.tag(operands[index]));
-                let tag = tags.next().flatten();
-                let tag = tag.filter(|&tag| tags.all(|other| other == Some(tag)));
-                self.make_parameter(&mut merged, index, tag);
+                self.make_parameter(
+                    &mut merged,
+                    index,
+                    shared_tag(&|path| Some(operands[path][index])),
+                );
                 parameters.push(index);
             }
         }
+        for &slot in &slots {
+            self.make_slot_parameter(
+                &mut merged,
+                slot,
+                shared_tag(&|path| states[path].field(slot.0, slot.1)),
+            );
+        }
         for (mut state, operands) in states.into_iter().zip(operands) {
             self.within(&mut state, |emitter| {
-                let arguments = parameters.iter().map(|&index| operands[index]);
-                emitter.jump_to(merged.block, &registers, arguments);
+                emitter.jump_to(
+                    &merged,
+                    parameters.iter().map(|&index| operands[index]),
+                    &slots,
+                );
             });
         }
-        self.resume(merged);
+        self.state = merged;
     }
 
     /// Starts a loop with the present state.
@@ -131,12 +157,10 @@ impl Emitter<'_> {
             self.hoist(check);
         }
         let mut state = self.state.clone();
-        state.block = self.new_block();
-
+        (state.block, state.offsets) = (self.function.new_block(), [0; 4]);
         state
             .facts
             .retain(|(_, fact), _| !assumed.conservative && !assumed.killed_facts.contains(fact));
-        self.make_register_parameters(&mut state, &ALL_REGISTERS);
         let varies = |index: &usize| assumed.conservative || assumed.varying.contains(index);
         let mut parameters: Vec<_> = (0..operands.len()).filter(varies).collect();
         let fixed = fixed_positions(&self.state, &operands);
@@ -147,9 +171,28 @@ impl Emitter<'_> {
             self.make_parameter(&mut state, index, tag);
         }
         let arguments = parameters.iter().map(|&index| operands[index]);
-        self.jump_to(state.block, &ALL_REGISTERS, arguments);
-        self.resume(state.clone());
-        LoopHeader { state, parameters }
+        let slots = Vec::from_iter(state.facts.keys().filter_map(|&(frame, fact)| match fact {
+            Fact::Field(index) if assumed.carried.contains(&index) => Some((frame, index)),
+            _ => None,
+        }));
+        for &slot in &slots {
+            let tag = self
+                .state
+                .field(slot.0, slot.1)
+                .and_then(|known| self.state.tag(known));
+            self.make_slot_parameter(
+                &mut state,
+                slot,
+                tag.filter(|_| !assumed.untyped_slots.contains(&slot.1)),
+            );
+        }
+        self.jump_to(&state, arguments, &slots);
+        self.state = state.clone();
+        LoopHeader {
+            state,
+            parameters,
+            slots,
+        }
     }
 
     /// Emits a back edge. If it breaks the assumptions, weakens them and returns false.
@@ -166,7 +209,7 @@ impl Emitter<'_> {
             return false;
         }
         self.spill(header.state.data.len());
-        let expected: Vec<_> = header.state.operands().map(|operand| *operand).collect();
+        let expected: Operands = header.state.operands().map(|operand| *operand).collect();
         let mut operands = compact_operands(&mut self.state);
         while let Some(index) =
             first_difference((&header.state, &expected), (&self.state, &operands))
@@ -200,13 +243,32 @@ impl Emitter<'_> {
             }
         }
         for (key, known) in &header.state.facts {
-            if self.state.facts.get(key) != Some(known) {
-                assumed.killed_facts.insert(key.1);
-                fits = false;
+            match (key.1, *known, self.state.facts.get(key)) {
+                (_, _, Some(found)) if found == known => continue,
+                (
+                    Fact::Field(index @ SLOTS..),
+                    FactValue::Word(expected),
+                    Some(&FactValue::Word(found)),
+                ) => {
+                    let tag = header.state.tag(expected);
+                    let keeps_tag = tag.is_none() || self.state.tag(found) == tag;
+                    if keeps_tag && header.slots.contains(&(key.0, index)) {
+                        continue;
+                    }
+                    assumed.carried.insert(index);
+                    assumed.untyped_slots.extend((!keeps_tag).then_some(index));
+                }
+                (fact, ..) => _ = assumed.killed_facts.insert(fact),
             }
+            fits = false;
         }
-        let arguments = header.parameters.iter().map(|&index| operands[index]);
-        self.jump_to(header.state.block, &ALL_REGISTERS, arguments);
+        if fits {
+            self.jump_to(
+                &header.state,
+                header.parameters.iter().map(|&index| operands[index]),
+                &header.slots,
+            );
+        }
         fits
     }
 
@@ -216,40 +278,44 @@ impl Emitter<'_> {
         }
     }
 
-    fn make_register_parameters(&mut self, state: &mut State, registers: &[usize]) {
-        for &index in registers {
-            let parameter = self.cursor.func.dfg.append_block_param(state.block, I64);
-            state.registers[index] = parameter.into();
-        }
+    fn new_parameter(&mut self, state: &mut State, tag: Option<u64>) -> Operand {
+        let parameter = self.function.new_parameter(state.block);
+        tag.into_iter()
+            .for_each(|tag| state.learn_tag(parameter, tag));
+        Operand::Dynamic(parameter)
     }
 
     /// Makes the operand at a position a parameter of the state's block.
     fn make_parameter(&mut self, state: &mut State, index: usize, tag: Option<u64>) {
-        let parameter = self.cursor.func.dfg.append_block_param(state.block, I64);
+        let parameter = self.new_parameter(state, tag);
         if let Some(operand) = state.operands().nth(index) {
-            *operand = Operand::Dynamic(parameter);
-        }
-        if let Some(tag) = tag {
-            state.learn_tag(parameter, tag);
+            *operand = parameter;
         }
     }
 
-    fn jump_to(
-        &mut self,
-        block: Block,
-        registers: &[usize],
-        operands: impl Iterator<Item = Operand>,
-    ) {
-        let mut arguments: Vec<_> = registers
+    fn make_slot_parameter(&mut self, state: &mut State, (frame, index): Slot, tag: Option<u64>) {
+        let parameter = self.new_parameter(state, tag);
+        state.learn_field(frame, index, parameter);
+    }
+
+    /// Jumps to the block of another state, with the operands and then the contents of the slots.
+    fn jump_to(&mut self, target: &State, operands: impl Iterator<Item = Operand>, slots: &[Slot]) {
+        let contents = slots
             .iter()
-            .map(|&index| BlockArg::Value(self.register(index)))
+            .map(|&(frame, index)| self.state.field(frame, index).expect("every path knows it"));
+        let operands: Operands = operands.chain(contents).collect();
+        let arguments: SmallVec<[Input; 16]> = operands
+            .into_iter()
+            .map(|operand| self.word(operand))
             .collect();
-        arguments.extend(operands.map(|operand| BlockArg::Value(self.word(operand))));
-        self.ins().jump(block, &arguments);
+        for register in Register::CHANGING {
+            self.settle(register, target.offsets[register as usize]);
+        }
+        self.end(Ending::Jump(target.block), arguments);
     }
 }
 
-fn compact_operands(state: &mut State) -> Vec<Operand> {
+fn compact_operands(state: &mut State) -> Operands {
     state.compact();
     state.operands().map(|operand| *operand).collect()
 }

@@ -1,4 +1,4 @@
-//! The native engine: a JIT compiler for the hot regions of a program, through Cranelift's IR.
+//! The native engine: a JIT compiler for the hot regions of a program.
 //!
 //! Native code raises no faults. When a guard fails, or a branch goes where the profile has never
 //! seen it go, the code *bails out*. Deoptimisation is by rollback: the slice is undone and run
@@ -10,12 +10,16 @@ mod baseline;
 mod code;
 mod emitter;
 mod frames;
+mod helpers;
 mod instructions;
+mod ir;
 mod jumps;
 mod linkage;
 mod merge;
+mod peel;
 mod plan;
 mod planner;
+mod portable;
 mod profile;
 mod state;
 mod supported;
@@ -74,6 +78,7 @@ impl Runner<'_> {
     pub(super) fn run_slice(&self, processor: &mut Processor) -> Fallible<Pause> {
         let start = (processor.program_counter, processor.frame);
         let traces = processor.traces.as_ref().map_or(0, Vec::len);
+        processor.keeps_traces = processor.traces.is_some().into();
         let fuel = processor.fuel;
         let (mut safe_cycles, mut risky_cycles) = (fuel, 0);
         loop {
@@ -91,12 +96,13 @@ impl Runner<'_> {
             if let Some(all) = &mut processor.traces {
                 all.truncate(traces);
             }
+            processor.cycles_since_bailout = 0;
             processor.heap.roll_back();
             processor.data.roll_back();
             processor.control.roll_back();
 
-            // The region can have run its whole size since it last stored the fuel.
-            let reached = safe_cycles - processor.fuel;
+            // The region can have run its whole size beyond what the fuel says.
+            let reached = safe_cycles.saturating_sub(processor.fuel);
             risky_cycles = reached + code.record_bailout(root, self.compiler_input());
             // A region is not entered within the fuel margin, so first try adding that margin.
             safe_cycles = match reached + u64::from(self.tuning.fuel_margin) {

@@ -27,7 +27,8 @@ pub(super) enum Speculation {
     None,
     /// Also that jumps go only where they have gone before.
     Branches,
-    /// Also that `ATOM` meets no closure, and that a frame has the slots that any branch uses.
+    /// Also that `ATOM` meets no closure, that a frame has the slots that any branch uses, and that a
+    /// table's index is within its rows.
     Shapes,
 }
 
@@ -50,6 +51,7 @@ pub(super) struct Plan {
     pub(super) speculation: Speculation,
 }
 
+#[derive(Clone)]
 pub(super) struct Node {
     pub(super) address: Address,
     /// The decision tree at its address, if there is one. `instructions` is then the tree's leaf.
@@ -63,6 +65,7 @@ pub(super) struct Node {
     pub(super) context: InlineContext,
     /// How likely a run of the region is to get here.
     pub(super) weight: f32,
+    pub(super) role: Role,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,10 +78,25 @@ pub(super) enum Edge {
     Bail,
 }
 
+/// What a node is to a loop whose first turn has been peeled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    None,
+    /// It starts the first turn, and this node starts the others.
+    FirstTurn(usize),
+    LaterTurns,
+}
+
 /// The return and join addresses of the inlined calls and `SEL`s, innermost last.
-pub(super) type InlineContext = Vec<Address>;
+pub(super) type InlineContext = smallvec::SmallVec<[Address; 6]>;
 
 impl Node {
+    /// The most cycles that it takes.
+    pub(super) fn size(&self) -> u32 {
+        let comparisons = self.table.as_ref().map_or(0, |table| *table.cycles.end());
+        self.instructions.len().max(1) as u32 + comparisons as u32
+    }
+
     pub(super) fn edge_to(&self, address: Address) -> Edge {
         let edge = self.edges.iter().find(|edge| edge.0 == address);
         edge.map_or(self.otherwise, |edge| edge.1)
@@ -93,13 +111,25 @@ impl Node {
     }
 
     /// The expected addresses outside the region.
-    pub(super) fn exits(&self) -> Vec<Address> {
+    pub(super) fn exits(&self) -> impl Iterator<Item = Address> {
         let exits = self.edges.iter().filter(|edge| edge.1 == Edge::Exit);
-        exits.map(|edge| edge.0).collect()
+        exits.map(|edge| edge.0)
     }
 }
 
 impl Plan {
+    /// The addresses at which it exits without a jump.
+    pub(super) fn continuations(&self, program: &[Instruction]) -> impl Iterator<Item = Address> {
+        let falls_through = |node: &&Node| {
+            !node.instructions.is_empty()
+                && !program[node.instructions.end as usize - 1].transfers_control()
+        };
+        self.nodes
+            .iter()
+            .filter(falls_through)
+            .flat_map(Node::exits)
+    }
+
     pub(super) fn is_in_loop(&self, start: usize) -> bool {
         let (mut pending, mut seen) = (vec![start], vec![false; self.nodes.len()]);
         while let Some(node) = pending.pop() {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
-use super::plan::{CompilerInput, Edge, InlineContext, Node, Plan, Speculation};
-use super::supported::is_supported;
+use super::plan::{CompilerInput, Edge, InlineContext, Node, Plan, Role, Speculation};
+use super::supported::{has_precondition, is_supported};
 use super::table::Table;
 use crate::gcc::processor::JOIN_FLAG;
 use crate::gcc::{Address, Instruction};
@@ -158,8 +159,6 @@ impl Planner<'_> {
         let index = self.plan.nodes.len();
         let (table, instructions) = self.block_at(address);
         self.known.insert((address, context.clone()), index);
-        self.plan.size += instructions.len().max(1) as u32
-            + table.as_ref().map_or(0, |table| *table.cycles.end() as u32);
         let mut node = Node {
             address,
             table,
@@ -168,7 +167,9 @@ impl Planner<'_> {
             otherwise: Edge::Exit,
             context,
             weight,
+            role: Role::None,
         };
+        self.plan.size += node.size();
         if node.instructions.is_empty() {
             node.otherwise = Edge::Unsupported;
         } else {
@@ -213,7 +214,7 @@ impl Planner<'_> {
 
     fn add_returns(&mut self, node: &mut Node) {
         if let Some((&address, context)) = node.context.split_last() {
-            let (target, context) = (address % JOIN_FLAG, context.to_vec());
+            let (target, context) = (address % JOIN_FLAG, InlineContext::from(context));
             if (target as usize) < self.input.program.len() {
                 let index = self.add_candidate(node, target, context, node.weight, false);
                 self.queue.push((node.weight.to_bits(), index));
@@ -260,15 +261,15 @@ impl Planner<'_> {
     }
 
     /// Where an instruction is expected to go and how often, likeliest first.
-    fn targets(&self, address: Address) -> Vec<(Address, u32)> {
+    fn targets(&self, address: Address) -> SmallVec<[(Address, u32); 8]> {
         use Instruction::*;
         let program = self.input.program;
-        let mut targets: Vec<_> = self.input.profile.targets(address).collect();
+        let mut targets: SmallVec<_> = self.input.profile.targets(address).collect();
         match program[..=address as usize] {
             [.., Sel(yes, no) | Tsel(yes, no)]
                 if self.input.tuning.threshold == 0 || targets.is_empty() =>
             {
-                targets = vec![(yes, 1), (no, 1)];
+                targets = smallvec![(yes, 1), (no, 1)];
                 targets.dedup();
             }
             [.., Ldf(target), Ap(_) | Tap(_) | Rap(_) | Trap(_)] if targets.is_empty() => {
@@ -277,7 +278,7 @@ impl Planner<'_> {
             [.., last] if !last.transfers_control() => targets.push((address + 1, 1)),
             _ => {}
         }
-        targets.retain(|&(target, _)| (target as usize) < program.len());
+        targets.retain(|&mut (target, _)| (target as usize) < program.len());
         targets.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         targets
     }
@@ -304,8 +305,9 @@ impl Planner<'_> {
             .iter()
             .take(MAX_BLOCK_LENGTH)
         {
-            let is_jump_target = end > start && self.input.profile.entry_count(end) > 0;
-            if is_jump_target || !is_supported(instruction) || self.table_at(end).is_some() {
+            let starts_block = end > start
+                && (self.input.profile.entry_count(end) > 0 || has_precondition(instruction));
+            if starts_block || !is_supported(instruction) || self.table_at(end).is_some() {
                 break;
             }
             end += 1;

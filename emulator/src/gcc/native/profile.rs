@@ -14,7 +14,11 @@ const COMPILED: u32 = 1 << 31;
 pub(super) struct Profile {
     /// For each address, how often a jump has landed there.
     entry_counts: Box<[AtomicU32]>,
-    /// For each address, its first few targets and how often each was taken.
+    /// For each address, its row in `edges`, or 0 if it has not jumped yet. So the rows in use lie
+    /// together, on few pages.
+    rows: Box<[AtomicU32]>,
+    last_row: AtomicU32,
+    /// A jump's first few targets, and how often each was taken. Row 0 stays empty.
     edges: Box<[[Edge; MAX_TARGETS]]>,
 }
 
@@ -30,7 +34,9 @@ impl Profile {
         unsafe {
             Self {
                 entry_counts: Box::new_zeroed_slice(instructions).assume_init(),
-                edges: Box::new_zeroed_slice(instructions).assume_init(),
+                rows: Box::new_zeroed_slice(instructions).assume_init(),
+                last_row: AtomicU32::new(0),
+                edges: Box::new_zeroed_slice(instructions + 1).assume_init(),
             }
         }
     }
@@ -38,7 +44,10 @@ impl Profile {
     /// Counts a jump, and returns its target's entry count.
     #[inline(always)]
     pub(super) fn record(&self, from: Address, to: Address) -> u32 {
-        let edges = &self.edges[from as usize];
+        let edges = &self.edges[match self.rows[from as usize].load(Relaxed) {
+            0 => self.add_row(from),
+            row => row as usize,
+        }];
         // Choosing between the first two without a branch spares the host a misprediction.
         let likely = &edges[usize::from(edges[0].target.load(Relaxed) != to)];
         if likely.target.load(Relaxed) == to {
@@ -47,6 +56,19 @@ impl Profile {
             record_other(edges, to);
         }
         self.count_entry(to)
+    }
+
+    /// Threads that race here waste a row each, so the last may be shared.
+    #[cold]
+    fn add_row(&self, from: Address) -> usize {
+        let row = (self.last_row.fetch_add(1, Relaxed) + 1).min(self.rows.len() as u32);
+        self.rows[from as usize].store(row, Relaxed);
+        row as usize
+    }
+
+    /// Raises an address's entry count to at least this.
+    pub(super) fn count_entries(&self, address: Address, count: u32) {
+        self.entry_counts[address as usize].fetch_max(count, Relaxed);
     }
 
     /// Adds 1 to an address's entry count, and returns the count.
@@ -68,7 +90,7 @@ impl Profile {
 
     /// The known targets of the instruction at an address, and their counts.
     pub(super) fn targets(&self, from: Address) -> impl Iterator<Item = (Address, u32)> {
-        let edges = self.edges[from as usize].iter();
+        let edges = self.edges[self.rows[from as usize].load(Relaxed) as usize].iter();
         let edges = edges.map(|edge| (edge.target.load(Relaxed), edge.count.load(Relaxed)));
         edges.filter(|&(_, count)| count > 0)
     }
@@ -89,8 +111,8 @@ fn record_other(edges: &[Edge], to: Address) {
 }
 
 #[inline(always)]
-fn increment(program_counter: &AtomicU32) -> u32 {
-    let count = program_counter.load(Relaxed).saturating_add(1);
-    program_counter.store(count, Relaxed);
+fn increment(counter: &AtomicU32) -> u32 {
+    let count = counter.load(Relaxed).saturating_add(1);
+    counter.store(count, Relaxed);
     count
 }

@@ -3,9 +3,10 @@
 //! Pushes and allocations change only this state. A value reaches memory when it escapes, and most
 //! never do.
 
-use cranelift_codegen::ir::{Block, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
+use super::ir::{BlockId, Value};
 use crate::gcc::Address;
 use crate::gcc::heap::Word;
 
@@ -24,6 +25,8 @@ pub(super) enum Operand {
 pub(super) enum Condition {
     NonZero(Value),
     IsInteger(Value),
+    /// An index into the emitter's comparisons.
+    Comparison(u32),
 }
 
 impl Operand {
@@ -39,11 +42,13 @@ impl Operand {
     }
 }
 
+pub(super) type Fields = SmallVec<[Operand; 5]>;
+
 /// A pair, closure or frame whose allocation has been put off (scalar replacement).
 #[derive(Clone, Debug)]
 pub(super) struct VirtualObject {
     pub(super) tag: u64,
-    pub(super) fields: Vec<Operand>,
+    pub(super) fields: Fields,
     /// Its pointer once it is in the heap. After that, `fields` is no longer used.
     pub(super) materialised: Option<Value>,
 }
@@ -60,6 +65,10 @@ pub(super) enum Fact {
     Fresh,
     /// A word of this frame is in the journal, if it needs to be.
     Journalled(u32),
+    /// This frame's ancestor at that depth.
+    Ancestor(u32),
+    /// This frame was the parent of the current one in the peeled turn of the loop with that header.
+    ParentInLoop(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,57 +78,35 @@ pub(super) enum FactValue {
     Word(Operand),
 }
 
-/// The parts of the processor that regions keep in the host's registers, besides the frame.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Register {
-    DataTop,
-    ControlTop,
-    HeapTop,
-    Fuel,
-}
-
-/// A register's value. Constant additions are summed in `offset`, and emitted only when needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct BasePlusOffset {
-    pub(super) base: Value,
-    pub(super) offset: i32,
-}
-
-impl From<Value> for BasePlusOffset {
-    fn from(base: Value) -> Self {
-        Self { base, offset: 0 }
-    }
-}
-
 #[derive(Clone)]
 pub(super) struct State {
     /// Where the code for this point goes.
-    pub(super) block: Block,
+    pub(super) block: BlockId,
     pub(super) frame: Operand,
     /// The values above the data stack in memory.
-    pub(super) data: Vec<Operand>,
+    pub(super) data: SmallVec<[Operand; 8]>,
     /// The entries above the control stack in memory.
-    pub(super) control: Vec<(Operand, Address)>,
+    pub(super) control: SmallVec<[(Operand, Address); 4]>,
     pub(super) objects: Vec<VirtualObject>,
     pub(super) facts: FxHashMap<(Value, Fact), FactValue>,
-    /// Indexed by [`Register`].
-    pub(super) registers: [BasePlusOffset; 4],
+    /// What is still to be added to each register that changes.
+    pub(super) offsets: [i32; 4],
 }
 
 impl State {
-    pub(super) fn new(block: Block, frame: Value, registers: [Value; 4]) -> Self {
+    pub(super) fn new(block: BlockId, frame: Value) -> Self {
         Self {
             block,
             frame: Operand::Dynamic(frame),
-            data: Vec::new(),
-            control: Vec::new(),
+            data: SmallVec::new(),
+            control: SmallVec::new(),
             objects: Vec::new(),
-            facts: FxHashMap::default(),
-            registers: registers.map(BasePlusOffset::from),
+            facts: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+            offsets: [0; 4],
         }
     }
 
-    pub(super) fn new_object(&mut self, tag: u64, fields: Vec<Operand>) -> Operand {
+    pub(super) fn new_object(&mut self, tag: u64, fields: Fields) -> Operand {
         self.objects.push(VirtualObject {
             tag,
             fields,
@@ -171,12 +158,29 @@ impl State {
             .insert((object, Fact::Field(index)), FactValue::Word(operand));
     }
 
+    /// A frame's parent, if that is known without a load.
+    pub(super) fn parent(&self, frame: Operand) -> Option<Operand> {
+        match self.resolve(frame) {
+            Operand::Virtual(index) => Some(self.resolve(self.objects[index].fields[1])),
+            Operand::Dynamic(frame) => self.field(frame, 1),
+            _ => None,
+        }
+    }
+
+    /// The current frame, and as many of its ancestors as are known.
+    pub(super) fn frames(&self) -> impl Iterator<Item = Operand> {
+        std::iter::successors(Some(self.resolve(self.frame)), |&frame| self.parent(frame))
+    }
+
     /// Drops dead and materialised objects, and renumbers the rest in the order of
     /// [`operands`](Self::operands). Two states then have the same shape if their virtual objects
     /// are at the same positions.
     pub(super) fn compact(&mut self) {
+        if self.objects.is_empty() {
+            return;
+        }
         let old = std::mem::take(&mut self.objects);
-        let mut numbers = vec![None; old.len()];
+        let mut numbers = SmallVec::<[_; 32]>::from_elem(None, old.len());
         let mut live: Vec<VirtualObject> = Vec::new();
         let mut renumber = |operand: Operand, live: &mut Vec<VirtualObject>| match operand {
             Operand::Virtual(index) => old[index]

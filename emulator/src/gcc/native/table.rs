@@ -18,7 +18,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::profile::Profile;
-use super::supported::is_supported;
+use super::supported::{has_precondition, is_supported};
 use crate::gcc::interpreter::calculate;
 use crate::gcc::{Address, Instruction};
 
@@ -38,12 +38,14 @@ pub(super) struct Table {
     /// ones. If not, the tree has a leaf of another kind there, such as a fault, and the code bails
     /// out.
     pub(super) open_ended: [bool; 2],
-    /// Each row is the cycles, then an operand for each of `varying`.
+    /// Each row is the cycles, negated, and then an operand for each of `varying`.
     pub(super) rows: Box<[i32]>,
     /// The leaf that is compiled in place of all of them.
     pub(super) leaf: Range<Address>,
     /// Its `LD`, `ST` and `LDC` instructions whose last operand comes from the table.
     pub(super) varying: Vec<Address>,
+    /// For each of those, its operand in the first row, if that goes up by 1 from row to row.
+    pub(super) counting_from: Vec<Option<i32>>,
     /// The fewest and most cycles in any row.
     pub(super) cycles: RangeInclusive<i32>,
 }
@@ -157,7 +159,12 @@ fn relocatable_block(program: &[Instruction], start: Address) -> Option<&[Instru
         .position(|instruction| instruction.transfers_control())?;
     // The other jumps push their own address.
     let is_relocatable = matches!(rest[last], Rtn | Join | Tsel(..) | Tap(_) | Trap(_));
-    Some(&rest[..=last]).filter(|run| is_relocatable && run.iter().copied().all(is_supported))
+    Some(&rest[..=last]).filter(|run| {
+        is_relocatable
+            && run
+                .iter()
+                .all(|&own| is_supported(own) && !has_precondition(own))
+    })
 }
 
 /// An instruction with 0 for the operand that may vary, and that operand.
@@ -171,6 +178,10 @@ fn without_operand(instruction: Instruction) -> (Instruction, i32) {
 }
 
 impl Table {
+    pub(super) fn columns(&self) -> usize {
+        1 + self.varying.len()
+    }
+
     /// Whether a tree could start here. This is much quicker than finding out.
     pub(super) fn may_start_at(program: &[Instruction], address: Address) -> bool {
         Comparison::at(program, address).is_some_and(|root| {
@@ -231,15 +242,30 @@ impl Table {
             let operands = varying
                 .iter()
                 .map(move |&position| without_operand(at(leaf, position)).1);
-            std::iter::once(leaf.cycles).chain(operands)
+            std::iter::once(-leaf.cycles).chain(operands)
         };
         let cycles = leaves.iter().map(|leaf| leaf.cycles);
+        let rows: Box<[i32]> = covered
+            .clone()
+            .step_by(stride as usize)
+            .flat_map(row)
+            .collect();
+        let counting_from = |column: usize| {
+            let mut operands = rows[column..]
+                .iter()
+                .step_by(1 + varying.len())
+                .zip(i64::from(rows[column])..);
+            operands
+                .all(|(&operand, count)| i64::from(operand) == count)
+                .then_some(rows[column])
+        };
         Some(Self {
+            counting_from: (1..=varying.len()).map(counting_from).collect(),
             index,
             origin: covered.start,
             stride,
             open_ended,
-            rows: covered.step_by(stride as usize).flat_map(row).collect(),
+            rows,
             leaf: model..model + code.len() as Address,
             varying: varying
                 .iter()

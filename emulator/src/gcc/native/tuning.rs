@@ -19,7 +19,7 @@ pub(in crate::gcc) struct Tuning {
     /// slice tends to end at the start of a region, where the next slice can enter native code at
     /// once.
     pub(in crate::gcc) fuel_margin: u32,
-    /// Whether to use only what every host has: Cranelift's back end and its memory provider.
+    /// Whether to use only what every host has: Cranelift's back end.
     pub(in crate::gcc) is_portable: bool,
 }
 

@@ -16,6 +16,9 @@ fn transcript(
 ) -> Vec<String> {
     let mut random = Rng::with_seed(seed);
     let mut lines = Vec::new();
+    if random.bool() {
+        machine.discard_traces();
+    }
     let mut note = |machine: &mut Machine, outcome: &Outcome| {
         let show = |value: &Value| format!("{:.200}", machine.view(value));
         let result = outcome

@@ -57,6 +57,8 @@ impl Generator<'_> {
             Ldc(0),
             Ld(small, 1),
             Ld(0, 40),
+            Ld(40, 0),
+            Ap(70),
             St(small, 0),
             Add,
             Div,
@@ -90,6 +92,10 @@ impl Generator<'_> {
             (0, _) => self.leaf(wanted),
             (1 | 2, _) => self.conditional(wanted, smaller),
             (3, _) => self.bind(smaller, |generator| generator.expression(wanted, smaller)),
+            (4, _) if self.random.u8(..12) == 0 => {
+                let depth = self.random.u32(15..50);
+                self.nested(depth, wanted, smaller);
+            }
             (4 | 5, _) => {
                 self.statement(smaller);
                 self.expression(wanted, smaller);
@@ -173,8 +179,8 @@ impl Generator<'_> {
     fn statement(&mut self, size: u32) {
         let stored = self.pick(&[Type::Integer, Type::Tree, Type::Tree, Type::Function]);
         match self.variable(&[stored]) {
+            _ if self.random.u8(..10) == 0 => self.apply(&[Type::Integer], size, Dbug),
             Some((depth, slot)) => self.apply(&[stored], size, St(depth, slot)),
-            None if self.random.u8(..4) == 0 => self.apply(&[Type::Integer], size, Dbug),
             None => {}
         }
     }
@@ -220,7 +226,8 @@ impl Generator<'_> {
 
     fn bind(&mut self, size: u32, body: impl FnOnce(&mut Self)) {
         let choices = [Type::Integer, Type::Tree, Type::Function];
-        let types: Vec<_> = (0..self.random.usize(..5))
+        let is_large = self.random.u8(..30) == 0;
+        let types: Vec<_> = (0..self.random.usize(if is_large { 60..80 } else { 0..5 }))
             .map(|_| self.pick(&choices))
             .collect();
         let (count, dummy) = (types.len() as u32, self.random.bool());
@@ -230,10 +237,22 @@ impl Generator<'_> {
         }
         types
             .iter()
-            .for_each(|&slot| self.expression(slot, size / 2));
+            .for_each(|&slot| self.expression(slot, if is_large { 0 } else { size / 2 }));
         self.frames.pop_if(|_| dummy);
         self.closure(types, body);
         self.code.push(if dummy { Rap(count) } else { Ap(count) });
+    }
+
+    /// An expression inside that many frames of one variable each.
+    fn nested(&mut self, depth: u32, wanted: Type, size: u32) {
+        if depth == 0 {
+            return self.expression(wanted, size);
+        }
+        self.leaf(Type::Integer);
+        self.closure(vec![Type::Integer], |generator| {
+            generator.nested(depth - 1, wanted, size)
+        });
+        self.code.push(Ap(1));
     }
 
     /// A tree's half, or 0 if it is an integer. A closure faults.

@@ -1,12 +1,15 @@
-//! Each back end, alone and mixed with the other, with proof that its code ran.
+//! Each back end, with proof that its code ran.
 
 use fastrand::Rng;
 
 use super::engines::compare_with_interpreter;
 use super::machine::{COUNT_DOWN, program, rotation};
 use crate::gcc::native::{HAS_BASELINE, Tuning};
-use crate::gcc::{Engine, Machine, Program};
+use crate::gcc::{Engine, Machine, Outcome, Program};
 use crate::jit::Usage;
+
+#[path = "../../../benches/programs/unusual.rs"]
+mod unusual_programs;
 
 /// Compiles on first sight, as a host other than x86-64 does.
 const PORTABLE: Tuning = Tuning {
@@ -30,7 +33,6 @@ fn back_ends(usage: &Usage) -> [bool; 2] {
 
 const HOST_ONLY: [bool; 2] = [HAS_BASELINE, !HAS_BASELINE];
 const CRANELIFT_ONLY: [bool; 2] = [false, true];
-const BOTH: [bool; 2] = [HAS_BASELINE, true];
 
 #[track_caller]
 fn check_generated_programs(expected: [bool; 2], tuning: fn(&mut Rng) -> Tuning) {
@@ -55,14 +57,6 @@ fn cranelift_alone_agrees_with_the_interpreter() {
     check_generated_programs(CRANELIFT_ONLY, |random| low_threshold(random, true));
 }
 
-#[test]
-fn regions_from_both_back_ends_work_together() {
-    check_generated_programs(BOTH, |random| {
-        let is_portable = random.bool();
-        low_threshold(random, is_portable)
-    });
-}
-
 /// Gives the result of a run, which must be an integer if there is one, and its usage.
 fn run(mut machine: Machine, arguments: &[i32]) -> (Option<i32>, Usage) {
     let arguments: Vec<_> = arguments.iter().map(|&number| number.into()).collect();
@@ -82,12 +76,12 @@ fn a_hot_loop_runs_natively_unless_the_engine_is_the_interpreter() {
     let machine = |engine| Machine::new(&program(COUNT_DOWN), engine);
     for (machine, expected, native_cycles) in [
         (machine(Engine::Interpreter), [false; 2], 0..1),
-        (machine(Engine::Auto), HOST_ONLY, 550_000..600_002),
-        (machine(Engine::Native), HOST_ONLY, 590_000..600_002),
+        (machine(Engine::Auto), HOST_ONLY, 550_000..700_000),
+        (machine(Engine::Native), HOST_ONLY, 590_000..700_000),
         (
             portable_machine(&program(COUNT_DOWN)),
             CRANELIFT_ONLY,
-            590_000..600_002,
+            590_000..700_000,
         ),
     ] {
         let (_, usage) = run(machine, &[100_000]);
@@ -97,27 +91,46 @@ fn a_hot_loop_runs_natively_unless_the_engine_is_the_interpreter() {
 }
 
 #[test]
-fn cranelift_takes_a_region_with_too_many_spills() {
-    for (size, expected) in [(40, HOST_ONLY), (700, BOTH)] {
+fn more_values_than_registers_stay_in_a_loop() {
+    for size in [40, 63, 700] {
         let (text, hash) = rotation(size);
         let (result, usage) = run(Machine::new(&program(&text), Engine::Native), &[]);
         assert_eq!(
             (result, back_ends(&usage)),
-            (Some(hash), expected),
+            (Some(hash), HOST_ONLY),
             "{size}"
         );
     }
 }
 
-/// A baseline region would spill over the stack frames of Cranelift's trampoline and its callers.
 #[test]
-fn no_baseline_region_runs_under_cranelifts_trampoline() {
-    let (text, hash) = rotation(40);
-    let program = program(&text);
-    let mut first = portable_machine(&program);
-    first.start_run(&[], None);
-    assert!(first.advance(1).is_none());
-
-    let (result, usage) = run(Machine::new(&program, Engine::Native), &[]);
-    assert_eq!((result, back_ends(&usage)), (Some(hash), CRANELIFT_ONLY));
+fn unusual_loops_run_natively() {
+    for (name, text) in unusual_programs::all() {
+        let machine = |engine| {
+            let mut machine = Machine::new(&program(&text), engine);
+            machine.discard_traces();
+            machine
+        };
+        let expected = machine(Engine::Interpreter).run(&[300.into()], None);
+        let mut portable = machine(Engine::Auto);
+        portable.tuning = Some(Tuning {
+            threshold: 4,
+            ..PORTABLE
+        });
+        let mut host = machine(Engine::Auto);
+        host.tuning = Some(Tuning {
+            threshold: 4,
+            ..Tuning::EAGER
+        });
+        for mut machine in [host, portable] {
+            let (outcome, usage) = Usage::of(|| machine.run(&[300.into()], None));
+            let result = |outcome: &Outcome| outcome.result.clone().unwrap().unwrap().as_integer();
+            assert_eq!(
+                (result(&outcome), outcome.cycles),
+                (result(&expected), expected.cycles),
+                "{name}"
+            );
+            assert!(usage.cycles > outcome.cycles * 3 / 4, "{name}: {usage:?}");
+        }
+    }
 }

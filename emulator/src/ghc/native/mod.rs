@@ -9,8 +9,6 @@ mod translate;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use cranelift_codegen::Context;
-
 use super::Instruction;
 use super::decode::CELLS;
 use crate::gcc::Engine;
@@ -51,14 +49,8 @@ impl Shared {
             Engine::Native => true,
         };
         is_wanted
-            .then(|| self.code.get_or_init(|| Code::new(program, false)))?
+            .then(|| self.code.get_or_init(|| Code::new(program)))?
             .as_ref()
-    }
-
-    /// Compiles the program now, as a host other than x86-64 would.
-    #[cfg(test)]
-    pub(super) fn compile_portably(&self, program: &[Instruction]) {
-        self.code.get_or_init(|| Code::new(program, true));
     }
 
     /// Counts interpreted cycles, and says whether they have cost as much as compiling would.
@@ -83,10 +75,10 @@ pub(super) struct Code {
 
 impl Code {
     #[cold]
-    fn new(program: &[Instruction], is_portable: bool) -> Option<Self> {
-        let mut jit = Jit::new(is_portable)?;
+    fn new(program: &[Instruction]) -> Option<Self> {
+        let mut jit = Jit::new()?;
         let function = translate::program(program, jit.host_convention());
-        let entry = jit.define(&mut Context::for_function(function), None)?;
+        let entry = jit.define(function)?;
         Some(Self {
             // SAFETY: it was compiled with this signature, in the host's calling convention.
             entry: unsafe { std::mem::transmute::<*mut u8, Entry>(entry) },

@@ -1,75 +1,69 @@
 //! A one-pass register allocator, which spills the value whose next use is furthest away. A live
 //! value that is in no register is in a spill slot of its own.
 
-use cranelift_assembler_x64::gpr::enc::*;
-use cranelift_codegen::ir::Value;
-use cranelift_codegen::packed_option::PackedOption;
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
-use super::assembler::{ARGUMENTS, Assembler, Register};
-use super::lir::{Input, Label, ValueRef};
-use super::parallel_move::{Location, Source, TEMPORARY_SLOT};
+use super::assembler::{Assembler, FRAME, RCX, RDI, RDX, RSI, Register, SPILL_SLOTS, fixed};
+use super::liveness::NEVER;
+use super::parallel_move::{Location, Move, Source, TEMPORARY_SLOT};
+use crate::gcc::native::ir::{Input, Value};
 
-/// In order of preference. The argument registers come last, so that they tend to stay free.
-const ALLOCATABLE: [Register; 14] = [
-    RBX, RBP, R10, R11, R12, R13, R14, R15, R9, R8, RCX, RSI, RDI, RDX,
-];
+/// A bit for each register that can hold a value. A called function preserves only [`FRAME`].
+const ALLOCATABLE: u16 = 1 << RCX | 1 << RDX | 1 << FRAME | 1 << RSI | 1 << RDI | 0x0f00;
+
+/// An input, and the position of its next use.
+pub(super) type Use = (Input, u32);
 
 /// What each register holds.
 #[derive(Clone, Copy, Default)]
 pub(super) struct RegisterState {
-    values: [PackedOption<Value>; 16],
-    next_uses: [u32; 16],
-    /// Whether the value is in its spill slot too.
-    are_spilled: [bool; 16],
+    values: [u32; 12],
+    /// A bit for each register that holds a value.
+    occupied: u16,
+    /// A bit for each one whose value is in its spill slot too.
+    spilled: u16,
+}
+
+fn registers(mut bits: u16) -> impl Iterator<Item = Register> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as Register);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 impl RegisterState {
-    pub(super) fn of_arguments(parameters: &[Value]) -> Self {
+    pub(super) fn at_entry(frame: Value) -> Self {
         let mut state = Self::default();
-        for (&parameter, register) in parameters.iter().zip(ARGUMENTS) {
-            state.put(register, ValueRef::new(parameter), false);
-        }
+        state.put(FRAME, frame, false);
         state
     }
 
-    /// The state with only these values in it.
-    fn restricted_to<'a>(&self, references: impl IntoIterator<Item = &'a ValueRef>) -> Self {
-        let mut kept = Self::default();
-        for &reference in references {
-            if let Some(register) = self.find(reference.value) {
-                kept.put(register, reference, self.is_spilled(register));
-            }
-        }
-        kept
+    fn put(&mut self, register: Register, value: Value, is_spilled: bool) {
+        self.values[usize::from(register)] = value.0;
+        self.occupied |= 1 << register;
+        self.spilled = self.spilled & !(1 << register) | u16::from(is_spilled) << register;
     }
 
-    fn put(&mut self, register: Register, reference: ValueRef, is_spilled: bool) {
-        let index = usize::from(register);
-        self.values[index] = reference.value.into();
-        self.next_uses[index] = reference.next_use;
-        self.are_spilled[index] = is_spilled;
-    }
-
-    fn take(&mut self, register: Register) -> Option<ValueRef> {
-        let index = usize::from(register);
-        let (value, next_use) = (self.values[index].take()?, self.next_uses[index]);
-        Some(ValueRef { value, next_use })
+    fn value(&self, register: Register) -> Value {
+        Value(self.values[usize::from(register)])
     }
 
     pub(super) fn is_free(&self, register: Register) -> bool {
-        self.values[usize::from(register)].is_none()
+        ALLOCATABLE & !self.occupied & 1 << register != 0
     }
 
     fn is_spilled(&self, register: Register) -> bool {
-        self.are_spilled[usize::from(register)]
+        self.spilled & 1 << register != 0
     }
 
     /// Compares all at once, which is quicker than a search that the host cannot predict.
     fn find(&self, value: Value) -> Option<Register> {
-        let bit = |index: usize| u16::from(self.values[index] == value.into()) << index;
-        let matches = (0..16).fold(0, |matches, index| matches | bit(index));
-        (matches != 0).then(|| matches.trailing_zeros() as Register)
+        let bit = |index: usize| u16::from(self.values[index] == value.0) << index;
+        registers(
+            (0..self.values.len()).fold(0, |matches, index| matches | bit(index)) & self.occupied,
+        )
+        .next()
     }
 
     fn is_in_slot(&self, value: Value) -> bool {
@@ -78,27 +72,29 @@ impl RegisterState {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Allocator {
     pub(super) assembler: Assembler,
     pub(super) state: RegisterState,
+    /// Of the value in each register.
+    next_uses: [u32; 12],
     /// A bit for each register that the present instruction uses.
     busy: u16,
-    slots: FxHashMap<Value, u32>,
+    /// The slot of each value, or 0.
+    slots: Vec<u32>,
+    slot_count: u32,
+    moves: Vec<Move>,
 }
 
 impl Allocator {
-    pub(super) fn new(assembler: Assembler) -> Self {
-        Self {
-            assembler,
-            state: RegisterState::default(),
-            busy: 0,
-            slots: FxHashMap::default(),
-        }
+    pub(super) fn begin(&mut self, values: u32) {
+        self.slots.clear();
+        self.slots.resize(values as usize, 0);
+        self.slot_count = TEMPORARY_SLOT + 1;
     }
 
-    /// The code, unless more than that many values have been given slots.
-    pub(super) fn finish(self, max_spills: u32) -> Option<Vec<u8>> {
-        (self.slots.len() <= max_spills as usize).then(|| self.assembler.finish())
+    pub(super) fn has_enough_slots(&self) -> bool {
+        self.slot_count <= SPILL_SLOTS
     }
 
     pub(super) fn begin_instruction(&mut self) {
@@ -107,151 +103,210 @@ impl Allocator {
 
     /// A register that holds the input. The instruction may overwrite it only if
     /// [`write`](Self::write) returns the same register.
-    pub(super) fn read(&mut self, input: Input) -> Register {
-        let source = self.source(input);
-        let (register, is_spilled) = if let Source::Location(Location::Register(register)) = source
-        {
-            (register, self.state.is_spilled(register))
-        } else {
-            let register = self.free_register();
-            self.assembler
-                .move_one(Location::Register(register), source);
-            (register, true)
+    pub(super) fn read(&mut self, (input, next_use): Use) -> Register {
+        let register = match self.source(input) {
+            Source::Location(Location::Register(register)) => register,
+            source => {
+                let register = self.free_register();
+                self.assembler
+                    .move_one(Location::Register(register), source);
+                if let Input::Value(value) = input {
+                    self.state.put(register, value, true);
+                }
+                register
+            }
         };
         self.busy |= 1 << register;
-        if let Input::Value(reference) = input {
-            self.state.put(register, reference, is_spilled);
+        if let Input::Value(_) = input {
+            self.next_uses[usize::from(register)] = next_use;
         }
         register
     }
 
-    /// Forgets the values that are never used again.
-    pub(super) fn release(&mut self, inputs: &[Input]) {
-        for input in inputs {
-            if let Input::Value(reference) = input
-                && reference.is_dead()
-                && let Some(register) = self.state.find(reference.value)
-            {
-                self.state.take(register);
-            }
+    /// Frees those of the instruction's registers whose values are never used again.
+    pub(super) fn release(&mut self) {
+        for register in registers(self.busy & self.state.occupied) {
+            self.state.occupied &=
+                !(u16::from(self.next_uses[usize::from(register)] == NEVER) << register);
         }
     }
 
     /// A register for the output: the preferred one if that is free, or else none of the inputs'.
-    pub(super) fn write(&mut self, output: ValueRef, preferred: Register) -> Register {
+    pub(super) fn write(
+        &mut self,
+        (value, next_use): (Value, u32),
+        preferred: Register,
+    ) -> Register {
         let register = if self.state.is_free(preferred) {
             preferred
         } else {
             self.free_register()
         };
-        self.state.put(register, output, false);
+        self.state.put(register, value, false);
+        self.next_uses[usize::from(register)] = next_use;
         register
     }
 
     /// Frees a fixed register for the instruction. This must come before it reads any input.
     pub(super) fn evict(&mut self, register: Register) {
         self.busy |= 1 << register;
-        if let Some(reference) = self.state.take(register) {
-            let (other, is_spilled) = (self.free_register(), self.state.is_spilled(register));
+        if !self.state.is_free(register) {
+            let other = self.free_register();
             self.assembler.copy(other, register);
-            self.state.put(other, reference, is_spilled);
+            self.state.put(
+                other,
+                self.state.value(register),
+                self.state.is_spilled(register),
+            );
+            self.next_uses[usize::from(other)] = self.next_uses[usize::from(register)];
+            self.state.occupied &= !(1 << register);
         }
+    }
+
+    /// Spills the values that a call would overwrite, and puts its arguments in their registers.
+    pub(super) fn prepare_call(&mut self, arguments: [(Register, Use); 3]) {
+        let moves = arguments.map(|(register, (input, _))| (register, self.source(input)));
+        for (_, (input, next_use)) in arguments {
+            if let (Input::Value(value), NEVER) = (input, next_use) {
+                self.state.occupied &= !self.state.find(value).map_or(0, |register| 1 << register);
+            }
+        }
+        registers(self.state.occupied & !(1 << FRAME)).for_each(|register| self.spill(register));
+        self.move_all(moves);
+    }
+
+    pub(super) fn move_all(&mut self, moves: impl IntoIterator<Item = (Register, Source)>) {
+        self.moves.extend(
+            moves
+                .into_iter()
+                .map(|(register, source)| (Location::Register(register), source)),
+        );
+        self.assembler.parallel_move(&mut self.moves);
     }
 
     /// Finds a free register, if need be by spilling the value that is needed last.
     fn free_register(&mut self) -> Register {
-        let idle = ALLOCATABLE
-            .into_iter()
-            .filter(|register| self.busy & 1 << register == 0);
-        if let Some(register) = idle.clone().find(|&register| self.state.is_free(register)) {
-            return register;
+        let idle = ALLOCATABLE & !self.busy;
+        registers(idle & !self.state.occupied)
+            .next()
+            .unwrap_or_else(|| {
+                let last =
+                    registers(idle).max_by_key(|&register| self.next_uses[usize::from(register)]);
+                last.inspect(|&register| self.spill(register))
+                    .expect("no instruction uses every register")
+            })
+    }
+
+    fn spill(&mut self, register: Register) {
+        if !self.state.is_spilled(register) {
+            let slot = self.slot(self.state.value(register));
+            self.assembler
+                .move_one(slot, Source::Location(Location::Register(register)));
         }
-        let register = idle
-            .max_by_key(|&register| self.state.next_uses[usize::from(register)])
-            .expect("no instruction uses every register");
-        if let Some(reference) = self.state.take(register)
-            && !self.state.is_spilled(register)
-        {
-            let (slot, source) = (self.slot(reference.value), Location::Register(register));
-            self.assembler.move_one(slot, Source::Location(source));
-        }
-        register
+        self.state.occupied &= !(1 << register);
     }
 
     fn slot(&mut self, value: Value) -> Location {
-        let next = TEMPORARY_SLOT + 1 + self.slots.len() as u32;
-        Location::Slot(*self.slots.entry(value).or_insert(next))
+        let slot = &mut self.slots[value.0 as usize];
+        if *slot == 0 {
+            (*slot, self.slot_count) = (self.slot_count, self.slot_count + 1);
+        }
+        Location::Slot(*slot)
     }
 
     pub(super) fn source(&mut self, input: Input) -> Source {
-        match input {
-            Input::Constant(bits) => Source::Constant(bits),
-            Input::Value(ValueRef { value, .. }) => {
-                Source::Location(match self.state.find(value) {
-                    Some(register) => Location::Register(register),
-                    None => self.slot(value),
-                })
+        Source::Location(match input {
+            Input::Constant(bits) => return Source::Constant(bits),
+            Input::Register(register) => Location::Register(fixed(register)),
+            Input::Value(value) => self
+                .state
+                .find(value)
+                .map_or_else(|| self.slot(value), Location::Register),
+        })
+    }
+
+    /// Continues in a block, at whose start the registers are in that state.
+    pub(super) fn enter(&mut self, state: RegisterState, live: &[(Value, u32)]) {
+        self.state = RegisterState {
+            occupied: 0,
+            ..state
+        };
+        for &(value, next_use) in live {
+            if let Some(register) = state.find(value) {
+                self.state.occupied |= 1 << register;
+                self.next_uses[usize::from(register)] = next_use;
             }
         }
     }
 
-    /// Continues from a label, at which the registers are in that state.
-    pub(super) fn enter_label(&mut self, label: &Label, state: RegisterState) {
-        self.state = state.restricted_to(&label.live);
-    }
-
-    /// Chooses the register state at a label that this jump is the first to reach. The jump's
-    /// arguments stay in their registers if they can.
-    pub(super) fn choose_entry_state(&self, label: &Label, arguments: &[Input]) -> RegisterState {
-        let mut state = self.state.restricted_to(label.live_through());
-        let mut unassigned = Vec::new();
-        let parameters = label.parameters.iter().zip(arguments);
-        for (&parameter, argument) in parameters.filter(|(parameter, _)| label.is_live(**parameter))
+    /// Chooses the register state at a block that this jump is the first to reach. The jump's arguments
+    /// stay in their registers if they can.
+    pub(super) fn choose_entry_state(
+        &self,
+        live: &[(Value, u32)],
+        parameters: &Range<u32>,
+        arguments: &[Input],
+    ) -> RegisterState {
+        let mut state = RegisterState {
+            occupied: 0,
+            ..self.state
+        };
+        let (own, mut older): (Vec<_>, Vec<_>) = live
+            .iter()
+            .partition(|(value, _)| parameters.contains(&value.0));
+        for register in older
+            .iter()
+            .filter_map(|&(value, _): &(Value, u32)| self.state.find(value))
         {
-            let register = match argument {
-                Input::Value(argument) => self.state.find(argument.value),
-                Input::Constant(_) => None,
+            state.occupied |= 1 << register;
+        }
+        let mut unassigned = Vec::new();
+        for (parameter, _) in own {
+            let register = match arguments[(parameter.0 - parameters.start) as usize] {
+                Input::Value(argument) => self.state.find(argument),
+                _ => None,
             };
             match register.filter(|&register| state.is_free(register)) {
-                Some(register) => state.put(register, ValueRef::new(parameter), false),
+                Some(register) => state.put(register, parameter, false),
                 None => unassigned.push(parameter),
             }
         }
-        for register in ALLOCATABLE {
-            if state.is_free(register)
-                && let Some(parameter) = unassigned.pop()
-            {
-                state.put(register, ValueRef::new(parameter), false);
-            }
+        // A parameter is about to be used, unlike the older value whose use is furthest away.
+        older.sort_unstable_by_key(|&(_, next_use)| next_use);
+        for parameter in unassigned {
+            let free = registers(ALLOCATABLE & !state.occupied).next();
+            let taken =
+                || std::iter::from_fn(|| older.pop()).find_map(|(value, _)| state.find(value));
+            free.or_else(taken)
+                .into_iter()
+                .for_each(|register| state.put(register, parameter, false));
         }
         state
     }
 
-    /// Emits the moves that put each of a label's live values where the label expects it.
+    /// Emits the moves that put each of a block's live values where the block expects it.
     pub(super) fn resolve_edge(
         &mut self,
-        label: &Label,
         expected: &RegisterState,
+        live: &[(Value, u32)],
+        parameters: &Range<u32>,
         arguments: &[Input],
     ) {
-        let mut moves = Vec::new();
-        for &reference in &label.live {
-            let value = reference.value;
-            let position = label
-                .parameters
-                .iter()
-                .position(|&parameter| parameter == value);
-            let source = self.source(position.map_or(Input::Value(reference), |at| arguments[at]));
-            if let Some(register) = expected.find(value)
-                && source != Source::Location(Location::Register(register))
-            {
-                moves.push((Location::Register(register), source));
-            }
-            let is_there = || position.is_none() && self.state.is_in_slot(value);
-            if expected.is_in_slot(value) && !is_there() {
-                moves.push((self.slot(value), source));
+        for &(value, _) in live {
+            let argument = parameters
+                .contains(&value.0)
+                .then(|| arguments[(value.0 - parameters.start) as usize]);
+            let source = self.source(argument.unwrap_or(value.into()));
+            self.moves.extend(
+                expected
+                    .find(value)
+                    .map(|register| (Location::Register(register), source)),
+            );
+            if expected.is_in_slot(value) && !(argument.is_none() && self.state.is_in_slot(value)) {
+                let slot = self.slot(value);
+                self.moves.push((slot, source));
             }
         }
-        self.assembler.parallel_move(moves);
+        self.assembler.parallel_move(&mut self.moves);
     }
 }

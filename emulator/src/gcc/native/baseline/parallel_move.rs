@@ -1,6 +1,6 @@
 //! Sequences a parallel move, as needed on an edge or before a call.
 
-use super::assembler::{Assembler, Register, SCRATCH, emit, slot};
+use super::assembler::{Assembler, Opcode, Register, SCRATCH, slot};
 
 /// The spill slot that breaks a cycle of moves when the scratch register is needed for other moves.
 pub(super) const TEMPORARY_SLOT: u32 = 0;
@@ -17,9 +17,11 @@ pub(super) enum Source {
     Constant(i64),
 }
 
+pub(super) type Move = (Location, Source);
+
 impl Assembler {
-    /// Gives each location the value that its source held before any of the moves.
-    pub(super) fn parallel_move(&mut self, mut moves: Vec<(Location, Source)>) {
+    /// Gives each location the value that its source held before any of the moves, and empties the list.
+    pub(super) fn parallel_move(&mut self, moves: &mut Vec<Move>) {
         moves.retain(|&(target, source)| source != Source::Location(target));
         while let Some(&(first, _)) = moves.first() {
             let is_read = |location| {
@@ -41,7 +43,7 @@ impl Assembler {
                 Location::Register(SCRATCH)
             };
             self.move_one(temporary, Source::Location(first));
-            for (_, source) in &mut moves {
+            for (_, source) in moves.iter_mut() {
                 if *source == Source::Location(first) {
                     *source = Source::Location(temporary);
                 }
@@ -55,11 +57,11 @@ impl Assembler {
             (Register(target), Source::Constant(bits)) => self.constant(target, bits),
             (Register(target), Source::Location(Register(source))) => self.copy(target, source),
             (Register(target), Source::Location(Slot(source))) => {
-                emit!(self, movq_rm(target, slot(source)));
+                self.emit(Opcode::Load, target, slot(source));
             }
             (Slot(target), Source::Constant(bits)) => self.store_constant(slot(target), bits),
             (Slot(target), Source::Location(Register(source))) => {
-                emit!(self, movq_mr(slot(target), source));
+                self.emit(Opcode::Store, source, slot(target));
             }
             (Slot(_), Source::Location(Slot(_))) => {
                 self.move_one(Register(SCRATCH), source);
