@@ -1,9 +1,10 @@
 //! Generated loops that are unlike the code of most compilers. Each takes its number of turns.
 
 /// The texts, by name.
-pub(super) fn all() -> [(&'static str, String); 7] {
+pub(super) fn all() -> [(&'static str, String); 8] {
     [
-        ("distant_variables", distant_variables(300)),
+        ("distant_variables", distant_variables(300, 10)),
+        ("function_of_200_lets", distant_variables(300, 200)),
         (
             "frequent_traces",
             looping("", &"LD 0 1 LD 0 0 ADD ST 0 1 LD 0 1 DBUG\n".repeat(8), ""),
@@ -28,15 +29,20 @@ fn looping(spare: &str, body: &str, functions: &str) -> String {
     )
 }
 
-/// A frame for each variable, as from nested `let`s, and a loop that calls a function which reads them.
-fn distant_variables(depth: usize) -> String {
-    let frames = (0..depth).map(|level| format!("LD 0 0 LDF let_{level} TAP 1 let_{level}:\n"));
-    let reads = (1..=10).map(|step| format!("LD {} 0 ADD\n", step * depth / 10));
+/// A frame for each variable, as from nested `let`s. The loop calls a function with `inner` more of
+/// them, each of which reads one of the `outer` ones.
+fn distant_variables(outer: usize, inner: usize) -> String {
+    let outer_let = |level| format!("LD 0 0 LDF outer_{level} TAP 1 outer_{level}:\n");
+    let inner_let = |level| {
+        let depth = level + 2 + (level + 1) * 137 % outer;
+        format!("LD 0 0 LD {depth} 0 ADD LDF inner_{level} TAP 1 inner_{level}:\n")
+    };
     let function = format!(
-        "sum: LD 0 0 LDF inner TAP 1 inner: LD 0 0 {} RTN",
-        String::from_iter(reads)
+        "sum: {} LD 0 0 RTN",
+        String::from_iter((0..inner).map(inner_let))
     );
-    String::from_iter(frames) + &looping("", "LD 0 1 LDF sum AP 1 ST 0 1", &function)
+    String::from_iter((0..outer).map(outer_let))
+        + &looping("", "LD 0 1 LDF sum AP 1 ST 0 1", &function)
 }
 
 fn dummy(size: usize) -> String {

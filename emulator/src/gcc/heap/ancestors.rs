@@ -9,9 +9,6 @@ use super::{Heap, Word};
 /// From this depth on, the cache is quicker than the walk.
 pub(in crate::gcc) const DISTANT_DEPTH: u32 = 20;
 
-/// At most this many frames are passed for being fresh, which would make them poor keys.
-const MAX_FRESH_FRAMES: u32 = 24;
-
 const ENTRY_BITS: u32 = 11;
 
 #[derive(Clone, Copy)]
@@ -25,7 +22,7 @@ struct Entry {
 /// It is direct-mapped, and made when first needed.
 #[derive(Default)]
 pub(super) struct AncestorCache {
-    entries: OnceCell<Box<[Cell<Entry>; 1 << ENTRY_BITS]>>,
+    entries: OnceCell<Box<[Cell<Entry>]>>,
     /// Entries of other generations are out of date.
     generation: u32,
 }
@@ -46,7 +43,7 @@ impl AncestorCache {
         };
         let entries = self
             .entries
-            .get_or_init(|| Box::new(std::array::from_fn(|_| Cell::new(empty))));
+            .get_or_init(|| vec![Cell::new(empty); 1 << ENTRY_BITS].into());
         let hash = (frame.0 ^ u64::from(depth) << 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         &entries[(hash >> (64 - ENTRY_BITS)) as usize]
     }
@@ -59,8 +56,8 @@ impl Heap {
         // SAFETY: by the module's rule the pointer is valid, and a frame's second word is its parent.
         let parent = |frame: Word| unsafe { *frame.target().add(1) };
         let fresh = self.checkpoint..self.nursery.end;
-        let least = depth.saturating_sub(MAX_FRESH_FRAMES);
-        while depth > least && fresh.contains(&frame.target()) {
+        // A fresh frame would be a poor key, since most are soon dropped.
+        while depth > 0 && fresh.contains(&frame.target()) {
             (frame, depth) = (parent(frame), depth - 1);
         }
         let (entry, key) = (

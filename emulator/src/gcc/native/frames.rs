@@ -116,19 +116,45 @@ impl Emitter<'_> {
     }
 
     pub(super) fn ancestor(&mut self, depth: u32) -> Operand {
-        let known = (0..=depth).rev().zip(self.state.frames()).last();
-        let (left, frame) = known.expect("the current frame is known");
+        self.ancestor_of(self.state.frame, depth)
+    }
+
+    /// It starts from the nearest ancestor that the region has found already.
+    fn ancestor_of(&mut self, frame: Operand, depth: u32) -> Operand {
+        let parents = std::iter::successors(Some(self.state.resolve(frame)), |&frame| {
+            self.state.parent(frame)
+        });
+        let (left, frame) = (0..=depth)
+            .rev()
+            .zip(parents)
+            .last()
+            .expect("the frame itself is known");
         if left < DISTANT_DEPTH {
             return (0..left).fold(frame, |frame, _| self.field(frame, Word::FRAME, 1));
         }
-        let key = (self.pointer(frame), Fact::Ancestor(left));
-        if let Some(&FactValue::Word(ancestor)) = self.state.facts.get(&key) {
-            return ancestor;
-        }
-        let inputs = [Register::Processor.into(), key.0.into()];
-        let ancestor =
-            Operand::Dynamic(self.evaluate(Operation::Call(Helper::Ancestor, left), inputs));
-        self.state.facts.insert(key, FactValue::Word(ancestor));
+        let frame = self.pointer(frame);
+        let found = self
+            .state
+            .facts
+            .iter()
+            .filter_map(|(&key, &known)| match (key, known) {
+                ((own, Fact::Ancestor(depth)), FactValue::Word(ancestor))
+                    if own == frame && depth <= left =>
+                {
+                    Some((depth, ancestor))
+                }
+                _ => None,
+            });
+        let ancestor = match found.max_by_key(|&(depth, _)| depth) {
+            Some((depth, nearest)) => self.ancestor_of(nearest, left - depth),
+            None => {
+                let inputs = [Register::Processor.into(), frame.into()];
+                Operand::Dynamic(self.evaluate(Operation::Call(Helper::Ancestor, left), inputs))
+            }
+        };
+        self.state
+            .facts
+            .insert((frame, Fact::Ancestor(left)), FactValue::Word(ancestor));
         ancestor
     }
 
