@@ -117,7 +117,7 @@ fn take(project: &Project, arguments: &Arguments) -> Result<Snapshots> {
     for member in set.files {
         let source = member.source?;
         let file = source.title.replace('\\', "/");
-        test::run(&tester, &source, false, |result| {
+        tester.run(&source, |result| {
             *by_file.entry(file.clone()).or_default() += &test::result_line(&file, &result);
             Ok(())
         })?;

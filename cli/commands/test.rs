@@ -1,12 +1,10 @@
-//! `lman test`: the tests that are written in `.lm` and `.gasm` files.
+//! `lman test`: the tests that are written in `.lm`, `.js` and `.gasm` files.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lambdaman_compiler::Language;
 use lambdaman_tooling::program::Rejected;
-use lambdaman_tooling::source::ProgramSource;
 use lambdaman_tooling::testing::{DEFAULT_MAX_CYCLES, TestResult, Tester};
 use lambdaman_tooling::text::{counted, printable};
 use serde_json::{Value, json};
@@ -25,14 +23,14 @@ Examples:
   lman test bot.lm ghosts/ --json
   lman test search.lm --filter flood -O0")]
 pub(crate) struct Arguments {
-    /// .lm files with `(test ...)` forms, .gasm files with `.test` scenarios, or folders
+    /// .lm files with `(test ...)` forms, .js files that use `node:test`, .gasm files with `.test` scenarios, or folders
     /// [default: the project]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Run only the tests whose names contain this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Fail a .lm test after this many cycles
+    /// Fail a .lm or .js test after this many cycles
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CYCLES)]
     max_cycles: u64,
     #[command(flatten)]
@@ -71,8 +69,7 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     let mut tally = Tally::default();
     for member in set.files {
         let tested = member.source.and_then(|source| {
-            let must_have_tests = member.is_named && !is_in_project;
-            run(&tester, &source, must_have_tests, |result| {
+            tester.run(&source, |result| {
                 tally.add(&source.title, &result);
                 if arguments.json {
                     Ok(())
@@ -106,21 +103,6 @@ pub(crate) fn execute(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(
         tally.failed > 0 || !tally.errors.is_empty(),
     )))
-}
-
-/// Runs a file's tests. JavaScript has none, so it is only checked, unless it `must_have_tests`.
-pub(super) fn run(
-    tester: &Tester,
-    source: &ProgramSource,
-    must_have_tests: bool,
-    report: impl FnMut(TestResult) -> Result<()>,
-) -> Result<()> {
-    match source.language(Language::Lisp) {
-        Language::JavaScript if !must_have_tests => {
-            source.read(lambdaman_compiler::constants).map(drop)
-        }
-        _ => tester.run(source, report),
-    }
 }
 
 impl Tally {

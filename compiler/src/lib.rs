@@ -55,11 +55,11 @@ pub use columns::align_columns;
 pub use constant::{Constant, constants};
 pub use diagnostic::Diagnostic;
 pub use language::Language;
-pub use lisp::{Entry, Session, Test, TestSuite, find_tests};
+pub use lisp::{Entry, Session, Test, TestSuite};
 pub use passes::{Pass, passes};
 pub use source::{FileId, Loader, SourceFile, Sources, Span};
 pub use source_map::{
     SourceArray, SourceFailure, SourceFrame, SourceMap, SourceMapError, SourceName,
     SourceRecursion, SourceStatements, SourceValue, SourceVariable,
 };
-pub use translate::{Translation, check, compile, translate};
+pub use translate::{Translation, check, compile, find_tests, translate};

@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::frontend::Checked;
 use crate::ir::Program;
 use crate::language::Language;
+use crate::lisp::TestSuite;
 use crate::source::{FileId, Loader, Sources};
 use crate::{javascript, lisp};
 
@@ -109,6 +110,24 @@ fn generate(
     let mut build = build::generate(program, sources, options).map_err(|error| vec![error])?;
     build.warnings = warnings;
     Ok(build)
+}
+
+/// Checks a `.lm` or `.js` file, and finds its tests.
+///
+/// # Errors
+///
+/// Every mistake that was found, with any warnings.
+pub fn find_tests(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Result<TestSuite, Vec<Diagnostic>> {
+    let (tests, warnings) =
+        match Language::of(sources.name(file), sources.text(file), Language::Lisp) {
+            Language::JavaScript => javascript::tests(sources, file, loader),
+            _ => lisp::tests(sources, file, loader),
+        }?;
+    Ok(TestSuite { tests, warnings })
 }
 
 /// The errors and warnings of `file` and its imports, in any language. It need not have a `main`.

@@ -166,6 +166,30 @@ pub(crate) fn javascript() {
             );
         }
     }
+    for (name, table, store, read) in [
+        ("`Map`", "new Map()", "table.set(key, i)", "table.get(key)"),
+        (
+            "An array of 8,192",
+            "new Array(8192).fill(0)",
+            "table[key] = i",
+            "table[key]",
+        ),
+    ] {
+        let [filled, reread] = [0, 1].map(|reads| {
+            let keys = "for (let i = 0; i < n; i++) { const key = Math.floor(i / 32) * 256 + i - Math.floor(i / 32) * 32;";
+            let scratch = Scratch::new();
+            scratch.write("table.js", format!(
+                "function main(n, reads) {{ const table = {table}; let sum = 0;
+                   {keys} {store}; }} if (reads) {keys} sum += {read}; }} return sum; }}"
+            ));
+            scratch.lman(&format!("run table.js 1000 {reads} --json")).json()["cycles"].as_u64().unwrap()
+        });
+        println!(
+            "| {name} | {} | {} |",
+            filled / 1000,
+            (reread - filled) / 1000
+        );
+    }
 }
 
 /// The two sizes run in turn, so that a change in the host's speed affects both.

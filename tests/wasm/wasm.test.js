@@ -64,6 +64,8 @@ const deep = {
   "brackets.js": (depth) => javascript(`return ${around(depth, "(y + ", "x", ")")};`),
   "blocks.js": (depth) => javascript(`${around(depth, "if (x > y) { ", "x = x * y;", "}")} return x;`),
   "sum.js": (depth) => javascript(`return x${" * y".repeat(depth)};`),
+  "chain.js": (depth) => javascript(`const o = { o: null }; o.o = o; return o${"?.o".repeat(depth)} ? x : y;`),
+  "label.js": (depth) => javascript(`console.log(${around(depth, "`${", "x", "}`")} ${"+ y".repeat(depth)}); return x;`),
   "signs.js": (depth) => javascript(`return ${"- ".repeat(depth)}x;`),
   "else.js": (depth) => javascript(`${lines(depth, (index) => `if (x * x > ${index}) return y; else`)} return 0;`),
   "calls.js": (depth) =>

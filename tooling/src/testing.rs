@@ -46,7 +46,7 @@ impl Tester<'_> {
         mut report: impl FnMut(TestResult) -> Result<()>,
     ) -> Result<()> {
         match source.language(Language::Lisp) {
-            Language::Lisp => {
+            Language::Lisp | Language::JavaScript => {
                 let (sources, suite) = source.read(compiler::find_tests)?;
                 (self.warn)(&sources, &suite.warnings);
                 let mut chosen = suite
@@ -55,7 +55,7 @@ impl Tester<'_> {
                     .filter(|test| test.name().contains(self.filter));
                 chosen.try_for_each(|test| {
                     let (name, mut traces) = (test.name().into(), Vec::new());
-                    let verdict = self.lisp_test(test, &sources, &mut traces);
+                    let verdict = self.compiled_test(test, &sources, &mut traces);
                     report(TestResult {
                         name,
                         verdict,
@@ -65,7 +65,7 @@ impl Tester<'_> {
             }
             language if language.is_for_ghosts() => self.ghost(source, report),
             _ => bail!(
-                "{} cannot hold tests: only .lm and .gasm files do",
+                "{} cannot hold tests: only .lm, .js and .gasm files do",
                 source.title
             ),
         }
@@ -95,7 +95,7 @@ impl Tester<'_> {
         Ok(())
     }
 
-    fn lisp_test(
+    fn compiled_test(
         &self,
         test: &Test,
         sources: &Sources,
@@ -147,14 +147,14 @@ pub fn find(sources: &[ProgramSource], wanted: &str, options: &Options) -> Resul
     let mut found = Vec::new();
     for source in sources {
         let names: Vec<String> = match source.language(Language::Lisp) {
-            Language::Lisp => source
+            Language::Lisp | Language::JavaScript => source
                 .read(compiler::find_tests)?
                 .1
                 .tests
                 .iter()
                 .map(|test| test.name().into())
                 .collect(),
-            Language::JavaScript | Language::Gcc => Vec::new(),
+            Language::Gcc => Vec::new(),
             _ => Ghost::build(source, |_, _| {})?
                 .assembly
                 .tests()

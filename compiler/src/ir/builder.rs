@@ -21,6 +21,13 @@ pub(crate) struct Value {
 }
 
 impl Value {
+    pub(crate) fn as_integer(self) -> Option<i32> {
+        match self.operand {
+            Operand::Integer(integer) => Some(integer),
+            _ => None,
+        }
+    }
+
     pub(crate) const fn integer(integer: i32) -> Self {
         Self {
             owner: None,
@@ -218,13 +225,13 @@ impl Builder {
         self.leave(Transfer::Fail(message), culprit.as_slice(), span);
     }
 
-    /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
     /// Traces a value, with a text for the source map.
     pub(crate) fn log(&mut self, text: &str, value: Value, span: Span) {
         let text = self.debug.message(text);
         self.operate(Operation::Log(text), &[value], span);
     }
 
+    /// The finished program. `entry` takes the entry frame's arguments, and nothing may mention it.
     pub(crate) fn finish(mut self, entry: FunctionId) -> Program {
         super::environments::share(&mut self.functions, &mut self.captures);
         captures::close(&mut self.functions, self.captures);

@@ -18,23 +18,48 @@ mod tree;
 mod types;
 
 use self::errors::refusal;
-use self::lower::Unit;
+use self::lower::{Goal, Unit};
 pub use self::names::spellings;
+use self::tree::Tree;
+use self::types::Kinds;
 use crate::analysis::Analysis;
 use crate::constant::Constant;
 use crate::diagnostic::Diagnostic;
 use crate::frontend::{Checked, Problems, no_such_function, on_large_stack};
 use crate::ir::Program;
+use crate::lisp::Test;
 use crate::lisp::foreign::Modules;
 use crate::source::{FileId, Loader, SourceFile, Sources, Span};
 
-/// The files make one Lisp module, so each sees the others' definitions.
-const RUNTIME: &str = concat!(
-    include_str!("runtime/numbers.lm"),
-    include_str!("runtime/arrays.lm"),
-    include_str!("runtime/methods.lm"),
-    include_str!("runtime/sort.lm"),
-);
+/// The parts of the runtime that a program may need. They make one Lisp module, so each file sees the
+/// others' definitions.
+fn runtime(tree: &Tree) -> String {
+    let has = |kinds| tree.constructed.intersects(kinds);
+    let files = [
+        (include_str!("runtime/numbers.lm"), true),
+        (include_str!("runtime/arrays.lm"), true),
+        (include_str!("runtime/methods.lm"), true),
+        (include_str!("runtime/sort.lm"), true),
+        (include_str!("runtime/missing.lm"), true),
+        (
+            include_str!("runtime/positions.lm"),
+            !tree.lisp_exports.is_empty(),
+        ),
+        (
+            include_str!("runtime/typed-arrays.lm"),
+            has(Kinds::TYPED_ARRAYS),
+        ),
+        (
+            include_str!("runtime/collections.lm"),
+            has(Kinds::COLLECTIONS) || tree.imports_node,
+        ),
+        (include_str!("runtime/testing.lm"), tree.imports_node),
+    ];
+    files
+        .iter()
+        .filter_map(|&(text, is_needed)| is_needed.then_some(text))
+        .collect()
+}
 
 pub(crate) fn analyse(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Analysis {
     on_large_stack(|| {
@@ -57,7 +82,7 @@ pub(crate) fn lower(sources: &mut Sources, file: FileId, loader: &dyn Loader) ->
                 "write `function main(world) { ... }` for a bot, or `function main() { ... }`";
             return Err(vec![refusal(start, "this program has no `main`", hint)]);
         }
-        Ok((lower::program(&unit, sources, start, None), warnings))
+        Ok((lower::program(&unit, sources, start, Goal::Main), warnings))
     })
 }
 
@@ -80,9 +105,33 @@ pub(crate) fn lower_function(
         };
         let start = Span::new(file, 0..0);
         Ok((
-            lower::program(&unit, sources, start, Some(function)),
+            lower::program(&unit, sources, start, Goal::Return(function)),
             warnings,
         ))
+    })
+}
+
+/// Each of a file's tests, as a program that runs the top level and then that test.
+pub(crate) fn tests(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> Checked<Vec<Test>> {
+    on_large_stack(|| {
+        let (unit, warnings) = check(sources, file, loader)?;
+        let tests = unit
+            .tree
+            .tests
+            .iter()
+            .enumerate()
+            .map(|(index, (name, span))| {
+                Test::of_program(
+                    name,
+                    *span,
+                    lower::program(&unit, sources, *span, Goal::Test(index)),
+                )
+            });
+        Ok((tests.collect(), warnings))
     })
 }
 
@@ -104,9 +153,8 @@ pub(crate) fn constants(
 fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Unit> {
     let mut problems = Problems::default();
     let mut modules = Modules::new(sources, loader);
-    let runtime = SourceFile::built_in("javascript.lm", RUNTIME);
-    let runtime = modules.embed(runtime);
     let tree = names::resolve(file, &mut modules, loader, &mut problems);
+    let runtime = modules.embed(SourceFile::built_in("javascript.lm", &runtime(&tree)));
     let (library, found) = match modules.finish() {
         Ok((library, warnings)) => (Some(library), warnings),
         Err(errors) => (None, errors),
@@ -114,7 +162,7 @@ fn check(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked<Un
     found
         .into_iter()
         .for_each(|problem| _ = problems.add(problem));
-    let typing = (!problems.has_errors()).then(|| types::infer(&tree, &mut problems));
+    let typing = (!problems.has_given_up()).then(|| types::infer(&tree, &mut problems));
     match (typing, library) {
         (Some(typing), Some(library)) if !problems.has_errors() => {
             let unit = Unit {

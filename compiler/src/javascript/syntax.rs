@@ -3,6 +3,7 @@
 //! Nodes refer to each other by index, so dropping a deep tree cannot overflow the stack.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::ir::identifier;
@@ -27,7 +28,9 @@ pub(super) struct File {
     pub body: Vec<StatementId>,
     pub expressions: Vec<(Expression, Span)>,
     pub statements: Vec<(Statement, Span)>,
-    /// The words of the statements that could not be read, any of which those might have declared.
+    /// The statements that could not be read.
+    pub skipped: Vec<Range<usize>>,
+    /// Their words, any of which they might have declared.
     pub skipped_names: BTreeSet<Rc<str>>,
 }
 
@@ -60,6 +63,7 @@ pub(super) enum Statement {
     Expression(ExpressionId),
     Declaration(Keyword, Vec<Declarator>),
     Function(Name, Function),
+    Class(Name, Class),
     Block(Vec<StatementId>),
     If(ExpressionId, StatementId, Option<StatementId>),
     Loop(Loop),
@@ -69,6 +73,9 @@ pub(super) enum Statement {
     Break(Option<Name>),
     Continue(Option<Name>),
     Return(Option<ExpressionId>),
+    Throw(ExpressionId),
+    /// The word `try`, which is refused, and the blocks.
+    Try(Span, Vec<StatementId>),
     Debugger,
     /// `export default name`, which declares a constant called `default`.
     ExportDefault(Alias),
@@ -109,6 +116,25 @@ pub(super) struct Function {
     pub is_arrow: bool,
 }
 
+pub(super) struct Class {
+    pub base: Option<Name>,
+    pub members: Vec<Member>,
+}
+
+pub(super) struct Member {
+    pub name: Name,
+    pub kind: MemberKind,
+    pub is_static: bool,
+    pub span: Span,
+}
+
+pub(super) enum MemberKind {
+    Field(Option<ExpressionId>),
+    Method(Function),
+    Getter(Function),
+    Setter(Function),
+}
+
 pub(super) enum Property {
     Field(Name, ExpressionId),
     Spread(ExpressionId),
@@ -120,8 +146,14 @@ pub(super) enum Expression {
     Number(u32),
     Boolean(bool),
     Null,
+    Undefined,
     This,
+    /// What stands between the quotes, escapes and all.
     String(Rc<str>),
+    /// The tokens of its text, and the substitutions between them.
+    Template(Vec<Name>, Vec<ExpressionId>),
+    /// The operands of a word that the reader has refused.
+    Refused(Vec<ExpressionId>),
     Name(Name),
     Parenthesised(ExpressionId),
     Array {
@@ -135,7 +167,11 @@ pub(super) enum Expression {
     Field(ExpressionId, Name),
     Element(ExpressionId, ExpressionId),
     Call(ExpressionId, Vec<ExpressionId>),
-    New(Name, Vec<ExpressionId>),
+    /// The `a` of `a?.b`.
+    Optional(ExpressionId),
+    /// All of `a?.b.c()`, which is `undefined` if `a` is missing.
+    Chain(ExpressionId),
+    New(ExpressionId, Vec<ExpressionId>),
     Unary(Unary, ExpressionId),
     Binary(Operator, ExpressionId, ExpressionId),
     Conditional(ExpressionId, ExpressionId, ExpressionId),
@@ -161,6 +197,7 @@ pub(super) enum Operator {
     Comma,
     And,
     Or,
+    Coalesce,
     StrictlyEqual,
     StrictlyUnequal,
     Equal,
@@ -184,6 +221,11 @@ pub(super) enum Operator {
 }
 
 impl Operator {
+    /// Whether the left operand decides if the right one is evaluated.
+    pub(super) fn short_circuits(self) -> bool {
+        matches!(self, Self::And | Self::Or | Self::Coalesce)
+    }
+
     pub(super) fn is_equality(self) -> bool {
         use Operator::*;
         matches!(self, StrictlyEqual | StrictlyUnequal | Equal | Unequal)
@@ -204,9 +246,23 @@ impl Operator {
     }
 }
 
+/// The nodes that lie inside another. The reader adds them in the order of their ends.
+pub(super) fn within<T>(nodes: &[(T, Span)], span: Span) -> &[(T, Span)] {
+    let after = |offset| nodes.partition_point(|(_, other)| other.bytes().end <= offset);
+    let bytes = span.bytes();
+    nodes
+        .get(after(bytes.start)..after(bytes.end))
+        .unwrap_or_default()
+}
+
 impl File {
     pub(super) fn span(&self, expression: ExpressionId) -> Span {
         self.expressions[expression].1
+    }
+
+    /// Whether a statement inside this text could not be read.
+    pub(super) fn is_damaged(&self, span: Span) -> bool {
+        (self.skipped.iter()).any(|skipped| span.bytes().contains(&skipped.start))
     }
 
     /// An expression without the parentheses around it.
@@ -246,6 +302,7 @@ impl File {
     ) -> impl Iterator<Item = (Keyword, &Name)> {
         body.iter().flat_map(|&id| match &self.statements[id].0 {
             Statement::Function(name, _) => vec![(Keyword::Function, name)],
+            Statement::Class(name, _) => vec![(Keyword::Const, name)],
             Statement::Declaration(keyword, declarators) => (declarators.iter())
                 .flat_map(|declarator| self.names_in(declarator.pattern))
                 .map(|name| (*keyword, name))
@@ -263,7 +320,7 @@ impl File {
                 Statement::Declaration(Keyword::Var, _) => {
                     names.extend(self.declared_by(&[statement]).map(|(_, name)| name));
                 }
-                Statement::Block(inner) => pending.extend(inner),
+                Statement::Block(inner) | Statement::Try(_, inner) => pending.extend(inner),
                 Statement::If(_, then, other) => pending.extend(other.iter().chain([then])),
                 Statement::Loop(plain) => pending.extend(plain.start.iter().chain([&plain.body])),
                 Statement::ForOf(keyword, pattern, _, body) => {
@@ -284,23 +341,34 @@ impl File {
 
     /// The names that a pattern declares.
     pub(super) fn names_in(&self, pattern: ExpressionId) -> Vec<&Name> {
+        let name = |target: ExpressionId| match &self.expressions[target].0 {
+            Expression::Name(name) => Some(name),
+            _ => None,
+        };
+        self.targets_in(pattern)
+            .into_iter()
+            .filter_map(name)
+            .collect()
+    }
+
+    /// The variables, fields and elements that a pattern fills.
+    pub(super) fn targets_in(&self, pattern: ExpressionId) -> Vec<ExpressionId> {
         match &self.expressions[pattern].0 {
-            Expression::Name(name) => vec![name],
             Expression::Array { items, .. } => (items.iter().flatten())
-                .flat_map(|&item| self.names_in(item))
+                .flat_map(|&item| self.targets_in(item))
                 .collect(),
             Expression::Object(properties) => (properties.iter())
                 .flat_map(|property| {
                     let (Property::Field(_, part)
                     | Property::Spread(part)
                     | Property::Default(part)) = property;
-                    self.names_in(*part)
+                    self.targets_in(*part)
                 })
                 .collect(),
             Expression::Spread(target) | Expression::Assign(None, target, _) => {
-                self.names_in(*target)
+                self.targets_in(*target)
             }
-            _ => Vec::new(),
+            _ => vec![pattern],
         }
     }
 }

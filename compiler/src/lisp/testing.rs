@@ -9,7 +9,7 @@ use super::tree::{self, Comparison, Tree};
 use super::unit::{self, Unit};
 use crate::build::{self, Build, Options};
 use crate::diagnostic::Diagnostic;
-use crate::frontend::on_large_stack;
+use crate::frontend::{Checked, on_large_stack};
 use crate::ir::Program;
 use crate::source::{FileId, Loader, Sources, Span};
 use crate::source_map::SourceMap;
@@ -27,7 +27,7 @@ pub struct TestSuite {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A `test`, `test-cycles` or `test-fault` form.
+/// A `test`, `test-cycles` or `test-fault` form, or a test of JavaScript's `node:test`.
 #[derive(Debug)]
 pub struct Test {
     name: String,
@@ -38,13 +38,12 @@ pub struct Test {
     claims: Vec<Claim>,
 }
 
-/// Checks a `.lm` file and finds its tests. Fails with the errors and warnings, if there are errors.
-pub fn find_tests(
+pub(crate) fn tests(
     sources: &mut Sources,
     file: FileId,
     loader: &dyn Loader,
-) -> Result<TestSuite, Vec<Diagnostic>> {
-    let (tests, warnings) = on_large_stack(|| {
+) -> Checked<Vec<Test>> {
+    on_large_stack(|| {
         Unit::new(sources, file, loader).then(|tree| {
             let shapes = Arc::new(super::shapes::infer(tree, sources));
             let mut tests =
@@ -54,8 +53,7 @@ pub fn find_tests(
             }
             tests
         })
-    })?;
-    Ok(TestSuite { tests, warnings })
+    })
 }
 
 impl Test {
@@ -77,6 +75,18 @@ impl Test {
             most_cycles: test.most_cycles,
             program,
             claims,
+        }
+    }
+
+    /// A test that passes if its program gives an integer.
+    pub(crate) fn of_program(name: &str, span: Span, program: Program) -> Self {
+        Self {
+            name: name.to_owned(),
+            span,
+            expects_fault: false,
+            most_cycles: None,
+            program,
+            claims: Vec::new(),
         }
     }
 

@@ -1,9 +1,15 @@
-//! How compiled code represents cells and arrays, which to the machine are pairs of closures.
+//! How compiled code represents cells, arrays and collections, which to the machine are pairs of
+//! closures.
 
 use lambdaman_emulator::gcc::{FrameView, ValueView};
 use serde::{Deserialize, Serialize};
 
 use super::SourceMap;
+
+/// The second half of the pair that is JavaScript's `undefined` where a number could be.
+pub(crate) const UNDEFINED_MARKER: i32 = -2_059_303_211;
+/// The same for `null`.
+pub(crate) const NULL_MARKER: i32 = UNDEFINED_MARKER + 1;
 
 /// The representations that a program was compiled with. A record is a tuple of the named fields.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,6 +106,20 @@ impl SourceMap {
         Some(SourceArray {
             map: self,
             segments,
+        })
+    }
+
+    /// The keys and values of a JavaScript `Map` or `Set`: see `collections.lm` in its runtime.
+    pub(super) fn collection_entries<'a>(
+        &self,
+        collection: ValueView<'a>,
+    ) -> impl Iterator<Item = [ValueView<'a>; 2]> {
+        let link = |entry: ValueView<'a>| self.cell_contents(entry.as_pair()?.1)?.as_pair();
+        let first = collection.as_pair().map(|(_, first)| first);
+        let chain = std::iter::successors(first, move |&entry| Some(link(entry)?.0));
+        chain.filter_map(move |entry| {
+            let (is_deleted, value) = link(entry)?.1.as_pair()?;
+            (is_deleted.as_integer()? == 0).then_some([entry.as_pair()?.0, value])
         })
     }
 

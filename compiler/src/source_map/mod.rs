@@ -12,6 +12,7 @@ use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
 pub use self::layout::SourceArray;
+pub(crate) use self::layout::{NULL_MARKER, UNDEFINED_MARKER};
 pub(crate) use self::recorder::Recorder;
 pub use self::statements::SourceStatements;
 pub use self::stored::SourceMapError;
@@ -196,14 +197,20 @@ impl SourceMap {
 
     /// What a fault at this address means, if it is deliberate.
     pub fn failure(&self, address: Address) -> Option<SourceFailure<'_>> {
-        let failures = &self.tables.failures;
-        let failure = &failures[failures
-            .binary_search_by_key(&address, |failure| failure.address)
-            .ok()?];
+        let failure = self.stored_failure(address)?;
         Some(SourceFailure {
             message: &failure.message,
             has_culprit: failure.has_culprit,
         })
+    }
+
+    fn stored_failure(&self, address: Address) -> Option<&stored::Failure> {
+        let failures = &self.tables.failures;
+        failures.get(
+            failures
+                .binary_search_by_key(&address, |failure| failure.address)
+                .ok()?,
+        )
     }
 
     /// Whether the optimiser has been at the code, so that it may do less than the source says.

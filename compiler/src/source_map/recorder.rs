@@ -5,6 +5,7 @@ use std::ops::Range;
 use lambdaman_emulator::gcc::Address;
 use rustc_hash::FxHashMap;
 
+use super::LOG_PLACEHOLDER;
 use super::layout::Layout;
 use super::stored::{
     CodePoint, CodePointId, Definition, Extent, Failure, Name, Recursion, Tables, VariableSlot,
@@ -107,11 +108,12 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn failure(&mut self, address: Address, message: &str, has_culprit: bool) {
-        let message = message.to_owned();
         self.tables.failures.push(Failure {
             address,
-            message,
+            message: message.replace(LOG_PLACEHOLDER, "${...}"),
             has_culprit,
+            template: (has_culprit && message.contains(LOG_PLACEHOLDER))
+                .then(|| message.to_owned()),
         });
     }
 

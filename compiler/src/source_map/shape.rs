@@ -28,6 +28,8 @@ pub(crate) enum Shape {
     Container(ShapeId),
     /// An array of JavaScript's, or `null`. The last shape serves all further elements.
     Array(Vec<ShapeId>),
+    /// A JavaScript `Map` with the shape of its values, or a `Set`.
+    Collection(Option<ShapeId>),
     /// An object or `null`. An open one may have more fields.
     Object {
         fields: Vec<ObjectField>,

@@ -118,6 +118,9 @@ pub(super) struct Failure {
     pub(super) address: Address,
     pub(super) message: String,
     pub(super) has_culprit: bool,
+    /// The message with a placeholder for each value, if the culprit is a tuple of such values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) template: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

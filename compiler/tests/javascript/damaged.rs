@@ -6,7 +6,11 @@ use lambdaman_compiler::Options;
 use crate::cases::MODULES;
 use crate::support;
 
-const PROGRAMS: [&str; 5] = [
+const PROGRAMS: [&str; 9] = [
+    include_str!("programs/classes.js"),
+    include_str!("programs/labels.js"),
+    include_str!("programs/missing.js"),
+    include_str!("programs/typed-arrays.js"),
     include_str!("programs/control.js"),
     include_str!("programs/objects.js"),
     include_str!("programs/order.js"),

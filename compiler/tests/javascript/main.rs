@@ -5,3 +5,4 @@ mod damaged;
 mod generated;
 mod limits;
 mod support;
+mod testing;

@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::process::{Command, Stdio};
 
 use lambdaman_compiler::{Build, Loader, Options, SourceFile, Sources};
-use lambdaman_emulator::gcc::{self, Engine, Program, Report};
+use lambdaman_emulator::gcc::{self, Engine, Machine, Program, Report};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const MAX_CYCLES: u64 = 50_000_000;
 
 /// Files that may be imported, by their names. Folders are ignored.
-struct Modules<'a>(&'a [(&'a str, &'a str)]);
+pub(crate) struct Modules<'a>(pub &'a [(&'a str, &'a str)]);
 
 impl Loader for Modules<'_> {
     fn load(&self, _: &str, path: &str) -> Result<Option<SourceFile>, String> {
@@ -56,18 +56,65 @@ pub(crate) fn build_file(
     })
 }
 
+/// A machine that describes each trace as the tools show it.
+pub(crate) fn machine(build: &Build, engine: Engine) -> Machine {
+    let mut machine = Machine::new(
+        &Program::new(build.instructions().to_vec()).unwrap(),
+        engine,
+    );
+    let map = build.source_map().clone();
+    machine.describe_traces(move |address, value| map.log(value, address, usize::from(u8::MAX)));
+    machine
+}
+
+/// The traces since the last time, with their labels.
+pub(crate) fn take_logs(machine: &mut Machine) -> Vec<String> {
+    let labelled = Vec::from_iter(
+        machine
+            .traces()
+            .iter()
+            .map(|trace| trace.description.clone()),
+    );
+    let all = labelled.into_iter().zip(machine.take_traces());
+    all.map(|(labelled, plain)| labelled.unwrap_or(plain))
+        .collect()
+}
+
+/// The message of a deliberate fault, with its values.
+pub(crate) fn failure(build: &Build, machine: &Machine, fault: &gcc::Fault) -> Option<String> {
+    let (map, culprit) = (build.source_map(), machine.data_stack().next());
+    let filled = culprit
+        .and_then(|culprit| map.failure_message(culprit, fault.address, usize::from(u8::MAX)));
+    filled.or(Some(map.failure(fault.address)?.message.to_owned()))
+}
+
 pub(crate) fn run(build: &Build, arguments: &[i32]) -> Report {
     let program = Program::new(build.instructions().to_vec()).unwrap();
     gcc::run(&program, arguments, Engine::Interpreter, Some(MAX_CYCLES))
 }
 
-/// What a text does when it is optimised, and when it is not.
-pub(crate) fn run_both_ways(text: &str, modules: &[(&str, &str)]) -> [(Build, Report); 2] {
-    [Options::default(), Options::unoptimised()].map(|options| {
+/// What a text logs and how it faults, which must not depend on whether it is optimised.
+pub(crate) fn logs_and_failure(
+    text: &str,
+    modules: &[(&str, &str)],
+) -> (Vec<String>, Option<String>) {
+    let [optimised, unoptimised] = [Options::default(), Options::unoptimised()].map(|options| {
         let build = build(text, modules, &options).unwrap_or_else(|errors| panic!("{errors}"));
-        let report = run(&build, &[]);
-        (build, report)
-    })
+        let mut machine = machine(&build, Engine::Interpreter);
+        let fault = machine.run(&[], Some(MAX_CYCLES)).result.err();
+        let failure =
+            fault.map(|fault| failure(&build, &machine, &fault).unwrap_or(fault.to_string()));
+        (take_logs(&mut machine), failure)
+    });
+    assert_eq!(optimised, unoptimised, "{text}");
+    optimised
+}
+
+/// What a text logs. It must not fault.
+pub(crate) fn logs(text: &str, modules: &[(&str, &str)]) -> Vec<String> {
+    let (logs, failure) = logs_and_failure(text, modules);
+    assert_eq!(failure, None, "{text}");
+    logs
 }
 
 /// The seeds that `LMAN_SEEDS` names, or else the `usual` number of them.

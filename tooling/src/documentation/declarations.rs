@@ -15,8 +15,17 @@ type LispValue = any;
 
 interface Console {
   log(...values: unknown[]): void;
+  info(...values: unknown[]): void;
+  debug(...values: unknown[]): void;
+  warn(...values: unknown[]): void;
+  error(...values: unknown[]): void;
+  assert(test: unknown, ...values: unknown[]): void;
 }
 declare var console: Console;
+
+declare module \"node:test\";
+declare module \"node:assert\";
+declare module \"node:assert/strict\";
 ";
 
 /// Names for a bot's own annotations.

@@ -94,6 +94,11 @@ pub(super) fn cause(
     let message = printable(failure.message);
     let culprit = machine.and_then(|machine| machine.data_stack().next());
     match culprit.filter(|_| failure.has_culprit) {
+        Some(culprit)
+            if let Some(whole) = map.failure_message(culprit, fault.address, SHOWN_PAIRS) =>
+        {
+            printable(&whole)
+        }
         Some(culprit) => format!("{message}: {}", show(map.value_at(culprit, fault.address))),
         None => message,
     }

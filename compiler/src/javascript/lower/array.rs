@@ -1,9 +1,9 @@
-//! Arrays: the representation of each, literals, and what can be spread into them.
+//! Arrays: the representation of each, and literals.
 
 use super::{Lowering, ZERO};
 use crate::ir::{Operation, TableShape, Value};
 use crate::javascript::tree::Expression;
-use crate::javascript::types::{Kinds, Traits};
+use crate::javascript::types::{Traits, Type};
 use crate::source::Span;
 
 /// A literal up to this length gets a table of just its size.
@@ -15,36 +15,45 @@ pub(super) struct Representation {
     wrap: &'static str,
     pub length: &'static str,
     pub get: &'static str,
+    /// Gives its last argument where `get` would fault.
+    pub get_or: &'static str,
     pub set: &'static str,
+    /// Faults where `set` would append.
+    pub replace: &'static str,
 }
 
 impl Representation {
     pub(super) const CONSTANT: Self = Self {
         get: "constant-element",
+        get_or: "constant-element-or",
         ..Self::FIXED
     };
     const FIXED: Self = Self {
         wrap: "fixed",
         length: "fixed-length",
         get: "fixed-element",
+        get_or: "fixed-element-or",
         set: "set-fixed-element!",
+        replace: "set-fixed-element!",
     };
-    /// Its accessors serve an array of any representation.
-    pub(super) const EXTENSIBLE: Self = Self {
+    const EXTENSIBLE: Self = Self {
         wrap: "extensible",
         length: "length",
         get: "extensible-element",
+        get_or: "element-or",
         set: "set-extensible-element!",
+        replace: "replace-element!",
     };
     pub(super) const RESIZABLE: Self = Self {
         wrap: "resizable",
         length: "resizable-length",
         get: "resizable-element",
         set: "set-resizable-element!",
+        ..Self::EXTENSIBLE
     };
 
     /// The cheapest that allows all that is done to a family.
-    pub(super) fn of(traits: Traits) -> &'static Self {
+    fn of(traits: Traits) -> &'static Self {
         let grows = traits.contains(Traits::ASSIGNED | Traits::STARTS_EMPTY);
         if grows || traits.contains(Traits::RESIZED) {
             &Self::RESIZABLE
@@ -59,15 +68,19 @@ impl Representation {
 }
 
 impl<'a> Lowering<'a, '_, '_> {
+    pub(super) fn representation(&self, array: Type) -> &'static Representation {
+        Representation::of(self.typing.traits(array))
+    }
+
     /// Makes an array of the library array `store`.
     pub(super) fn wrap(&mut self, store: Value, kind: &Representation, span: Span) -> Value {
         self.call_runtime(kind.wrap, &[store], span)
     }
 
     /// The library array of a literal's items.
-    pub(super) fn literal_store(&mut self, items: &'a [Expression], span: Span) -> Value {
-        if !items.iter().any(Expression::is_spread) {
-            let values = self.values(items);
+    pub(super) fn literal_store(&mut self, items: &[&'a Expression], span: Span) -> Value {
+        if !items.iter().any(|item| item.is_spread()) {
+            let values = Vec::from_iter(items.iter().map(|item| self.value(item)));
             return self.store_of(&values, span);
         }
         let reversed = items.iter().fold(ZERO, |reversed, item| {
@@ -89,19 +102,6 @@ impl<'a> Lowering<'a, '_, '_> {
         let shape = TableShape::new(length.max(1), 1).expect("a short table has a shape");
         let operands = [Value::integer(length), list, ZERO];
         self.operate(Operation::NewTable(shape), operands, span)
-    }
-
-    /// An array to iterate over. A Lisp list is copied into one.
-    pub(super) fn iterable(&mut self, items: &'a Expression) -> (Value, &'static Representation) {
-        let (value, span) = (self.value(items), items.span);
-        if self.typing.lists.contains(&items.id) {
-            let store = self.call_runtime("from-list", &[value], span);
-            let kind = &Representation::CONSTANT;
-            return (self.wrap(store, kind, span), kind);
-        }
-        let traits = self.typing.traits(items);
-        self.check_not_null(value, Kinds::ARRAY, traits, span);
-        (value, Representation::of(traits))
     }
 
     pub(super) fn list_of(&mut self, values: &[Value], span: Span) -> Value {

@@ -1,11 +1,10 @@
 //! Expressions.
 
-use super::array::Representation;
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
 use crate::javascript::syntax::Operator;
-use crate::javascript::tree::{Expression, ExpressionKind, Update};
-use crate::javascript::types::{Kinds, ResultContext};
+use crate::javascript::tree::{Comparison, Expression, ExpressionKind, Missing, Update};
+use crate::javascript::types::{ResultContext, Type};
 use crate::source::Span;
 
 /// Where an expression's value goes. Each of these ends the current block.
@@ -39,7 +38,7 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             ResultContext::Test => {
                 let value = self.value(result);
-                self.truth(value, result)
+                self.truth(value, self.type_of(result), result.span)
             }
             ResultContext::Effect if result.yields_operand() => {
                 self.effect(result);
@@ -67,6 +66,18 @@ impl<'a> Lowering<'a, '_, '_> {
             }
             (ExpressionKind::Binary(operator @ (Operator::And | Operator::Or), sides), _) => {
                 self.short_circuit(*operator == Operator::And, &sides[0], destination);
+                self.lower_to(&sides[1], destination);
+            }
+            (ExpressionKind::Binary(Operator::Coalesce, sides), _) => {
+                let (value, of) = (self.value(&sides[0]), self.type_of(&sides[0]));
+                let (is_missing, [missing, present]) = (
+                    self.is_missing(value, of, Missing::all(), span),
+                    self.labels(),
+                );
+                self.builder().branch(is_missing, missing, present, span);
+                self.builder().place(present);
+                self.pass_value(value, expression, destination);
+                self.builder().place(missing);
                 self.lower_to(&sides[1], destination);
             }
             (ExpressionKind::Not(operand), Destination::Branch(yes, no)) => {
@@ -99,7 +110,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 let (value, [decided]) = (self.value(left), self.labels());
                 self.pass_value(value, left, branch_to(decided));
                 self.builder().place(decided);
-                self.pass_value(if is_and { ZERO } else { value }, left, destination);
+                let is_zero = is_and && !self.may_be_missing(self.type_of(left));
+                self.pass_value(if is_zero { ZERO } else { value }, left, destination);
             }
         }
         self.builder().place(next);
@@ -112,27 +124,14 @@ impl<'a> Lowering<'a, '_, '_> {
             Destination::Join(label) => self.builder().jump(label, &[value], span),
             Destination::Discard(label) => self.jump(label, span),
             Destination::Branch(yes, no) => {
-                let truth = self.truth(value, source);
+                let truth = self.truth(value, self.type_of(source), span);
                 self.builder().branch(truth, yes, no, span);
             }
         }
     }
 
-    /// An integer that is 0 if the value is false.
-    fn truth(&mut self, value: Value, source: &Expression) -> Value {
-        let (kinds, span) = (self.typing.kinds(source), source.span);
-        if Kinds::SCALAR.contains(kinds) {
-            return value;
-        }
-        let is_atom = self.operate(Operation::Atom, [value], span);
-        match kinds.intersects(Kinds::SCALAR) {
-            true => self.unless(is_atom, value, span, |_| ONE),
-            false => self.not(is_atom, span),
-        }
-    }
-
     /// The first value if a test is true, and else the second.
-    fn select(&mut self, test: &'a Expression, values: [Value; 2], span: Span) -> Value {
+    pub(super) fn select(&mut self, test: &'a Expression, values: [Value; 2], span: Span) -> Value {
         let (labels @ [yes, no], join) = (self.labels(), self.builder().label(1));
         self.lower_to(test, Destination::Branch(yes, no));
         for (label, value) in labels.into_iter().zip(values) {
@@ -142,67 +141,78 @@ impl<'a> Lowering<'a, '_, '_> {
         self.builder().place(join)[0]
     }
 
-    /// `value`, or what `other` gives if the condition is 0.
-    pub(super) fn unless(
-        &mut self,
-        condition: Value,
-        value: Value,
-        span: Span,
-        other: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        let join = self.builder().label(1);
-        self.when(condition, span, |this| {
-            this.builder().jump(join, &[value], span)
-        });
-        let other = other(self);
-        self.builder().jump(join, &[other], span);
-        self.builder().place(join)[0]
-    }
-
     pub(super) fn value(&mut self, expression: &'a Expression) -> Value {
         let span = expression.span;
         match &expression.kind {
             ExpressionKind::Integer(integer) => Value::integer(*integer),
             ExpressionKind::Boolean(boolean) => Value::integer(i32::from(*boolean)),
-            ExpressionKind::Null | ExpressionKind::Undefined => ZERO,
+            ExpressionKind::Void => ZERO,
+            ExpressionKind::Missing(value) => {
+                self.missing_value(*value, self.type_of(expression), span)
+            }
+            ExpressionKind::Invalid(_) => unreachable!("a program with errors is not lowered"),
             ExpressionKind::Read(lvalue) => {
                 let lvalue = self.reference_to(lvalue);
-                self.load(lvalue)
+                self.load(lvalue, expression.id)
             }
-            ExpressionKind::Lisp(value) => self.lisp_value(*value, span),
+            ExpressionKind::Lisp(value) => self.lisp_value(*value, self.type_of(expression), span),
             ExpressionKind::Array(items) => {
-                let store = self.literal_store(items, span);
-                self.wrap(
-                    store,
-                    Representation::of(self.typing.traits(expression)),
-                    span,
-                )
+                let store = self.literal_store(&Vec::from_iter(items), span);
+                self.wrap(store, self.representation(self.type_of(expression)), span)
             }
-            ExpressionKind::Spread(items) => self.iterable(items).0,
-            ExpressionKind::Object(object) => self.object(object, span),
+            ExpressionKind::Spread(items) => self.as_array(items),
+            ExpressionKind::Object(object) => self.object(expression, object),
             ExpressionKind::Lambda(lambda) => self.lambda_value(*lambda, span),
             ExpressionKind::Call(callee, arguments) => self.call(expression, callee, arguments),
             ExpressionKind::Routine(routine, arguments) => {
-                self.routine(expression, routine, Vec::new(), arguments)
+                self.routine(expression, routine, &Vec::from_iter(arguments))
             }
-            ExpressionKind::IsNull(operand) => {
-                let operand = self.value(operand);
-                self.operate(Operation::Atom, [operand], span)
+            ExpressionKind::Report(report) => self.report(report, span),
+            ExpressionKind::Test(call, index) => self.test(call, *index),
+            ExpressionKind::IsMissing(operand, wanted) => {
+                let value = self.value(operand);
+                self.is_missing(value, self.type_of(operand), *wanted, span)
             }
+            ExpressionKind::Optional(operand) => {
+                let value = self.value(operand);
+                let is_missing =
+                    self.is_missing(value, self.type_of(operand), Missing::all(), span);
+                let end = *self.chains.last().expect("`?.` is inside a chain");
+                self.when(is_missing, span, |this| this.jump(end, span));
+                value
+            }
+            ExpressionKind::Chain(chain) => self.chain(chain, self.type_of(expression)),
             ExpressionKind::Not(operand) if !operand.yields_operand() => {
                 let value = self.value(operand);
-                let truth = self.truth(value, operand);
+                let truth = self.truth(value, self.type_of(operand), span);
                 self.not(truth, span)
             }
             ExpressionKind::Not(operand) => self.select(operand, [ZERO, ONE], span),
-            ExpressionKind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
+            ExpressionKind::Binary(
+                Operator::And | Operator::Or | Operator::Coalesce | Operator::Comma,
+                _,
+            )
             | ExpressionKind::Conditional(_) => {
                 let join = self.builder().label(1);
                 self.lower_to(expression, Destination::Join(join));
                 self.builder().place(join)[0]
             }
+            ExpressionKind::Binary(operator, sides) if operator.is_equality() => {
+                let comparison = Comparison {
+                    is_loose: matches!(operator, Operator::Equal | Operator::Unequal),
+                    is_negated: matches!(operator, Operator::Unequal | Operator::StrictlyUnequal),
+                    ..Comparison::STRICT
+                };
+                let values = sides.each_ref().map(|side| self.value(side));
+                self.compare(
+                    values,
+                    sides.each_ref().map(|side| self.type_of(side)),
+                    comparison,
+                    span,
+                )
+            }
             ExpressionKind::Binary(operator, sides) => {
-                let left = self.value(&sides[0]);
+                let left = self.present(&sides[0]);
                 self.binary(*operator, left, &sides[1], span)
             }
             ExpressionKind::Assign(pattern, value) => self.assign(pattern, value),
@@ -210,25 +220,51 @@ impl<'a> Lowering<'a, '_, '_> {
         }
     }
 
+    /// A chain of `?.`, whose result is of the type `of`.
+    fn chain(&mut self, chain: &'a Expression, of: Type) -> Value {
+        let ([missing], join) = (self.labels(), self.builder().label(1));
+        self.chains.push(missing);
+        self.lower_to(chain, Destination::Join(join));
+        self.chains.pop();
+        self.builder().place(missing);
+        let undefined = self.undefined(of, chain.span);
+        self.builder().jump(join, &[undefined], chain.span);
+        self.builder().place(join)[0]
+    }
+
     fn update(&mut self, expression: &Expression, update: &'a Update) -> Value {
         let (operator, operand, span) = (update.operator, &update.operand, expression.span);
         let reference = self.reference_to(&update.lvalue);
-        let old = self.load(reference);
-        if !matches!(operator, Operator::And | Operator::Or) {
-            let new = self.binary(operator, old, operand, span);
-            self.store(reference, new);
-            return if update.is_postfix { old } else { new };
-        }
-        let truth = self.truth(old, expression);
-        let stays = match operator {
-            Operator::Or => truth,
-            _ => self.not(truth, span),
-        };
-        self.unless(stays, old, span, |this| {
+        let (old, of) = (
+            self.load(reference, update.old),
+            self.typing.types[&update.old],
+        );
+        let assign = |this: &mut Self| {
             let new = this.value(operand);
-            this.store(reference, new);
+            this.store(reference, new, this.type_of(operand));
             new
-        })
+        };
+        match operator {
+            Operator::Coalesce => {
+                let is_missing = self.is_missing(old, of, Missing::all(), span);
+                self.choose(is_missing, span, assign, |_| old)
+            }
+            Operator::Or | Operator::And => {
+                let truth = self.truth(old, of, span);
+                let stays = if operator == Operator::Or {
+                    truth
+                } else {
+                    self.not(truth, span)
+                };
+                self.unless(stays, old, span, assign)
+            }
+            _ => {
+                self.check_present(old, of, span);
+                let new = self.binary(operator, old, operand, span);
+                self.store(reference, new, self.type_of(expression));
+                if update.is_postfix { old } else { new }
+            }
+        }
     }
 
     fn binary(
@@ -239,13 +275,12 @@ impl<'a> Lowering<'a, '_, '_> {
         span: Span,
     ) -> Value {
         use Operator::*;
-        let right = self.value(operand);
+        let right = self.present(operand);
         let instruction = match operator {
             Add => Some((Operation::Add, [left, right])),
             Subtract => Some((Operation::Subtract, [left, right])),
             Multiply => Some((Operation::Multiply, [left, right])),
             BitAnd => Some((Operation::BitAnd, [left, right])),
-            Equal | StrictlyEqual => Some((Operation::Equal, [left, right])),
             Greater => Some((Operation::Greater, [left, right])),
             GreaterOrEqual => Some((Operation::GreaterOrEqual, [left, right])),
             Less => Some((Operation::Greater, [right, left])),
@@ -256,10 +291,6 @@ impl<'a> Lowering<'a, '_, '_> {
             return self.operate(operation, operands, span);
         }
         let routine = match (operator, self.tree.constant(operand)) {
-            (Unequal | StrictlyUnequal, _) => {
-                let same = self.operate(Operation::Equal, [left, right], span);
-                return self.not(same, span);
-            }
             (BitOr | BitXor, Some(0)) => return left,
             (BitOr, _) => "bit-or",
             (BitXor, _) => "bit-xor",
@@ -269,7 +300,7 @@ impl<'a> Lowering<'a, '_, '_> {
             (ShiftLeft, _) => "<<",
             (ShiftRight, _) => ">>",
             (ShiftRightUnsigned, _) => ">>>",
-            _ => unreachable!("the others are instructions or choices"),
+            _ => unreachable!("the others are instructions, comparisons or choices"),
         };
         self.call_runtime(routine, &[left, right], span)
     }

@@ -1,11 +1,12 @@
 //! Functions and calls. A function with defaults has one more parameter, for the number of arguments.
 
-use super::array::Representation;
-use super::{Lowering, ZERO};
+use super::reference::Reference;
+use super::{Lowering, ONE, ZERO};
 use crate::ir::{Operation, Value};
-use crate::javascript::routines::{Routine, Term};
-use crate::javascript::tree::{Expression, ExpressionKind, LValue, Lambda, LambdaId, LispValue};
-use crate::javascript::types::{Kinds, Traits};
+use crate::javascript::tree::{
+    Expression, ExpressionKind, LValue, Lambda, LambdaId, LispRole, LispValue,
+};
+use crate::javascript::types::{Member, Part, ResultContext, Type};
 use crate::source::Span;
 
 impl Lambda {
@@ -26,31 +27,36 @@ impl<'a> Lowering<'a, '_, '_> {
         let (count, span) = (lambda.parameters.len(), lambda.span);
         let arity = count + usize::from(lambda.has_defaults());
         let arguments = self.builder().begin_function(function, arity);
+        self.unwind_if_thrown(span);
+        self.block(&lambda.prologue);
         self.enter_scope(&lambda.variables);
-        for (index, (pattern, default)) in lambda.parameters.iter().enumerate() {
-            let value = match default {
-                Some(default) if self.typing.kinds(default) == Kinds::UNDEFINED => {
-                    self.value(default)
+        for (index, part) in lambda.parameters.iter().enumerate() {
+            let is_omitted = match &part.default {
+                Some(default) if self.typing.is_void(self.type_of(default)) => ONE,
+                Some(_) if index >= lambda.required() => {
+                    let counts = [Value::integer(index as i32), arguments[count]];
+                    self.operate(Operation::GreaterOrEqual, counts, span)
                 }
-                Some(default) if index >= lambda.required() => {
-                    let counts = [arguments[count], Value::integer(index as i32)];
-                    let is_given = self.operate(Operation::Greater, counts, span);
-                    self.unless(is_given, arguments[index], span, |this| this.value(default))
-                }
-                _ => arguments[index],
+                _ => ZERO,
             };
-            self.destructure(pattern, value);
+            self.fill(part, is_omitted, |_| arguments[index]);
         }
-        let outer = std::mem::replace(&mut self.result_context, self.typing.result_context(id));
+        let context = self.typing.result_contexts[&id];
+        let outer = std::mem::replace(&mut self.result_context, context);
         self.block(&lambda.body);
         self.result_context = outer;
+        if !lambda.may_reach_end {
+            return self.builder().end_function(ZERO, span);
+        }
         let end = Span::new(span.file(), span.bytes().end - 1..span.bytes().end);
-        if lambda.may_reach_end && self.typing.must_return(id) {
+        let (of, mut result) = (self.typing.results[&id], ZERO);
+        if context == ResultContext::Value && self.typing.gives_undefined(of) {
+            result = self.undefined(of, end);
+        } else if self.typing.must_return(id) {
             let message = format!("`{}` ends without returning a value", lambda.name);
             self.builder().fail(&message, None, end);
         }
-        self.builder()
-            .end_function(ZERO, if lambda.may_reach_end { end } else { span });
+        self.builder().end_function(result, end);
     }
 
     pub(super) fn closure(&mut self, id: LambdaId, span: Span) -> Value {
@@ -82,8 +88,8 @@ impl<'a> Lowering<'a, '_, '_> {
         span: Span,
     ) -> Value {
         let (lambda, given) = (&self.tree.lambdas[id], arguments.len());
+        arguments.resize(lambda.parameters.len(), ZERO);
         if lambda.has_defaults() {
-            arguments.resize(lambda.parameters.len(), ZERO);
             arguments.push(Value::integer(given as i32));
         }
         let function = self.closure(id, span);
@@ -91,7 +97,7 @@ impl<'a> Lowering<'a, '_, '_> {
     }
 
     /// A generated function whose code is what `body` emits.
-    fn wrapper(
+    pub(super) fn wrapper(
         &mut self,
         arity: usize,
         span: Span,
@@ -104,12 +110,48 @@ impl<'a> Lowering<'a, '_, '_> {
         self.builder().closure(function, span)
     }
 
-    pub(super) fn lisp_value(&mut self, value: LispValue, span: Span) -> Value {
-        match value.export.arity.filter(|_| value.is_predicate()) {
+    /// An export of Lisp's, of the type `of`.
+    pub(super) fn lisp_value(&mut self, value: LispValue, of: Type, span: Span) -> Value {
+        let parameters =
+            Vec::from_iter((0..).map_while(|index| self.typing.part(of, &Part::Parameter(index))));
+        let needs_wrapper =
+            value.is_predicate() || parameters.iter().any(|&of| self.may_be_missing(of));
+        match value.export.arity.filter(|_| needs_wrapper) {
             Some(arity) => self.wrapper(arity, span, |this, arguments| {
+                for (index, (&argument, of)) in arguments.iter().zip(parameters).enumerate() {
+                    this.for_lisp(value, index, argument, of, span);
+                }
                 this.call_lisp(value, &arguments, span)
             }),
             None => self.linker.read(value.export, span),
+        }
+    }
+
+    /// An argument of a Lisp function. No missing value may get there, but a bot's state is only carried.
+    fn for_lisp(
+        &mut self,
+        callee: LispValue,
+        index: usize,
+        value: Value,
+        of: Type,
+        span: Span,
+    ) -> Value {
+        if index == 0 && matches!(callee.role, LispRole::MakeBot | LispRole::MakeMove) {
+            return value;
+        }
+        self.check_present(value, of, span);
+        match self
+            .typing
+            .part(of, &Part::Result)
+            .filter(|&result| self.may_be_missing(result))
+        {
+            Some(result) => {
+                self.wrapper(self.typing.most_parameters(of), span, |this, arguments| {
+                    let returned = this.builder().call(value, &arguments, span);
+                    this.check_present(returned, result, span)
+                })
+            }
+            None => value,
         }
     }
 
@@ -131,66 +173,73 @@ impl<'a> Lowering<'a, '_, '_> {
         arguments: &'a [Expression],
     ) -> Value {
         let span = call.span;
-        let method = self.typing.methods.get(&call.id);
-        match (&callee.kind, self.tree.named_function(callee), method) {
-            (ExpressionKind::Read(LValue::Field(array, _)), _, Some(method)) => {
-                let receiver = self.value(array);
-                let traits = self.typing.traits(array);
-                self.check_not_null(receiver, Kinds::ARRAY, traits, array.span);
-                self.routine(call, method, vec![receiver], arguments)
+        let result = match (
+            &callee.kind,
+            self.tree.named_function(callee),
+            self.typing.methods.get(&call.id),
+        ) {
+            (ExpressionKind::Read(LValue::Field(receiver, _)), _, Some(method)) => {
+                let all = Vec::from_iter([&**receiver].into_iter().chain(arguments));
+                return self.routine(call, method, &all);
             }
             (&ExpressionKind::Read(LValue::Variable(variable, _)), Some(lambda), _) => {
                 self.check_declared(variable, callee.span);
-                let arguments = self.values(arguments);
+                let arguments = self.arguments(call, arguments);
                 self.call_lambda(lambda, arguments, span)
             }
             (&ExpressionKind::Lisp(callee), ..) => {
-                let arguments = self.values(arguments);
-                self.call_lisp(callee, &arguments, span)
+                let mut values = Vec::new();
+                for (index, argument) in arguments.iter().enumerate() {
+                    let value = self.value(argument);
+                    values.push(self.for_lisp(
+                        callee,
+                        index,
+                        value,
+                        self.type_of(argument),
+                        argument.span,
+                    ));
+                }
+                self.call_lisp(callee, &values, span)
             }
+            (ExpressionKind::Read(lvalue), ..) => match self.reference_to(lvalue) {
+                Reference::Member(object, of, name)
+                    if let Member::Method(method) = self.typing.member(of, &name.text) =>
+                {
+                    let all = [vec![object], self.arguments(call, arguments)].concat();
+                    self.call_lambda(method, all, span)
+                }
+                reference => {
+                    let function = self.load(reference, callee.id);
+                    self.call_value(function, [call, callee], arguments)
+                }
+            },
             _ => {
-                let (function, arguments) = (self.value(callee), self.values(arguments));
-                self.call_value(function, &arguments, span)
+                let function = self.value(callee);
+                self.call_value(function, [call, callee], arguments)
             }
-        }
+        };
+        self.unwind_if_thrown(span);
+        result
     }
 
-    pub(super) fn call_value(&mut self, function: Value, arguments: &[Value], span: Span) -> Value {
-        self.check_not_null(function, Kinds::FUNCTION, Traits::NULL, span);
-        self.builder().call(function, arguments, span)
-    }
-
-    /// Calls a routine with `values`, which have been computed, followed by `arguments`.
-    pub(super) fn routine(
+    fn call_value(
         &mut self,
-        call: &Expression,
-        routine: &Routine,
-        mut values: Vec<Value>,
+        function: Value,
+        [call, callee]: [&Expression; 2],
         arguments: &'a [Expression],
     ) -> Value {
-        let span = call.span;
-        let (single, rest) = routine.split_rest();
-        let (given, others) = arguments.split_at(arguments.len().min(single.len() - values.len()));
-        for argument in given {
-            values.push(match single[values.len()] {
-                Term::Callback(parameters, _) => self.callback(argument, parameters.len()),
-                Term::Iterable => self.iterable(argument).0,
-                _ => self.value(argument),
-            });
+        let arguments = self.arguments(call, arguments);
+        self.check_present(function, self.type_of(callee), call.span);
+        self.builder().call(function, &arguments, call.span)
+    }
+
+    /// The arguments that are written, and `undefined` for those that are left out.
+    fn arguments(&mut self, call: &Expression, written: &'a [Expression]) -> Vec<Value> {
+        let mut values = self.values(written);
+        for &omitted in self.typing.omitted.get(&call.id).into_iter().flatten() {
+            values.push(self.undefined(omitted, call.span));
         }
-        let missing = &routine.defaults[routine.defaults.len() - (single.len() - values.len())..];
-        values.extend(missing.iter().copied().map(Value::integer));
-        if rest.is_some() {
-            let store = self.literal_store(others, span);
-            values.push(self.wrap(store, &Representation::CONSTANT, span));
-        }
-        let result = self.call_runtime(routine.runtime_name, &values, span);
-        match routine.result {
-            Term::Items | Term::Rearranged | Term::ArrayOf(_) => {
-                self.wrap(result, Representation::of(self.typing.traits(call)), span)
-            }
-            _ => result,
-        }
+        values
     }
 
     pub(super) fn values(&mut self, expressions: &'a [Expression]) -> Vec<Value> {
@@ -198,24 +247,5 @@ impl<'a> Lowering<'a, '_, '_> {
             .iter()
             .map(|expression| self.value(expression))
             .collect()
-    }
-
-    /// Wraps a known function that takes fewer than `given` arguments. It would run without the
-    /// wrapper too, but a call with spare arguments cannot be inlined.
-    fn callback(&mut self, function: &'a Expression, given: usize) -> Value {
-        let (value, span) = (self.value(function), function.span);
-        let known = match function.kind {
-            ExpressionKind::Lambda(lambda) => Some(lambda),
-            _ => self.tree.named_function(function),
-        };
-        match known.map(|lambda| self.tree.lambdas[lambda].parameters.len()) {
-            Some(taken) if taken < given => self.wrapper(given, span, |this, all| {
-                this.builder().call(value, &all[..taken], span)
-            }),
-            _ => {
-                self.check_not_null(value, Kinds::FUNCTION, Traits::NULL, span);
-                value
-            }
-        }
     }
 }

@@ -1,12 +1,18 @@
 //! From a typed [`Tree`] to the IR. Only the functions that the program can reach are lowered.
 //!
-//! `false`, `null` and `undefined` are 0, and `true` is 1. The runtime implements arrays.
+//! `false` is 0, and `true` is 1. The runtime implements arrays, maps and sets.
 
 mod array;
 mod assignment;
+mod equality;
 mod expression;
 mod function;
+mod iteration;
+mod missing;
 mod object;
+mod reference;
+mod report;
+mod routine;
 mod statement;
 mod variable;
 
@@ -14,9 +20,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use self::equality::Comparers;
 use self::variable::StoredVariable;
-use super::tree::{LambdaId, TargetId, Tree, VariableId};
-use super::types::{ResultContext, Typing};
+use super::tree::{Expression, LambdaId, TargetId, Tree, VariableId};
+use super::types::{ResultContext, Type, Typing};
 use crate::ir::{Builder, FunctionId, Label, Operation, Program, Value};
 use crate::lisp::foreign::{Exports, Library, Linker};
 use crate::source::{Sources, Span};
@@ -30,6 +37,16 @@ pub(super) struct Unit {
     pub typing: Typing,
     pub library: Library,
     pub runtime: Exports,
+}
+
+/// What a program does after its top level.
+#[derive(Clone, Copy)]
+pub(super) enum Goal {
+    /// It runs any tests, and then calls `main`.
+    Main,
+    Return(LambdaId),
+    /// It runs the test with this index.
+    Test(usize),
 }
 
 struct Lowering<'a, 'b, 'c> {
@@ -47,17 +64,18 @@ struct Lowering<'a, 'b, 'c> {
     result_context: ResultContext,
     breaks: FxHashMap<TargetId, Label>,
     continues: FxHashMap<TargetId, Label>,
+    /// Where each enclosing chain of `?.` goes if an operand is missing.
+    chains: Vec<Label>,
+    comparers: Comparers,
+    goal: Goal,
 }
 
-/// After the top level, it returns the function `returned` if there is one, or else calls `main`.
-pub(super) fn program(
-    unit: &Unit,
-    sources: &Sources,
-    start: Span,
-    returned: Option<LambdaId>,
-) -> Program {
+pub(super) fn program(unit: &Unit, sources: &Sources, start: Span, goal: Goal) -> Program {
     let tree = &unit.tree;
-    let main = tree.main.map(|main| &tree.lambdas[main]);
+    let main = tree
+        .main
+        .filter(|_| !matches!(goal, Goal::Test(_)))
+        .map(|main| &tree.lambdas[main]);
     let (arity, span) = main.map_or((0, start), |main| (main.parameters.len(), main.span));
     let used = unit.runtime.values().chain(&tree.lisp_exports);
     let (library, used) = (&unit.library, Vec::from_iter(used.copied()));
@@ -76,17 +94,31 @@ pub(super) fn program(
             result_context: ResultContext::Value,
             breaks: FxHashMap::default(),
             continues: FxHashMap::default(),
+            chains: Vec::new(),
+            comparers: Comparers::default(),
+            goal,
         };
         for module in &tree.modules {
             lowering.enter_module(&module.variables);
             lowering.statements(&module.statements);
         }
-        let result = match (returned, tree.main) {
-            (Some(function), _) => lowering.closure(function, span),
-            (None, Some(main)) => lowering.call_lambda(main, arguments.to_vec(), span),
-            (None, None) => ZERO,
+        if tree.imports_node {
+            lowering.call_runtime(
+                "run-tests",
+                &[Value::integer(matches!(goal, Goal::Test(_)).into())],
+                span,
+            );
+        }
+        let result = match (goal, tree.main) {
+            (Goal::Return(function), _) => lowering.closure(function, span),
+            (Goal::Main, Some(main)) => {
+                let result = lowering.call_lambda(main, arguments.to_vec(), span);
+                lowering.check_present(result, unit.typing.results[&main], span)
+            }
+            _ => ZERO,
         };
         lowering.lower_pending();
+        lowering.lower_comparers();
         result
     });
     program.debug.shapes = shapes.into();
@@ -96,6 +128,10 @@ pub(super) fn program(
 impl Lowering<'_, '_, '_> {
     fn builder(&mut self) -> &mut Builder {
         self.linker.builder()
+    }
+
+    fn type_of(&self, expression: &Expression) -> Type {
+        self.typing.types[&expression.id]
     }
 
     fn operate<const N: usize>(
@@ -134,6 +170,40 @@ impl Lowering<'_, '_, '_> {
         self.builder().place(yes);
         work(self);
         self.fall_through(end, span);
+    }
+
+    /// What `yes` gives if the condition is not 0, and otherwise what `no` gives.
+    fn choose(
+        &mut self,
+        condition: Value,
+        span: Span,
+        yes: impl FnOnce(&mut Self) -> Value,
+        no: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        match condition.as_integer() {
+            Some(0) => return no(self),
+            Some(_) => return yes(self),
+            None => {}
+        }
+        let join = self.builder().label(1);
+        self.when(condition, span, |this| {
+            let value = yes(this);
+            this.builder().jump(join, &[value], span)
+        });
+        let other = no(self);
+        self.builder().jump(join, &[other], span);
+        self.builder().place(join)[0]
+    }
+
+    /// `value`, or what `other` gives if the condition is 0.
+    fn unless(
+        &mut self,
+        condition: Value,
+        value: Value,
+        span: Span,
+        other: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        self.choose(condition, span, |_| value, other)
     }
 
     fn not(&mut self, value: Value, span: Span) -> Value {

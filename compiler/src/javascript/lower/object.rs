@@ -2,7 +2,7 @@
 //!
 //! A name has the same slot in every object, so a function can take any object that has the fields
 //! it uses. Names that never meet in an object share slots. A field is in a cell if any field of its
-//! name is assigned.
+//! name is assigned. `types::layout` decides which methods of a class are stored as fields.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -10,10 +10,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lowering, ZERO};
-use crate::ir::{Operation, Value};
+use crate::ir::{Local, Operation, Value};
 use crate::javascript::syntax::Name;
-use crate::javascript::tree::{Object, Property};
-use crate::javascript::types::{Kinds, Typing};
+use crate::javascript::tree::{Class, Expression, LambdaId, Object, Property};
+use crate::javascript::types::{Member, Type, Typing};
 use crate::source::Span;
 
 /// Gives each name the first slot that is free in all its objects. Small objects choose first.
@@ -39,7 +39,8 @@ pub(super) fn slots(typing: &Typing) -> FxHashMap<Rc<str>, usize> {
 }
 
 impl<'a> Lowering<'a, '_, '_> {
-    pub(super) fn object(&mut self, literal: &'a Object, span: Span) -> Value {
+    pub(super) fn object(&mut self, expression: &Expression, literal: &'a Object) -> Value {
+        let (of, span) = (self.type_of(expression), expression.span);
         let this = literal.this;
         this.iter().for_each(|&this| self.reserve(this));
         let mut fields = Vec::new();
@@ -47,15 +48,18 @@ impl<'a> Lowering<'a, '_, '_> {
             match property {
                 Property::Field(name, value) => fields.push((&name.text, self.value(value))),
                 Property::Spread(source) => {
-                    let object = self.value(source);
-                    let traits = self.typing.traits(source);
-                    self.check_not_null(object, Kinds::OBJECT, traits, source.span);
+                    let object = self.present(source);
                     for name in &self.typing.fields[&source.id] {
                         fields.push((name, self.read_field(object, name, source.span)));
                     }
                 }
             }
         }
+        for (name, absent) in &self.typing.absent_fields[&expression.id] {
+            fields.push((name, self.undefined(*absent, span)));
+        }
+        let instance = (literal.class.as_ref())
+            .and_then(|class| self.store_methods(class, of, &mut fields, span));
         // Even an object without fields must differ from `null`.
         let mut slots = vec![ZERO];
         for (name, value) in fields {
@@ -68,7 +72,68 @@ impl<'a> Lowering<'a, '_, '_> {
         }
         let object = self.list_of(&slots, span);
         this.iter().for_each(|&this| self.initialise(this, object));
+        instance
+            .into_iter()
+            .for_each(|instance| self.builder().assign(instance, object, span));
         object
+    }
+
+    /// Adds the methods that an instance has to store. Gives the variable in which they find it.
+    fn store_methods(
+        &mut self,
+        class: &'a Class,
+        of: Type,
+        fields: &mut Vec<(&'a Rc<str>, Value)>,
+        span: Span,
+    ) -> Option<Local> {
+        let mut instance = None;
+        for method in &class.methods {
+            if let Member::Field | Member::StoredGetter = self.typing.member(of, &method.name.text)
+            {
+                let instance = *instance.get_or_insert_with(|| self.hidden_local("instance", span));
+                let bound = self.bound_method(method.lambda, span, |this| {
+                    this.builder().read(instance, span)
+                });
+                fields.push((&method.name.text, bound));
+            }
+        }
+        instance
+    }
+
+    /// A closure that calls a method on the object that `receiver` gives.
+    fn bound_method(
+        &mut self,
+        method: LambdaId,
+        span: Span,
+        receiver: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        self.wrapper(
+            self.tree.lambdas[method].parameters.len() - 1,
+            span,
+            |this, arguments| {
+                let all = [vec![receiver(this)], arguments].concat();
+                this.call_lambda(method, all, span)
+            },
+        )
+    }
+
+    pub(super) fn read_member(
+        &mut self,
+        object: Value,
+        of: Type,
+        Name { text, span }: &Name,
+    ) -> Value {
+        let value = match self.typing.member(of, text) {
+            Member::Field => return self.read_field(object, text, *span),
+            Member::Method(method) => return self.bound_method(method, *span, |_| object),
+            Member::Getter(getter) => self.call_lambda(getter, vec![object], *span),
+            Member::StoredGetter => {
+                let getter = self.read_field(object, text, *span);
+                self.builder().call(getter, &[], *span)
+            }
+        };
+        self.unwind_if_thrown(*span);
+        value
     }
 
     pub(super) fn read_field(&mut self, object: Value, name: &str, span: Span) -> Value {

@@ -1,14 +1,12 @@
 //! Statements.
 
-use super::array::Representation;
 use super::expression::Destination;
 use super::{Lowering, ONE, ZERO};
 use crate::ir::{Label, Operation, Value};
-use crate::javascript::syntax::Name;
+use crate::javascript::routines::View;
 use crate::javascript::tree::{
-    Block, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
+    Block, Comparison, Expression, ForOf, Loop, Pattern, Statement, Switch, TargetId, VariableId,
 };
-use crate::javascript::types::{Kinds, Traits};
 
 impl<'a> Lowering<'a, '_, '_> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -120,60 +118,30 @@ impl<'a> Lowering<'a, '_, '_> {
         self.builder().place(end);
     }
 
-    /// The length is read at each iteration, since the body may change it.
     fn for_of(&mut self, for_of: &'a ForOf) {
-        let span = for_of.items.span;
         // While the items are computed, the loop's variables are in their dead zone. A closure can see that.
         self.enter_scope(&for_of.variables);
-        let is_numbered =
-            (for_of.entries.as_ref()).is_some_and(|name| self.typing.entries.contains(&name.span));
-        let (array, kind) = match &for_of.entries {
-            Some(method) if !is_numbered => (
-                self.entries_of_object(&for_of.items, method),
-                &Representation::EXTENSIBLE,
-            ),
-            _ => self.iterable(&for_of.items),
-        };
+        let iterable = self.iterable(&for_of.items);
         let may_be_used_early = |&id: &VariableId| self.tree.variables[id].may_be_used_early;
         if for_of.variables.iter().any(may_be_used_early) {
             self.lower_pending();
         }
-        let ([end, next], [body]) = (self.exits(for_of.target), self.labels());
-        let start = self.builder().label(1);
-        self.builder().jump(start, &[ZERO], span);
-        let index = self.builder().place(start)[0];
-        let length = self.call_runtime(kind.length, &[array], span);
-        let is_inside = self.operate(Operation::Greater, [length, index], span);
-        self.builder().branch(is_inside, body, end, span);
-        self.builder().place(body);
-        self.enter_scope(&for_of.variables);
-        let item = self.call_runtime(kind.get, &[array, index], span);
-        match &for_of.pattern {
-            pattern if !is_numbered => self.destructure(pattern, item),
-            Pattern::Array(pair) if pair.takes_at_most(2) => {
-                self.destructure_each(&pair.items, &[index, item])
+        let [end, next] = self.exits(for_of.target);
+        self.for_each(iterable, end, |this, entry| {
+            this.enter_scope(&for_of.variables);
+            match &for_of.pattern {
+                Pattern::Array(pair) if iterable.view == View::Entries && pair.takes_at_most(2) => {
+                    this.destructure_each(&pair.items, &entry)
+                }
+                pattern => {
+                    let of = iterable.item.unwrap_or(this.type_of(&for_of.items));
+                    let item = this.item(iterable, entry);
+                    this.assign_from(pattern, of, |_| item);
+                }
             }
-            pattern => {
-                let store = self.store_of(&[index, item], span);
-                let entry = self.wrap(store, &Representation::RESIZABLE, span);
-                self.destructure(pattern, entry);
-            }
-        }
-        self.statement(&for_of.body);
-        self.fall_through(next, span);
-        let following = self.operate(Operation::Add, [index, ONE], span);
-        self.builder().jump(start, &[following], span);
-        self.builder().place(end);
-    }
-
-    /// The array that an object's own `entries` method gives.
-    fn entries_of_object(&mut self, object: &'a Expression, method: &'a Name) -> Value {
-        let object = self.value(object);
-        let field = self.member(object, method);
-        let function = self.load(field);
-        let array = self.call_value(function, &[], method.span);
-        self.check_not_null(array, Kinds::ARRAY, Traits::NULL, method.span);
-        array
+            this.statement(&for_of.body);
+            this.fall_through(next, for_of.items.span);
+        });
     }
 
     fn switch(&mut self, switch: &'a Switch) {
@@ -188,7 +156,8 @@ impl<'a> Lowering<'a, '_, '_> {
                 continue;
             };
             let case = self.value(test);
-            let matches = self.operate(Operation::Equal, [subject, case], test.span);
+            let types = [&switch.subject, test].map(|side| self.type_of(side));
+            let matches = self.compare([subject, case], types, Comparison::STRICT, test.span);
             self.when(matches, test.span, |this| this.jump(entry, test.span));
         }
         self.jump(default, span);

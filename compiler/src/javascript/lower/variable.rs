@@ -2,7 +2,7 @@
 
 use super::{Lowering, ONE, ZERO};
 use crate::frontend::Storage;
-use crate::ir::Value;
+use crate::ir::{Local, Value};
 use crate::javascript::tree::{Variable, VariableId};
 use crate::source::Span;
 
@@ -14,7 +14,7 @@ pub(super) struct StoredVariable {
     value: Option<Storage>,
     /// Says whether the declaration has run, for a variable that may be used early.
     is_declared: Option<Storage>,
-    /// Says whether it has been assigned, for a variable that starts undefined.
+    /// Says whether it has been assigned, for a variable that starts undefined, and faults if it is read then.
     has_value: Option<Storage>,
 }
 
@@ -33,6 +33,8 @@ impl Lowering<'_, '_, '_> {
             let variable = &self.tree.variables[id];
             let needs_storage = variable.lambda.is_none()
                 && (variable.may_be_used_early || variable.starts_undefined);
+            let of = self.typing.variables[&id];
+            let may_be_undefined = variable.starts_undefined && self.typing.gives_undefined(of);
             let mut allocate_if = |is_needed: bool, flag| {
                 let (name, span) = is_needed.then(|| self.debug_name(id, flag))?;
                 Some(Storage::zeroed(self.builder(), &name, is_global, span))
@@ -40,8 +42,15 @@ impl Lowering<'_, '_, '_> {
             let mut stored = StoredVariable {
                 value: allocate_if(needs_storage, None),
                 is_declared: allocate_if(variable.may_be_used_early, Some(DECLARED)),
-                has_value: allocate_if(variable.starts_undefined, Some(ASSIGNED)),
+                has_value: allocate_if(
+                    variable.starts_undefined && !may_be_undefined,
+                    Some(ASSIGNED),
+                ),
             };
+            if may_be_undefined {
+                let undefined = self.undefined(of, variable.name.span);
+                self.assign_if_stored(stored.value, undefined, variable.name.span);
+            }
             if is_global && variable.lambda.is_none() && !needs_storage {
                 let name = &variable.name;
                 let global = self.builder().declare_global(&name.text, name.span);
@@ -54,6 +63,12 @@ impl Lowering<'_, '_, '_> {
     fn local(&mut self, id: VariableId, flag: Option<&str>, value: Value) -> Storage {
         let (name, span) = self.debug_name(id, flag);
         Storage::Local(self.builder().local(&name, value, span))
+    }
+
+    /// A variable of the compiler's own, which starts as 0. Debuggers do not show it.
+    pub(super) fn hidden_local(&mut self, name: &str, span: Span) -> Local {
+        self.builder().scope(Some(Span::new(span.file(), 0..0)));
+        self.builder().local(name, ZERO, span)
     }
 
     /// Names a variable or one of its flags, and says where debuggers are to show it.
@@ -114,7 +129,7 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn read_variable(&mut self, id: VariableId, span: Span) -> Value {
         let stored = self.stored(id);
         self.check_declared(id, span);
-        let fault = "is still undefined: declare it with a value, such as `null` or -1";
+        let fault = "is still undefined: declare it with a value, or test it with `=== undefined`";
         self.check_flag(stored.has_value, id, fault, span);
         match (self.tree.variables[id].lambda, stored.value) {
             (Some(lambda), _) => self.lambda_value(lambda, span),

@@ -3,7 +3,7 @@
 
 use super::{Resolver, Result};
 use crate::javascript::syntax::{self, ExpressionId, Operator, Unary};
-use crate::javascript::tree::{Expression, ExpressionKind};
+use crate::javascript::tree::{Expression, ExpressionKind, Missing};
 use crate::javascript::{reader, routines};
 use crate::source::Span;
 
@@ -90,9 +90,15 @@ impl Resolver<'_, '_> {
         span: Span,
     ) -> Result<ExpressionKind> {
         use Operator::*;
-        let is_null =
-            sides.map(|side| matches!(self.file.unparenthesised(side), syntax::Expression::Null));
-        let tested = sides[usize::from(is_null[0])];
+        let missing = sides.map(|side| match self.file.unparenthesised(side) {
+            syntax::Expression::Null => Some(Missing::NULL),
+            syntax::Expression::Undefined => Some(Missing::UNDEFINED),
+            _ => None,
+        });
+        if let Some(written) = missing[0].or(missing[1]).filter(|_| operator.is_equality()) {
+            let tested = sides[usize::from(missing[0].is_some())];
+            return Ok(self.is_missing(operator, tested, written, span));
+        }
         // For an integer `n`, `a / b < n` is `floor(a / b) < n`, and `n < a / b` is `n < ceil(a / b)`.
         let is_right_fraction = self.may_be_fraction(sides[1]);
         let with_fraction = |left, right| match is_right_fraction {
@@ -100,13 +106,6 @@ impl Resolver<'_, '_> {
             false => [left, NumberUse::Exact],
         };
         let usages = match operator {
-            Equal | StrictlyEqual if is_null.contains(&true) => {
-                return Ok(ExpressionKind::IsNull(Box::new(self.expression(tested))));
-            }
-            Unequal | StrictlyUnequal if is_null.contains(&true) => {
-                let test = ExpressionKind::IsNull(Box::new(self.expression(tested)));
-                return Ok(ExpressionKind::Not(Box::new(self.node(test, span))));
-            }
             Less | GreaterOrEqual => with_fraction(NumberUse::RoundedDown, NumberUse::RoundedUp),
             Greater | LessOrEqual => with_fraction(NumberUse::RoundedUp, NumberUse::RoundedDown),
             Add | Subtract if usage.wraps() => [NumberUse::Term; 2],
@@ -114,13 +113,15 @@ impl Resolver<'_, '_> {
         };
         let operands = [0, 1].map(|side| self.operand(sides[side], usages[side]));
         match operator {
+            Coalesce => self.note_tested(&operands[0]),
             Remainder => self.warn_of_wrapping(&operands),
             Multiply if usage.wraps() => self.warn_of_rounding(&operands, span),
             _ => {}
         }
         let routine = match (operator, usage) {
             (Divide, NumberUse::Exact | NumberUse::Term) => {
-                return Err(self.refuse(span, "this division could give a fraction", ROUNDING));
+                self.refuse(span, "this division could give a fraction", ROUNDING);
+                return Ok(ExpressionKind::Invalid(operands.into()));
             }
             (Divide, NumberUse::Truncated | NumberUse::Bits) => &routines::TRUNCATE,
             (Divide, NumberUse::RoundedUp) => &routines::CEILING,
@@ -129,6 +130,29 @@ impl Resolver<'_, '_> {
             _ => return Ok(ExpressionKind::Binary(operator, Box::new(operands))),
         };
         Ok(ExpressionKind::Routine(routine, operands.into()))
+    }
+
+    /// A comparison with `null` or `undefined`. To `==` they are the same.
+    fn is_missing(
+        &mut self,
+        operator: Operator,
+        tested: ExpressionId,
+        written: Missing,
+        span: Span,
+    ) -> ExpressionKind {
+        let wanted = match operator {
+            Operator::Equal | Operator::Unequal => Missing::all(),
+            _ => written,
+        };
+        let tested = self.expression(tested);
+        if wanted.contains(Missing::UNDEFINED) {
+            self.note_tested(&tested);
+        }
+        let test = ExpressionKind::IsMissing(Box::new(tested), wanted);
+        match operator {
+            Operator::Equal | Operator::StrictlyEqual => test,
+            _ => ExpressionKind::Not(Box::new(self.node(test, span))),
+        }
     }
 
     pub(super) fn square_root(
@@ -143,7 +167,8 @@ impl Resolver<'_, '_> {
             NumberUse::Exact | NumberUse::Rounded | NumberUse::Term => {
                 let hint =
                     "round it at once: `Math.floor(Math.sqrt(n))` or `Math.ceil(Math.sqrt(n))`";
-                return Err(self.refuse(span, "this root could be a fraction", hint));
+                self.refuse(span, "this root could be a fraction", hint);
+                return Ok(self.invalid(&[square]));
             }
         };
         Ok(ExpressionKind::Routine(routine, self.items(&[square])))

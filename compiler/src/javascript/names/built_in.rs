@@ -1,10 +1,12 @@
 //! JavaScript's own library: the calls that are recognised, and the names that are refused.
 
 use super::arithmetic::NumberUse;
+use super::scope::Binding;
 use super::{Resolver, Result};
 use crate::javascript::routines::{self, FUNCTIONS};
 use crate::javascript::syntax::{self, ExpressionId, Name, Operator, Property};
-use crate::javascript::tree::{Expression, ExpressionKind};
+use crate::javascript::tree::{Expression, ExpressionKind, LValue};
+use crate::javascript::types::Kinds;
 use crate::source::Span;
 
 /// The functions that are recognised here, beside the [`FUNCTIONS`], and what each takes.
@@ -18,24 +20,28 @@ const SPECIAL: &[(&str, &str)] = &[
     ("Number", "one boolean"),
     ("Boolean", "one number"),
     ("Object.freeze", "an object literal"),
+    ("new Int32Array", "a length, or the items"),
+    ("new Uint8Array", "a length, or the items"),
+    ("console.log", "labels and values"),
+    ("console.assert", "a condition, and then labels and values"),
 ];
 
 /// Names, the feature that they belong to, and what to do instead.
 #[rustfmt::skip]
 const REFUSED: &[(&[&str], &str, &str)] = &[
-    (&["String", "JSON", "parseInt", "RegExp", "Symbol"], "strings", "the machine has no text: use numbers"),
+    (&["String", "JSON", "parseInt", "RegExp", "Symbol"], "strings", "the machine has no text: a `Map` or a `Set` takes a number as its key, such as `y * 256 + x`"),
     (&["parseFloat", "isNaN", "isFinite", "Float32Array", "Float64Array"], "floating-point numbers", "every number is a 32-bit integer"),
     (&["BigInt"], "BigInt", "every number is a 32-bit integer"),
-    (&["Map", "WeakMap"], "`Map`", "index an array by the key, or import the library's \"map\""),
-    (&["Set", "WeakSet"], "`Set`", "keep an array of booleans, or import the library's \"set\""),
-    (&["Int8Array", "Int16Array", "Int32Array", "Uint8Array", "Uint16Array", "Uint32Array"], "typed arrays", "write `new Array(n).fill(0)`"),
-    (&["Error", "RangeError", "TypeError"], "exceptions", "return a value that stands for failure, such as -1"),
+    (&["WeakMap", "WeakSet"], "objects as keys", "give each object a number, and use a `Map` or a `Set`"),
+    (&["Int8Array", "Int16Array", "Uint16Array", "Uint32Array", "Uint8ClampedArray"], "this typed array", "write `Int32Array` or `Uint8Array`"),
+    (&["Error", "RangeError", "TypeError"], "an error as a value", "write `throw new Error(...)` in one statement"),
+    (&["Map", "Set", "Int32Array", "Uint8Array"], "a built-in class as a value", "write `new` before it, and its arguments after it"),
     (&["Date", "performance", "setTimeout", "setInterval", "Promise"], "clocks and timers", "the machine has none"),
     (&["require", "module", "exports"], "CommonJS", "write `import` and `export`"),
     (&["process", "globalThis", "window", "document"], "the host's objects", "a program gets its input as the arguments of `main`"),
-    (&["Math.random"], "`Math.random`", "import `makeRandom` and `randomBelow` from the library's \"random\""),
-    (&["Number.MAX_SAFE_INTEGER", "Number.MAX_VALUE", "Number.POSITIVE_INFINITY"], "numbers above 2147483647", "use a large integer, such as `1e9`"),
-    (&["Number.MIN_SAFE_INTEGER", "Number.NEGATIVE_INFINITY"], "numbers below -2147483648", "use one such as `-1e9`"),
+    (&["Math.random"], "`Math.random`", "import { makeRandom, randomBelow } from \"random\", make `const random = makeRandom(1)`, and write `randomBelow(random, n)` for a number below `n`"),
+    (&["Number.MAX_SAFE_INTEGER", "Number.MAX_VALUE", "Number.POSITIVE_INFINITY"], "numbers above 2147483647", "write a large integer, such as `1e9`"),
+    (&["Number.MIN_SAFE_INTEGER", "Number.NEGATIVE_INFINITY"], "numbers below -2147483648", "write one such as `-1e9`"),
     (&["Math", "console", "Array", "Number", "Boolean", "Object"], "a built-in object as a value", "call its function in an arrow: `(x) => Math.abs(x)`"),
 ];
 
@@ -45,26 +51,41 @@ pub(super) fn refused(name: &str) -> Option<(&'static str, &'static str)> {
     row.map(|&(_, feature, hint)| (feature, hint))
 }
 
+/// The built-in classes other than `Array`.
+const CLASSES: [(&str, Kinds); 4] = [
+    ("Map", Kinds::MAP),
+    ("Set", Kinds::SET),
+    ("Int32Array", Kinds::INT32_ARRAY),
+    ("Uint8Array", Kinds::UINT8_ARRAY),
+];
+
 fn function_names() -> impl Iterator<Item = &'static str> {
     let special = SPECIAL.iter().map(|&(name, _)| name);
     special.chain(FUNCTIONS.iter().map(|routine| routine.name))
 }
 
 impl Resolver<'_, '_> {
-    /// The name of a global such as `Number` or `Math.abs`, unless the program shadows it.
-    pub(super) fn global_name(&self, expression: ExpressionId) -> Option<String> {
-        let global = |expression| match self.file.unparenthesised(expression) {
-            syntax::Expression::Name(name) if self.scopes.find(&name.text).is_none() => {
-                Some(&name.text)
+    /// The name of a global such as `Number` or `Math.abs`, unless the program shadows it. For a
+    /// function of Node's modules it is a path such as `node:assert.strict.equal`.
+    pub(super) fn global_name(&self, mut expression: ExpressionId) -> Option<String> {
+        const MOST_MEMBERS: usize = 2;
+        let mut members = String::new();
+        for _ in 0..=MOST_MEMBERS {
+            match (
+                self.binding_of(expression),
+                self.file.unparenthesised(expression),
+            ) {
+                (Some(Binding::Node(path)), _) => return Some(format!("{path}{members}")),
+                (None, syntax::Expression::Name(name)) => {
+                    return Some(format!("{}{members}", name.text));
+                }
+                (None, syntax::Expression::Field(owner, member)) => {
+                    (expression, members) = (*owner, format!(".{}{members}", member.text));
+                }
+                _ => break,
             }
-            _ => None,
-        };
-        match self.file.unparenthesised(expression) {
-            syntax::Expression::Field(owner, member) => {
-                Some(format!("{}.{}", global(*owner)?, member.text))
-            }
-            _ => global(expression).map(ToString::to_string),
         }
+        None
     }
 
     /// Refuses `owner.member` if `owner` is a built-in object. Calls of built-ins never get here.
@@ -141,19 +162,26 @@ impl Resolver<'_, '_> {
                 self.object(properties, true, file.span(object))?
             }
             ("Array", _) => self.new_array(arguments),
+            (
+                "console.log" | "console.info" | "console.debug" | "console.warn" | "console.error",
+                _,
+            ) => self.log(arguments),
+            ("console.assert", [test, message @ ..]) => self.log_unless(*test, message),
+            _ if let Some(call) = self.node_call(&name, arguments, span) => call,
             _ if !function_names().any(|known| known == name) => return Ok(None),
-            _ => self.routine_call(&name, arguments, span)?,
+            _ => self.routine_call(&name, arguments, span),
         }))
     }
 
-    fn routine_call(
-        &mut self,
-        name: &str,
-        written: &[ExpressionId],
-        span: Span,
-    ) -> Result<ExpressionKind> {
+    fn routine_call(&mut self, name: &str, written: &[ExpressionId], span: Span) -> ExpressionKind {
+        let class = CLASSES.iter().find(|(class, _)| name.contains(class));
+        self.tree.constructed.extend(class.map(|&(_, kind)| kind));
         let arguments = match written {
-            [source, rest @ ..] if name == "Array.from" => {
+            [source, rest @ ..] if name.starts_with("new ") => [self.iterable(*source)]
+                .into_iter()
+                .chain(self.items(rest))
+                .collect(),
+            [source, rest @ ..] if name.ends_with(".from") => {
                 let source = match self.length_of_array_like(*source) {
                     Some(length) => {
                         let clamped =
@@ -168,31 +196,61 @@ impl Resolver<'_, '_> {
             _ => self.items(written),
         };
         let spreads: Vec<_> = arguments.iter().map(Expression::is_spread).collect();
-        if let Some(routine) = routines::choose(FUNCTIONS, name, &spreads) {
-            return Ok(ExpressionKind::Routine(routine, arguments));
+        if let Some(routine) = routines::fitting(FUNCTIONS, name, &spreads).next() {
+            return ExpressionKind::Routine(routine, arguments);
         }
         let hint = match SPECIAL.iter().find(|(special, _)| *special == name) {
             Some((_, wanted)) => format!("it takes {wanted}"),
             None => routines::usage(FUNCTIONS, name, 0),
         };
-        Err(self.refuse(span, format!("`{name}` cannot take these arguments"), hint))
+        self.refuse(span, format!("`{name}` cannot take these arguments"), hint);
+        ExpressionKind::Invalid(arguments)
     }
 
     pub(super) fn construct(
         &mut self,
-        name: &Name,
+        class: ExpressionId,
         arguments: &[ExpressionId],
+        span: Span,
     ) -> Result<ExpressionKind> {
-        let is_global = self.scopes.find(&name.text).is_none();
-        let (feature, hint) = match &*name.text {
-            "Array" if is_global => return Ok(self.new_array(arguments)),
-            "Object" | "Number" | "Boolean" if is_global => ("this constructor", "write a literal"),
-            _ => (refused(&name.text).filter(|_| is_global)).unwrap_or((
-                "constructors",
-                "write a function that returns an object, and call it without `new`",
-            )),
-        };
-        Err(self.unsupported(name.span, feature, hint))
+        let class_span = self.file.span(class);
+        if let Some(variable) = self.class_of(class) {
+            return self.call_variable(variable, arguments, class_span);
+        }
+        let name = self.global_name(class).unwrap_or_default();
+        let built_in = CLASSES.iter().find(|(own, _)| *own == name);
+        match (&*name, built_in, arguments) {
+            ("Array", ..) => return Ok(self.new_array(arguments)),
+            // The argument's type tells whether it is the length or the items, as a receiver's
+            // type tells which method is meant.
+            (_, Some(&(_, kind)), &[only]) if Kinds::TYPED_ARRAYS.contains(kind) => {
+                self.tree.constructed |= kind;
+                let method = Name {
+                    text: format!("new {name}").into(),
+                    span: class_span,
+                };
+                let callee =
+                    ExpressionKind::Read(LValue::Field(Box::new(self.iterable(only)), method));
+                return Ok(ExpressionKind::Call(
+                    Box::new(self.node(callee, class_span)),
+                    Vec::new(),
+                ));
+            }
+            (_, Some(_), _) => {
+                return Ok(self.routine_call(&format!("new {name}"), arguments, span));
+            }
+            ("Object" | "Number" | "Boolean", ..) => {
+                _ = self.unsupported(class_span, "this constructor", "write a literal")
+            }
+            _ if matches!(self.expression(class).kind, ExpressionKind::Invalid(_)) => {}
+            _ => {
+                let hint = "write a `class`, or call the function without `new`";
+                self.refuse(class_span, "only a class can follow `new`", hint);
+            }
+        }
+        Ok(ExpressionKind::Invalid(
+            self.arguments_of_refused(arguments),
+        ))
     }
 
     fn new_array(&mut self, arguments: &[ExpressionId]) -> ExpressionKind {
@@ -206,10 +264,10 @@ impl Resolver<'_, '_> {
     /// The `n` of `Array(n)` or `new Array(n)`.
     fn length_of_new_array(&self, array: ExpressionId) -> Option<ExpressionId> {
         let (name, arguments) = match self.file.unparenthesised(array) {
-            syntax::Expression::New(name, arguments) if self.scopes.find(&name.text).is_none() => {
-                (name.text.to_string(), arguments)
+            syntax::Expression::New(callee, arguments)
+            | syntax::Expression::Call(callee, arguments) => {
+                (self.global_name(*callee)?, arguments)
             }
-            syntax::Expression::Call(callee, arguments) => (self.global_name(*callee)?, arguments),
             _ => return None,
         };
         (name == "Array" && arguments.len() == 1).then(|| arguments[0])
@@ -229,7 +287,7 @@ impl Resolver<'_, '_> {
     fn filled(&mut self, length: Expression, value: Option<ExpressionId>) -> ExpressionKind {
         let value = match value {
             Some(value) => self.expression(value),
-            None => self.node(ExpressionKind::Undefined, length.span),
+            None => self.node(ExpressionKind::Void, length.span),
         };
         ExpressionKind::Routine(&routines::FILLED, vec![length, value])
     }
@@ -253,7 +311,11 @@ impl Resolver<'_, '_> {
                 let keys = ExpressionKind::Routine(&routines::KEYS, vec![self.iterable(array)]);
                 self.node(keys, self.file.span(items))
             }
-            _ => self.expression(items),
+            _ => {
+                let items = self.expression(items);
+                self.tree.iterated.insert(items.id);
+                items
+            }
         }
     }
 }

@@ -21,8 +21,9 @@ pub(super) struct DeadZone {
     declared_at: FxHashMap<VariableId, usize>,
     /// Each mention of a variable or a function in the function that declares it, with its time.
     mentions: Vec<(usize, Entity)>,
-    /// The variables that each function captures from the function directly around it.
-    captures: FxHashMap<LambdaId, Vec<VariableId>>,
+    /// What each function captures from the function directly around it. A constructor captures
+    /// the methods of its class.
+    captures: FxHashMap<LambdaId, Vec<Entity>>,
 }
 
 impl DeadZone {
@@ -38,8 +39,8 @@ impl DeadZone {
         self.mentions.push((self.declared_at.len(), entity));
     }
 
-    pub(super) fn capture(&mut self, lambda: LambdaId, variable: VariableId) {
-        self.captures.entry(lambda).or_default().push(variable);
+    pub(super) fn capture(&mut self, lambda: LambdaId, entity: Entity) {
+        self.captures.entry(lambda).or_default().push(entity);
     }
 
     /// Marks the variables that need a check. Gives all the variables that the functions which declare
@@ -52,8 +53,7 @@ impl DeadZone {
                 match entity {
                     // Only the first mention of a function matters, and the mentions are in order.
                     Entity::Lambda(lambda) => {
-                        let captured = self.captures.remove(&lambda).into_iter().flatten();
-                        pending.extend(captured.map(Entity::Variable));
+                        pending.extend(self.captures.remove(&lambda).into_iter().flatten());
                     }
                     Entity::Variable(id) => {
                         used.insert(id);

@@ -1,12 +1,13 @@
-//! Expressions. One with an error becomes [`ExpressionKind::Undefined`], so that later errors are found too.
+//! Expressions. One with an error becomes [`ExpressionKind::Invalid`], so that later errors are found too.
 
 use super::arithmetic::NumberUse;
+use super::function::This;
 use super::scope::Binding;
 use super::{Resolver, Result};
 use crate::frontend::Reported;
 use crate::javascript::syntax::{self, ExpressionId, Keyword, Name, Operator};
 use crate::javascript::tree::{
-    Expression, ExpressionKind, LValue, Object, Property, Update, VariableId,
+    Expression, ExpressionKind, LValue, LambdaId, Missing, Object, Property, Update, VariableId,
 };
 use crate::source::Span;
 
@@ -25,7 +26,7 @@ impl Resolver<'_, '_> {
     pub(super) fn operand(&mut self, id: ExpressionId, usage: NumberUse) -> Expression {
         let span = self.file.span(id);
         let kind = self.nested(span, |this| this.kind(id, usage));
-        self.node(kind.unwrap_or(ExpressionKind::Undefined), span)
+        self.node_or_invalid(kind, span)
     }
 
     fn kind(&mut self, id: ExpressionId, usage: NumberUse) -> Result<ExpressionKind> {
@@ -38,33 +39,45 @@ impl Resolver<'_, '_> {
             Written::Boolean(boolean) => ExpressionKind::Boolean(*boolean),
             Written::Null => {
                 self.tree.has_null = true;
-                ExpressionKind::Null
+                ExpressionKind::Missing(Missing::NULL)
             }
+            Written::Undefined => ExpressionKind::Missing(Missing::UNDEFINED),
+            Written::Refused(operands) => self.invalid(operands),
             Written::This => self.this(span)?,
-            Written::String(_) => {
-                let hint = "the machine has no text: use numbers";
-                return Err(self.unsupported(span, "strings", hint));
+            Written::String(_) => return Err(self.refuse_string(span)),
+            Written::Template(_, values) => {
+                self.refuse_string(span);
+                self.invalid(values)
             }
             Written::Name(name) => {
                 let binding = self.find(name)?;
                 self.read(binding, name)?
             }
             Written::Array { items, .. } => {
-                let Some(items) = items.iter().copied().collect::<Option<Vec<_>>>() else {
+                if items.contains(&None) {
                     let hint = "remove the extra comma";
-                    return Err(self.unsupported(span, "holes in an array literal", hint));
-                };
-                ExpressionKind::Array(self.items(&items))
+                    self.unsupported(span, "holes in an array literal", hint);
+                }
+                ExpressionKind::Array(self.items(&Vec::from_iter(items.iter().flatten().copied())))
             }
             Written::Spread(items) => ExpressionKind::Spread(Box::new(self.iterable(*items))),
             Written::Object(properties) => self.object(properties, false, span)?,
-            Written::Function(..) => self.named_value(None, id, None).kind,
+            Written::Function(..) => self.named_value(None, id, This::None).kind,
             Written::Field(object, name) => self.field(*object, name)?,
             Written::Element(array, index) => {
                 ExpressionKind::Read(LValue::Element(self.expressions([*array, *index]), span))
             }
             Written::Call(callee, arguments) => self.call(*callee, arguments, usage, span)?,
-            Written::New(name, arguments) => self.construct(name, arguments)?,
+            Written::Optional(operand) => {
+                let operand = self.expression(*operand);
+                self.note_tested(&operand);
+                ExpressionKind::Optional(Box::new(operand))
+            }
+            Written::Chain(chain) => ExpressionKind::Chain(Box::new(self.expression(*chain))),
+            Written::New(class, arguments) => {
+                self.limit_count(arguments.len(), "arguments", span)?;
+                self.construct(*class, arguments, span)?
+            }
             Written::Unary(unary, operand) => self.unary(*unary, *operand, usage, span)?,
             Written::Binary(operator, left, right) => {
                 self.binary(*operator, [*left, *right], usage, span)?
@@ -76,17 +89,25 @@ impl Resolver<'_, '_> {
             }
             Written::Assign(None, target, value) => {
                 let (pattern, value) = (self.assigning_pattern(*target), self.expression(*value));
-                ExpressionKind::Assign(Box::new(pattern?), Box::new(value))
+                ExpressionKind::Assign(Box::new(pattern), Box::new(value))
             }
-            Written::Assign(Some(Operator::Divide), ..) => {
+            &Written::Assign(Some(Operator::Divide), target, value) => {
                 let hint = "write `n = Math.floor(n / 2)`";
-                return Err(self.refuse(span, "`/=` could give a fraction", hint));
+                self.refuse(span, "`/=` could give a fraction", hint);
+                self.invalid(&[target, value])
             }
             &Written::Assign(Some(operator), target, value) => {
                 let lvalue = self.lvalue(target);
                 let operand = self.operand(value, NumberUse::of_operand(operator));
+                let Ok(lvalue) = lvalue else {
+                    return Ok(ExpressionKind::Invalid(vec![operand]));
+                };
+                if let (Operator::Coalesce, LValue::Field(_, name)) = (operator, &lvalue) {
+                    self.add_optional_field(name);
+                }
                 ExpressionKind::Update(Box::new(Update {
-                    lvalue: lvalue?,
+                    old: self.new_node_id(),
+                    lvalue,
                     operator,
                     operand,
                     is_postfix: false,
@@ -97,6 +118,7 @@ impl Resolver<'_, '_> {
                 target,
                 is_postfix,
             } => ExpressionKind::Update(Box::new(Update {
+                old: self.new_node_id(),
                 lvalue: self.lvalue(target)?,
                 operator,
                 operand: self.node(ExpressionKind::Integer(1), span),
@@ -109,8 +131,57 @@ impl Resolver<'_, '_> {
         items.iter().map(|&item| self.expression(item)).collect()
     }
 
+    /// An expression that has been refused. Its operands may have errors of their own.
+    pub(super) fn invalid(&mut self, operands: &[ExpressionId]) -> ExpressionKind {
+        ExpressionKind::Invalid(self.items(operands))
+    }
+
+    /// Notes that an expression is tested for `undefined`.
+    pub(super) fn note_tested(&mut self, tested: &Expression) {
+        match &tested.kind {
+            ExpressionKind::Read(LValue::Field(_, name)) => self.add_optional_field(name),
+            ExpressionKind::Chain(chain) => self.note_tested(chain),
+            _ => {}
+        }
+    }
+
+    pub(super) fn add_optional_field(&mut self, name: &Name) {
+        if !is_inherited(&name.text) && !matches!(&*name.text, "length" | "size") {
+            self.add_field(name, None);
+            self.tree.optional_fields.insert(name.text.clone());
+        }
+    }
+
+    /// Notes the name of a field. `method` is the function that is written as its value, and how many
+    /// of its parameters a call does not write.
+    pub(super) fn add_field(&mut self, name: &Name, method: Option<(LambdaId, usize)>) {
+        self.tree
+            .fields
+            .entry(name.text.clone())
+            .or_insert(name.span);
+        if let Some((lambda, hidden)) = method {
+            let lambda = &self.tree.lambdas[lambda];
+            let [fewest, most] =
+                [lambda.required(), lambda.parameters.len()].map(|count| count - hidden);
+            if fewest < most {
+                let known = self.tree.method_arities.entry(name.text.clone());
+                let known = known.or_insert([fewest, most]);
+                *known = [known[0].min(fewest), known[1].max(most)];
+            }
+        }
+    }
+
     pub(super) fn read(&mut self, binding: Binding, name: &Name) -> Result<ExpressionKind> {
         match binding {
+            Binding::Variable(class) | Binding::Imported(class)
+                if self.classes.contains_key(&class) =>
+            {
+                let hint = format!(
+                    "write `new {0}(...)`, or `{0}.name` for a static member",
+                    name.text
+                );
+                Err(self.refuse(name.span, "a class is not a value", hint))
+            }
             Binding::Variable(variable) | Binding::Imported(variable) => {
                 self.use_variable(variable, name.span)?;
                 Ok(ExpressionKind::Read(LValue::Variable(variable, name.span)))
@@ -123,7 +194,8 @@ impl Resolver<'_, '_> {
                 let hint = format!("write `{}.name` for one of its exports", name.text);
                 Err(self.refuse(name.span, "a module is not a value", hint))
             }
-            Binding::Missing => Err(Reported),
+            Binding::Node(path) => Err(self.refuse_node_value(&path, name.span)),
+            Binding::Invalid => Err(Reported),
         }
     }
 
@@ -136,13 +208,14 @@ impl Resolver<'_, '_> {
         self.limit_count(written.len(), "fields", span)?;
         let text = "this".into();
         let this = self.new_variable(&Name { text, span }, Keyword::Function);
-        let properties = (written.iter())
-            .filter_map(|property| self.property(property, this).ok())
-            .collect();
+        let properties =
+            Vec::from_iter(written.iter().map(|property| self.property(property, this)));
+        let properties = properties.into_iter().collect::<Result<_>>()?;
         Ok(ExpressionKind::Object(Object {
             properties,
             this: self.tree.variables[this].is_captured.then_some(this),
             is_frozen,
+            class: None,
         }))
     }
 
@@ -158,26 +231,54 @@ impl Resolver<'_, '_> {
                 Err(self.unsupported(name.span, "prototypes", "give each object all its fields"))
             }
             syntax::Property::Field(name, value) => {
-                self.tree
-                    .fields
-                    .entry(name.text.clone())
-                    .or_insert(name.span);
-                let value = self.named_value(Some(name), *value, Some(this));
+                let value = self.named_value(Some(name), *value, This::Captured(this));
+                self.add_field(
+                    name,
+                    match value.kind {
+                        ExpressionKind::Lambda(lambda) => Some((lambda, 0)),
+                        _ => None,
+                    },
+                );
                 Ok(Property::Field(name.clone(), value))
             }
         }
     }
 
-    fn field(&mut self, object: ExpressionId, name: &Name) -> Result<ExpressionKind> {
-        if let syntax::Expression::Name(owner) = self.file.clone().unparenthesised(object) {
-            match self.scopes.find(&owner.text) {
-                Some(Binding::Namespace(exports)) => {
-                    let binding = self.exported(&exports, name)?;
-                    return self.read(binding, name);
-                }
-                None => self.refuse_member(owner, name)?,
-                Some(_) => {}
+    /// What a name or `module.name` is bound to. Reports nothing.
+    pub(super) fn binding_of(&self, expression: ExpressionId) -> Option<Binding> {
+        match self.file.unparenthesised(expression) {
+            syntax::Expression::Name(name) => self.scopes.find(&name.text),
+            syntax::Expression::Field(owner, member)
+                if let syntax::Expression::Name(owner) = self.file.unparenthesised(*owner)
+                    && let Some(Binding::Namespace(exports)) = self.scopes.find(&owner.text) =>
+            {
+                exports.get(&member.text).cloned()
             }
+            _ => None,
+        }
+    }
+
+    fn field(&mut self, object: ExpressionId, name: &Name) -> Result<ExpressionKind> {
+        let name = &self.member_name(name)?;
+        if let Some(variable) = self.field_variable(object, name) {
+            return self.read(Binding::Variable(variable), name);
+        }
+        if let Some(class) = self.class_of(object) {
+            return self.read_static(class, name);
+        }
+        match (
+            self.binding_of(object),
+            self.file.clone().unparenthesised(object),
+        ) {
+            (Some(Binding::Namespace(exports)), _) => {
+                let binding = self.exported(&exports, name)?;
+                return self.read(binding, name);
+            }
+            (Some(Binding::Node(path)), _) => {
+                return Err(self.refuse_node_value(&format!("{path}.{}", name.text), name.span));
+            }
+            (None, syntax::Expression::Name(owner)) => self.refuse_member(owner, name)?,
+            _ => {}
         }
         let object = Box::new(self.expression(object));
         Ok(ExpressionKind::Read(LValue::Field(object, name.clone())))
@@ -195,6 +296,26 @@ impl Resolver<'_, '_> {
             return Ok(kind);
         }
         let callee = Box::new(self.expression(callee));
+        if matches!(callee.kind, ExpressionKind::Invalid(_)) {
+            let mut operands = self.arguments_of_refused(arguments);
+            operands.push(*callee);
+            return Ok(ExpressionKind::Invalid(operands));
+        }
         Ok(ExpressionKind::Call(callee, self.items(arguments)))
     }
+}
+
+/// Whether every object of Node's has a member of this name.
+fn is_inherited(name: &str) -> bool {
+    name.starts_with("__")
+        || matches!(
+            name,
+            "constructor"
+                | "toString"
+                | "toLocaleString"
+                | "valueOf"
+                | "hasOwnProperty"
+                | "isPrototypeOf"
+                | "propertyIsEnumerable"
+        )
 }

@@ -1,15 +1,27 @@
 //! Functions, their parameters and their `this`.
 
+use super::constructor::Construction;
 use super::dead_zone::Entity;
 use super::statement::Target;
 use super::{Resolver, Result};
-use crate::javascript::syntax::{self, ExpressionId, Function, Keyword, Name};
+use crate::javascript::syntax::{self, ExpressionId, Function, Keyword, Name, StatementId};
 use crate::javascript::tree::{
-    Block, Expression, ExpressionKind, LValue, Lambda, LambdaId, Pattern, Statement, VariableId,
+    Block, Expression, ExpressionKind, LValue, Lambda, LambdaId, Pattern, PatternPart, Returns,
+    Statement, VariableId,
 };
 use crate::source::Span;
 
 const ANONYMOUS: &str = "anonymous";
+
+/// Where a function that is not an arrow gets its `this`.
+#[derive(Clone, Copy)]
+pub(super) enum This {
+    None,
+    /// A method of an object literal captures it.
+    Captured(VariableId),
+    /// A method of a class takes it as its first argument.
+    Parameter,
+}
 
 #[derive(Default)]
 pub(super) struct FunctionContext {
@@ -17,8 +29,9 @@ pub(super) struct FunctionContext {
     pub lambda: Option<LambdaId>,
     /// The object that `this` means, and its method: this function, or the one around an arrow.
     pub this: Option<(VariableId, LambdaId)>,
+    pub construction: Option<Construction>,
     pub targets: Vec<Target>,
-    pub returns_value: bool,
+    pub returns: Returns,
 }
 
 impl Resolver<'_, '_> {
@@ -27,42 +40,80 @@ impl Resolver<'_, '_> {
         &mut self,
         function: &Function,
         name: &str,
-        this: Option<VariableId>,
+        this: This,
         span: Span,
     ) -> LambdaId {
+        let outer = self.current_function().this;
+        let id = self.begin_function(name, span);
+        let (variables, (parameters, body)) = self.scoped(span, |resolver| {
+            let mut parameters = Vec::new();
+            resolver.current_function().this = match this {
+                _ if function.is_arrow => outer,
+                This::None => None,
+                This::Captured(object) => Some((object, id)),
+                This::Parameter => {
+                    let object = resolver.declare_this(span);
+                    resolver.dead_zone.mark_declared(object);
+                    let pattern = Pattern::Declare(object);
+                    parameters.push(PatternPart {
+                        id: resolver.new_node_id(),
+                        pattern,
+                        default: None,
+                    });
+                    Some((object, id))
+                }
+            };
+            parameters.extend(resolver.parameters(function, span));
+            (parameters, resolver.body(function, span, Self::statements))
+        });
+        self.end_function(id, variables, parameters, body);
+        id
+    }
+
+    pub(super) fn begin_function(&mut self, name: &str, span: Span) -> LambdaId {
         let id = LambdaId::new(self.tree.lambdas.len());
         self.tree.lambdas.push(Lambda {
             name: name.into(),
             span,
+            prologue: Block::default(),
             variables: Vec::new(),
             parameters: Vec::new(),
             body: Block::default(),
-            returns_value: false,
+            returns: Returns::Nothing,
             may_reach_end: false,
             has_own_name: false,
             uses_this: false,
+            is_damaged: self.file.is_damaged(span),
         });
-        let this = if function.is_arrow {
-            self.current_function().this
-        } else {
-            this.map(|object| (object, id))
-        };
-        self.check_directive(function);
         self.functions.push(FunctionContext {
             lambda: Some(id),
-            this,
             ..FunctionContext::default()
         });
-        let (variables, (parameters, body)) = self.scoped(span, |this| {
-            let parameters = this.parameters(&function.parameters, span);
-            (parameters, this.body(function, span))
-        });
-        let returns_value = self.functions.pop().is_some_and(|open| open.returns_value);
+        id
+    }
+
+    pub(super) fn end_function(
+        &mut self,
+        id: LambdaId,
+        variables: Vec<VariableId>,
+        parameters: Vec<PatternPart>,
+        body: Block,
+    ) {
+        let context = self.functions.pop().expect("the function has been begun");
         let lambda = &mut self.tree.lambdas[id];
         lambda.may_reach_end = body.statements.iter().all(Statement::may_complete);
-        lambda.returns_value = returns_value;
+        lambda.returns = context.returns;
+        lambda.is_damaged |= parameters
+            .iter()
+            .any(|part| matches!(part.pattern, Pattern::Invalid));
         (lambda.variables, lambda.parameters, lambda.body) = (variables, parameters, body);
-        id
+    }
+
+    /// Declares the `this` of the method or constructor at `span`.
+    pub(super) fn declare_this(&mut self, span: Span) -> VariableId {
+        let start = span.bytes().start;
+        let (text, span) = ("this".into(), Span::new(span.file(), start..start));
+        self.declare(&Name { text, span }, Keyword::Const)
     }
 
     /// A function expression. Without a name of its own, it is named after `holder`, the variable or
@@ -72,15 +123,15 @@ impl Resolver<'_, '_> {
         own_name: Option<&Name>,
         function: &Function,
         holder: Option<&Name>,
-        this: Option<VariableId>,
+        this: This,
         span: Span,
     ) -> LambdaId {
         let (_, lambda) = self.scoped(span, |resolver| {
             let variable = own_name.map(|name| resolver.declare(name, Keyword::Function));
             let name = own_name.or(holder).map_or(ANONYMOUS, |name| &name.text);
             // A call by its own name would have no `this`.
-            let lambda =
-                resolver.function(function, name, this.filter(|_| own_name.is_none()), span);
+            let this = own_name.map_or(this, |_| This::None);
+            let lambda = resolver.function(function, name, this, span);
             if let Some(variable) = variable {
                 resolver.tree.variables[variable].lambda = Some(lambda);
                 resolver.tree.lambdas[lambda].has_own_name = true;
@@ -95,7 +146,7 @@ impl Resolver<'_, '_> {
         &mut self,
         holder: Option<&Name>,
         value: ExpressionId,
-        this: Option<VariableId>,
+        this: This,
     ) -> Expression {
         let file = self.file.clone();
         let syntax::Expression::Function(own_name, function) = file.unparenthesised(value) else {
@@ -108,7 +159,7 @@ impl Resolver<'_, '_> {
             resolver.dead_zone.mention(Entity::Lambda(lambda));
             Ok(ExpressionKind::Lambda(lambda))
         });
-        self.node(kind.unwrap_or(ExpressionKind::Undefined), span)
+        self.node_or_invalid(kind, span)
     }
 
     pub(super) fn current_function(&mut self) -> &mut FunctionContext {
@@ -119,9 +170,8 @@ impl Resolver<'_, '_> {
 
     pub(super) fn this(&mut self, span: Span) -> Result<ExpressionKind> {
         let Some((object, method)) = self.current_function().this else {
-            let hint =
-                "write a function that returns an object, and use `this` in that object's methods";
-            let feature = "`this` outside a method of an object literal";
+            let hint = "write a class; in a static member, write the name of the class for `this`";
+            let feature = "`this` outside a method";
             return Err(self.unsupported(span, feature, hint));
         };
         self.use_variable(object, span)?;
@@ -147,30 +197,24 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn parameters(
-        &mut self,
-        parameters: &[ExpressionId],
-        span: Span,
-    ) -> Vec<(Pattern, Option<Expression>)> {
-        let file = self.file.clone();
+    pub(super) fn parameters(&mut self, function: &Function, span: Span) -> Vec<PatternPart> {
+        let (file, parameters) = (self.file.clone(), &function.parameters);
+        self.check_directive(function);
         let _ = self.limit_count(parameters.len(), "parameters", span);
         for name in parameters.iter().flat_map(|&id| file.names_in(id)) {
             self.declare(name, Keyword::Let);
         }
-        let parameter = |&parameter: &ExpressionId| {
-            let (target, default) = match file.expressions[parameter].0 {
-                syntax::Expression::Assign(None, target, default) => {
-                    (target, Some(self.expression(default)))
-                }
-                _ => (parameter, None),
-            };
-            Some((self.declaring_pattern(target, Keyword::Let).ok()?, default))
-        };
-        parameters.iter().filter_map(parameter).collect()
+        let parameter = |&part: &ExpressionId| self.pattern_part(part, Some(Keyword::Let));
+        parameters.iter().map(parameter).collect()
     }
 
     /// A body has a scope of its own, since a parameter's default cannot see into it.
-    fn body(&mut self, function: &Function, span: Span) -> Block {
+    pub(super) fn body(
+        &mut self,
+        function: &Function,
+        span: Span,
+        resolve: impl FnOnce(&mut Self, &[StatementId]) -> Vec<Statement>,
+    ) -> Block {
         let file = self.file.clone();
         let declared = file.declared_by(&function.body).map(|(_, name)| name);
         for name in declared.chain(file.var_names(&function.body)) {
@@ -180,7 +224,8 @@ impl Resolver<'_, '_> {
         }
         self.block(span, |this| {
             this.declare_vars(&function.body);
-            this.declare_and_resolve(&function.body)
+            this.declare_lexical(&function.body);
+            resolve(this, &function.body)
         })
     }
 }

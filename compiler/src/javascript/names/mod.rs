@@ -3,10 +3,14 @@
 
 mod arithmetic;
 mod built_in;
+mod class;
+mod constructor;
 mod dead_zone;
 mod expression;
 mod function;
+mod label;
 mod module;
+mod node;
 mod overflow;
 mod pattern;
 mod scope;
@@ -14,6 +18,9 @@ mod statement;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
+use self::class::{PrivateNames, Statics};
 use self::dead_zone::DeadZone;
 use self::function::FunctionContext;
 use self::module::Module;
@@ -42,13 +49,20 @@ struct Resolver<'a, 'b> {
     scopes: Scopes,
     /// The functions around the current expression. The first stands for the top level.
     functions: Vec<FunctionContext>,
+    /// The static members of the class that each variable names.
+    classes: FxHashMap<VariableId, Rc<Statics>>,
+    /// The classes around the current expression.
+    private_names: Vec<PrivateNames>,
+    /// The names of the `describe` calls around the current expression.
+    suites: Vec<String>,
+    root: FileId,
     dead_zone: DeadZone,
     nesting: usize,
     node_count: usize,
     target_count: usize,
 }
 
-/// The tree is complete only if no error has been reported.
+/// Where an error has been reported, the tree has an `Invalid` node or lacks a statement.
 pub(super) fn resolve(
     root: FileId,
     lisp: &mut Modules,
@@ -66,6 +80,10 @@ pub(super) fn resolve(
         file: Rc::default(),
         scopes: Scopes::default(),
         functions: vec![FunctionContext::default()],
+        classes: FxHashMap::default(),
+        private_names: Vec::new(),
+        suites: Vec::new(),
+        root,
         dead_zone: DeadZone::default(),
         nesting: 0,
         node_count: 0,
@@ -101,9 +119,18 @@ impl Resolver<'_, '_> {
     }
 
     fn node(&mut self, kind: ExpressionKind, span: Span) -> Expression {
-        self.node_count += 1;
-        let id = NodeId::new(self.node_count - 1);
+        let id = self.new_node_id();
         Expression { id, kind, span }
+    }
+
+    fn new_node_id(&mut self) -> NodeId {
+        self.node_count += 1;
+        NodeId::new(self.node_count - 1)
+    }
+
+    /// The node of an expression that may have had an error.
+    fn node_or_invalid(&mut self, kind: Result<ExpressionKind>, span: Span) -> Expression {
+        self.node(kind.unwrap_or(ExpressionKind::Invalid(Vec::new())), span)
     }
 
     /// Does `work` one level deeper, within the limit on nesting.

@@ -6,7 +6,7 @@ use super::scope::{Binding, Exports};
 use super::{Resolver, Result};
 use crate::frontend::{Reported, did_you_mean};
 use crate::javascript::syntax::{Alias, File, Import, Imported, Keyword, Name};
-use crate::javascript::tree::{ExpressionKind, LispRole, LispValue, Pattern, Statement};
+use crate::javascript::tree::{LispRole, LispValue, Pattern, Statement};
 use crate::javascript::{limits, reader};
 use crate::language::Language;
 use crate::lisp::foreign;
@@ -52,7 +52,7 @@ impl Resolver<'_, '_> {
             let declared = file.declared_by(&file.exported);
             let listed = (file.exports.iter()).map(|alias| (&alias.original, &alias.new));
             for (original, new) in declared.map(|(_, name)| (name, name)).chain(listed) {
-                let binding = this.find(original).unwrap_or(Binding::Missing);
+                let binding = this.find(original).unwrap_or(Binding::Invalid);
                 this.export(new, binding, &mut exports);
             }
             if is_root
@@ -64,8 +64,11 @@ impl Resolver<'_, '_> {
             statements
         });
         self.tree.modules.push(block);
+        self.tree
+            .skipped_names
+            .extend(file.skipped_names.iter().cloned());
         for name in &file.skipped_names {
-            exports.entry(name.clone()).or_insert(Binding::Missing);
+            exports.entry(name.clone()).or_insert(Binding::Invalid);
         }
         Rc::new(exports)
     }
@@ -74,13 +77,13 @@ impl Resolver<'_, '_> {
         let named = |this: &mut Self, alias: &Alias| {
             let available = available.clone();
             let found = available.and_then(|available| this.exported(&available, &alias.original));
-            found.unwrap_or(Binding::Missing)
+            found.unwrap_or(Binding::Invalid)
         };
         for imported in &import.names {
             match imported {
                 Imported::Namespace(name) => {
                     let namespace = available.clone().map(Binding::Namespace);
-                    self.bind(name, namespace.unwrap_or(Binding::Missing));
+                    self.bind(name, namespace.unwrap_or(Binding::Invalid));
                 }
                 Imported::Named(alias) => {
                     let binding = named(self, alias);
@@ -97,12 +100,11 @@ impl Resolver<'_, '_> {
     /// `export default name` exports the value that the variable has at that point. One that cannot
     /// change is passed on as it is, so that a function stays generic and keeps its defaults.
     pub(super) fn export_default(&mut self, Alias { original, new }: &Alias) -> Option<Statement> {
-        let binding = match self.find(original).unwrap_or(Binding::Missing) {
+        let binding = match self.find(original).unwrap_or(Binding::Invalid) {
             Binding::Variable(id) | Binding::Imported(id) => {
                 if matches!(self.tree.variables[id].keyword, Keyword::Let | Keyword::Var) {
                     let value = self.read(Binding::Variable(id), original);
-                    let value =
-                        self.node(value.unwrap_or(ExpressionKind::Undefined), original.span);
+                    let value = self.node_or_invalid(value, original.span);
                     let copy = self.declare(new, Keyword::Const);
                     self.dead_zone.mark_declared(copy);
                     return Some(Statement::Declare(Pattern::Declare(copy), value));
@@ -150,6 +152,9 @@ impl Resolver<'_, '_> {
 
     /// A path without an extension means JavaScript if there is such a file, and otherwise Lisp.
     fn find_module(&mut self, path: &Name) -> Result<Rc<Exports>> {
+        if let Some(exports) = self.node_module(path) {
+            return exports.map(Rc::new);
+        }
         let is_script = Language::of_name(&path.text) == Some(Language::JavaScript);
         let script = if is_script {
             path.text.to_string()

@@ -2,34 +2,54 @@
 
 use super::scope::Binding;
 use super::{Resolver, Result};
-use crate::frontend::Reported;
 use crate::javascript::errors::refusal;
 use crate::javascript::syntax::{Expression, ExpressionId, Keyword, Name, Property};
-use crate::javascript::tree::{ArrayPattern, LValue, Pattern};
-use crate::source::Span;
+use crate::javascript::tree::{self, ArrayPattern, LValue, Pattern, PatternPart, VariableId};
 
 impl Resolver<'_, '_> {
     /// The pattern of a declaration. Its names are already in scope, and get their values here.
-    pub(super) fn declaring_pattern(
-        &mut self,
-        pattern: ExpressionId,
-        keyword: Keyword,
-    ) -> Result<Pattern> {
-        let resolved = self.pattern(pattern, Some(keyword));
-        if resolved.is_err() {
-            // This keeps each later use of the names from being an error too.
-            for name in self.file.clone().names_in(pattern) {
-                self.dead_zone.mark_declared(self.declared(name)?);
-            }
-        }
-        resolved
+    pub(super) fn declaring_pattern(&mut self, pattern: ExpressionId, keyword: Keyword) -> Pattern {
+        self.pattern(pattern, Some(keyword))
     }
 
-    pub(super) fn assigning_pattern(&mut self, pattern: ExpressionId) -> Result<Pattern> {
+    pub(super) fn assigning_pattern(&mut self, pattern: ExpressionId) -> Pattern {
         self.pattern(pattern, None)
     }
 
-    fn pattern(&mut self, pattern: ExpressionId, keyword: Option<Keyword>) -> Result<Pattern> {
+    /// A pattern that may be followed by `= default`.
+    pub(super) fn pattern_part(
+        &mut self,
+        part: ExpressionId,
+        keyword: Option<Keyword>,
+    ) -> PatternPart {
+        let (target, default) = match self.file.expressions[part].0 {
+            Expression::Assign(None, target, default) => (target, Some(self.expression(default))),
+            _ => (part, None),
+        };
+        PatternPart {
+            id: self.new_node_id(),
+            pattern: self.pattern(target, keyword),
+            default,
+        }
+    }
+
+    fn pattern(&mut self, pattern: ExpressionId, keyword: Option<Keyword>) -> Pattern {
+        self.valid_pattern(pattern, keyword).unwrap_or_else(|_| {
+            // This keeps each later use of the names from being an error too.
+            for name in self.file.clone().names_in(pattern) {
+                if let (Some(_), Ok(variable)) = (keyword, self.declared(name)) {
+                    self.dead_zone.mark_declared(variable);
+                }
+            }
+            Pattern::Invalid
+        })
+    }
+
+    fn valid_pattern(
+        &mut self,
+        pattern: ExpressionId,
+        keyword: Option<Keyword>,
+    ) -> Result<Pattern> {
         let file = self.file.clone();
         let (written, span) = &file.expressions[pattern];
         match (written, keyword) {
@@ -52,20 +72,19 @@ impl Resolver<'_, '_> {
                     let message = "a comma cannot follow the `...` of a pattern";
                     return Err(self.refuse(file.span(rest), message, "remove the comma"));
                 }
-                let mut part =
-                    |item: Option<_>| item.map(|item| self.pattern(item, keyword)).transpose();
+                let part = |item: &Option<_>| item.map(|item| self.pattern_part(item, keyword));
                 Ok(Pattern::Array(ArrayPattern {
-                    items: Result::from_iter(single.iter().copied().map(&mut part))?,
-                    rest: part(rest)?.map(Box::new),
+                    items: single.iter().map(part).collect(),
+                    rest: rest.map(|rest| Box::new(self.pattern(rest, keyword))),
                     span: *span,
                 }))
             }
             (Expression::Object(properties), _) => {
                 let field = |property: &Property| match property {
-                    Property::Field(name, part) => {
-                        Ok((name.clone(), self.pattern(*part, keyword)?))
+                    Property::Field(name, part) => Ok(self.field_pattern(name, *part, keyword)),
+                    Property::Default(part) => {
+                        Ok(self.field_pattern(file.names_in(*part)[0], *part, keyword))
                     }
-                    Property::Default(part) => Err(self.refuse_default(file.span(*part))),
                     Property::Spread(rest) => Err(self.unsupported(
                         file.span(*rest),
                         "`...` in an object pattern",
@@ -78,7 +97,6 @@ impl Resolver<'_, '_> {
             (Expression::Spread(_), _) => {
                 Err(self.unsupported(*span, "rest parameters", "pass an array"))
             }
-            (Expression::Assign(None, ..), _) => Err(self.refuse_default(*span)),
             (_, None) => self.lvalue(pattern).map(Pattern::Assign),
             (Expression::Name(name), Some(Keyword::Var)) => {
                 match self.tree.variables[self.declared(name)?].keyword {
@@ -99,9 +117,17 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn refuse_default(&mut self, span: Span) -> Reported {
-        let hint = "no part is ever `undefined`: remove the default";
-        self.unsupported(span, "defaults inside patterns", hint)
+    fn field_pattern(
+        &mut self,
+        name: &Name,
+        part: ExpressionId,
+        keyword: Option<Keyword>,
+    ) -> (Name, PatternPart) {
+        let part = self.pattern_part(part, keyword);
+        if part.default.is_some() {
+            self.add_optional_field(name);
+        }
+        (name.clone(), part)
     }
 
     /// The target of an assignment.
@@ -109,11 +135,18 @@ impl Resolver<'_, '_> {
         let file = self.file.clone();
         let span = file.span(target);
         match file.unparenthesised(target) {
-            Expression::Name(name) => self.assigned_variable(name),
+            Expression::Name(name) => self.assigned_name(name),
             Expression::Field(object, name) => {
-                self.tree.assigned_fields.insert(name.text.clone());
-                let object = Box::new(self.expression(*object));
-                Ok(LValue::Field(object, name.clone()))
+                let name = &self.member_name(name)?;
+                if let Some(variable) = self.field_variable(*object, name) {
+                    return self.assign_variable(variable, name);
+                }
+                if let Some(class) = self.class_of(*object) {
+                    let (variable, _) = self.static_member(class, name)?;
+                    return self.assign_variable(variable, name);
+                }
+                let object = self.expression(*object);
+                Ok(self.assigned_field(object, name))
             }
             Expression::Element(array, index) => {
                 Ok(LValue::Element(self.expressions([*array, *index]), span))
@@ -126,12 +159,21 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn assigned_variable(&mut self, name: &Name) -> Result<LValue> {
+    pub(super) fn assigned_field(&mut self, object: tree::Expression, name: &Name) -> LValue {
+        self.tree.assigned_fields.insert(name.text.clone());
+        LValue::Field(Box::new(object), name.clone())
+    }
+
+    fn assigned_name(&mut self, name: &Name) -> Result<LValue> {
         let Binding::Variable(id) = self.find(name)? else {
             let message = format!("`{}` is imported, and cannot be assigned", name.text);
             let hint = "let its module export a function that assigns it";
             return Err(self.refuse(name.span, message, hint));
         };
+        self.assign_variable(id, name)
+    }
+
+    fn assign_variable(&mut self, id: VariableId, name: &Name) -> Result<LValue> {
         let variable = &mut self.tree.variables[id];
         if matches!(variable.keyword, Keyword::Const | Keyword::Function) {
             let message = format!("`{}` is a constant, and cannot be assigned", name.text);

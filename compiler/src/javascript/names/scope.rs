@@ -9,7 +9,7 @@ use super::dead_zone::Entity;
 use super::{Resolver, Result, built_in};
 use crate::frontend::{Reported, did_you_mean};
 use crate::javascript::errors::refusal;
-use crate::javascript::syntax::{Keyword, Name, StatementId};
+use crate::javascript::syntax::{Keyword, Name, Statement, StatementId};
 use crate::javascript::tree::{LispValue, Variable, VariableId};
 use crate::source::Span;
 
@@ -23,8 +23,10 @@ pub(super) enum Binding {
     Imported(VariableId),
     Lisp(LispValue),
     Namespace(Rc<Exports>),
+    /// One of Node's modules or a part of it, by a path such as `node:assert.equal`.
+    Node(Rc<str>),
     /// From an import that failed.
-    Missing,
+    Invalid,
 }
 
 struct Declared {
@@ -52,6 +54,11 @@ impl Scopes {
     pub(super) fn is_declared_here(&self, name: &str) -> bool {
         self.innermost(name)
             .is_some_and(|declared| declared.depth == self.open.len())
+    }
+
+    /// Whether the innermost scope is that of a module.
+    pub(super) fn is_at_top_level(&self) -> bool {
+        self.open.len() == 1
     }
 
     pub(super) fn find(&self, name: &str) -> Option<Binding> {
@@ -136,6 +143,11 @@ impl Resolver<'_, '_> {
                 self.declare(name, keyword);
             }
         }
+        for &statement in statements {
+            if let Statement::Class(name, class) = &file.statements[statement].0 {
+                self.declare_statics(name, class);
+            }
+        }
     }
 
     /// Declares the `var`s of a function or module, each once.
@@ -159,7 +171,7 @@ impl Resolver<'_, '_> {
 
     pub(super) fn find(&mut self, name: &Name) -> Result<Binding> {
         match self.scopes.find(&name.text) {
-            Some(Binding::Missing) => Err(Reported),
+            Some(Binding::Invalid) => Err(Reported),
             Some(binding) => Ok(binding),
             None if self.file.skipped_names.contains(&name.text) => Err(Reported),
             None => Err(self.unknown(name)),
@@ -182,7 +194,7 @@ impl Resolver<'_, '_> {
         let inner_function = self.functions.get(self.scopes.owners[id]);
         if let Some(lambda) = inner_function.and_then(|open| open.lambda) {
             variable.is_captured = true;
-            self.dead_zone.capture(lambda, id);
+            self.dead_zone.capture(lambda, Entity::Variable(id));
         } else {
             self.require_declared(id, span)?;
             self.dead_zone.mention(Entity::Variable(id));

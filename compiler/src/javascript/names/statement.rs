@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::function::This;
 use super::{Resolver, Result};
 use crate::javascript::syntax::{
     self, Clause, Declarator, ExpressionId, Keyword, Name, StatementId,
 };
 use crate::javascript::tree::{
-    Block, ExpressionKind, ForOf, Loop, Pattern, Statement, Switch, TargetId,
+    Block, ExpressionKind, ForOf, Loop, Missing, Pattern, Returns, Statement, Switch, TargetId,
 };
 use crate::source::Span;
 
@@ -38,11 +39,15 @@ impl Resolver<'_, '_> {
                 }
                 (syntax::Statement::Function(name, function), span) => {
                     let lambda = self.nested(*span, |this| {
-                        Ok(this.function(function, &name.text, None, *span))
+                        Ok(this.function(function, &name.text, This::None, *span))
                     });
                     if let Ok(variable) = self.declared(name) {
                         self.tree.variables[variable].lambda = lambda.ok();
                     }
+                }
+                (syntax::Statement::Class(name, class), span) => {
+                    let statements = self.nested(*span, |this| this.class(name, class, *span));
+                    resolved.extend(statements.into_iter().flatten());
                 }
                 (syntax::Statement::Expression(only), _) if file.is_use_strict(*only) => {}
                 (syntax::Statement::ExportDefault(alias), _) => {
@@ -90,7 +95,8 @@ impl Resolver<'_, '_> {
         let written_value = value.map(|value| file.unparenthesised(value));
         match (keyword, name, written_value) {
             (Keyword::Var, Some(_), None) => {
-                return self.declaring_pattern(pattern, keyword).map(|_| None);
+                self.declaring_pattern(pattern, keyword);
+                return Ok(None);
             }
             (Keyword::Let, Some(name), None) => {
                 let variable = self.declared(name)?;
@@ -101,7 +107,7 @@ impl Resolver<'_, '_> {
             (Keyword::Const, Some(name), Some(Written::Function(own_name, function))) => {
                 let (variable, own_name) = (self.declared(name)?, own_name.as_ref());
                 let lambda = self.nested(span, |this| {
-                    Ok(this.function_expression(own_name, function, Some(name), None, span))
+                    Ok(this.function_expression(own_name, function, Some(name), This::None, span))
                 });
                 self.tree.variables[variable].lambda = lambda.ok();
                 self.dead_zone.mark_declared(variable);
@@ -109,8 +115,8 @@ impl Resolver<'_, '_> {
             }
             _ => {}
         }
-        let value = value.map(|value| self.named_value(name, value, None));
-        let pattern = self.declaring_pattern(pattern, keyword)?;
+        let value = value.map(|value| self.named_value(name, value, This::None));
+        let pattern = self.declaring_pattern(pattern, keyword);
         let value = value
             .ok_or_else(|| self.refuse(span, "this declaration needs a value", "add `= ...`"))?;
         if let (Keyword::Const, &Pattern::Declare(variable)) = (keyword, &pattern) {
@@ -130,7 +136,10 @@ impl Resolver<'_, '_> {
         use syntax::Statement as Written;
         Ok(match statement {
             Written::Expression(expression) => Statement::Expression(self.expression(*expression)),
-            Written::Declaration(..) | Written::Function(..) | Written::ExportDefault(_) => {
+            Written::Declaration(..)
+            | Written::Function(..)
+            | Written::Class(..)
+            | Written::ExportDefault(_) => {
                 unreachable!("the grammar allows a declaration only among statements")
             }
             Written::Block(body) => {
@@ -145,7 +154,7 @@ impl Resolver<'_, '_> {
             }
             Written::Loop(written) => Statement::Loop(Box::new(self.plain_loop(written, span))),
             Written::ForOf(keyword, pattern, items, body) => Statement::ForOf(Box::new(
-                self.for_of(*keyword, *pattern, *items, *body, span)?,
+                self.for_of(*keyword, *pattern, *items, *body, span),
             )),
             Written::Switch(subject, clauses) => {
                 Statement::Switch(Box::new(self.switch(*subject, clauses, span)))
@@ -161,12 +170,33 @@ impl Resolver<'_, '_> {
                 let hint = "put this code in `function main()`";
                 return Err(self.refuse(span, "`return` is outside any function", hint));
             }
-            Written::Return(None) => Statement::Return(self.node(ExpressionKind::Undefined, span)),
+            Written::Return(result) if self.current_function().construction.is_some() => {
+                self.constructor_return(*result, span)?
+            }
+            Written::Return(None) => {
+                Statement::Return(self.node(ExpressionKind::Missing(Missing::UNDEFINED), span))
+            }
             Written::Return(Some(result)) => {
                 let result = self.expression(*result);
-                self.current_function().returns_value |=
-                    !matches!(result.kind, ExpressionKind::Call(..));
+                let returns = &mut self.current_function().returns;
+                *returns = match result.kind {
+                    ExpressionKind::Call(..) => Returns::Calls.max(*returns),
+                    _ => Returns::Values,
+                };
                 Statement::Return(result)
+            }
+            Written::Throw(error) => {
+                let report = self.throw(*error);
+                Statement::Expression(self.node_or_invalid(report, span))
+            }
+            Written::Try(word, blocks) => {
+                let hint = "a `throw` ends the move: return `undefined` for a failure that the caller handles";
+                self.unsupported(*word, "`try`", hint);
+                let statements = blocks.iter().map(|&block| self.statement(block)).collect();
+                Statement::Block(Block {
+                    variables: Vec::new(),
+                    statements,
+                })
             }
             Written::Debugger => Statement::Debugger(span),
         })
@@ -205,33 +235,28 @@ impl Resolver<'_, '_> {
         items: ExpressionId,
         body: StatementId,
         span: Span,
-    ) -> Result<ForOf> {
+    ) -> ForOf {
         let file = self.file.clone();
-        let numbered = file.receiver_of(items, "entries");
         let (variables, (items, pattern, (target, body))) = self.scoped(span, |this| {
             if let Some(keyword) = keyword.filter(|&keyword| keyword != Keyword::Var) {
                 file.names_in(pattern)
                     .into_iter()
                     .for_each(|name| _ = this.declare(name, keyword));
             }
-            let items = match numbered {
-                Some((array, _)) => this.expression(array),
-                None => this.iterable(items),
-            };
+            let items = this.iterable(items);
             let pattern = match keyword {
                 Some(keyword) => this.declaring_pattern(pattern, keyword),
                 None => this.assigning_pattern(pattern),
             };
             (items, pattern, this.loop_body(body))
         });
-        Ok(ForOf {
+        ForOf {
             target,
             variables,
-            pattern: pattern?,
+            pattern,
             items,
-            entries: numbered.map(|(_, name)| name.clone()),
             body,
-        })
+        }
     }
 
     fn switch(&mut self, subject: ExpressionId, clauses: &[Clause], span: Span) -> Switch {

@@ -1,7 +1,6 @@
 //! Turns the text of a file into syntax, reporting every syntax error and reading on.
 
 mod number;
-mod recovery;
 mod scanner;
 mod token;
 
@@ -11,6 +10,7 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 pub(super) use self::number::too_large;
 use self::scanner::{LINE_BREAKS, Spanned};
+pub(super) use self::token::INHERITANCE;
 use self::token::Token;
 use super::errors::refusal;
 use super::limits;
@@ -62,11 +62,10 @@ pub(super) fn read(file: FileId, text: &str, problems: &mut Problems) -> Result<
                     .errors
                     .drain(..)
                     .for_each(|error| _ = problems.add(error));
-                let skipped = scanned
-                    .skipped
-                    .into_iter()
-                    .flat_map(|bytes| recovery::names(&text[bytes]));
-                reader.syntax.skipped_names = skipped.map(Rc::from).collect();
+                let skipped = scanned.skipped.iter();
+                let names = skipped.flat_map(|bytes| scanner::names(&text[bytes.clone()]));
+                reader.syntax.skipped_names.extend(names.map(Rc::from));
+                reader.syntax.skipped = scanned.skipped;
                 return Ok(reader.syntax);
             }
         };
@@ -118,6 +117,11 @@ impl Reader<'_> {
     fn binary(&mut self, left: ExpressionId, with: Operator, right: ExpressionId) -> ExpressionId {
         let [first, last] = [left, right].map(|operand| self.syntax.span(operand).bytes());
         self.expression(Expression::Binary(with, left, right), first.start, last.end)
+    }
+
+    fn optional(&mut self, operand: ExpressionId) -> ExpressionId {
+        let bytes = self.syntax.span(operand).bytes();
+        self.expression(Expression::Optional(operand), bytes.start, bytes.end)
     }
 
     /// A name as an expression.
@@ -181,8 +185,12 @@ impl Reader<'_> {
         let text = &self.text[start..end];
         let hint = match (previous, token) {
             (_, Token::Power) => "put the base of `**` in parentheses: `(-2) ** n`",
-            ("get" | "set", Token::Name) => "getters and setters cannot be used: write a method",
-            ("default", _) => "write `export default function name`, or `export default name`",
+            (_, Token::Coalesce | Token::Or | Token::And) if expects("?") => {
+                "beside `??`, put `||` or `&&` in parentheses"
+            }
+            ("get" | "set", Token::Name) => "only a class can have a getter: write a method",
+            _ if expects("member name") => "a member's name must be a plain word",
+            ("default", _) => "give it a name, as in `export default function name`",
             (_, Token::Import | Token::Export) => "imports and exports belong at the top level",
             (_, Token::Let | Token::Const | Token::Var | Token::FunctionDeclaration)
                 if expects("{block") =>

@@ -1,20 +1,26 @@
 //! The tokens, and the words and operators that are refused wherever they stand.
 
-use logos::Logos;
+use logos::{Lexer, Logos};
 
 use crate::javascript::syntax::Operator;
 
 #[derive(Clone, Copy, Debug, Logos, PartialEq, Eq)]
+#[logos(extras = Vec<Brace>)]
 #[logos(skip r"[ \t\n\r\x0b\x0c\u{a0}\u{feff}\u{2028}\u{2029}]+")]
 #[logos(skip(r"//[^\n\r\u{2028}\u{2029}]*", allow_greedy = true))]
 #[logos(skip r"/\*[^*]*\*+([^/*][^*]*\*+)*/")]
 pub(in crate::javascript) enum Token {
     #[regex(r"[\p{XID_Start}_$][\p{XID_Continue}$]*")]
     Name,
+    #[regex(r"#[\p{XID_Start}_$][\p{XID_Continue}$]*")]
+    PrivateName,
     #[regex(r"[0-9][0-9A-Za-z_]*(\.[0-9A-Za-z_]*)?|\.[0-9]+|[0-9]+[eE]-[0-9]+")]
     Number,
     #[regex(r#""([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'"#)]
     String,
+    /// A template without substitutions.
+    #[token("`", |lexer| template(lexer, [Token::Template, Token::TemplateHead]))]
+    Template,
     #[token("(")]
     Open,
     #[token(")")]
@@ -23,9 +29,9 @@ pub(in crate::javascript) enum Token {
     OpenSquare,
     #[token("]")]
     CloseSquare,
-    #[token("{")]
+    #[token("{", |lexer| lexer.extras.push(Brace::Plain))]
     OpenObject,
-    #[token("}")]
+    #[token("}", close_brace)]
     CloseBrace,
     #[token(";")]
     Semicolon,
@@ -37,6 +43,10 @@ pub(in crate::javascript) enum Token {
     Ellipsis,
     #[token("?")]
     Question,
+    #[token("?.")]
+    QuestionDot,
+    #[token("??")]
+    Coalesce,
     #[token(":")]
     Colon,
     #[token("=>")]
@@ -100,20 +110,34 @@ pub(in crate::javascript) enum Token {
     #[token(">>>=", |_| Operator::ShiftRightUnsigned)]
     #[token("&&=", |_| Operator::And)]
     #[token("||=", |_| Operator::Or)]
+    #[token("??=", |_| Operator::Coalesce)]
     CompoundAssign(Operator),
     #[token("/*")]
     OpenComment,
-    /// One of the operators in [`REFUSED`].
-    #[regex(r"`|\?\?|\?\.|<!--")]
+    /// One of the spellings in [`REFUSED`].
+    #[token("<!--")]
     Refused,
+    // The parts of a template that end in `${`, or start with `}`.
+    TemplateHead,
+    TemplateMiddle,
+    TemplateTail,
 
     // The scanner makes the rest, from a token and its context.
     OpenBlock,
+    OpenClass,
     OpenParameters,
+    /// The name with which a class declares a field or a method.
+    MemberName,
+    // These stand in for refused words, so that the rest of their statement can be read.
+    RefusedOperand,
+    RefusedPrefix,
+    RefusedInfix,
     FunctionDeclaration,
     Function,
     Break,
     Case,
+    Catch,
+    Class,
     Const,
     Continue,
     Debugger,
@@ -121,19 +145,65 @@ pub(in crate::javascript) enum Token {
     Do,
     Else,
     Export,
+    Extends,
     False,
+    Finally,
     For,
+    Get,
     If,
     Import,
     Let,
     New,
     Null,
     Return,
+    Set,
+    Static,
     Switch,
     This,
+    Throw,
     True,
+    Try,
+    Undefined,
     Var,
     While,
+}
+
+/// What an opening brace belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::javascript) enum Brace {
+    Plain,
+    Substitution,
+}
+
+fn close_brace(lexer: &mut Lexer<Token>) -> Result<Token, ()> {
+    match lexer.extras.pop() {
+        Some(Brace::Substitution) => template(lexer, [Token::TemplateTail, Token::TemplateMiddle]),
+        _ => Ok(Token::CloseBrace),
+    }
+}
+
+/// Reads a template's text. Gives the first token if the template ends there, and the second if a
+/// substitution follows.
+fn template(lexer: &mut Lexer<Token>, [ended, continued]: [Token; 2]) -> Result<Token, ()> {
+    let text = lexer.remainder();
+    let mut bytes = text.bytes().enumerate();
+    while let Some((index, byte)) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'`' => {
+                lexer.bump(index + 1);
+                return Ok(ended);
+            }
+            b'$' if text[index..].starts_with("${") => {
+                lexer.bump(index + 2);
+                lexer.extras.push(Brace::Substitution);
+                return Ok(continued);
+            }
+            _ => {}
+        }
+    }
+    lexer.bump(text.len());
+    Err(())
 }
 
 impl Token {
@@ -142,6 +212,8 @@ impl Token {
         match word {
             "break" => Self::Break,
             "case" => Self::Case,
+            "catch" => Self::Catch,
+            "class" => Self::Class,
             "const" => Self::Const,
             "continue" => Self::Continue,
             "debugger" => Self::Debugger,
@@ -149,7 +221,9 @@ impl Token {
             "do" => Self::Do,
             "else" => Self::Else,
             "export" => Self::Export,
+            "extends" => Self::Extends,
             "false" => Self::False,
+            "finally" => Self::Finally,
             "for" => Self::For,
             "function" => Self::Function,
             "if" => Self::If,
@@ -160,7 +234,10 @@ impl Token {
             "return" => Self::Return,
             "switch" => Self::Switch,
             "this" => Self::This,
+            "throw" => Self::Throw,
             "true" => Self::True,
+            "try" => Self::Try,
+            "undefined" => Self::Undefined,
             "var" => Self::Var,
             "while" => Self::While,
             _ if refused(word).is_some() => Self::Refused,
@@ -171,43 +248,51 @@ impl Token {
     /// Whether this is a whole expression.
     pub(super) fn is_operand(self) -> bool {
         use Token::*;
-        matches!(self, Name | Number | String | True | False | Null | This)
+        let is_name = matches!(self, Name | PrivateName | MemberName | RefusedOperand);
+        let is_keyword = matches!(self, True | False | Null | Undefined | This);
+        is_name || is_keyword || matches!(self, Number | String | Template)
     }
 
     /// Whether a statement goes on with this, even at the start of a line.
     pub(super) fn continues_line(self) -> bool {
         use Token::*;
-        let is_bracket = matches!(self, Open | Close | OpenSquare | CloseSquare);
-        let is_punctuation = matches!(self, Semicolon | Comma | Dot | Question | Colon | Arrow);
+        let is_bracket = matches!(self, Open | Close | OpenSquare | CloseSquare)
+            || matches!(
+                self,
+                Template | TemplateHead | TemplateMiddle | TemplateTail
+            );
+        let is_punctuation = matches!(
+            self,
+            Semicolon | Comma | Dot | QuestionDot | Question | Colon | Arrow
+        );
         let is_arithmetic = matches!(self, Plus | Minus | Star | Slash | Percent | Power);
         let is_bitwise = matches!(self, BitOr | BitXor | BitAnd | Shift(_));
-        let is_test = matches!(self, Or | And | Equality(_) | Relation(_));
+        let is_test = matches!(self, Or | And | Coalesce | Equality(_) | Relation(_));
         let is_assignment = matches!(self, Assign | CompoundAssign(_));
         is_bracket || is_punctuation || is_arithmetic || is_bitwise || is_test || is_assignment
     }
 }
 
+pub(in crate::javascript) const INHERITANCE: &str =
+    "give the class all its members, or keep the other object in a field";
+
 /// Spellings, the feature that they belong to, and what to do instead.
 #[rustfmt::skip]
 const REFUSED: &[(&[&str], &str, &str)] = &[
-    (&["class", "extends", "super"], "classes", "write a function that returns an object"),
-    (&["try", "catch", "finally", "throw"], "exceptions", "return a value that stands for failure, such as -1"),
+    (&["super"], "inheritance", INHERITANCE),
     (&["async", "await"], "`async` and `await`", "a bot answers at once: write an ordinary function"),
     (&["yield"], "generators", "return an array, or a closure that gives the next value"),
-    (&["undefined", "void"], "`undefined`", "let -1 stand for no number, and `null` for no object"),
+    (&["void"], "`void`", "write `undefined`"),
     (&["NaN"], "`NaN`", "every number is a 32-bit integer"),
-    (&["Infinity"], "`Infinity`", "use a large integer, such as `1e9`"),
-    (&["typeof"], "`typeof`", "values carry no type at run time"),
+    (&["Infinity"], "`Infinity`", "write a large integer, such as `1e9`"),
+    (&["typeof"], "`typeof`", "values carry no type at run time: test for a missing one with `=== undefined`"),
     (&["instanceof"], "`instanceof`", "values carry no type at run time"),
-    (&["in"], "`in`", "an object's fields are fixed; go through an array with `for...of`"),
-    (&["delete"], "`delete`", "an object's fields are fixed; shorten an array with `pop`"),
+    (&["in"], "`in`", "an object's fields are fixed; use `has` on a `Map`, or `for...of` on an array"),
+    (&["delete"], "`delete`", "an object's fields are fixed; assign `undefined`, or use a `Map`"),
     (&["arguments"], "`arguments`", "name each parameter, or pass an array"),
     (&["eval"], "`eval`", "all code is compiled before it runs"),
     (&["with"], "`with`", "take the object apart: `const { x, y } = point;`"),
     (&["enum", "implements", "interface", "package", "private", "protected", "public", "static"], "a reserved word", "choose another name"),
-    (&["`"], "template strings", "the machine has no text: use numbers"),
-    (&["??"], "`??`", "write `value === null ? fallback : value`"),
-    (&["?."], "`?.`", "test for `null` first, and then write `.`"),
     (&["<!--"], "HTML comments", "write `//`, or put a space after the `<`"),
 ];
 
@@ -217,11 +302,13 @@ pub(super) fn refused(text: &str) -> Option<(&'static str, &'static str)> {
     row.map(|&(_, feature, hint)| (feature, hint))
 }
 
-/// A token that fits where this refused one stands, so that the rest of its statement can be read.
-pub(super) fn substitute(text: &str) -> Option<Token> {
-    match text {
-        "undefined" | "NaN" | "Infinity" | "arguments" | "eval" => Some(Token::Name),
-        "typeof" | "void" | "delete" | "await" => Some(Token::Not),
-        _ => None,
-    }
+/// The tokens that fit where this refused one stands, so that the rest of its statement can be read.
+pub(super) fn substitute(text: &str) -> Option<&'static [Token]> {
+    Some(match text {
+        "NaN" | "Infinity" | "arguments" | "eval" | "super" => &[Token::RefusedOperand],
+        "typeof" | "void" | "delete" | "await" | "yield" => &[Token::RefusedPrefix],
+        "in" | "instanceof" => &[Token::RefusedInfix],
+        "async" | "*" => &[],
+        _ => return None,
+    })
 }

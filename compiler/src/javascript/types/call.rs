@@ -3,11 +3,16 @@
 use std::ops::RangeInclusive;
 
 use super::Inference;
-use super::store::{Kinds, Type};
+use super::checks::Check;
+use super::kinds::Kinds;
+use super::store::Type;
 use super::wording::Requirement;
+use crate::diagnostic::Diagnostic;
 use crate::frontend::counted;
-use crate::javascript::routines;
-use crate::javascript::tree::{Expression, ExpressionKind, LValue, LambdaId, LispRole, LispValue};
+use crate::javascript::errors::refusal;
+use crate::javascript::tree::{
+    Expression, ExpressionKind, LValue, LambdaId, LispRole, LispValue, Missing,
+};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -22,7 +27,9 @@ impl<'a> Inference<'a> {
         let found = match &expression.kind {
             ExpressionKind::Spread(items) => {
                 let found = self.infer(items);
-                self.item_of_iterable(items, found)
+                let item = self.item_of_iterable(items, found);
+                self.typing.types.insert(expression.id, item);
+                item
             }
             _ => self.infer(expression),
         };
@@ -44,9 +51,9 @@ impl<'a> Inference<'a> {
     ) -> Type {
         let name = match &callee.kind {
             ExpressionKind::Read(LValue::Field(receiver, name))
-                if routines::is_method(&name.text) =>
+                if self.may_be_built_in(call, name) =>
             {
-                return self.method(call, receiver, name, arguments);
+                return self.method([call, callee, receiver], name, arguments);
             }
             ExpressionKind::Lisp(value) => match value.role {
                 LispRole::MakeBot => "makeBot",
@@ -57,13 +64,18 @@ impl<'a> Inference<'a> {
                 &self.tree.variables[*variable].name.text
             }
             ExpressionKind::Read(LValue::Field(_, name)) => &name.text,
+            ExpressionKind::Optional(callee)
+                if let Some(LValue::Field(_, name)) = callee.lvalue() =>
+            {
+                &name.text
+            }
             _ => "",
         };
         let function = match callee.lvalue() {
             Some(_) => self.infer_transient(callee),
             None => self.infer(callee),
         };
-        let arguments = self.arguments(arguments);
+        let mut arguments = self.arguments(arguments);
         if let (ExpressionKind::Lisp(value), [_, step]) = (&callee.kind, &arguments[..])
             && value.role == LispRole::MakeBot
             && !self.check_step(step)
@@ -71,12 +83,24 @@ impl<'a> Inference<'a> {
             return self.any();
         }
         let Some(id) = self.tree.named_function(callee) else {
-            return self.apply(function, &arguments, name, call.span);
+            return self.apply(function, &arguments, name, call);
         };
         let lambda = &self.tree.lambdas[id];
+        if lambda.is_damaged {
+            return self
+                .store
+                .signature(function)
+                .map_or(function, |(_, result)| result);
+        }
         let counts = lambda.required()..=lambda.parameters.len();
-        self.require_no_spread(&arguments);
-        self.check_count(arguments.len(), counts, name, call.span);
+        if self.require_no_spread(&arguments)
+            && let Some(error) = count_error(arguments.len(), counts, name, call.span)
+        {
+            match arguments.len() < lambda.required() {
+                true => self.omit(&mut arguments, lambda.required(), call, Some(error)),
+                false => _ = self.problems.add(error),
+            }
+        }
         self.pass(function, Some(id), &arguments, name)
     }
 
@@ -99,21 +123,54 @@ impl<'a> Inference<'a> {
         function: Type,
         arguments: &[Argument],
         name: &str,
-        span: Span,
+        call: &Expression,
     ) -> Type {
+        let (given, span) = (arguments.len(), call.span);
         if !self.require_no_spread(arguments)
             || !self.require(function, Requirement::Function, span)
         {
             return self.any();
         }
+        let mut arguments = arguments.to_vec();
+        if let Some(&[fewest, most]) = self.tree.method_arities.get(name)
+            && fewest <= given
+        {
+            self.omit(&mut arguments, most, call, None);
+        }
+        let wanted = self.store.node(function).most_parameters;
+        self.omit(
+            &mut arguments,
+            wanted,
+            call,
+            count_error(given, wanted..=wanted, name, span),
+        );
         let parameters: Vec<_> = arguments.iter().map(|_| self.any()).collect();
         let result = self.any();
         let callee = self.store.callee(&parameters, result);
-        if self.store.unify(function, callee).is_err() {
-            let wanted = self.store.node(function).most_parameters;
-            self.check_count(arguments.len(), wanted..=wanted, name, span);
+        self.expect(function, callee, "what is called here", span);
+        self.pass(function, None, &arguments, name)
+    }
+
+    /// Adds `undefined` until there are `count` arguments. If the function does not test for it,
+    /// that is the `error`.
+    fn omit<'e>(
+        &mut self,
+        arguments: &mut Vec<Argument<'e>>,
+        count: usize,
+        call: &'e Expression,
+        error: Option<Diagnostic>,
+    ) {
+        while arguments.len() < count {
+            let found = self.missing_value(Missing::UNDEFINED, call.span);
+            arguments.push(Argument {
+                expression: call,
+                found,
+            });
+            self.typing.omitted.entry(call.id).or_default().push(found);
+            let check = error.clone().map(|error| Check::Omitted(Box::new(error)));
+            self.checks
+                .extend(check.map(|check| (check, found, call.span)));
         }
-        self.pass(function, None, arguments, name)
     }
 
     /// Gives the result. `lambda` is the function, if it is called by its name.
@@ -157,20 +214,6 @@ impl<'a> Inference<'a> {
         self.refuse(span, "`...` cannot be used in this call", hint);
     }
 
-    fn check_count(&mut self, given: usize, counts: RangeInclusive<usize>, name: &str, span: Span) {
-        let (wanted, hint) = match given {
-            _ if given > *counts.end() => (*counts.end(), "remove the spare ones"),
-            _ if given < *counts.start() => (
-                *counts.start(),
-                "a missing one would be `undefined`; a default counts only in a call by the function's own name",
-            ),
-            _ => return,
-        };
-        let (function, wanted) = (function_label(name), counted(wanted, "argument"));
-        let message = format!("{function} takes {wanted}, but gets {given}");
-        self.refuse(span, message, hint);
-    }
-
     pub(super) fn lisp_value(&mut self, value: LispValue) -> Type {
         let opaque = self.store.unknown(Kinds::FOREIGN);
         let second = match (value.role, value.export.arity) {
@@ -201,8 +244,10 @@ impl<'a> Inference<'a> {
     }
 
     fn lisp_call(&mut self, callee: LispValue, arguments: &'a [Expression], span: Span) -> Type {
-        if let Some(arity) = callee.export.arity {
-            self.check_count(arguments.len(), arity..=arity, "", span);
+        if let Some(arity) = callee.export.arity
+            && let Some(error) = count_error(arguments.len(), arity..=arity, "", span)
+        {
+            self.problems.add(error);
         }
         for argument in arguments {
             let found = self.infer(argument);
@@ -220,6 +265,28 @@ impl<'a> Inference<'a> {
         let is_foreign = |parameter| self.store.narrow(parameter, Kinds::FOREIGN);
         parameters.into_iter().all(is_foreign) && self.store.narrow(result, Kinds::RESULT_FOR_LISP)
     }
+}
+
+fn count_error(
+    given: usize,
+    counts: RangeInclusive<usize>,
+    name: &str,
+    span: Span,
+) -> Option<Diagnostic> {
+    let (wanted, hint) = match given {
+        _ if given > *counts.end() => (*counts.end(), "remove the spare ones"),
+        _ if given < *counts.start() => (
+            *counts.start(),
+            "pass them all, or give the parameter a default",
+        ),
+        _ => return None,
+    };
+    let (function, wanted) = (function_label(name), counted(wanted, "argument"));
+    Some(refusal(
+        span,
+        format!("{function} takes {wanted}, but gets {given}"),
+        hint,
+    ))
 }
 
 fn function_label(name: &str) -> String {

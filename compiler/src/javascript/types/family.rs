@@ -15,7 +15,8 @@ bitflags::bitflags! {
     /// What may be true of some value of a family.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
     pub(in crate::javascript) struct Traits: u8 {
-        const NULL = 1;
+        /// It comes from Lisp, so it may be a pair even where it is used as an integer.
+        const FROM_LISP = 1;
         /// It is written as `[]`.
         const STARTS_EMPTY = 2;
         /// An element that exists is changed.
@@ -24,6 +25,10 @@ bitflags::bitflags! {
         const ASSIGNED = 8;
         /// Its length is changed in any other way, or it has holes.
         const RESIZED = 16;
+        /// It is an object that lacks one of its type's fields.
+        const LACKS_FIELD = 32;
+        /// Not all of the family are made by one class, nor all by literals.
+        const CLASSES_DIFFER = 64;
     }
 }
 
@@ -69,7 +74,7 @@ impl Families {
         self.0[self.root(family)].traits
     }
 
-    fn root(&self, mut family: Family) -> Family {
+    pub(super) fn root(&self, mut family: Family) -> Family {
         while let Some(parent) = self.0[family].parent {
             family = parent;
         }

@@ -1,10 +1,12 @@
 //! Functions. One that never changes is inferred at its first use, and is generic from then on.
 
 use super::Inference;
+use super::kinds::Kinds;
+use super::missing::{Source, Test};
 use super::results::ResultContext;
-use super::store::{Kinds, Type};
+use super::store::Type;
 use super::wording::Requirement;
-use crate::javascript::tree::LambdaId;
+use crate::javascript::tree::{LambdaId, Missing, Returns};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -71,28 +73,46 @@ impl Inference<'_> {
             .insert(id, FunctionState::InProgress(function));
         self.typing.results.insert(id, result);
         self.typing.result_contexts.insert(id, result_context);
-        self.declare(&lambda.variables);
-        for ((pattern, default), &parameter) in lambda.parameters.iter().zip(&parameters) {
-            if let Some(default) = default {
-                self.check(default, parameter, "the parameter");
-            }
-            self.pattern(pattern, parameter, lambda.span);
-        }
+        let earlier_methods = self.waiting_methods.len();
         self.open.push(id);
-        self.block(&lambda.body);
+        self.scoped(&lambda.prologue.variables, |this| {
+            this.statements(&lambda.prologue.statements);
+            this.declare(&lambda.variables);
+            for (part, &parameter) in lambda.parameters.iter().zip(&parameters) {
+                this.pattern_part(part, parameter, Test::Other, lambda.span);
+            }
+            this.block(&lambda.body);
+        });
         self.open.pop();
-        // If it has any other result, reaching the end faults.
-        if lambda.may_reach_end && !lambda.returns_value {
-            self.store.narrow(result, Kinds::UNDEFINED);
-        }
-        // `undefined` selects the default, and the machine cannot tell it from 0. So a parameter with
-        // a default is either always `undefined` or never.
-        for ((_, default), &parameter) in lambda.parameters.iter().zip(&parameters) {
-            if default.is_some() {
+        self.infer_methods(earlier_methods);
+        self.function_end(id, result);
+        // `undefined` selects the default, and the machine cannot tell that of a function without a
+        // result from 0. So a parameter with a default is either always such a result or never.
+        for (part, &parameter) in lambda.parameters.iter().zip(&parameters) {
+            if part.default.is_some() {
                 self.store.narrow(parameter, Kinds::DEFINED);
             }
         }
         function
+    }
+
+    /// What reaching the end of a function adds to its result.
+    fn function_end(&mut self, id: LambdaId, result: Type) {
+        let lambda = &self.tree.lambdas[id];
+        let may_be_void = self.store.kinds(result).contains(Kinds::VOID);
+        let source = match lambda.returns {
+            _ if lambda.is_damaged => return self.sites.invalid.push(result),
+            // A function that only throws may stand for any other.
+            Returns::Nothing if lambda.may_reach_end || self.returns.contains_key(&id) => {
+                self.store.narrow(result, Kinds::VOID);
+                return;
+            }
+            Returns::Calls if may_be_void => Source::Always(Missing::UNDEFINED),
+            _ => Source::Result,
+        };
+        if lambda.may_reach_end {
+            self.sites.sources.push((result, source, lambda.span));
+        }
     }
 
     /// `main` gets integers or the world. It returns a value to print, or a bot.

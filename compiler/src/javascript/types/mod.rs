@@ -4,88 +4,51 @@
 //! has the same slot in every object, so each function is still compiled once.
 
 mod call;
+mod checks;
 mod expression;
 mod family;
 mod field_use;
+mod flow;
 mod function;
+mod generic;
+mod kinds;
+mod layout;
 mod member;
+mod missing;
+mod object;
+mod pattern;
+mod receiver;
+mod report;
 mod results;
 mod routine;
 mod shapes;
 mod statement;
 mod store;
+mod typing;
 mod wording;
 
-use std::rc::Rc;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use self::checks::Check;
 pub(super) use self::family::Traits;
 use self::function::FunctionState;
-use self::member::{Deferred, Receivers};
+pub(super) use self::kinds::Kinds;
+pub(super) use self::layout::Member;
+pub(super) use self::missing::Source;
+use self::missing::{MissingValues, Sites, Test};
+use self::receiver::{Deferred, Receivers};
 pub(super) use self::results::ResultContext;
 use self::results::ResultUses;
-pub(super) use self::store::Kinds;
-use self::store::{Type, TypeStore};
+use self::store::TypeStore;
+pub(super) use self::store::{Part, Type, TypeId};
+pub(super) use self::typing::Typing;
 use self::wording::Requirement;
 use super::errors::refusal;
 use super::limits;
-use super::routines::Routine;
-use super::tree::{Expression, LambdaId, NodeId, Tree, VariableId};
+use super::tree::{Expression, LambdaId, Method, Missing, NodeId, Object, Tree, VariableId};
 use crate::diagnostic::Diagnostic;
 use crate::frontend::Problems;
 use crate::source::Span;
-
-/// What lowering needs to know of the types.
-#[derive(Default)]
-pub(super) struct Typing {
-    store: TypeStore,
-    types: FxHashMap<NodeId, Type>,
-    variables: FxHashMap<VariableId, Type>,
-    /// What each field is taken from, and what each pattern takes apart.
-    owners: FxHashMap<Span, Type>,
-    results: FxHashMap<LambdaId, Type>,
-    result_contexts: FxHashMap<LambdaId, ResultContext>,
-    /// The functions of which some call may use the result.
-    used_results: FxHashSet<LambdaId>,
-    /// The kinds of which some value may be `null`.
-    pub nullable: Kinds,
-    /// The calls that are of arrays' methods.
-    pub methods: FxHashMap<NodeId, &'static Routine>,
-    /// The `entries` in `for...of` loops that are of arrays.
-    pub entries: FxHashSet<Span>,
-    /// The `length`s that are of arrays.
-    pub lengths: FxHashSet<Span>,
-    /// The Lisp lists that are iterated over like arrays.
-    pub lists: FxHashSet<NodeId>,
-    /// The fields of each object literal, and of each object that is spread into one.
-    pub fields: FxHashMap<NodeId, Vec<Rc<str>>>,
-}
-
-impl Typing {
-    pub(super) fn kinds(&self, expression: &Expression) -> Kinds {
-        self.store.kinds(self.types[&expression.id])
-    }
-
-    pub(super) fn traits(&self, expression: &Expression) -> Traits {
-        self.store.traits(self.types[&expression.id])
-    }
-
-    /// The traits of what the field's name or the pattern at `span` is applied to.
-    pub(super) fn traits_of_owner(&self, span: Span) -> Traits {
-        self.store.traits(self.owners[&span])
-    }
-
-    pub(super) fn result_context(&self, lambda: LambdaId) -> ResultContext {
-        self.result_contexts[&lambda]
-    }
-
-    /// Whether a caller could mistake the `undefined` at a function's end for another value.
-    pub(super) fn must_return(&self, lambda: LambdaId) -> bool {
-        self.used_results.contains(&lambda)
-            && self.store.kinds(self.results[&lambda]) != Kinds::UNDEFINED
-    }
-}
 
 struct Inference<'a> {
     tree: &'a Tree,
@@ -103,9 +66,14 @@ struct Inference<'a> {
     result_uses: ResultUses,
     deferred: Vec<Deferred<'a>>,
     receivers: Receivers,
-    /// The conditions that are variables declared without a value.
-    undefined_tests: Vec<(VariableId, Span)>,
-    nulls: Vec<Type>,
+    /// Every object that the program makes.
+    literals: Vec<(&'a Expression, &'a Object)>,
+    /// The methods that are inferred after their constructor, each with the type of `this`.
+    waiting_methods: Vec<(&'a Method, Type)>,
+    sites: Sites,
+    /// The expressions that are dropped or compared where they stand.
+    harmless: Vec<NodeId>,
+    checks: Vec<(Check<'a>, Type, Span)>,
     /// What a bot carries from move to move.
     state: Type,
     depth: usize,
@@ -127,6 +95,7 @@ pub(super) fn infer(tree: &Tree, problems: &mut Problems) -> Typing {
 
 fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typing, Receivers) {
     let mut store = TypeStore::default();
+    store.optional_fields = tree.optional_fields.clone();
     let mut inference = Inference {
         tree,
         problems,
@@ -141,8 +110,11 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
         result_uses: ResultUses::default(),
         deferred: Vec::new(),
         receivers,
-        undefined_tests: Vec::new(),
-        nulls: Vec::new(),
+        literals: Vec::new(),
+        waiting_methods: Vec::new(),
+        sites: Sites::default(),
+        harmless: Vec::new(),
+        checks: Vec::new(),
         depth: 0,
     };
     for module in &tree.modules {
@@ -152,11 +124,14 @@ fn attempt(tree: &Tree, receivers: Receivers, problems: &mut Problems) -> (Typin
         inference.main(main);
     }
     inference.solve_deferred();
-    inference.check_undefined_tests();
-    inference.check_field_uses();
-    let nulls = inference.nulls.iter();
+    if !inference.problems.has_given_up() {
+        inference.store.gather_instance_kinds();
+        inference.lay_out_objects();
+        inference.find_missing_values();
+        inference.run_checks();
+        inference.check_field_uses();
+    }
     let typing = Typing {
-        nullable: nulls.map(|&null| inference.store.kinds(null)).collect(),
         store: inference.store,
         variables: inference.variables,
         used_results: inference.result_uses.finish(),
@@ -188,6 +163,48 @@ impl Inference<'_> {
         self.store.unknown(Kinds::ANY)
     }
 
+    /// The type of a value that is copied to a new place.
+    fn copy(&mut self, of: Type) -> Type {
+        self.store.occurrence(of, Missing::all())
+    }
+
+    /// The type of a value that has been checked not to be missing.
+    fn present(&mut self, of: Type) -> Type {
+        self.store.occurrence(of, Missing::empty())
+    }
+
+    /// The type of something that is either a value of this type, or missing.
+    fn or_missing(&mut self, of: Type, source: Source, span: Span) -> Type {
+        let either = self.copy(of);
+        self.sites.sources.push((either, source, span));
+        either
+    }
+
+    /// Notes a test, which cannot be of the result of a function that never returns a value.
+    fn test(&mut self, of: Type, test: Test, span: Span) {
+        if self.require(of, Requirement::Value, span) {
+            self.sites.tests.push((of, test, span));
+        }
+    }
+
+    fn find_missing_values(&mut self) {
+        let harmless = self
+            .harmless
+            .iter()
+            .filter_map(|id| self.typing.sources.get(id));
+        self.sites.harmless = harmless.map(|source| source.qualifier).collect();
+        let conflicts;
+        (self.typing.missing, conflicts) = MissingValues::new(&self.sites, &self.store);
+        for span in conflicts {
+            let hint = "a missing function has an encoding of its own: write a copy of this code for functions";
+            self.refuse(
+                span,
+                "this may be missing, and is a function in only some calls",
+                hint,
+            );
+        }
+    }
+
     /// Requires the value at `span` to have the type `wanted`. `target` says what wants it, for the error.
     fn expect(&mut self, found: Type, wanted: Type, target: &str, span: Span) {
         if let Some(error) = self.mismatch(found, wanted, target, span) {
@@ -212,23 +229,26 @@ impl Inference<'_> {
     /// Requires the value at `span` to suit an operation, and says whether it does.
     fn require(&mut self, found: Type, requirement: Requirement, span: Span) -> bool {
         let kinds = match requirement {
-            Requirement::Condition if self.tree.has_null => Kinds::TESTABLE,
-            Requirement::Number | Requirement::Condition | Requirement::Comparable => Kinds::SCALAR,
+            Requirement::Value | Requirement::Condition => Kinds::DEFINED,
+            Requirement::Number | Requirement::Comparable => Kinds::SCALAR,
             Requirement::Index => Kinds::INTEGER,
-            Requirement::Nullable => Kinds::REFERENCE,
-            Requirement::Array => Kinds::ARRAY,
+            Requirement::Array => Kinds::ARRAYS,
+            Requirement::Iterable => Kinds::ITERABLE,
             Requirement::Object => Kinds::OBJECT,
             Requirement::Function => Kinds::FUNCTION,
-            Requirement::Printable => Kinds::FOREIGN,
-            Requirement::ForLisp => Kinds::FOR_LISP,
+            Requirement::Printable | Requirement::ForLisp => Kinds::FOR_LISP,
             Requirement::ResultOfMain => Kinds::RESULT_FOR_LISP,
         };
         let suits = self.store.narrow(found, kinds);
         if !suits {
-            let (complaint, hint) = requirement.wording(self.store.kinds(found));
-            let message = format!("this is {}, which {complaint}", self.store.describe(found));
-            self.refuse(span, message, hint);
+            self.refuse_unsuitable(found, requirement, span);
         }
         suits
+    }
+
+    fn refuse_unsuitable(&mut self, found: Type, requirement: Requirement, span: Span) {
+        let (complaint, hint) = requirement.wording(self.store.kinds(found));
+        let message = format!("this is {}, which {complaint}", self.store.describe(found));
+        self.refuse(span, message, hint);
     }
 }

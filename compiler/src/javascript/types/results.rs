@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inference;
-use super::store::{Kinds, Type};
+use super::kinds::Kinds;
+use super::store::Type;
 use crate::diagnostic::Diagnostic;
 use crate::javascript::tree::{Expression, ExpressionKind, LambdaId};
 use crate::source::Span;
@@ -58,7 +59,7 @@ impl<'a> Inference<'a> {
 
     pub(super) fn return_statement(&mut self, value: &'a Expression) {
         let lambda = *self.open.last().expect("`return` is inside a function");
-        let found = match self.typing.result_context(lambda) {
+        let found = match self.typing.result_contexts[&lambda] {
             ResultContext::Value => self.infer(value),
             ResultContext::Test => {
                 self.condition(value);
@@ -90,7 +91,8 @@ impl<'a> Inference<'a> {
             self.store.describe(argument),
             self.store.describe(self.typing.results[&lambda])
         );
-        let hint = "a function has one type of result: let -1 stand for no number, and `null` for no object";
+        let hint =
+            "a function has one type of result: return `undefined` or `null` where there is none";
         let error = Diagnostic::error(span, message).with_hint(hint);
         Some(self.with_conflicting_return(error, lambda, kinds))
     }

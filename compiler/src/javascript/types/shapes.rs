@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Typing;
-use super::store::{Kinds, Part, Type};
+use super::kinds::Kinds;
+use super::store::{Part, Type};
 use crate::javascript::tree::{Tree, VariableId};
 use crate::source_map::shape::{ObjectField, Shape, ShapeId, Shapes};
 
@@ -31,13 +32,35 @@ impl Typing {
                 shapes.add_place(variable.name.span, shape);
             }
         }
+        for (span, values) in &self.reports {
+            let mut parts =
+                Vec::from_iter(values.iter().map(|&of| id_of(of, shapes, &mut pending)));
+            let last = parts.pop().unwrap_or(Shapes::UNKNOWN);
+            let tuple = parts.into_iter().rfold(last, |rest, first| {
+                let pair = shapes.reserve();
+                shapes.set(
+                    pair,
+                    Shape::Pair {
+                        halves: [first, rest],
+                        is_list: false,
+                        record: None,
+                    },
+                );
+                pair
+            });
+            shapes.add_place(*span, tuple);
+        }
         while let Some((id, of)) = pending.pop() {
             let node = self.store.node(of);
             let mut part = |of| id_of(of, shapes, &mut pending);
-            let shape = match node.kinds {
+            let shape = match self.kinds(of) {
                 Kinds::INTEGER => Shape::Integer,
                 Kinds::BOOLEAN => Shape::Boolean,
-                Kinds::ARRAY => {
+                kinds @ (Kinds::MAP | Kinds::SET) => {
+                    let value = node.parts.get(&Part::Value).filter(|_| kinds == Kinds::MAP);
+                    Shape::Collection(value.map(|&of| part(of)))
+                }
+                kinds if Kinds::ARRAYS.contains(kinds) => {
                     let positions = (0..).map_while(|index| node.parts.get(&Part::Position(index)));
                     let known = Vec::from_iter(positions.map(|&of| part(of)));
                     let rest = node
@@ -47,7 +70,11 @@ impl Typing {
                     Shape::Array([known, vec![rest]].concat())
                 }
                 Kinds::OBJECT => {
-                    let fields = self.store.fields(of).filter_map(|(name, of)| {
+                    let fields = self
+                        .store
+                        .fields(of)
+                        .filter(|(name, _)| !node.is_of_class(name));
+                    let fields = fields.filter_map(|(name, of)| {
                         Some(ObjectField {
                             name: name.to_string(),
                             slot: *slots.get(name)?,
@@ -62,8 +89,6 @@ impl Typing {
                         is_open: !node.is_closed,
                     }
                 }
-                // Only `null` is known to get here.
-                Kinds::REFERENCE => Shape::Array(Vec::new()),
                 _ => Shape::Unknown,
             };
             shapes.set(id, shape);

@@ -1,25 +1,29 @@
-//! Statements and patterns.
+//! Statements.
 
 use super::Inference;
-use super::call::Argument;
-use super::family::Traits;
-use super::store::{FieldUse, Kinds, Part, Type};
+use super::missing::{Source, Test};
 use super::wording::Requirement;
-use crate::javascript::tree::{
-    ArrayPattern, Block, Expression, ExpressionKind, ForOf, LispRole, Pattern, Statement, Switch,
-    VariableId,
-};
-use crate::source::Span;
+use crate::javascript::tree::{Block, ForOf, Statement, Switch, Variable, VariableId};
 
 impl<'a> Inference<'a> {
     pub(super) fn declare(&mut self, variables: &[VariableId]) {
         for &variable in variables {
             let unknown = self.any();
             self.variables.insert(variable, unknown);
+            if let Variable {
+                starts_undefined: true,
+                name,
+                ..
+            } = &self.tree.variables[variable]
+            {
+                self.sites
+                    .sources
+                    .push((unknown, Source::Result, name.span));
+            }
         }
     }
 
-    fn scoped(&mut self, variables: &[VariableId], work: impl FnOnce(&mut Self)) {
+    pub(super) fn scoped(&mut self, variables: &[VariableId], work: impl FnOnce(&mut Self)) {
         self.declare(variables);
         work(self);
         for &variable in variables {
@@ -33,7 +37,7 @@ impl<'a> Inference<'a> {
         self.scoped(&block.variables, |this| this.statements(&block.statements));
     }
 
-    fn statements(&mut self, statements: &'a [Statement]) {
+    pub(super) fn statements(&mut self, statements: &'a [Statement]) {
         self.depth += 1;
         statements
             .iter()
@@ -75,83 +79,25 @@ impl<'a> Inference<'a> {
     }
 
     fn for_of(&mut self, for_of: &'a ForOf) {
-        let (expression, found) = (&for_of.items, self.infer(&for_of.items));
-        let item = match &for_of.entries {
-            Some(name) => self.entry(Argument { expression, found }, name),
-            None => self.item_of_iterable(expression, found),
-        };
+        let found = self.infer(&for_of.items);
+        let item = self.item_of_iterable(&for_of.items, found);
         self.pattern(&for_of.pattern, item, for_of.items.span);
     }
 
     fn switch(&mut self, switch: &'a Switch) {
         let subject = self.operand(&switch.subject, Requirement::Comparable);
+        self.harmless.push(switch.subject.id);
+        let case = self.present(subject);
         self.scoped(&switch.variables, |this| {
             for (test, statements) in &switch.clauses {
-                test.iter()
-                    .for_each(|test| this.check(test, subject, "the subject of the `switch`"));
+                if let Some(test) = test {
+                    this.check(test, case, "the subject of the `switch`");
+                    if test.is_missing_literal() {
+                        this.test(subject, Test::Undefined, test.span);
+                    }
+                }
                 this.statements(statements);
             }
         });
-    }
-
-    /// Puts the value at `span` into a pattern.
-    pub(super) fn pattern(&mut self, pattern: &'a Pattern, found: Type, span: Span) {
-        match pattern {
-            Pattern::Declare(variable) => {
-                let name = &self.tree.variables[*variable].name.text;
-                let target = format!("`{name}`, as it is used elsewhere,");
-                self.expect(found, self.variables[variable], &target, span);
-            }
-            Pattern::Assign(lvalue) => {
-                let wanted = self.lvalue(lvalue);
-                self.record_assignment(lvalue, Traits::ASSIGNED);
-                self.expect(found, wanted, &self.name_of(lvalue), span);
-            }
-            Pattern::Array(ArrayPattern { items, rest, span }) => {
-                let is_array = self.require(found, Requirement::Array, *span);
-                let found = if is_array { found } else { self.any() };
-                self.note_owner(found, *span);
-                for (position, item) in items.iter().enumerate() {
-                    if let Some(item) = item {
-                        let element = self.element(found, Part::Position(position), *span);
-                        self.pattern(item, element, *span);
-                    }
-                }
-                if let Some(rest) = rest {
-                    let item = self.element(found, Part::Item, *span);
-                    let others = self.store.array(item);
-                    self.store.mark(others, Traits::RESIZED);
-                    self.pattern(rest, others, *span);
-                }
-            }
-            Pattern::Object(fields, span) => {
-                if fields.is_empty() {
-                    self.note_owner(found, *span);
-                    self.require(found, Requirement::Object, *span);
-                }
-                for (name, part) in fields {
-                    let field = self.field(found, name, *span);
-                    self.store.record(found, name, FieldUse::Read);
-                    self.pattern(part, field, name.span);
-                }
-            }
-        }
-    }
-
-    /// The items of an array, or of a Lisp list.
-    pub(super) fn item_of_iterable(&mut self, iterable: &Expression, found: Type) -> Type {
-        if let ExpressionKind::Call(callee, _) = &iterable.kind
-            && matches!(callee.kind, ExpressionKind::Lisp(value) if value.role == LispRole::Position)
-        {
-            let hint = "read it with `positionX` and `positionY`";
-            self.refuse(iterable.span, "a position is not a list", hint);
-        }
-        let is_list = Kinds::FOREIGN.contains(self.store.kinds(found))
-            && self.store.narrow(found, Kinds::LISP);
-        if !is_list {
-            return self.element(found, Part::Item, iterable.span);
-        }
-        self.typing.lists.insert(iterable.id);
-        self.store.unknown(Kinds::FOREIGN)
     }
 }

@@ -3,60 +3,42 @@
 //! A type holds what is known so far: the kinds of value that it may be, and the types of the parts
 //! that have been used. So `p.x` makes `p` any object with an `x`, and `[1, true]` is a tuple until
 //! something treats all its elements alike.
-//!
-//! Generalisation uses levels, as in ML. A type's level is that of the outermost function being
-//! inferred that can reach it. When a function is finished, the types of deeper levels are generic.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::family::{Families, Family, Traits};
+use super::flow::{Flows, Qualifier};
+use super::kinds::Kinds;
 use crate::ir::identifier;
 use crate::javascript::syntax::Name;
+use crate::javascript::tree::Missing;
 use crate::source::Span;
 
 identifier! {
     /// One of the types in a [`TypeStore`].
-    Type
+    TypeId
 }
 
-bitflags::bitflags! {
-    /// A set of the kinds of value.
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub(in crate::javascript) struct Kinds: u8 {
-        const INTEGER = 1;
-        const BOOLEAN = 2;
-        const UNDEFINED = 4;
-        const LISP = 8;
-        const ARRAY = 16;
-        const OBJECT = 32;
-        const FUNCTION = 64;
-
-        const SCALAR = Self::INTEGER.bits() | Self::BOOLEAN.bits();
-        /// What comes from Lisp, which may turn out to be used as an integer.
-        const FOREIGN = Self::INTEGER.bits() | Self::LISP.bits();
-        /// What can be passed to Lisp, and what can be returned to it.
-        const FOR_LISP = Self::FOREIGN.bits() | Self::BOOLEAN.bits();
-        const RESULT_FOR_LISP = Self::FOR_LISP.bits() | Self::UNDEFINED.bits();
-        /// What may be `null`, which is the integer 0 to the machine.
-        const REFERENCE = Self::ARRAY.bits() | Self::OBJECT.bits() | Self::FUNCTION.bits();
-        /// What may be a condition, in a program that has `null`.
-        const TESTABLE = Self::SCALAR.bits() | Self::OBJECT.bits() | Self::FUNCTION.bits();
-        const ANY = 127;
-        const DEFINED = Self::ANY.bits() & !Self::UNDEFINED.bits();
-    }
+/// An occurrence of a type. All those of one `id` are the same type.
+#[derive(Clone, Copy)]
+pub(in crate::javascript) struct Type {
+    pub(super) id: TypeId,
+    pub(super) qualifier: Qualifier,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
+pub(in crate::javascript) enum Part {
     Field(Rc<str>),
     /// One element of an array that has no `Item` yet.
     Position(usize),
-    /// Every element of an array.
+    /// Every element of an array, or whatever else an iteration gives.
     Item,
+    /// Every value of a map. The values of a set are its keys.
+    Value,
     Parameter(usize),
     Result,
 }
@@ -64,14 +46,23 @@ pub(super) enum Part {
 /// Something that the program does with a field of an object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum FieldUse {
-    /// A literal gives it a method that uses `this`.
+    /// It is a method that uses `this`, or a method of a class.
     Method,
+    /// It is a method or a getter of a class.
+    OfClass,
     /// Its value is kept, and not just called or tested.
     Read,
-    Spread,
     /// It is in a literal that is given to `Object.freeze`.
     Frozen,
     Assigned,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum SpreadObstacle {
+    /// Node would not copy its private fields and its getters.
+    Instance,
+    /// Node would not copy the `undefined` that stands for the field.
+    AbsentField,
 }
 
 /// One place for each use of each field.
@@ -83,14 +74,31 @@ pub(super) struct Node {
     pub parts: BTreeMap<Part, Type>,
     /// Whether it is an object that can have no further fields.
     pub is_closed: bool,
-    field_uses: FieldUses,
+    /// A place where it is spread.
+    pub spread: Option<Span>,
+    /// Why it cannot be spread, if that is so.
+    pub obstacle: Option<SpreadObstacle>,
+    pub field_uses: FieldUses,
     /// The most arguments that any function of this type takes, and the fewest that any call gives.
     /// The machine ignores spare ones, as JavaScript does.
     pub most_parameters: usize,
     fewest_arguments: usize,
-    family: Family,
-    level: usize,
-    parent: Option<Type>,
+    pub family: Family,
+    pub level: usize,
+    parent: Option<TypeId>,
+}
+
+impl Node {
+    /// The parts that Node compares. It skips private fields, and the methods of a class.
+    pub(super) fn enumerable_parts(&self) -> impl Iterator<Item = (&Part, Type)> {
+        let parts = self.parts.iter().map(|(part, &of)| (part, of));
+        parts.filter(|(part, _)| !matches!(part, Part::Field(name) if name.contains('#') || self.is_of_class(name)))
+    }
+
+    pub(super) fn is_of_class(&self, name: &Rc<str>) -> bool {
+        self.field_uses
+            .contains_key(&(name.clone(), FieldUse::OfClass))
+    }
 }
 
 /// Why two types cannot be unified.
@@ -105,14 +113,23 @@ pub(super) enum UnifyError {
 
 #[derive(Default)]
 pub(super) struct TypeStore {
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     families: Families,
+    pub flows: Flows,
+    /// The fields that a closed object may turn out to lack.
+    pub optional_fields: FxHashSet<Rc<str>>,
+    /// Each object that lacks one, with the name and the type of the field.
+    pub absent_fields: Vec<(Family, Rc<str>, Type)>,
+    /// Each generic type that is not definite, with a copy of it.
+    pub copies: Vec<(TypeId, TypeId)>,
+    /// The kinds that the copies of each of those turn out to have.
+    pub instance_kinds: FxHashMap<TypeId, Kinds>,
     /// The level of new types.
     pub level: usize,
     /// How many types and parts have been copied.
     pub work: usize,
     /// What the current unification has overwritten, so that a message can show the types intact.
-    undo_log: Vec<(Type, Node)>,
+    undo_log: Vec<(TypeId, Node)>,
 }
 
 impl TypeStore {
@@ -125,11 +142,16 @@ impl TypeStore {
         kinds: Kinds,
         parts: impl IntoIterator<Item = (Part, Type)>,
     ) -> Type {
-        let (parts, level) = (parts.into_iter().collect(), self.level);
+        let (parts, level) = (BTreeMap::from_iter(parts), self.level);
+        for (_, part) in parts.iter().filter(|(part, _)| **part != Part::Result) {
+            self.flows.mark_shared(part.qualifier);
+        }
         self.nodes.push(Node {
             kinds,
             parts,
             is_closed: false,
+            spread: None,
+            obstacle: None,
             field_uses: FieldUses::new(),
             most_parameters: 0,
             fewest_arguments: usize::MAX,
@@ -137,7 +159,22 @@ impl TypeStore {
             level,
             parent: None,
         });
-        Type::new(self.nodes.len() - 1)
+        let (id, qualifier) = (TypeId::new(self.nodes.len() - 1), self.flows.add());
+        self.mark_if_foreign(Type { id, qualifier }, kinds)
+    }
+
+    fn mark_if_foreign(&mut self, of: Type, kinds: Kinds) -> Type {
+        match kinds == Kinds::FOREIGN || kinds == Kinds::LISP {
+            true => self.mark(of, Traits::FROM_LISP),
+            false => of,
+        }
+    }
+
+    /// Another occurrence of a type, to which those missing values flow that are `passing`.
+    pub(super) fn occurrence(&mut self, of: Type, passing: Missing) -> Type {
+        let qualifier = self.flows.add();
+        self.flows.connect(of.qualifier, qualifier, passing);
+        Type { qualifier, ..of }
     }
 
     pub(super) fn array(&mut self, item: Type) -> Type {
@@ -151,14 +188,14 @@ impl TypeStore {
     /// The type of a function that needs these parameters.
     pub(super) fn function(&mut self, parameters: &[Type], result: Type) -> Type {
         let function = self.callable(parameters, result);
-        self.nodes[function].most_parameters = parameters.len();
+        self.nodes[function.id].most_parameters = parameters.len();
         function
     }
 
     /// The type of any function that can be given these arguments.
     pub(super) fn callee(&mut self, arguments: &[Type], result: Type) -> Type {
         let function = self.callable(arguments, result);
-        self.nodes[function].fewest_arguments = arguments.len();
+        self.nodes[function.id].fewest_arguments = arguments.len();
         function
     }
 
@@ -179,6 +216,11 @@ impl TypeStore {
         &self.nodes[self.root(of)]
     }
 
+    pub(super) fn node_mut(&mut self, of: Type) -> &mut Node {
+        let root = self.root(of);
+        &mut self.nodes[root]
+    }
+
     pub(super) fn kinds(&self, of: Type) -> Kinds {
         self.node(of).kinds
     }
@@ -196,60 +238,82 @@ impl TypeStore {
         self.root(one) == self.root(other)
     }
 
-    pub(super) fn root(&self, mut of: Type) -> Type {
-        while let Some(next) = self.nodes[of].parent {
-            of = next;
+    pub(super) fn root(&self, of: Type) -> TypeId {
+        self.root_of(of.id)
+    }
+
+    pub(super) fn root_of(&self, mut id: TypeId) -> TypeId {
+        while let Some(next) = self.nodes[id].parent {
+            id = next;
         }
-        of
+        id
     }
 
     /// Restricts a type to these kinds. If none would be left, it changes nothing and gives `false`.
     pub(super) fn narrow(&mut self, of: Type, kinds: Kinds) -> bool {
         let root = self.root(of);
         let node = &mut self.nodes[root];
-        let is_possible = node.kinds.intersects(kinds);
-        if is_possible {
-            node.kinds &= kinds;
+        let left = node.kinds & kinds;
+        if left == Kinds::LISP && !node.parts.is_empty() {
+            let lisp = self.unknown(left);
+            return self.unify(of, lisp).is_ok();
         }
-        is_possible
+        if !left.is_empty() {
+            node.kinds = left;
+            self.mark_if_foreign(of, kinds);
+        }
+        !left.is_empty()
     }
 
     pub(super) fn close(&mut self, of: Type) {
-        let root = self.root(of);
-        self.nodes[root].is_closed = true;
+        self.node_mut(of).is_closed = true;
     }
 
     pub(super) fn record(&mut self, object: Type, field: &Name, field_use: FieldUse) {
-        let root = self.root(object);
         let key = (field.text.clone(), field_use);
-        self.nodes[root].field_uses.entry(key).or_insert(field.span);
-    }
-
-    /// What has been recorded, for each type.
-    pub(super) fn field_uses(&self) -> impl Iterator<Item = &FieldUses> {
-        self.nodes.iter().map(|node| &node.field_uses)
+        self.node_mut(object)
+            .field_uses
+            .entry(key)
+            .or_insert(field.span);
     }
 
     /// Notes what may be true of a value of this type, and gives the type.
     pub(super) fn mark(&mut self, of: Type, traits: Traits) -> Type {
-        self.families.mark(self.nodes[of].family, traits);
+        self.families.mark(self.nodes[of.id].family, traits);
         of
     }
 
     pub(super) fn traits(&self, of: Type) -> Traits {
-        self.families.traits(self.nodes[of].family)
+        self.families.traits(self.nodes[of.id].family)
+    }
+
+    /// What stands for all of a family.
+    pub(super) fn family_root(&self, family: Family) -> Family {
+        self.families.root(family)
+    }
+
+    pub(super) fn family(&self, of: Type) -> Family {
+        self.family_root(self.nodes[of.id].family)
     }
 
     pub(super) fn join_families(&mut self, one: Type, other: Type) {
-        (self.families).join(self.nodes[one].family, self.nodes[other].family);
+        (self.families).join(self.nodes[one.id].family, self.nodes[other.id].family);
     }
 
-    /// Unifies two types. After an error, their structure is as it was.
-    pub(super) fn unify(&mut self, one: Type, other: Type) -> Result<(), UnifyError> {
-        let mut pending = vec![(one, other)];
-        let mut outcome = Ok(());
+    /// Unifies the type of a value with that of the place where it goes. After an error, their
+    /// structure is as it was.
+    pub(super) fn unify(&mut self, found: Type, wanted: Type) -> Result<(), UnifyError> {
+        self.flows
+            .connect(found.qualifier, wanted.qualifier, Missing::all());
+        let mut pending = Vec::new();
+        let mut outcome = self.merge(found, wanted, &mut pending);
         while let (Some((one, other)), Ok(())) = (pending.pop(), &outcome) {
-            outcome = self.merge(self.root(one), self.root(other), &mut pending);
+            // Parts are shared, so values flow both ways.
+            self.flows
+                .connect(one.qualifier, other.qualifier, Missing::all());
+            self.flows
+                .connect(other.qualifier, one.qualifier, Missing::all());
+            outcome = self.merge(one, other, &mut pending);
         }
         for (root, node) in self.undo_log.drain(..).rev().filter(|_| outcome.is_err()) {
             self.nodes[root] = node;
@@ -263,6 +327,7 @@ impl TypeStore {
         other: Type,
         pending: &mut Vec<(Type, Type)>,
     ) -> Result<(), UnifyError> {
+        let (given, one, other) = ([one, other], self.root(one), self.root(other));
         if one == other {
             return Ok(());
         }
@@ -270,10 +335,23 @@ impl TypeStore {
         if !first.kinds.intersects(second.kinds) {
             return Err(UnifyError::Kinds(first.kinds, second.kinds));
         }
+        let (spread, mut obstacle) = (
+            first.spread.or(second.spread),
+            first.obstacle.or(second.obstacle),
+        );
         for (closed, wanting) in [(first, second), (second, first)] {
-            let mut wanted = wanting.parts.keys().take_while(|_| closed.is_closed);
-            if let Some(Part::Field(name)) = wanted.find(|part| !closed.parts.contains_key(part)) {
-                return Err(UnifyError::Missing(name.clone()));
+            for (part, &field) in wanting.parts.iter().take_while(|_| closed.is_closed) {
+                match part {
+                    Part::Field(name) if !closed.parts.contains_key(part) => {
+                        if !self.optional_fields.contains(name) {
+                            return Err(UnifyError::Missing(name.clone()));
+                        }
+                        self.absent_fields
+                            .push((closed.family, name.clone(), field));
+                        obstacle = Some(SpreadObstacle::AbsentField);
+                    }
+                    _ => {}
+                }
             }
         }
         let most_parameters = first.most_parameters.max(second.most_parameters);
@@ -287,9 +365,10 @@ impl TypeStore {
             });
         }
         let level = first.level.min(second.level);
-        self.lower_level(one, level);
-        self.lower_level(other, level);
-        self.join_families(one, other);
+        given
+            .into_iter()
+            .for_each(|side| self.lower_level(side, level));
+        self.join_families(given[0], given[1]);
 
         // The older node becomes the root, which keeps the paths to the roots short.
         let (kept, merged) = (one.min(other), one.max(other));
@@ -300,6 +379,7 @@ impl TypeStore {
         let field_uses = std::mem::take(&mut self.nodes[merged].field_uses);
         let node = &mut self.nodes[kept];
         (node.kinds, node.is_closed) = (kinds, is_closed);
+        (node.spread, node.obstacle) = (spread, obstacle);
         node.field_uses.extend(field_uses);
         (node.most_parameters, node.fewest_arguments) = (most_parameters, fewest_arguments);
         for (part, given) in parts {
@@ -309,51 +389,30 @@ impl TypeStore {
                 Entry::Vacant(entry) => _ = entry.insert(given),
             }
         }
-        if let Some(item) = node.parts.remove(&Part::Item) {
-            let positions = std::mem::replace(&mut node.parts, [(Part::Item, item)].into());
-            pending.extend(positions.into_values().map(|position| (position, item)));
+        if let Some(&item) = node.parts.get(&Part::Item) {
+            let positions = node
+                .parts
+                .extract_if(Part::Position(0)..Part::Item, |_, _| true);
+            pending.extend(positions.map(|(_, position)| (position, item)));
+        }
+        if kinds == Kinds::LISP {
+            self.require_foreign_parts(kept, pending);
         }
         Ok(())
     }
 
-    /// Lowers the level of a type, and of all its parts, to at most `level`.
-    pub(super) fn lower_level(&mut self, of: Type, level: usize) {
-        let mut pending = vec![of];
-        while let Some(next) = pending.pop() {
-            let root = self.root(next);
-            let node = &mut self.nodes[root];
-            if node.level > level {
-                node.level = level;
-                pending.extend(node.parts.values());
+    /// The items of a Lisp list are Lisp values, and the coordinates of a position are integers.
+    fn require_foreign_parts(&mut self, lisp: TypeId, pending: &mut Vec<(Type, Type)>) {
+        for (part, found) in self.nodes[lisp].parts.clone() {
+            let kinds = if part == Part::Item {
+                Kinds::FOREIGN
+            } else {
+                Kinds::INTEGER
+            };
+            if !kinds.contains(self.kinds(found)) {
+                pending.push((self.unknown(kinds), found));
             }
+            self.mark_if_foreign(found, kinds);
         }
-    }
-
-    /// A copy that shares only the types of the given level and below.
-    pub(super) fn instantiate(&mut self, general: Type, shared: usize) -> Type {
-        let mut copies = FxHashMap::default();
-        let mut pending = vec![general];
-        while let Some(next) = pending.pop() {
-            let root = self.root(next);
-            if self.nodes[root].level > shared && !copies.contains_key(&root) {
-                let copy = Node {
-                    level: self.level,
-                    ..self.nodes[root].clone()
-                };
-                self.work += 1 + copy.parts.len();
-                pending.extend(copy.parts.values());
-                copies.insert(root, Type::new(self.nodes.len()));
-                self.nodes.push(copy);
-            }
-        }
-        let copy_of = |store: &Self, part| *copies.get(&store.root(part)).unwrap_or(&part);
-        for &copy in copies.values() {
-            let mut parts = std::mem::take(&mut self.nodes[copy].parts);
-            parts
-                .values_mut()
-                .for_each(|part| *part = copy_of(self, *part));
-            self.nodes[copy].parts = parts;
-        }
-        copy_of(self, general)
     }
 }

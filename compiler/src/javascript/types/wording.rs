@@ -1,17 +1,19 @@
 //! What the messages about types say.
 
-use super::store::{Kinds, Part, Type, TypeStore, UnifyError};
+use super::kinds::Kinds;
+use super::store::{Part, Type, TypeStore, UnifyError};
 use crate::frontend::counted;
 
 /// What an operation asks of a value.
 #[derive(Clone, Copy)]
 pub(super) enum Requirement {
+    Value,
     Number,
     Index,
     Condition,
     Comparable,
-    Nullable,
     Array,
+    Iterable,
     Object,
     Function,
     Printable,
@@ -23,6 +25,7 @@ impl Requirement {
     /// What follows "this is `T`, which", and a hint.
     pub(super) fn wording(self, found: Kinds) -> (&'static str, &'static str) {
         let (complaint, hint) = match self {
+            Self::Value => ("cannot be tested", ""),
             Self::Number => (
                 "is not a number",
                 "arithmetic and `<` take integers and booleans",
@@ -31,13 +34,13 @@ impl Requirement {
                 "cannot be an index",
                 "an index is an integer; turn a boolean into one with `+`",
             ),
-            Self::Condition if found == Kinds::ARRAY => (
+            Self::Condition if Kinds::CONTAINERS.contains(found) => (
                 "cannot be a condition",
-                "even an empty array is true: test `array.length > 0`, or `array !== null`",
+                "it is true even when it is empty: test its `length` or `size`",
             ),
             Self::Condition if found == Kinds::OBJECT => (
                 "cannot be a condition",
-                "it is never `undefined`, since `find`, `pop` and `a[i]` fault instead: test `findIndex(...) >= 0` or `length` first",
+                "it is never `null` or `undefined`, so it would always be true",
             ),
             Self::Condition => (
                 "cannot be a condition",
@@ -47,21 +50,24 @@ impl Requirement {
                 "cannot be compared",
                 "the machine cannot tell whether two objects, arrays or functions are the same: compare their parts",
             ),
-            Self::Nullable => ("is never `null`", NULL),
+            Self::Iterable => (
+                "cannot be iterated over",
+                "only arrays, maps, sets and Lisp lists have items",
+            ),
+            Self::Array if Kinds::COLLECTIONS.contains(found) => (
+                "is not an array",
+                "call `get` or `has`, or make an array: `[...items]`",
+            ),
             Self::Array if found == Kinds::OBJECT => (
                 "is not an array",
-                "an object's fields are fixed: write `object.name`, or use an array",
+                "an object's fields are fixed: write `object.name`, or use an array or a `Map`",
             ),
             Self::Array => ("is not an array", "only arrays have elements"),
             Self::Object => ("has no fields", "only objects have fields"),
             Self::Function => ("is not a function", "only functions can be called"),
-            Self::Printable if found == Kinds::BOOLEAN => (
-                "cannot be traced",
-                "the machine traces numbers: write `value ? 1 : 0`",
-            ),
             Self::Printable => (
                 "cannot be traced",
-                "the machine traces numbers: log each part in a call of its own",
+                "a log shows numbers and booleans: pass each part as an argument",
             ),
             Self::ForLisp => (
                 "Lisp cannot take",
@@ -76,17 +82,14 @@ impl Requirement {
     }
 }
 
-const NULL: &str = "only objects, arrays and functions can be `null`: let -1 stand for no number";
-
 /// Some kinds are nearly always there by the same mistake, and so have one hint for every error.
 fn hint_for_kinds(found: Kinds) -> Option<&'static str> {
     match found {
-        Kinds::UNDEFINED => Some(
-            "a function gives `undefined` unless it returns a value, on the same line as its `return`",
+        Kinds::VOID => Some(
+            "a function gives `undefined` unless it returns a value, on the line of its `return`",
         ),
-        Kinds::REFERENCE => Some(NULL),
         Kinds::FOREIGN | Kinds::LISP => Some(
-            "Lisp values are opaque: read them with their module's functions, such as `positionX` and `positionY`; only of a list can `Array.from` make an array",
+            "Lisp values are opaque: read them with their module's functions. Only a position has `x` and `y`, and `[...list]` makes an array of a list",
         ),
         _ => None,
     }
@@ -96,7 +99,7 @@ impl UnifyError {
     pub(super) fn hint(&self) -> String {
         match *self {
             Self::Missing(ref name) => {
-                format!("only one of them has the field `{name}`: an object's fields are fixed by its literal")
+                format!("only one of them has the field `{name}`: an object's fields are fixed by its literal or its class")
             }
             Self::Arguments { most_parameters, fewest_arguments } => {
                 format!("a function that takes {} would be called with {fewest_arguments}", counted(most_parameters, "argument"))
@@ -129,30 +132,34 @@ impl TypeStore {
                 _ => Some(self.format_type(inner, depth - 1)),
             };
             let shown = node.parts.iter().take(MOST_PARTS).filter_map(format_type);
-            let is_partial =
-                node.parts.len() > MOST_PARTS || node.kinds == Kinds::OBJECT && !node.is_closed;
+            let is_partial = node.parts.len() > MOST_PARTS
+                || node.kinds.contains(Kinds::OBJECT) && !node.is_closed;
             let ellipsis = is_partial.then(|| "...".to_owned());
             Vec::from_iter(shown.chain(ellipsis)).join(", ")
         };
         let part = |part| Some(self.format_type(*node.parts.get(&part)?, depth - 1));
+        let of = |inner| part(inner).unwrap_or_else(|| "any".to_owned());
         match node.kinds {
             Kinds::INTEGER | Kinds::SCALAR => "number".to_owned(),
             Kinds::BOOLEAN => "boolean".to_owned(),
-            Kinds::UNDEFINED => "undefined".to_owned(),
+            Kinds::VOID => "undefined".to_owned(),
             Kinds::LISP => "Lisp value".to_owned(),
             Kinds::FOREIGN => "number | Lisp value".to_owned(),
-            Kinds::REFERENCE => "null".to_owned(),
-            Kinds::ARRAY | Kinds::OBJECT | Kinds::FUNCTION if depth == 0 => "...".to_owned(),
-            Kinds::ARRAY => part(Part::Item)
+            Kinds::FOR_LISP | Kinds::RESULT_FOR_LISP => "number | boolean | Lisp value".to_owned(),
+            Kinds::DEFINED => "anything but undefined".to_owned(),
+            Kinds::ANY => "any".to_owned(),
+            Kinds::INT32_ARRAY => "Int32Array".to_owned(),
+            Kinds::UINT8_ARRAY => "Uint8Array".to_owned(),
+            Kinds::SET => "Set<number>".to_owned(),
+            Kinds::COLLECTIONS => "Map | Set".to_owned(),
+            _ if depth == 0 => "...".to_owned(),
+            Kinds::MAP => format!("Map<number, {}>", of(Part::Value)),
+            Kinds::FUNCTION => format!("({}) => {}", list(), of(Part::Result)),
+            Kinds::ARRAY | Kinds::ARRAYS => part(Part::Item)
                 .map_or_else(|| format!("[{}]", list()), |item| format!("Array<{item}>")),
             Kinds::OBJECT if node.parts.is_empty() => "{}".to_owned(),
-            Kinds::OBJECT => format!("{{ {} }}", list()),
-            Kinds::FUNCTION => {
-                format!("({}) => {}", list(), part(Part::Result).unwrap_or_default())
-            }
-            Kinds::DEFINED => "anything but undefined".to_owned(),
-            other if other.intersects(Kinds::ARRAY) => "any".to_owned(),
-            _ => "anything but an array".to_owned(),
+            kinds if kinds.contains(Kinds::OBJECT) => format!("{{ {} }}", list()),
+            _ => format!("Iterable<{}>", of(Part::Item)),
         }
     }
 }

@@ -6,10 +6,10 @@ mod print;
 use lambdaman_emulator::gcc::{Address, ValueView};
 
 use super::shape::{Constructor, Shape, ShapeId, Shapes};
-use super::{SourceArray, SourceMap};
+use super::{NULL_MARKER, SourceArray, SourceMap, UNDEFINED_MARKER};
 use crate::source::Span;
 
-/// Stands for a value in the text of a `log`.
+/// Stands for a value in the text of a `log` or a failure.
 pub(crate) const LOG_PLACEHOLDER: char = '\0';
 
 /// A value in a machine that runs compiled code.
@@ -25,7 +25,7 @@ pub struct SourceValue<'a> {
 
 /// What a value is, as far as its shape and the machine tell.
 enum Form<'a> {
-    /// An integer or a closure.
+    /// An integer, a closure, or one of JavaScript's missing values.
     Atom,
     Array(SourceArray<'a>),
     Box(SourceValue<'a>),
@@ -33,6 +33,8 @@ enum Form<'a> {
     Constructed(&'a str, Fields<'a>),
     /// Says whether it may have more fields.
     Object(Fields<'a>, bool),
+    /// The keys of a set, or those of a map with the shape of its values.
+    Collection(Option<ShapeId>),
     Pair([SourceValue<'a>; 2]),
 }
 
@@ -68,8 +70,30 @@ impl SourceMap {
             .tables
             .logs
             .get(self.places(address).next()?.log? as usize)?;
+        self.fill_in(template, traced, address, most_parts)
+    }
+
+    /// If the deliberate failure at `address` has values in its message, that message with the
+    /// values that its culprit holds.
+    pub fn failure_message(
+        &self,
+        culprit: ValueView,
+        address: Address,
+        most_parts: usize,
+    ) -> Option<String> {
+        let template = self.stored_failure(address)?.template.as_ref()?;
+        self.fill_in(template, culprit, address, most_parts)
+    }
+
+    fn fill_in(
+        &self,
+        template: &str,
+        tuple: ValueView,
+        address: Address,
+        most_parts: usize,
+    ) -> Option<String> {
         let labels = Vec::from_iter(template.split(LOG_PLACEHOLDER));
-        let values = self.value_at(traced, address).tuple(labels.len() - 1)?;
+        let values = self.value_at(tuple, address).tuple(labels.len() - 1)?;
         let values = values
             .into_iter()
             .map(|value| format!("{value:.most_parts$}"));
@@ -109,7 +133,13 @@ impl<'a> SourceValue<'a> {
     pub fn length(self) -> Option<usize> {
         match self.map.array(self.view) {
             Some(array) => Some(array.length()),
-            None if matches!(self.form(), Form::Constructed(..) | Form::Object(..)) => None,
+            None if matches!(
+                self.form(),
+                Form::Constructed(..) | Form::Object(..) | Form::Collection(_)
+            ) =>
+            {
+                None
+            }
             None => {
                 let (length, end) = self.tails().enumerate().last()?;
                 (end.view.as_integer() == Some(0)).then_some(length)
@@ -205,6 +235,15 @@ impl<'a> SourceValue<'a> {
         Some(items)
     }
 
+    /// `undefined` or `null`, if it is the pair that stands for one of those.
+    fn marked_word(self) -> Option<&'static str> {
+        match self.view.as_pair()?.1.as_integer()? {
+            UNDEFINED_MARKER => Some("undefined"),
+            NULL_MARKER => Some("null"),
+            _ => None,
+        }
+    }
+
     fn variant(self, number: ValueView) -> Option<&'a (Constructor, ShapeId)> {
         match self.shape() {
             Shape::Enum(variants) => variants.get(usize::try_from(number.as_integer()?).ok()?),
@@ -217,7 +256,9 @@ impl<'a> SourceValue<'a> {
             return Form::Atom;
         };
         let named = match self.shape() {
+            _ if self.marked_word().is_some() => Some(Form::Atom),
             Shape::Object { .. } => self.object(),
+            Shape::Collection(values) => Some(Form::Collection(*values)),
             _ if let Some(array) = self.map.array(self.view) => Some(Form::Array(array)),
             shape if let Some(contents) = self.map.cell_contents(self.view) => {
                 let shape = if let Shape::Container(item) = shape {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Form, SourceValue};
-use crate::source_map::shape::Shape;
+use crate::source_map::shape::{Shape, Shapes};
 
 /// As many as the machine's own printing stops at.
 const PRINTED_PARTS: usize = 250_000;
@@ -29,7 +29,7 @@ impl Display for SourceValue<'_> {
                     out.write_str(text)?;
                     continue;
                 }
-                Value(value) if value.view.as_pair().is_none() => {
+                Value(value) if matches!(value.form(), Form::Atom) => {
                     value.write_atom(out)?;
                     continue;
                 }
@@ -70,6 +70,22 @@ impl Pending<'_> {
         match value.form() {
             Form::Atom => vec![Value(value)],
             Form::Array(array) => vec![Text("["), Elements(value, 0, array.length())],
+            Form::Collection(values) => {
+                let mut parts = vec![Text(if values.is_some() { "Map {" } else { "Set {" })];
+                for (index, [key, held]) in value.map.collection_entries(value.view).enumerate() {
+                    parts.extend([
+                        Text(if index == 0 { " " } else { ", " }),
+                        Value(value.part(key, Shapes::UNKNOWN)),
+                    ]);
+                    parts.extend(
+                        values
+                            .into_iter()
+                            .flat_map(|shape| [Text(" => "), Value(value.part(held, shape))]),
+                    );
+                }
+                parts.push(Text(if parts.len() == 1 { "}" } else { " }" }));
+                parts
+            }
             Form::Box(contents) => vec![Text("<box "), Value(contents), Text(">")],
             Form::Pair([first, rest]) => {
                 let opening = if matches!(self, Rest(_)) { " " } else { "(" };
@@ -137,7 +153,12 @@ impl SourceValue<'_> {
             (_, _, Some((variant, _))) if variant.fields.is_empty() => out.write_str(&variant.name),
             (Shape::Boolean, Some(truth @ 0..=1), _) => write!(out, "{}", truth == 1),
             (Shape::Pair { is_list: true, .. }, Some(0), _) => out.write_str("()"),
-            (Shape::Array(_) | Shape::Object { .. }, Some(0), _) => out.write_str("null"),
+            (
+                Shape::Array(_) | Shape::Collection(_) | Shape::Object { .. },
+                Some(code @ 0..=1),
+                _,
+            ) => out.write_str(if code == 0 { "null" } else { "undefined" }),
+            _ if let Some(word) = self.marked_word() => out.write_str(word),
             _ => write!(out, "{}", self.view),
         }
     }

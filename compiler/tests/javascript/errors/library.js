@@ -13,10 +13,6 @@ Math.random();
 Math.log(8);
 //! `Math.abs` can only be called
 [1].map(Math.abs);
-//! `Set` cannot be used
-const seen = new Set();
-//! `console.log` cannot take these arguments
-console.log(1, 2);
 //! `sort` cannot take these arguments
 [10, 9].sort();
 //! arrays have no `join` here
@@ -26,3 +22,20 @@ console.log(1, 2);
 //! `...` cannot be used in this call
 const f = (a) => a;
 f(...[1]);
+//! this is `[number]`, but what `has` takes is `number`
+new Set([1]).has([1]);
+//! sets have no `length` here
+new Set([1]).length;
+//! typed arrays have no `push` here
+new Uint8Array(2).push(1);
+//! this cannot be assigned
+new Int32Array(2).length = 1;
+//! an iterator must be used at once
+const keys = new Map().keys();
+//! this goes through different kinds of collection in different calls
+const count = (items) => [...items].length;
+count([1]) + count(new Set([1]));
+//! this is a `Uint8Array` in only some calls, so nothing can be stored in it
+const reset = (items) => { items[0] = 256; };
+reset([1]);
+reset(new Uint8Array(1));

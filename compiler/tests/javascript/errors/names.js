@@ -24,7 +24,7 @@ while (true) [1].forEach(() => { break; });
 block: { for (;;) continue block; }
 //! `return` is outside any function
 return 1;
-//! `this` outside a method of an object literal cannot be used
+//! `this` outside a method cannot be used
 function Point(x) { this.x = x; }
 //! unknown module `./missing.js`
 import { f } from "./missing.js";

@@ -1,7 +1,3 @@
-//! strings cannot be used
-console.log("total");
-//! template strings cannot be used
-console.log(`${1}`);
 //! floating-point numbers cannot be used
 const half = 0.5;
 //! `Infinity` cannot be used
@@ -10,12 +6,6 @@ let best = Infinity;
 const big = 2147483648;
 //! legacy octal numbers cannot be used
 const n = 010;
-//! classes cannot be used
-class Bot {}
-//! exceptions cannot be used
-throw 1;
-//! `undefined` cannot be used
-let x = undefined;
 //! `in` cannot be used
 for (const key in { a: 1 });
 //! regular expressions cannot be used
@@ -60,10 +50,20 @@ const f = ([[...a,]]) => a;
 //! `"use strict"` cannot follow defaults or patterns among the parameters
 function f(n = 1) { "use strict"; return n; }
 //! `"use strict"` cannot follow defaults or patterns among the parameters
-const f = ({ n }) => { 'use strict'; };
+const f = ([n]) => { 'use strict'; };
 //! a field gets its value with `:`
 let length = 1;
 Array.from({ length = 2 });
 //! only another module's export can be named by a string
 const a = 1;
 export { "a" as b };
+//! `||` is out of place
+const n = null ?? 1 || 2;
+//! this template is never closed
+console.log(`${1} and
+//! a line cannot end with `throw`
+throw
+1;
+//! this cannot be assigned
+const point = { x: 1 };
+point?.x = 2;

@@ -6,22 +6,11 @@ if ([]) console.log(1);
 ({ x: 1 }).x === { x: 1 };
 //! this is `{ x: number }`, which cannot be compared
 [{ x: 1 }].includes({ x: 1 });
-//! this is `boolean`, which cannot be traced
-console.log(1 < 2);
 //! this is `boolean`, but the other operand, which may be the result too, is `number`
 const either = 0 || true;
 //! this is `undefined`, which is not a number
 function nothing() {}
 nothing() + 1;
-//! this is `undefined`, but the function's result is `number`
-function f(n) {
-  if (n > 0) return n;
-  return
-    -n;
-}
-//! this is `number`, but `best` is `null`
-let best = null;
-best = 3;
 //! `{ x: number }` has no field `y`
 const points = [{ x: 1 }, { x: 1, y: 2 }];
 points[0].y;
@@ -59,12 +48,6 @@ const [x, y] = Array.from(lambdaManPosition(0));
 //! this step function returns `number`, not a move
 import { makeBot, up } from "game";
 makeBot(0, () => up);
-//! this is `{ id: number }`, which cannot be a condition
-const found = [{ id: 1 }].find((item) => item.id === 3);
-if (found) console.log(found.id);
-//! `best` cannot be tested for `undefined`
-let best;
-for (const item of [{ v: 1 }]) if (!best || item.v > best.v) best = item;
 //! this may be `number`, but the function's result is `boolean`
 function f(n) {
   if (n < 0) return false;
@@ -75,9 +58,25 @@ console.log(f(1));
 const withX = (point, x) => ({ ...point, x });
 withX({ x: 1, y: 2 }, 5);
 withX({ x: 1, z: 2 }, 5);
-//! this is `(number) => undefined`, but what `filter` takes is `(number, number, Array<number>) => number`
+//! this is `(number) => undefined`, but what `filter` takes is `(number, number, Array<number>) => anything but undefined`
 [1].filter((n) => { n > 0; });
 //! this is `undefined`, but the parameter of `f` is `anything but undefined`
 function f(a, b = (console.log(5), a)) {}
 const nothing = () => {};
 [0].forEach(() => f(nothing()));
+//! this is `{ id: number }`, which cannot be a condition
+const item = { id: 1 };
+if (item) console.log(item.id);
+//! this is `undefined`, which cannot be tested
+const nothing = () => {};
+nothing() === undefined;
+//! this may be missing, and is a function in only some calls
+const isMissing = (value) => value === undefined;
+isMissing(true ? 1 : undefined) && isMissing(true ? () => 1 : undefined);
+//! an object that may lack a field cannot be spread
+const [options] = [{}, { depth: 1 }].slice(0);
+({ depth: 3, ...options }).depth + (options.depth ?? 0);
+//! this is of a position in some calls, and of an object in others
+import { makePosition } from "geometry";
+const column = (point) => point.x;
+column(makePosition(1, 2)) + column({ x: 1 });

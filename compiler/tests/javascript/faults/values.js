@@ -51,3 +51,24 @@ function f(n) { if (n > 0) return 1; }
 let f = () => 1;
 f = null;
 f();
+//! this is undefined
+new Map().get(1) * 0;
+//! this is null
+let count = null;
+count++;
+//! this is undefined
+const point = [{ x: 1 }].find((point) => point.x > 1);
+if (!point) point.x;
+//! this is undefined
+import { abs } from "integer";
+abs(undefined);
+//! this is undefined
+import { map, range } from "list";
+map((n) => n > 0 ? n : undefined, range(0, 2));
+//! this is not a position
+import { range } from "list";
+range(0, 2).x;
+//! no way from 3,true to undefined
+throw new Error(`no way from ${3},${1 < 2} to ` + undefined);
+//! RangeError
+throw new RangeError();

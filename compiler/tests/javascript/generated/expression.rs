@@ -19,13 +19,24 @@ impl Generator {
             text += &match letter {
                 "L" => self.place(),
                 "V" => self.variable(Type::Integer, true),
+                "{" => "${".to_owned(),
+                "U" => self.variable(Type::Optional, true),
+                "J" => self.one_of(&["($i % 9 | 0)", "($i & 31) * 13", "($i | 0)"]),
                 "X" => self.index(),
                 "D" => self.one_of(&["($i | 1)", "($i % 7 || 3)", "7", "-3", "2"]),
                 "S" => self.one_of(&["($i % 50)", "3", "1", "7"]),
                 "O" => self.one_of(&[
                     "+", "-", "*", "&", "|", "^", "<<", ">>", "<", ">=", "==", "!=", "% 7 +",
                 ]),
-                "C" => self.one_of(&["$b", "$i", "$b && $i", "!($i || $b)", "$o.next"]),
+                "C" => self.one_of(&[
+                    "$b",
+                    "$i",
+                    "$b && $i",
+                    "!($i || $b)",
+                    "$o.next",
+                    "$u",
+                    "$c.next",
+                ]),
                 "P" => self.one_of(&[
                     "isHard()",
                     "b9",
@@ -65,11 +76,23 @@ impl Generator {
             Type::Array => self.one_of(ARRAYS),
             Type::Object => self.one_of(OBJECTS),
             Type::Function => self.one_of(FUNCTIONS),
+            Type::Optional => self.one_of(OPTIONALS),
+            Type::Map => self.one_of(MAPS),
+            Type::Set => self.one_of(SETS),
+            Type::Bytes => self.one_of(BYTES),
+            Type::Instance => self.one_of(INSTANCES),
         }
     }
 
     fn place(&mut self) -> String {
-        self.one_of(&["$V", "$V", "$o.x", "/*indexed*/($a)[$X]"])
+        self.one_of(&[
+            "$V",
+            "$V",
+            "$o.x",
+            "/*indexed*/($a)[$X]",
+            "$c.n",
+            "Cell.total",
+        ])
     }
 
     /// Seldom out of range, since arrays seldom have fewer than three elements.
@@ -95,6 +118,9 @@ const INTEGERS: &[&str] = &[
     "$a.length", "$a.push($i)", "$a.unshift($i, $i)", "$a.indexOf($i, $i)",
     "$a.lastIndexOf($i)", "/*indexed*/($a).findIndex($f)", "$a.slice(0, 5).reduce((sum, item) => sum ^ item ^ $i, $i)",
     "turn($a)", "$o.x", "$o.y", "$o.f($i)", "($o.next || $o).x", "$f($i)", "$f($i)", "optional($i)", "optional($i, $i)",
+    "($u ?? $i)", "($u || $i)", "orElse($u, $i)", "optional($i, $u ?? undefined)", "limited({})", "limited({ limit: $u ?? undefined })",
+    "$d.size", "$s.size", "Math.min(9, ...$s)", "$y[$i & 3]", "($y[$i & 3] += $S)", "$y[$i & 3]--", "Int32Array.from($a).reduce((a, b) => a ^ b, 1)",
+    "$c.n", "$c.twice", "$c.bump()", "$c.bump($i)", "Cell.sum($c, $c)",
 ];
 
 /// An array `t` that meets no other, so that what is done to it alone decides its representation.
@@ -117,11 +143,12 @@ const PRIVATE_USES: &[&str] = &[
     "t.reverse()[0]", "t.sort((a, b) => (a & 7) - (b & 7))[0]", "t.push($i)", "([t[0], t[2]] = [t[2], t[0]], 0)",
 ];
 
+/// `| 0` keeps a result from a test, which would make it `undefined` and not a fault.
 #[rustfmt::skip]
 const MAY_FAULT: &[&str] = &[
-    "/*defined*/($a.pop())", "/*defined*/($a.at($S))", "/*defined*/(/*indexed*/($a).find($f))", "$o.next.x",
-    "/*defined*/($i % $S)", "/*defined*/(Math.floor(Math.sqrt($i)))", "/*defined*/(unlessNegative($i))",
-    "/*defined*/(new Array(4).fill($i, 1)[$i & 3])",
+    "(/*defined*/($a.pop()) | 0)", "/*defined*/($a.at($S))", "(/*defined*/(/*indexed*/($a).find($f)) | 0)", "$o.next.x",
+    "/*defined*/($i % $S)", "/*defined*/(Math.floor(Math.sqrt($i)))", "(/*defined*/(unlessNegative($i)) | 0)",
+    "/*defined*/(new Array(4).fill($i, 1)[$i & 3])", "(/*defined*/($u) | 0)",
 ];
 
 #[rustfmt::skip]
@@ -129,6 +156,8 @@ const BOOLEANS: &[&str] = &[
     "($i < $i)", "($i <= $i)", "($i > $i)", "($i >= $i)", "($i === $i)", "($i !== $i)", "($i == $b)", "($b === $b)",
     "($i <= $S / $D)", "($S / $D < $i)", "(!($C))", "($b && $b)", "($b || $b)", "same($b)", "($o.next === null)",
     "$a.includes($i)", "/*indexed*/($a).some($f)", "/*indexed*/($a).every($f)", "true", "false",
+    "($u === $u)", "($u != $u)", "($u === undefined)", "($u == null)", "($u !== null)", "($u === $i)", "[$u, $u].includes($u)",
+    "$d.has($J)", "$s.has($J)", "$s.delete($J)", "($c.next?.next === undefined)",
 ];
 
 #[rustfmt::skip]
@@ -151,4 +180,41 @@ const FUNCTIONS: &[&str] = &[
     "(function (i0) $F)",
     "same($f)",
     "($C ? $f : $f)",
+];
+
+#[rustfmt::skip]
+const OPTIONALS: &[&str] = &[
+    "undefined", "null", "($i | 0)", "($i & 1)", "($C ? $u : $u)", "($u ?? $u)", "($u || $u)", "($u && $u)", "($U ??= $u)", "($U &&= $u)",
+    "$d.get($J)", "$c.maybe", "$c.next?.maybe", "$c.next?.next?.twice", "$c.next?.bump($i)", "$c.positive()",
+    "[$i | 0, 2]?.[$i % 4]", "([1, 2].slice($i & 3).pop() ?? $u)", "([3].slice($i & 1).shift() ?? undefined)",
+    "([1, 2, 3].find((n) => n > $S) ?? null)",
+];
+
+const MAPS: &[&str] = &[
+    "new Map([[$J, $u], [$J, $u]])",
+    "new Map($d)",
+    "$d.set($J, $u)",
+    "new Map([$u, $u].entries())",
+];
+
+const SETS: &[&str] = &[
+    "new Set()",
+    "new Set([$J, $J])",
+    "new Set($d.keys())",
+    "$s.add($J)",
+    "same($s)",
+];
+
+#[rustfmt::skip]
+const BYTES: &[&str] = &[
+    "new Uint8Array(4)", "new Uint8Array([$i, $i, $S, 7])", "$y.map((n) => n + $S)", "$y.slice().sort()", "$y.fill($i, $i & 3)",
+    "Uint8Array.from($y, (n, index) => n * index)",
+];
+
+const INSTANCES: &[&str] = &[
+    "new Cell($i)",
+    "new Cell($i, $c)",
+    "($c.next ?? $c)",
+    "same($c)",
+    "orElse($c.next, $c)",
 ];

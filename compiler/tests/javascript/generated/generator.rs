@@ -10,6 +10,12 @@ pub(super) enum Type {
     Array,
     Object,
     Function,
+    /// An integer that may be missing.
+    Optional,
+    Map,
+    Set,
+    Bytes,
+    Instance,
 }
 
 impl Type {
@@ -21,6 +27,11 @@ impl Type {
             "a" => Self::Array,
             "o" => Self::Object,
             "f" => Self::Function,
+            "u" => Self::Optional,
+            "d" => Self::Map,
+            "s" => Self::Set,
+            "y" => Self::Bytes,
+            "c" => Self::Instance,
             _ => panic!("`{letter}` is no type"),
         }
     }
@@ -60,6 +71,12 @@ const STATEMENTS: &[&str] = &[
     "$a.length > 3 && $a.length--", "seen(shuffle($i & 255, $i))",
     "if ($C) $B", "if ($C) $B else $B", "if ($C) $B else if ($C) $B else $B", "$B",
     "switch ($i & 3) { case 0: $B case $i: $B break; default: $B case 2: $B }",
+    "console.log($u)", "console.log(`u ${$u}, b ${$b}`, $u, 'and ' + ($i | 0))", "console.assert($C, 'not', $b, $u)",
+    "$U = $u", "$U ??= $u", "$c.maybe = $u", "$c.next ??= $c", "({ maybe: $U = $i | 0 } = $c)", "[$V = $i, $U = $u] = [$u ?? undefined]",
+    "$d.set($J, $u)", "$d.delete($J)", "$s.add($J)", "$s.delete($J)", "fuel % 7 || $s.clear()", "$y[$i & 3] = $i", "$y.set([$i], $i & 3)",
+    "$d.forEach((value, key) => { if (fuel-- > 0) console.log(key, value, $b) })", "$y.forEach(seen)", "[...$s].forEach(seen)",
+    "switch ($u) { case 0: $B case null: $B break; case undefined: $B }",
+    "if ($i % 16 === 5) throw new Error(`thrown at ${$u}`)",
 ];
 
 /// Each with the variable that it declares.
@@ -69,6 +86,7 @@ const LOOPS: &[(&str, &str)] = &[
     ("i1", "for (let i1 = 0; i1 < 3; i1 = i1 + 1 | 0) $T"),
     ("i2", "for (let i2 = i9 & 7, unused = saved.push(() => i2); i2 > 0; saved.push(() => i2), i2 >>= 1) $T"),
     ("i1", "for (let i1 of a9) $T"), ("i2", "for (let [i7, i2] of a9.entries()) $T"),
+    ("i1", "for (let i1 of s9) $T"), ("i2", "for (let i2 of d9.keys()) $T"), ("u1", "for (let [, u1] of d9) $T"),
 ];
 
 impl Generator {
@@ -175,7 +193,10 @@ impl Generator {
         let count = count.min(self.statements_left);
         self.statements_left -= count;
         self.deepest = self.depth + if count > 0 { 3 } else { 0 };
-        let mut names = ["i1", "i2", "i3", "b1", "a1", "a2", "o1", "f1", "f2"];
+        let mut names = [
+            "i1", "i2", "i3", "b1", "a1", "a2", "o1", "f1", "f2", "u1", "u2", "d1", "s1", "y1",
+            "c1",
+        ];
         self.rng.shuffle(&mut names);
         for name in &names[..self.rng.usize(..=count)] {
             let is_hoisted = *name == "f2";
@@ -204,8 +225,9 @@ impl Generator {
         let form = match (&**name, is_constant, self.rng.u8(..8)) {
             ("f2", ..) => "function f2(i0) $F".to_owned(),
             ("i1" | "i2", true, 0..4) => format!("const {name} = $P ? $K : $K"),
+            ("u2", false, 0..4) => "let u2; u2 === undefined".to_owned(),
             (_, true, _) => format!("const {name} = {value}"),
-            ("i3", _, 0) => "let i4; if (fuel % 9) i4 = 4; let i3 = /*defined*/(i4)".to_owned(),
+            ("i3", _, 0) => "let i4; if (fuel % 9) i4 = 4; let i3 = /*defined*/(i4) | 0".to_owned(),
             (_, _, 1) => format!("let [{name}] = [{value}]"),
             _ => format!("let {name} = {value}"),
         };

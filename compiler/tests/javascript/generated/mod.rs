@@ -10,7 +10,7 @@ mod program;
 use std::thread;
 
 use lambdaman_compiler::{Build, Options};
-use lambdaman_emulator::gcc::{self, Engine, Machine, Outcome, Value};
+use lambdaman_emulator::gcc::{Engine, Machine, Outcome, Value};
 use serde::Deserialize;
 
 use self::program::Program;
@@ -33,6 +33,8 @@ const PROMISED: &[&str] = &[
     "is still undefined",
     "ends without returning a value",
     "this is null",
+    "this is undefined",
+    "thrown at",
     "division by zero",
     "the square root of a negative number",
 ];
@@ -47,14 +49,13 @@ struct Run {
 
 /// Runs a program as the game would, but the world is just the number of the move.
 fn play(program: &Program, build: &Build, engine: Engine) -> Result<Vec<Run>, String> {
-    let code = gcc::Program::new(build.instructions().to_vec()).unwrap();
-    let mut machine = Machine::new(&code, engine);
+    let mut machine = support::machine(build, engine);
     let mut runs = Vec::new();
     let outcome = machine.run(&[program.argument.into()], Some(MAX_CYCLES));
-    let value = result_of(outcome, build)?;
+    let value = result_of(outcome, build, &machine)?;
     let bot = value.as_ref().and_then(|value| machine.split(value));
     runs.push(Run {
-        traces: machine.take_traces(),
+        traces: support::take_logs(&mut machine),
         result: value.map(|value| value.as_integer().unwrap_or(0)),
     });
     let Some((mut state, step)) = bot else {
@@ -62,9 +63,9 @@ fn play(program: &Program, build: &Build, engine: Engine) -> Result<Vec<Run>, St
     };
     for world in 1..=program.moves {
         let outcome = machine.call(&step, &[state.clone(), world.into()], Some(MAX_CYCLES));
-        let traces = machine.take_traces();
+        let traces = support::take_logs(&mut machine);
         let mut result = None;
-        match result_of(outcome, build)?.and_then(|value| machine.split(&value)) {
+        match result_of(outcome, build, &machine)?.and_then(|value| machine.split(&value)) {
             Some((next, direction)) => (state, result) = (next, direction.as_integer()),
             None => machine.undo(),
         }
@@ -74,10 +75,9 @@ fn play(program: &Program, build: &Build, engine: Engine) -> Result<Vec<Run>, St
 }
 
 /// Gives `None` for a promised fault, and an error for any other.
-fn result_of(outcome: Outcome, build: &Build) -> Result<Option<Value>, String> {
+fn result_of(outcome: Outcome, build: &Build, machine: &Machine) -> Result<Option<Value>, String> {
     outcome.result.or_else(|fault| {
-        let failure = build.source_map().failure(fault.address);
-        let message = failure.map_or("", |failure| failure.message);
+        let message = support::failure(build, machine, &fault).unwrap_or_default();
         match PROMISED.iter().any(|promised| message.contains(promised)) {
             true => Ok(None),
             false => Err(format!("a fault that is not promised: {fault} {message}")),

@@ -32,7 +32,9 @@ const checks = {
 const GAME = "export const makeBot = (state, step) => [state, step], makeMove = makeBot;";
 
 let traces = [];
-Object.assign(globalThis, { checks, console: { log: (value) => traces.push(`${value}`) } });
+const log = (...values) => traces.push(values.map(String).join(" "));
+const assert = (holds, ...values) => holds || log("Assertion failed:", ...values);
+Object.assign(globalThis, { checks, console: { log, assert } });
 
 async function link(files) {
   const modules = new Map([["game", new vm.SourceTextModule(GAME)]]);

@@ -31,6 +31,18 @@ function seen(n) { console.log(n | 0); return n; }
 function turn(items) { items.push(/*defined*/(items.shift())); items.push(items[0]); return items.pop(); }
 function optional(a, b = seen(a ^ count)) { return a ^ b; }
 function unlessNegative(n) { if (n >= 0) return n; }
+class Cell {
+  static total = 0;
+  #bumps = 0;
+  maybe;
+  constructor(n, next = null) { this.n = n | 0; this.next = next; if (n & 1) this.bump(); }
+  bump(step = 1) { return this.n = this.n + step + this.#bumps++ | 0; }
+  get twice() { return this.n << 1; }
+  positive() { return this.n > 0 ? this.n | 0 : undefined; }
+  static sum(a, b) { return Cell.total = a.n + b.n | 0; }
+}
+let u9 = null, d9 = new Map([[1, 2], [3, u9]]), s9 = new Set([1, 13]), y9 = new Uint8Array(4), c9 = new Cell(2);
+const orElse = (value, other) => value ?? other, limited = ({ limit = count++ }) => limit;
 function isHard() { return true; }
 function f8(n) { return i9 ^= n; }
 function shuffle(length, seed) {
@@ -123,7 +135,7 @@ impl Generator {
 
     /// The helpers, the variables that are always there, and the settings.
     fn start(&mut self) -> String {
-        for name in ["i9", "b9", "a9", "o9", "f9"] {
+        for name in ["i9", "b9", "a9", "o9", "f9", "u9", "d9", "s9", "y9", "c9"] {
             self.declare(name, false, true);
         }
         self.declare("f8", true, true);
@@ -147,7 +159,7 @@ impl Generator {
             .collect();
         format!(
             ";fuel = 30; saved.slice(0, 20).forEach((f) => seen(f(1))); {logs}\n\
-             [count, +b9, o9.x, o9.y, tally.n, ...a9, ...rows.flat()].forEach(seen);\n"
+             [count, +b9, o9.x, o9.y, tally.n, ...a9, ...rows.flat(), ...s9, ...y9, ...d9.keys(), c9.n].forEach(seen);\n"
         )
     }
 
@@ -167,8 +179,7 @@ impl Generator {
     /// once their work is done.
     fn bot(&mut self) -> String {
         let top = self.start() + &self.open_statements(2, "");
-        let end =
-            "if ((i8 + count | 0) % 3 === 0) /*defined*/([].pop());\nreturn makeMove($o, $i & 3)";
+        let end = "if ((i8 + count | 0) % 3 === 0) /*defined*/([].pop()) | 0;\nreturn makeMove($o, $i & 3)";
         let body = self.in_function(&["o8", "i8"], |this| {
             this.open_statements(4, "") + &this.report() + &this.one_of(&[end])
         });

@@ -1,12 +1,14 @@
 //! A whole program with its names resolved. Its depth is within [`NESTING`](super::limits::NESTING).
 
+mod queries;
+
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::routines::Routine;
 use super::syntax::{Keyword, Name, Operator};
-use crate::constant::Constant;
+use super::types::Kinds;
 use crate::ir::identifier;
 use crate::lisp::foreign::Export;
 use crate::source::Span;
@@ -28,6 +30,15 @@ identifier! {
     NodeId
 }
 
+bitflags::bitflags! {
+    /// A set of the two missing values.
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    pub(super) struct Missing: u8 {
+        const UNDEFINED = 1;
+        const NULL = 2;
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tree {
     pub variables: Vec<Variable>,
@@ -36,11 +47,27 @@ pub(super) struct Tree {
     pub modules: Vec<Block>,
     /// The function to call after the modules have run, if any.
     pub main: Option<LambdaId>,
-    /// The names that some object literal gives to a field, each with the first place that does.
+    /// The names of the objects' fields and methods, each with the first place that has it.
     pub fields: FxHashMap<Rc<str>, Span>,
     pub assigned_fields: FxHashSet<Rc<str>>,
+    /// The fields that an object may lack, because the program tests them for `undefined`.
+    pub optional_fields: FxHashSet<Rc<str>>,
+    /// For the name of a method with defaults, the fewest and the most arguments that it takes.
+    pub method_arities: FxHashMap<Rc<str>, [usize; 2]>,
+    /// The expressions whose values are only iterated over.
+    pub iterated: FxHashSet<NodeId>,
+    /// The typed arrays and collections that the program makes.
+    pub constructed: Kinds,
     pub lisp_exports: Vec<Export>,
     pub has_null: bool,
+    /// The name and the place of each test in the file that is compiled.
+    pub tests: Vec<(String, Span)>,
+    /// Whether anything is imported from `node:test` or `node:assert`.
+    pub imports_node: bool,
+    /// Whether `assert.throws` may catch a `throw`.
+    pub catches: bool,
+    /// The words of the statements that could not be read.
+    pub skipped_names: FxHashSet<Rc<str>>,
 }
 
 pub(super) struct Variable {
@@ -63,18 +90,31 @@ pub(super) struct Variable {
 pub(super) struct Lambda {
     pub name: Rc<str>,
     pub span: Span,
+    /// The initialisers of a constructor's fields, which run before its parameters get their values.
+    pub prologue: Block,
     /// The variables that the parameters declare.
     pub variables: Vec<VariableId>,
-    /// Each with its default value.
-    pub parameters: Vec<(Pattern, Option<Expression>)>,
+    /// For a method of a class, the first is `this`.
+    pub parameters: Vec<PatternPart>,
     pub body: Block,
-    /// Whether it returns something other than the result of a call, which could be `undefined`.
-    pub returns_value: bool,
+    pub returns: Returns,
     pub may_reach_end: bool,
     /// Whether it is an expression with a name by which it can call itself.
     pub has_own_name: bool,
     /// Whether it is a method that mentions `this`, and so must stay with its object.
     pub uses_this: bool,
+    /// Whether a part of it could not be read, so that its calls cannot be checked.
+    pub is_damaged: bool,
+}
+
+/// The most that a function's `return` statements give.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Returns {
+    #[default]
+    Nothing,
+    /// The results of calls, which may be of functions that return nothing.
+    Calls,
+    Values,
 }
 
 #[derive(Default)]
@@ -115,8 +155,6 @@ pub(super) struct ForOf {
     pub variables: Vec<VariableId>,
     pub pattern: Pattern,
     pub items: Expression,
-    /// The method's name, if the loop is over `items.entries()`.
-    pub entries: Option<Name>,
     pub body: Statement,
 }
 
@@ -134,11 +172,21 @@ pub(super) enum Pattern {
     Declare(VariableId),
     Assign(LValue),
     Array(ArrayPattern),
-    Object(Vec<(Name, Pattern)>, Span),
+    Object(Vec<(Name, PatternPart)>, Span),
+    /// Stands for a pattern whose error has been reported.
+    Invalid,
+}
+
+/// What takes a field, an element or an argument.
+pub(super) struct PatternPart {
+    /// Stands for the value that it is given.
+    pub id: NodeId,
+    pub pattern: Pattern,
+    pub default: Option<Expression>,
 }
 
 pub(super) struct ArrayPattern {
-    pub items: Vec<Option<Pattern>>,
+    pub items: Vec<Option<PatternPart>>,
     pub rest: Option<Box<Pattern>>,
     pub span: Span,
 }
@@ -146,7 +194,7 @@ pub(super) struct ArrayPattern {
 /// A variable, a field or an element: something that can be both read and assigned.
 pub(super) enum LValue {
     Variable(VariableId, Span),
-    /// An object's field, or an array's `length`.
+    /// An object's field, or a built-in property such as `length`.
     Field(Box<Expression>, Name),
     Element(Box<[Expression; 2]>, Span),
 }
@@ -160,9 +208,11 @@ pub(super) struct Expression {
 pub(super) enum ExpressionKind {
     Integer(i32),
     Boolean(bool),
-    Null,
-    /// `undefined`. A source cannot write it, but `return;` gives it.
-    Undefined,
+    Missing(Missing),
+    /// An `undefined` that nothing may look at, such as an element of `[...Array(n)]`.
+    Void,
+    /// Stands for an expression whose error has been reported, and holds its operands.
+    Invalid(Vec<Expression>),
     Read(LValue),
     Lisp(LispValue),
     Array(Vec<Expression>),
@@ -170,32 +220,88 @@ pub(super) enum ExpressionKind {
     Spread(Box<Expression>),
     Object(Object),
     Lambda(LambdaId),
-    /// A call of a function, or of an array's method.
+    /// A call of a function, or of a built-in method.
     Call(Box<Expression>, Vec<Expression>),
     Routine(&'static Routine, Vec<Expression>),
     Not(Box<Expression>),
-    IsNull(Box<Expression>),
+    /// Whether the operand is one of these.
+    IsMissing(Box<Expression>, Missing),
+    /// Gives its operand, or if that is missing, ends the innermost `Chain` with `undefined`.
+    Optional(Box<Expression>),
+    Chain(Box<Expression>),
     /// `Divide` rounds down.
     Binary(Operator, Box<[Expression; 2]>),
     Conditional(Box<[Expression; 3]>),
     Assign(Box<Pattern>, Box<Expression>),
     Update(Box<Update>),
+    Report(Box<Report>),
+    /// The call that registers a test, and its index if it is one of [`Tree::tests`].
+    Test(Box<Expression>, Option<usize>),
+}
+
+/// A log, an assertion or a `throw`.
+pub(super) struct Report {
+    /// Nothing is reported if this holds.
+    pub unless: Option<Claim>,
+    /// Each `LOG_PLACEHOLDER` stands for one of the values. If there is no text, the report is of
+    /// the claim's operands.
+    pub text: Option<String>,
+    pub values: Vec<Expression>,
+    pub outcome: Outcome,
+}
+
+pub(super) enum Claim {
+    Truthy(Expression),
+    Equal([Expression; 2], Comparison),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Comparison {
+    pub is_deep: bool,
+    /// Whether `null` equals `undefined`.
+    pub is_loose: bool,
+    pub is_negated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Log,
+    Fault,
+    /// The number of the error's class, from 1 on.
+    Throw(i32),
 }
 
 /// `x += n`, `x++` and their like.
 pub(super) struct Update {
+    /// Stands for the value before the update.
+    pub old: NodeId,
     pub lvalue: LValue,
     pub operator: Operator,
     pub operand: Expression,
     pub is_postfix: bool,
 }
 
-/// An object literal.
+/// An object literal, or a new instance of a class.
 pub(super) struct Object {
     pub properties: Vec<Property>,
     /// The variable that its methods know as `this`.
     pub this: Option<VariableId>,
     pub is_frozen: bool,
+    pub class: Option<Class>,
+}
+
+pub(super) struct Class {
+    pub methods: Vec<Method>,
+    /// Whether it stands at the top level, so that its methods can be called from anywhere.
+    pub is_global: bool,
+    /// Whether it may have members that could not be read.
+    pub is_damaged: bool,
+}
+
+pub(super) struct Method {
+    pub name: Name,
+    pub lambda: LambdaId,
+    pub is_getter: bool,
 }
 
 pub(super) enum Property {
@@ -221,123 +327,4 @@ pub(super) enum LispRole {
     /// These two carry a bot's state from move to move, whatever its type.
     MakeBot,
     MakeMove,
-}
-
-impl Tree {
-    /// Whether the program only defines functions, and calls none.
-    pub(super) fn does_nothing(&self) -> bool {
-        let mut statements = self.modules.iter().flat_map(|module| &module.statements);
-        self.main.is_none()
-            && statements.all(|statement| matches!(statement, Statement::MarkDeclared(_)))
-    }
-
-    /// The value of a simple constant expression, such as `1e9 + 7` or `(1 << 8) - 1`.
-    pub(super) fn constant(&self, expression: &Expression) -> Option<i32> {
-        match &expression.kind {
-            ExpressionKind::Integer(integer) => Some(*integer),
-            ExpressionKind::Read(LValue::Variable(variable, _)) => {
-                self.variables[*variable].constant
-            }
-            ExpressionKind::Binary(operator, sides) => {
-                let (right, left) = (self.constant(&sides[1])?, self.constant(&sides[0])?);
-                match operator {
-                    Operator::Add => left.checked_add(right),
-                    Operator::Subtract => left.checked_sub(right),
-                    Operator::Multiply => left.checked_mul(right),
-                    Operator::Power => left.checked_pow(right.try_into().ok()?),
-                    Operator::ShiftLeft => Some(left.wrapping_shl(right as u32)),
-                    _ => None,
-                }
-            }
-            _ => None,
-        }
-    }
-
-    /// The top-level variables that are never assigned, and start with a constant expression.
-    pub(super) fn constants(&self) -> impl Iterator<Item = Constant> {
-        let statements = self.modules.iter().flat_map(|module| &module.statements);
-        statements.filter_map(|statement| match statement {
-            &Statement::Declare(Pattern::Declare(id), ref value)
-                if !self.variables[id].is_assigned =>
-            {
-                Some(Constant {
-                    name: self.variables[id].name.text.to_string(),
-                    expression: value.span,
-                    value: self.constant(value)?.into(),
-                })
-            }
-            _ => None,
-        })
-    }
-
-    /// The functions that top-level variables always hold, those of imported files first.
-    pub(super) fn top_level_functions(&self) -> impl Iterator<Item = (&str, LambdaId)> {
-        let variables = self.modules.iter().flat_map(|module| &module.variables);
-        let variables = variables.map(|&id| &self.variables[id]);
-        variables.filter_map(|variable| Some((&*variable.name.text, variable.lambda?)))
-    }
-
-    /// The function that an expression names, if it is a variable that always holds the same one.
-    pub(super) fn named_function(&self, expression: &Expression) -> Option<LambdaId> {
-        match expression.lvalue()? {
-            LValue::Variable(variable, _) => self.variables[*variable].lambda,
-            _ => None,
-        }
-    }
-}
-
-impl ArrayPattern {
-    pub(super) fn takes_at_most(&self, count: usize) -> bool {
-        self.rest.is_none() && self.items.len() <= count
-    }
-}
-
-impl LispValue {
-    pub(super) fn is_predicate(self) -> bool {
-        self.role == LispRole::Predicate
-    }
-}
-
-impl Lambda {
-    /// How many arguments a call must have, since the rest have defaults.
-    pub(super) fn required(&self) -> usize {
-        let mut defaults = self.parameters.iter().map(|(_, default)| default);
-        let last = defaults.rposition(Option::is_none);
-        last.map_or(0, |index| index + 1)
-    }
-}
-
-impl Statement {
-    /// Whether control might reach its end. In doubt, the answer is yes.
-    pub(super) fn may_complete(&self) -> bool {
-        match self {
-            Self::Return(_) => false,
-            Self::Block(block) => block.statements.iter().all(Self::may_complete),
-            Self::If(_, branches) => branches.iter().any(Self::may_complete),
-            _ => true,
-        }
-    }
-}
-
-impl Expression {
-    /// Whether its value is that of one of its operands: `&&`, `||`, `,` or `?:`.
-    pub(super) fn yields_operand(&self) -> bool {
-        matches!(
-            self.kind,
-            ExpressionKind::Binary(Operator::And | Operator::Or | Operator::Comma, _)
-                | ExpressionKind::Conditional(_)
-        )
-    }
-
-    /// The lvalue that it reads, if it is a plain read.
-    pub(super) fn lvalue(&self) -> Option<&LValue> {
-        match &self.kind {
-            ExpressionKind::Read(lvalue) => Some(lvalue),
-            _ => None,
-        }
-    }
-
-    pub(super) fn is_spread(&self) -> bool {
-        matches!(self.kind, ExpressionKind::Spread(_))
-    }
 }

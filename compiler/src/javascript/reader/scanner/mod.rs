@@ -2,11 +2,15 @@
 //! block, whether `(` opens an arrow's parameters, and whether a word is a keyword. It also matches
 //! the brackets, and does JavaScript's automatic semicolon insertion.
 
+mod context;
+mod recovery;
+mod semicolons;
+
 use std::ops::Range;
 
 use logos::Logos;
 
-use super::recovery;
+pub(super) use self::recovery::names;
 use super::token::{self, Token};
 use crate::diagnostic::Diagnostic;
 use crate::javascript::errors::{refusal, unsupported};
@@ -126,9 +130,9 @@ impl Scanner<'_> {
         let mut lexer = lexer.spanned().peekable();
         while let Some((token, bytes)) = lexer.next() {
             self.check_limits(token, bytes.clone())?;
-            let may_be_key = matches!(lexer.peek(), Some((Ok(Token::Colon | Token::Open), _)));
+            let next = lexer.peek().and_then(|(next, _)| next.ok());
             let word = &self.text[bytes.clone()];
-            let token = token.map(|token| self.classify_word(token, word, may_be_key));
+            let token = token.map(|token| self.classify_word(token, bytes.clone(), next));
             let is_in_first_column = self.text[..bytes.start].ends_with(LINE_BREAKS);
             let is_known = known.is_some_and(|fault| fault <= bytes.start);
             if self.has_open_braces
@@ -162,86 +166,16 @@ impl Scanner<'_> {
         Ok(Stop::End)
     }
 
-    fn add(&mut self, mut token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
-        if let Err(error) = self.check_token(token, bytes.clone()) {
-            let word = &self.text[bytes.clone()];
-            let has_room = self.errors.len() < limits::SYNTAX_ERRORS;
-            let Some(substitute) = token::substitute(word).filter(|_| has_room) else {
-                return Err(error);
-            };
-            self.errors.push(error);
-            self.skipped.push(bytes.clone());
-            token = substitute;
-        }
-        self.check_postfix(token, bytes.clone())?;
-        self.push(self.disambiguate(token), bytes)
-    }
-
-    /// Notes if this token starts a statement.
-    fn note_statement(&mut self, token: Result<Token, ()>) {
-        let follows_statement = match self.previous() {
-            Some(Token::CloseBrace) => self.ending == Ending::Nothing,
-            Some(Token::Colon) => self.may_start_statement,
-            previous => matches!(previous, None | Some(Token::Semicolon | Token::OpenBlock)),
+    fn add(&mut self, token: Token, bytes: Range<usize>) -> Result<(), Diagnostic> {
+        let Err(error) = self.check_token(token, bytes.clone()) else {
+            self.check_postfix(token, bytes.clone())?;
+            return self.push(self.disambiguate(token), bytes);
         };
-        let is_in_block = matches!(self.innermost(), None | Some(Token::OpenBlock));
-        if follows_statement && is_in_block && token != Ok(Token::Else) {
-            self.statement = self.tokens.len();
-        }
-    }
-
-    /// Drops the statement that is being read, and gives the offset of the next.
-    fn skip_statement(&mut self, fault: usize) -> usize {
-        // After a brace too many, the statements since the last in the first column were no top-level ones.
-        if self.open.is_empty() && self.text[fault..].starts_with('}') {
-            let is_in_first_column = |&(start, token, _): &Spanned| {
-                token != Token::CloseBrace && self.text[..start].ends_with(LINE_BREAKS)
-            };
-            self.statement = self
-                .tokens
-                .iter()
-                .rposition(is_in_first_column)
-                .unwrap_or(0);
-        }
-        let start = self
-            .tokens
-            .get(self.statement)
-            .map_or(fault, |token| token.0);
-        let end = recovery::end_of_statement(self.text, start, fault);
-        self.skipped.push(start..end);
-        self.open.retain(|opener| opener.index < self.statement);
-        self.tokens.truncate(self.statement);
-        self.depth = self.open.len();
-        self.declarations.retain(|&depth| depth < self.open.len());
-        (self.ending, self.closed) = (Ending::Nothing, 0);
-        (self.may_start_statement, self.awaits_path) = (true, false);
-        end
-    }
-
-    /// Closes the open blocks, and reports the innermost. Fails at any other open bracket.
-    fn close_blocks(&mut self) -> Result<(), Diagnostic> {
-        let end = self.previous_end();
-        let unclosed = |span| refusal(span, "this bracket is never closed", "close it");
-        let innermost = self.innermost_bracket();
-        while self.innermost() == Some(Token::OpenBlock) {
-            self.insert_semicolon_before(Token::CloseBrace, end..end);
-            self.push(Token::CloseBrace, end..end)?;
-        }
-        if let Some(span) = self.innermost_bracket() {
-            return Err(unclosed(span));
-        }
-        // A comment or string that is never closed may have taken the closing brace.
-        let follows_skipped = |span: &Span| {
-            self.skipped
-                .last()
-                .is_some_and(|last| last.end == self.text.len() && last.start > span.bytes().start)
+        let Some(substitutes) = token::substitute(&self.text[bytes.clone()]) else {
+            return Err(error);
         };
-        self.errors.extend(
-            innermost
-                .filter(|span| !follows_skipped(span))
-                .map(unclosed),
-        );
-        Ok(())
+        self.errors.push(error);
+        (substitutes.iter()).try_for_each(|&token| self.push(token, bytes.clone()))
     }
 
     fn check_limits(
@@ -255,14 +189,18 @@ impl Scanner<'_> {
                 format!("this file has more than {} tokens", limits::TOKENS),
                 "split it into modules",
             ),
-            Ok(Name) if bytes.len() > limits::NAME_BYTES => (
+            Ok(Name | PrivateName) if bytes.len() > limits::NAME_BYTES => (
                 format!("this name is longer than {} bytes", limits::NAME_BYTES),
                 "shorten it",
             ),
-            Ok(Open | OpenSquare | OpenObject) if self.depth >= limits::BRACKETS.get() => (
-                format!("brackets nest more than {} deep", limits::BRACKETS),
-                "move the inner parts into definitions of their own",
-            ),
+            Ok(Open | OpenSquare | OpenObject | TemplateHead)
+                if self.depth >= limits::BRACKETS.get() =>
+            {
+                (
+                    format!("brackets nest more than {} deep", limits::BRACKETS),
+                    "move the inner parts into definitions of their own",
+                )
+            }
             _ => return Ok(()),
         };
         Err(refusal(Span::new(self.file, bytes), message, hint))
@@ -290,7 +228,10 @@ impl Scanner<'_> {
     }
 
     fn is_among_statements(&self) -> bool {
-        matches!(self.innermost(), None | Some(Token::OpenBlock | Token::Do))
+        matches!(
+            self.innermost(),
+            None | Some(Token::OpenBlock | Token::OpenClass | Token::Do)
+        )
     }
 
     fn innermost_bracket(&self) -> Option<Span> {
@@ -298,29 +239,6 @@ impl Scanner<'_> {
         let (start, _, end) =
             open.rfind(|(_, token, _)| !matches!(token, Token::Question | Token::Do))?;
         Some(Span::new(self.file, start..end))
-    }
-
-    /// Tells a keyword from a name. A field may be called anything.
-    fn classify_word(&self, token: Token, text: &str, may_be_key: bool) -> Token {
-        let is_key = may_be_key
-            && self.innermost() == Some(Token::OpenObject)
-            && matches!(self.previous(), Some(Token::OpenObject | Token::Comma));
-        match token {
-            Token::Name if !is_key && self.previous() != Some(Token::Dot) => Token::of_word(text),
-            _ => token,
-        }
-    }
-
-    /// Tells a block from an object, and a declaration from an expression.
-    fn disambiguate(&self, token: Token) -> Token {
-        use Token::*;
-        match (self.previous(), token) {
-            (Some(Arrow), OpenObject) => OpenBlock,
-            (Some(Export | Default), Function) => FunctionDeclaration,
-            (_, OpenObject) if self.may_start_statement => OpenBlock,
-            (_, Function) if self.may_start_statement => FunctionDeclaration,
-            _ => token,
-        }
     }
 
     /// Refuses a token that cannot stand here, whatever the grammar would make of it.
@@ -339,57 +257,25 @@ impl Scanner<'_> {
             (Some(Function | FunctionDeclaration), Star) => {
                 unsupported(span, "generators", "return an array or a closure")
             }
+            (previous, Class)
+                if !self.may_start_statement && !matches!(previous, Some(Export | Default)) =>
+            {
+                unsupported(
+                    span,
+                    "class expressions",
+                    "write `class Name { ... }` as a statement",
+                )
+            }
+            (Some(Throw), _) if self.starts_line(bytes.start) => refusal(
+                span,
+                "a line cannot end with `throw`",
+                "move this up a line",
+            ),
             (_, Arrow) if self.starts_line(bytes.start) => {
                 refusal(span, "a line cannot start with `=>`", "move it up a line")
             }
             _ => return Ok(()),
         })
-    }
-
-    /// Inserts a semicolon of no width if a statement can end here, and cannot go on with `next`.
-    fn insert_semicolon_before(&mut self, next: Token, bytes: Range<usize>) {
-        use Token::*;
-        let ends_at_line_break =
-            matches!(self.previous(), Some(Return | Break | Continue | Debugger));
-        let goes_on = match next {
-            _ if ends_at_line_break => next == Semicolon,
-            Name | String if self.awaits_path => true,
-            Name => self.text[bytes.clone()] == *"from" && self.closes_list_after(Export),
-            Open | OpenSquare | Plus | Minus => !self.starts_statement(next),
-            _ => next.continues_line(),
-        };
-        let is_ended = (ends_at_line_break || self.ending == Ending::Operand)
-            && self.is_among_statements()
-            && (next == CloseBrace || !goes_on && self.starts_line(bytes.start));
-        if is_ended {
-            _ = self.push(Semicolon, self.previous_end()..self.previous_end());
-        }
-    }
-
-    /// Whether the last token is a closing bracket whose opening one follows `token`.
-    fn closes_list_after(&self, token: Token) -> bool {
-        matches!(self.previous(), Some(Token::Close | Token::CloseBrace))
-            && self.closed > 0
-            && self.tokens[self.closed - 1].1 == token
-    }
-
-    /// `(`, `[`, `+` and `-` continue most statements. This finds those that they cannot continue.
-    fn starts_statement(&self, next: Token) -> bool {
-        use Token::*;
-        match (self.token_before(1), self.previous()) {
-            (_, Some(Increment(_))) => matches!(next, Open | OpenSquare),
-            (Some(Import | Name), Some(String)) | (Some(Break | Continue), Some(Name)) => true,
-            (Some(Let | Var | Comma), Some(Name)) => self.is_in_declaration(),
-            (_, Some(Close)) => self.closes_list_after(While),
-            (_, Some(CloseBrace)) => {
-                self.closes_list_after(Export) || self.closes_list_after(Arrow)
-            }
-            _ => false,
-        }
-    }
-
-    fn is_in_declaration(&self) -> bool {
-        self.declarations.last() == Some(&self.open.len())
     }
 
     /// A postfix `++` or `--` must be on the line of its operand.
@@ -411,8 +297,12 @@ impl Scanner<'_> {
         let is_after_statement = matches!(self.previous(), Some(Semicolon | CloseBrace));
         let mut ending = Ending::Nothing;
         match token {
-            Open | OpenSquare | OpenObject | OpenBlock => self.open_bracket(token),
-            Close | CloseSquare | CloseBrace => ending = self.close_bracket(token, span)?,
+            Open | OpenSquare | OpenObject | OpenBlock | OpenClass | TemplateHead => {
+                self.open_bracket(token)
+            }
+            Close | CloseSquare | CloseBrace | TemplateTail => {
+                ending = self.close_bracket(token, span)?
+            }
             Question | Do => self.begin(Ending::Nothing),
             Colon if self.innermost() == Some(Question) => _ = self.open.pop(),
             While if self.innermost() == Some(Do) && is_after_statement => {
@@ -453,7 +343,9 @@ impl Scanner<'_> {
         let word = self.token_before(usize::from(self.previous() == Some(Name)));
         self.begin(match (token, self.previous(), word) {
             (Open, ..) if self.ending == Ending::LoopBody => Ending::Operand,
-            (Open, Some(If | While | For | Switch), _) => Ending::Nothing,
+            (Open, Some(If | While | For | Switch | Catch | MemberName), _) | (OpenClass, ..) => {
+                Ending::Nothing
+            }
             (Open, _, Some(FunctionDeclaration)) => Ending::Nothing,
             (Open, _, Some(Function)) => Ending::Parameters,
             (OpenBlock, Some(Arrow), _) => Ending::Operand,
@@ -472,7 +364,8 @@ impl Scanner<'_> {
             (self.innermost(), token),
             (Some(Open), Close)
                 | (Some(OpenSquare), CloseSquare)
-                | (Some(OpenObject | OpenBlock), CloseBrace)
+                | (Some(OpenObject | OpenBlock | OpenClass), CloseBrace)
+                | (Some(TemplateHead), TemplateTail)
         );
         let Some(opener) = self.open.pop_if(|_| matches) else {
             let hint = "look for a bracket too many or too few before it";
@@ -494,6 +387,11 @@ impl Scanner<'_> {
         match character {
             '/' => refusal(span, "this comment is never closed", "end it with `*/`"),
             '"' | '\'' => refusal(span, "this string is never closed", "close it on this line"),
+            '`' | '}' => refusal(
+                span,
+                "this template is never closed",
+                "end it with a backtick",
+            ),
             _ => refusal(
                 span,
                 format!("the character {character:?} has no meaning here"),
