@@ -47,7 +47,7 @@ const FORMS: &[(Form, &str, &str)] = &[
     (Form::Error, "error", "`(error \"message\")` or `(error \"message\" value)`"),
     (Form::Export, "export", "`(export name ...)`"),
     (Form::Import, "import",
-        "`(import module ...)`, where a module may be `(only module name ...)` or `(prefix module word)`"),
+        "`(import module ...)`, where a module may be `(only module name ...)`, `(except module name ...)` or `(prefix module word)`"),
     (Form::Lambda, "lambda", "`(lambda (parameter ...) body ...)`"),
     (Form::Let, "let", "`(let ((name value) ...) body ...)` or `(let loop ((name value) ...) body ...)`"),
     (Form::LetStar, "let*", "`(let* ((name value) ...) body ...)`"),

@@ -106,8 +106,14 @@ impl Expander<'_> {
         match item.list() {
             Some([word, module, wanted @ ..]) if word.is("only") => {
                 let (name, all) = inner(module)?;
-                let chosen = self.only(&name, &all, wanted)?;
+                let chosen = self.listed(&name, &all, wanted)?;
                 Ok((name, chosen))
+            }
+            Some([word, module, unwanted @ ..]) if word.is("except") => {
+                let (name, mut all) = inner(module)?;
+                let left_out = self.listed(&name, &all, unwanted)?;
+                all.retain(|key, _| !left_out.contains_key(key));
+                Ok((name, all))
             }
             Some([word, module, prefix]) if word.is("prefix") => {
                 let (name, all) = inner(module)?;
@@ -121,7 +127,8 @@ impl Expander<'_> {
         }
     }
 
-    fn only(
+    /// The bindings that a list of names means. A record or an enum stands for all its names.
+    fn listed(
         &mut self,
         module: &str,
         all: &Table<Binding>,
