@@ -75,27 +75,22 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn emit(&mut self, operation: Operation, inputs: [Input; 2]) {
-        let output = None;
-        self.function.blocks[self.state.block]
-            .instructions
-            .push(Instruction {
-                operation,
-                inputs,
-                output,
-            });
+        self.push(operation, inputs, None);
     }
 
     pub(super) fn evaluate(&mut self, operation: Operation, inputs: [Input; 2]) -> Value {
         let value = self.function.new_value();
-        let output = Some(value);
-        self.function.blocks[self.state.block]
-            .instructions
-            .push(Instruction {
-                operation,
-                inputs,
-                output,
-            });
+        self.push(operation, inputs, Some(value));
         value
+    }
+
+    fn push(&mut self, operation: Operation, inputs: [Input; 2], output: Option<Value>) {
+        let block = &mut self.function.blocks[self.state.block];
+        block.instructions.push(Instruction {
+            operation,
+            inputs,
+            output,
+        });
     }
 
     pub(super) fn end(&mut self, ending: Ending, arguments: impl IntoIterator<Item = Input>) {
