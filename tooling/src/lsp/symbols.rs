@@ -76,13 +76,7 @@ fn outline(view: &View) -> Vec<DocumentSymbol> {
             None => all.push(new),
         }
     }
-    let tests = view
-        .analysed
-        .index
-        .tests
-        .iter()
-        .filter(|(_, span)| span.file() == view.file);
-    all.extend(tests.map(|(name, span)| {
+    all.extend(view.tests().map(|(name, span)| {
         item(
             &format!("test \"{name}\""),
             lsp_types::SymbolKind::METHOD,

@@ -28,13 +28,7 @@ pub(super) fn code_lenses(
         return Ok(Vec::new());
     };
     let lines = view.lines();
-    let tests = view
-        .analysed
-        .index
-        .tests
-        .iter()
-        .filter(|(_, span)| span.file() == view.file);
-    let lenses = tests.map(|(name, span)| CodeLens {
+    let lenses = view.tests().map(|(name, span)| CodeLens {
         range: lines.range(span.bytes().start..lines.line_end(span.bytes().start)),
         command: Some(Command::new(
             "Run test".into(),

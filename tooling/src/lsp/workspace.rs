@@ -111,6 +111,12 @@ impl View {
         Lines::new(self.text())
     }
 
+    /// The name and the place of each test in this file.
+    pub(super) fn tests(&self) -> impl Iterator<Item = &(String, Span)> {
+        let all = self.analysed.index.tests.iter();
+        all.filter(|(_, span)| span.file() == self.file)
+    }
+
     pub(super) fn language(&self) -> Language {
         self.analysed.language()
     }
