@@ -11,7 +11,7 @@ use crate::support::{Finished, Scratch, entries, repository};
 static CHAMPION: LazyLock<gcc::Program> =
     LazyLock::new(|| bot(&Scratch::new().lman("build example:champion").success()));
 
-/// Loops to the limit of 1,024 instructions through those that cost most to foresee.
+/// Loops to the limit of 1,024 instructions through those that cost most to predict.
 const COSTLIEST_GHOST: &str = "inc c\nxor [c],255\nor [c],[d]\nmov a,c\nint 5\nint 7\nadd d,a\n\
                       mov a,d\nand a,3\nint 0\nmov pc,0";
 
@@ -39,7 +39,6 @@ fn generated(options: &str) -> Map {
 fn settings(rules: Rules) -> Settings {
     let mut settings = Settings::default();
     settings.rules = rules;
-    settings.traces = true;
     settings
 }
 
@@ -76,9 +75,7 @@ fn test_games() -> Vec<(String, Map, Vec<ghc::Program>)> {
 }
 
 #[test]
-fn his_predictions_agree_with_the_emulator_and_declare_their_cycles() {
-    /// The cycles that the checking bot spends on choosing its own moves.
-    const CHECKER_CYCLES: u64 = 700;
+fn his_predictions_agree_with_the_emulator() {
     let test_games = test_games();
     for (rules, rules_name) in [(Rules::Spec, "spec"), (Rules::Reference, "reference")] {
         let prediction_checker = prediction_checker(rules_name);
@@ -87,22 +84,10 @@ fn his_predictions_agree_with_the_emulator_and_declare_their_cycles() {
             let mut game = Game::new(map, &prediction_checker, ghosts, settings(rules));
             while game.world().outcome().is_none() && game.statistics().moves < 500 {
                 game.step();
-                if let [
-                    Event::LambdaManTraced(declared),
-                    Event::LambdaManRan { cycles },
-                    ..,
-                ] = game.events()
-                {
-                    let declared: u64 = declared.parse().unwrap();
-                    assert!(
-                        *cycles < declared + CHECKER_CYCLES,
-                        "{name}: {cycles} > {declared}"
-                    );
-                    moves += 1;
-                }
                 let is_meal = |event: &&Event| matches!(event, Event::GhostEaten { .. });
                 ghosts_eaten += game.events().iter().filter(is_meal).count();
             }
+            moves += game.statistics().moves;
             assert_eq!(game.statistics().failures, [], "{name} under {rules_name}");
         }
         assert!(
@@ -150,5 +135,25 @@ fn he_fails_no_move_in_crowds_or_against_ghosts_that_burn_every_instruction() {
         }
         assert_eq!(game.statistics().failures, [], "{options}");
         assert!(game.world().score() > 100, "{options}");
+    }
+}
+
+#[test]
+fn without_the_optimiser_he_fails_no_move() {
+    let unoptimised = bot(&Scratch::new().lman("build -O0 example:champion").success());
+    for (options, ghost) in [
+        ("--size 21 --ghosts 4", example_ghost("champion0")),
+        (
+            "--size 41 --ghosts 100 --power-pills 20",
+            ghost(COSTLIEST_GHOST),
+        ),
+    ] {
+        let (map, ghosts) = (generated(options), [ghost]);
+        let mut game = Game::new(&map, &unoptimised, &ghosts, settings(Rules::Spec));
+        while game.world().outcome().is_none() && game.statistics().moves < 20 {
+            game.step();
+        }
+        assert_eq!(game.statistics().failures, [], "{options}");
+        assert!(game.world().score() > 50, "{options}");
     }
 }

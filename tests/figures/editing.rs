@@ -14,7 +14,7 @@ const EDITS: usize = 1_000;
 /// The main file, the module with the most imports, and one that most others import. Each has the
 /// name of a function that is used in it.
 const FILES: [(&str, &str); 3] = [
-    ("bots/champion.lm", "give-up"),
+    ("bots/champion.lm", "next-move"),
     ("bots/champion/simulation.lm", "place-id"),
     ("bots/champion/maze.lm", "maze-width"),
 ];
